@@ -1,0 +1,48 @@
+//! A snapshot of the core, and the numbered changes that follow it.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{Call, Error, Question, Rule, ServerView};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Snapshot {
+    /// The number of the last event that this includes.
+    pub seq: u64,
+    pub config_path: String,
+    /// Why `mcp.json` cannot be read. The servers from its last good reading stay.
+    pub config_problem: Option<Error>,
+    pub servers: Vec<ServerView>,
+    /// Oldest first.
+    pub questions: Vec<Question>,
+    /// This process's calls, oldest first: all in flight, and the latest that ended.
+    pub calls: Vec<Call>,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Event {
+    /// One more than the last. After a gap, subscribe again.
+    pub seq: u64,
+    pub change: Change,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Change {
+    /// Replaces the server of that name, or adds it at the end.
+    Server { server: Box<ServerView> },
+    ServerRemoved { name: String },
+    ConfigProblem { problem: Option<Error> },
+    QuestionAsked { question: Box<Question> },
+    /// Answered or withdrawn.
+    QuestionClosed { id: u64 },
+    /// Replaces the call with that id, or adds it at the end.
+    Call { call: Box<Call> },
+    Rules { rules: Vec<Rule> },
+    /// `server_log` has more lines.
+    LogGrew { server: String },
+    /// Another process wrote to the store, so `activity` may have changed.
+    StoreChanged,
+}

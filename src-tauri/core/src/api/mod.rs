@@ -1,0 +1,21 @@
+//! What front ends see of the core: commands, events, errors and the types they carry.
+//!
+//! JSON that belongs to a person or a server is a `String` here, so that no front end rounds its numbers.
+
+mod calls;
+pub(crate) mod commands;
+mod error;
+mod events;
+mod questions;
+mod rules;
+mod servers;
+mod tools;
+
+pub use calls::*;
+pub use commands::typescript;
+pub use error::*;
+pub use events::*;
+pub use questions::*;
+pub use rules::*;
+pub use servers::*;
+pub use tools::*;

@@ -1,0 +1,65 @@
+//! What waits for a person, and what they can say to it.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{LaunchReview, Origin, Risk};
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Question {
+    pub id: u64,
+    pub server: String,
+    pub ask: Ask,
+}
+
+/// In the three kinds that a server asks, `tool` is absent when the question cannot be tied to one call.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Ask {
+    /// Takes `allow` or `decline`.
+    Approval {
+        call: i64,
+        tool: String,
+        risk: Risk,
+        origin: Origin,
+        /// Why it asks, as a sentence.
+        reason: String,
+        /// JSON text: exactly what will be sent.
+        arguments: String,
+        /// The answers on offer. Under an ask rule that is only `once`.
+        scopes: Vec<Scope>,
+    },
+    /// Takes `start` or `decline`. `changed` says that other settings had consent before.
+    Consent { review: LaunchReview, changed: bool },
+    /// Takes `submit` or `decline`. `schema` is JSON text.
+    Form { tool: Option<String>, message: String, schema: String },
+    /// Takes `proceed`, which opens the system browser, or `decline`.
+    Link { tool: Option<String>, message: String, url: String, host: String, punycode: bool },
+    /// The link has been opened and the call waits. Takes `proceed`, once the person has finished there.
+    LinkOpened { tool: Option<String>, url: String, host: String },
+}
+
+/// How far an approval reaches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Once,
+    /// This tool, for the origin that asked, while its definition stays the same.
+    Tool,
+    /// The person's own runs of any tool on this server.
+    OwnRuns,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Answer {
+    Allow { scope: Scope },
+    Start { allow_read_only: bool },
+    /// `content` is JSON text. Fields that it leaves out take their defaults.
+    Submit { content: String },
+    Proceed,
+    /// A plain no.
+    Decline,
+    /// No decision: the dialog was dismissed, or there is nobody to ask. Any question takes it.
+    Cancel,
+}

@@ -1,0 +1,46 @@
+//! Tools as lists and forms show them.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// What a tool's hints claim. `Undeclared` is treated as destructive.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum Risk {
+    ReadOnly,
+    Writes,
+    Destructive,
+    Undeclared,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ToolSummary {
+    pub name: String,
+    pub title: Option<String>,
+    pub description: String,
+    pub risk: Risk,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct ToolList {
+    pub tools: Vec<ToolSummary>,
+    /// What was left out of the list, and why.
+    pub notices: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolDetail {
+    pub summary: ToolSummary,
+    /// JSON text; always an object.
+    pub input_schema: String,
+    /// JSON text, as the server sent it.
+    pub definition: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ToolHit {
+    pub server: String,
+    pub tool: ToolSummary,
+}
