@@ -1,0 +1,38 @@
+// Buttons, in the few looks that the app has.
+
+import type { LucideIcon } from "lucide-react";
+import type { ReactElement, ReactNode, Ref } from "react";
+import { Button as AriaButton, type ButtonProps as AriaButtonProps } from "react-aria-components";
+import "./controls.css";
+
+export type ButtonProps = Omit<AriaButtonProps, "children" | "className"> & {
+  /** `quiet` is dim text and `link` is accent text; neither has a border. */
+  variant?: "plain" | "primary" | "danger" | "quiet" | "link";
+  size?: "normal" | "small";
+  /** With no children, give the button an `aria-label`. */
+  icon?: LucideIcon;
+  /** A key that does the same. It is shown, not bound. */
+  shortcut?: string;
+  className?: string;
+  children?: ReactNode;
+  ref?: Ref<HTMLButtonElement>;
+};
+
+export function Button({
+  variant = "plain",
+  size = "normal",
+  icon: Icon,
+  shortcut,
+  className = "",
+  children,
+  ...props
+}: ButtonProps): ReactElement {
+  const shape = children === undefined ? "button-square" : "";
+  return (
+    <AriaButton {...props} className={`button button-${variant} button-${size} ${shape} ${className}`}>
+      {Icon && <Icon size={14} aria-hidden />}
+      {children}
+      {shortcut && <kbd className="shortcut" aria-hidden data-keys={shortcut} />}
+    </AriaButton>
+  );
+}

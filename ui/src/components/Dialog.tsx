@@ -1,0 +1,36 @@
+// A modal dialog whose heading and buttons stay put while its body scrolls.
+
+import type { ReactElement, ReactNode } from "react";
+import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from "react-aria-components";
+import "./dialog.css";
+
+type Props = {
+  /** Above the title: a badge, a count. */
+  top?: ReactNode;
+  title: ReactNode;
+  subtitle?: ReactNode;
+  footer: ReactNode;
+  /** Escape was pressed. A click outside does nothing, so it cannot lose an answer. */
+  onEscape: () => void;
+  role?: "dialog" | "alertdialog";
+  children?: ReactNode;
+};
+
+/** Open for as long as it is rendered. */
+export function Dialog({ top, title, subtitle, footer, onEscape, role, children }: Props): ReactElement {
+  return (
+    <ModalOverlay isOpen onOpenChange={onEscape} className="scrim">
+      <Modal className="modal">
+        <AriaDialog role={role} className="dialog">
+          <header className="dialog-header">
+            {top && <div className="row dialog-top">{top}</div>}
+            <Heading slot="title">{title}</Heading>
+            {subtitle && <p className="dim">{subtitle}</p>}
+          </header>
+          {children && <div className="dialog-body stack">{children}</div>}
+          <footer className="dialog-footer">{footer}</footer>
+        </AriaDialog>
+      </Modal>
+    </ModalOverlay>
+  );
+}

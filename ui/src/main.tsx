@@ -1,0 +1,3 @@
+// The page's entry point.
+
+import "./styles/base.css";
