@@ -1,0 +1,163 @@
+//! A temporary folder with a Wicket home in it, and the built `wicket` binary pointed there.
+
+use std::path::{Path, PathBuf};
+use std::process::{Output, Stdio};
+use std::sync::Arc;
+
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::process::Command;
+use wicket_core::Home;
+use wicket_core::api::Program;
+
+use crate::within;
+
+/// A binary of this workspace. Test executables live one folder below the binaries.
+pub fn binary(name: &str) -> PathBuf {
+    let test = std::env::current_exe().unwrap();
+    let path = test.ancestors().nth(2).unwrap().join(name).with_extension(std::env::consts::EXE_EXTENSION);
+    assert!(path.exists(), "{} is missing: run `cargo build --workspace --bins`", path.display());
+    path
+}
+
+/// Clones share the folder, which goes with the last of them.
+#[derive(Clone)]
+pub struct Sandbox {
+    root: PathBuf,
+    _folder: Arc<TempDir>,
+}
+
+impl Default for Sandbox {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let folder = tempfile::Builder::new().prefix("wicket-test").tempdir().unwrap();
+        // Servers report their folder with links resolved, and on macOS the temporary folder is behind one.
+        let root = if cfg!(unix) { folder.path().canonicalize().unwrap() } else { folder.path().to_owned() };
+        let sandbox = Self { root, _folder: Arc::new(folder) };
+        sandbox.folder("user");
+        sandbox
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.join(name)
+    }
+
+    /// Makes a folder.
+    pub fn folder(&self, name: &str) -> PathBuf {
+        std::fs::create_dir_all(self.path(name)).unwrap();
+        self.path(name)
+    }
+
+    /// Writes a file, and the folders above it.
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// Writes an executable shell script.
+    #[cfg(unix)]
+    pub fn script(&self, name: &str, body: &str) -> PathBuf {
+        use std::os::unix::fs::PermissionsExt;
+        let path = self.write(name, format!("#!/bin/sh\n{body}\n"));
+        std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
+        path
+    }
+
+    /// The value of `WICKET_HOME`.
+    pub fn home_dir(&self) -> PathBuf {
+        self.path("home")
+    }
+
+    pub fn home(&self) -> Home {
+        Home::at(self.home_dir()).unwrap()
+    }
+
+    /// Replaces `mcp.json` in one step, as an editor would.
+    pub fn write_config(&self, contents: impl AsRef<[u8]>) {
+        self.home().create().unwrap();
+        std::fs::rename(self.write("next-mcp.json", contents), self.home().config_file()).unwrap();
+    }
+
+    pub fn read_config(&self) -> String {
+        std::fs::read_to_string(self.home().config_file()).unwrap()
+    }
+
+    /// `wicket ARGS` with no terminal, in the sandbox's root, with only the variables that it needs.
+    /// `HOME` is the folder `user`.
+    pub fn wicket(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(binary("wicket"));
+        command.args(args).current_dir(&self.root).env_clear();
+        for name in ["PATH", "SystemRoot", "PATHEXT"] {
+            command.envs(std::env::var_os(name).map(|value| (name, value)));
+        }
+        command.env("WICKET_HOME", self.home_dir()).env("HOME", self.path("user")).env("SHELL", "/bin/sh");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        command
+    }
+
+    /// Runs `wicket ARGS` to its end.
+    pub async fn run(&self, args: &[&str]) -> Ran {
+        Ran::of(&mut self.wicket(args)).await
+    }
+
+    /// The `wicket add` that saves and consents to `program`.
+    pub fn add_command(&self, name: &str, program: &Program) -> Command {
+        let mut command = self.wicket(&["add", name]);
+        for (key, value) in &program.env {
+            command.arg("-e").arg(format!("{key}={value}"));
+        }
+        if let Some(cwd) = &program.cwd {
+            command.args(["--cwd", cwd]);
+        }
+        command.arg("--").arg(&program.command).args(&program.args);
+        command
+    }
+
+    pub async fn add(&self, name: &str, program: &Program) {
+        Ran::of(&mut self.add_command(name, program)).await.expect_code(0);
+    }
+}
+
+/// A command that has ended.
+#[derive(Debug)]
+pub struct Ran {
+    /// Absent after a signal.
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+impl Ran {
+    pub async fn of(command: &mut Command) -> Self {
+        within(&format!("{:?} to end", command.as_std()), command.output()).await.unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn expect_code(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("stdout is not JSON: {cause}: {self:#?}"))
+    }
+}
