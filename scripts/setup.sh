@@ -1,0 +1,84 @@
+# shellcheck shell=bash disable=SC2034
+# Shared by the scripts beside it: moves to the repository's root, and installs what is missing.
+
+set -euo pipefail
+caller_folder=$PWD
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+target=${CARGO_TARGET_DIR:-$PWD/target}
+
+say() { printf '\n==> %s\n' "$*" >&2; }
+has() { command -v "$1" >/dev/null; }
+fail() {
+  printf '%s\n' "$*" >&2
+  exit 1
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  else
+    has sudo || fail "There is no sudo here. Run this as root, then try again: $*"
+    sudo "$@"
+  fi
+}
+
+need_packages() {
+  if ! has apt-get; then
+    say "This is not Debian or Ubuntu, so install your system's equivalents of: $*"
+    return
+  fi
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query --show --showformat '${db:Status-Abbrev}' "$package" 2>/dev/null) == ?i* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing ${missing[*]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+need_rust() {
+  has cargo || PATH=$HOME/.cargo/bin:$PATH
+  has cargo || fail "Wicket needs Rust 1.95 or later. Install it with rustup, then try again."
+}
+
+# Takes the cargo subcommand and the rustup component that provides it.
+need_component() {
+  need_rust
+  cargo "$1" --version &>/dev/null || rustup component add "$2"
+}
+
+need_nextest() {
+  need_rust
+  cargo nextest --version &>/dev/null && return
+  say "Installing nextest"
+  cargo install --locked --debug cargo-nextest@0.9.143
+}
+
+need_node_modules() {
+  has npm || fail "Wicket needs Node.js 20.19 or later, with npm. Install it, then try again."
+  cmp -s ui/package-lock.json ui/node_modules/.installed && return
+  say "Installing the window's npm packages"
+  npm --prefix ui ci --no-audit --no-fund
+  cp ui/package-lock.json ui/node_modules/.installed
+}
+
+# Everything that cargo needs for the workspace, which embeds ui/dist.
+need_build_inputs() {
+  need_rust
+  need_packages build-essential pkg-config libwebkit2gtk-4.1-dev libdbus-1-dev
+  need_node_modules
+  # Building an unchanged page would make cargo compile and link the app again.
+  local page=ui/dist/index.html
+  if [[ ! -f $page || -n $(find ui -mindepth 1 \( -name node_modules -o -name dist \) -prune -o -newer $page -print -quit) ]]; then
+    say "Building the window's page"
+    npm --prefix ui run build
+  fi
+}
+
+# Puts both binaries in $target/release. Tauri takes a build without this feature for a development build.
+build_release() {
+  need_build_inputs
+  cargo build --locked --workspace --release --features tauri/custom-protocol --bin wicket --bin wicket-desktop
+}
