@@ -1,0 +1,181 @@
+// The real app on a private desktop and a temporary home.
+
+import { linkSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Desktop } from "./desktop.mjs";
+import { keyActions } from "./keys.mjs";
+import { Locator } from "./locator.mjs";
+import { until } from "./wait.mjs";
+import { Session } from "./webdriver.mjs";
+
+export const REPOSITORY = fileURLToPath(new URL("../../..", import.meta.url));
+const TARGET = resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "target");
+const SCREENSHOTS = resolve(process.env.WICKET_SCREENSHOTS ?? join(TARGET, "screenshots"));
+
+/**
+ * @typedef {object} Options
+ * @property {import("./desktop.mjs").Theme} [theme]
+ * @property {[number, number]} [screen] The display's size.
+ * @property {boolean} [keyring] Runs an unlocked gnome-keyring on the session bus.
+ * @property {Record<string, string | undefined>} [env] Changes to the app's environment.
+ * @property {(app: App) => unknown} [prepare] Runs before the window opens.
+ */
+
+export class App {
+  desktop = new Desktop();
+  home = this.desktop.folder("home");
+  page = new Locator(this, []);
+  session = new Session(this.desktop);
+  /** @type {Record<string, string | undefined>} */
+  env = { WICKET_HOME: this.home };
+  binary = "";
+  /** @type {string | undefined} */
+  #pinned;
+  #earlierOutput = "";
+
+  /** @param {Options} options */
+  async open({ theme = "light", screen = [1920, 1080], keyring = false, env, prepare }) {
+    Object.assign(this.env, env);
+    this.binary = process.env.WICKET_DESKTOP ? resolve(process.env.WICKET_DESKTOP) : this.#pinBuild();
+    await this.desktop.start({ theme, screen, keyring });
+    await prepare?.(this);
+    await this.start();
+  }
+
+  /** Opens the window, again if need be, on the same home. */
+  async start() {
+    this.#earlierOutput = this.output;
+    this.session = new Session(this.desktop);
+    await this.session.start(this.binary, this.env);
+    await this.#loaded();
+    await this.focusWindow();
+  }
+
+  /** Returns the exit status. @param {NodeJS.Signals} [signal] */
+  quit(signal = "SIGTERM") {
+    return this.session.end(signal);
+  }
+
+  async restart() {
+    await this.quit();
+    await this.start();
+  }
+
+  async reload() {
+    await this.session.send("POST", "/refresh", {});
+    await this.#loaded();
+  }
+
+  async close() {
+    try {
+      await this.quit();
+    } finally {
+      await this.desktop.close();
+      if (this.#pinned) rmSync(this.#pinned, { recursive: true });
+    }
+  }
+
+  /** What the app has printed, over all its runs. */
+  get output() {
+    return this.#earlierOutput + this.session.output;
+  }
+
+  /** Runs the command line on the same home, and returns its output. @param {...string} args */
+  cli(...args) {
+    return this.desktop.run(join(dirname(this.binary), "wicket"), args, this.env);
+  }
+
+  /**
+   * Runs a function, which may be async, in the page. It sees its arguments and nothing else from the test.
+   * @param {(...args: any[]) => unknown} inPage @param {...unknown} args
+   */
+  evaluate(inPage, ...args) {
+    return this.session.send("POST", "/execute/sync", { script: `return (${inPage})(...arguments)`, args });
+  }
+
+  /** Presses chords such as "Enter" or "Control+k", one after another. @param {...string} chords */
+  async press(...chords) {
+    const actions = [{ type: "key", id: "keyboard", actions: chords.flatMap(keyActions) }];
+    await this.session.send("POST", "/actions", { actions });
+  }
+
+  /** Types key by key wherever the focus is. @param {string} text */
+  type(text) {
+    return this.press(...[...text].map((character) => (character === "\n" ? "Enter" : character)));
+  }
+
+  /** Puts the text on the desktop's clipboard and presses Ctrl+V. @param {string} text */
+  async paste(text) {
+    this.desktop.spawn("xclip", ["-quiet", "-selection", "clipboard"]).stdin?.end(text);
+    await until("the clipboard to hold the text", async () => (await this.clipboard()) === text);
+    await this.press("Control+v");
+  }
+
+  /** The text on the desktop's clipboard. */
+  clipboard() {
+    return this.desktop.run("xclip", ["-out", "-selection", "clipboard"]).catch(() => "");
+  }
+
+  /** @param {number} width @param {number} height */
+  async resize(width, height) {
+    await this.desktop.run("xdotool", ["windowsize", await this.windowId(), `${width}`, `${height}`]);
+    await until(`a page of ${width} by ${height}`, () =>
+      this.evaluate((width, height) => innerWidth === width && innerHeight === height, width, height),
+    );
+  }
+
+  /** Changes the desktop's theme, which the open page follows. @param {import("./desktop.mjs").Theme} theme */
+  async setTheme(theme) {
+    this.desktop.setTheme(theme);
+    await until(`the ${theme} theme`, () =>
+      this.evaluate((theme) => matchMedia(`(prefers-color-scheme: ${theme})`).matches, theme),
+    );
+  }
+
+  /** Puts the window in front, as a window manager would. */
+  async focusWindow() {
+    await this.desktop.run("xdotool", ["windowfocus", await this.windowId()]);
+    await until("the window to gain focus", () => this.evaluate(() => document.hasFocus()));
+  }
+
+  /** Gives the focus to no window. */
+  async blurWindow() {
+    await this.desktop.run("xdotool", ["windowfocus", "0"]);
+    await until("the window to lose focus", () => this.evaluate(() => !document.hasFocus()));
+  }
+
+  /** The window's X id. */
+  windowId() {
+    const search = ["search", "--all", "--onlyvisible", "--pid", `${this.session.pid}`, "--name", "^Wicket$"];
+    return until("the window to show", async () => (await this.desktop.run("xdotool", search).catch(() => "")).trim());
+  }
+
+  /** Saves NAME.png, and returns its path. @param {string} name */
+  async screenshot(name) {
+    // Without this pause the picture can show an earlier frame.
+    await this.evaluate(async () => {
+      await document.fonts.ready;
+      const ending = document.getAnimations().filter((each) => each.effect?.getComputedTiming().endTime !== Infinity);
+      await Promise.allSettled(ending.map((each) => each.finished));
+      await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done, 100))));
+    });
+    const path = join(SCREENSHOTS, `${name.replace(/[^\w.-]+/g, "-")}.png`);
+    mkdirSync(SCREENSHOTS, { recursive: true });
+    writeFileSync(path, await this.session.send("GET", "/screenshot"), "base64");
+    return path;
+  }
+
+  #loaded() {
+    return until("the page to load", () =>
+      this.evaluate(() => location.protocol === "tauri:" && document.readyState === "complete"),
+    );
+  }
+
+  /** Links the debug binaries aside, so that a build during the test cannot replace them. */
+  #pinBuild() {
+    this.#pinned = mkdtempSync(join(TARGET, "window-test-"));
+    for (const name of ["wicket", "wicket-desktop"]) linkSync(join(TARGET, "debug", name), join(this.#pinned, name));
+    return join(this.#pinned, "wicket-desktop");
+  }
+}
