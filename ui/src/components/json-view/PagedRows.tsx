@@ -1,0 +1,138 @@
+// Virtual rows that can be sent to any row. A browser caps how tall a scroller can be, so very many rows come in parts.
+
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import {
+  type HTMLAttributes,
+  type ReactElement,
+  type ReactNode,
+  useCallback,
+  useEffect,
+  useRef,
+  useState,
+} from "react";
+import { Button } from "../Button";
+import "../virtual.css";
+import "./json-view.css";
+
+export const LINE_HEIGHT = 19;
+const TYPICAL_COLUMNS = 80;
+const PADDING = 8;
+
+/** A guess at the height of monospaced text, until it is measured. */
+export const textHeight = (characters: number, lines = 1): number =>
+  LINE_HEIGHT * Math.max(lines, Math.ceil(characters / TYPICAL_COLUMNS));
+
+/** A row to bring into view. Each new object is one request. */
+export interface Target {
+  index: number;
+  /** The row may be taller than the view, so go on to the current match within it. */
+  toMatch: boolean;
+}
+
+type Props = Omit<HTMLAttributes<HTMLDivElement>, "children"> & {
+  count: number;
+  rowsPerPart: number;
+  /** Must keep its identity while the rows stay the same. */
+  keyOf?: (index: number) => number;
+  estimate: (index: number) => number;
+  target: Target | undefined;
+  children: (index: number) => ReactNode;
+};
+
+export function PagedRows({
+  count,
+  rowsPerPart,
+  keyOf,
+  estimate,
+  target,
+  children,
+  ...attributes
+}: Props): ReactElement {
+  const scroller = useRef<HTMLDivElement>(null);
+  const [turned, setTurned] = useState({ part: 0, after: undefined as Target | undefined });
+  const parts = Math.max(1, Math.ceil(count / rowsPerPart));
+  const pending = turned.after === target ? undefined : target;
+  const part = Math.min(parts - 1, pending ? Math.floor(pending.index / rowsPerPart) : turned.part);
+  const first = part * rowsPerPart;
+  const virtual = useVirtualizer({
+    count: Math.min(rowsPerPart, count - first),
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => keyOf?.(first + index) ?? first + index, [keyOf, first]),
+    estimateSize: (index) => estimate(first + index),
+    overscan: 3,
+    paddingStart: PADDING,
+    paddingEnd: PADDING,
+    scrollPaddingStart: PADDING,
+    scrollPaddingEnd: PADDING,
+  });
+
+  useEffect(() => {
+    if (!pending) return;
+    function showMatch(): boolean {
+      const view = scroller.current;
+      const match = view?.querySelector("mark[aria-current]")?.getBoundingClientRect();
+      if (!view || !match) return false;
+      const { top, bottom, height } = view.getBoundingClientRect();
+      if (match.top < top || match.bottom > bottom)
+        virtual.scrollToOffset(view.scrollTop + match.top - top - height / 2);
+      return true;
+    }
+    if (pending.toMatch && showMatch()) return;
+    virtual.scrollToIndex(pending.index - first, {
+      align: pending.toMatch ? "center" : "auto",
+      onSettled: (reached) => reached && pending.toMatch && showMatch(),
+    });
+  }, [pending, first, virtual]);
+
+  function turn(to: number): void {
+    setTurned({ part: (to + parts) % parts, after: target });
+    virtual.scrollToOffset(0);
+  }
+
+  return (
+    <>
+      <div
+        ref={scroller}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and WebKit gives scrollers no focus of their own
+        tabIndex={0}
+        {...attributes}
+        className={`lines mono paged-rows ${attributes.className ?? ""}`}
+      >
+        <div role="none" className="virtual-space" style={{ height: virtual.getTotalSize() }}>
+          {virtual.getVirtualItems().map(({ key, index, start }) => (
+            <div
+              key={key}
+              ref={virtual.measureElement}
+              role="none"
+              data-index={index}
+              className="virtual-row"
+              style={{ top: start }}
+            >
+              {children(first + index)}
+            </div>
+          ))}
+        </div>
+      </div>
+      {parts > 1 && (
+        <div className="row dim paged-parts">
+          <Button
+            variant="quiet"
+            size="small"
+            icon={ChevronLeft}
+            aria-label="Previous part"
+            onPress={() => turn(part - 1)}
+          />
+          Part {part + 1} of {parts}
+          <Button
+            variant="quiet"
+            size="small"
+            icon={ChevronRight}
+            aria-label="Next part"
+            onPress={() => turn(part + 1)}
+          />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,3 @@
+// JSON text as a foldable tree.
+
+export { JsonView } from "./JsonView";

@@ -1,0 +1,39 @@
+// Cuts text into pieces that are each quick to lay out, however long its lines are.
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+const MAX_CHARACTERS = 4000;
+const MAX_LINES = 40;
+
+export interface Piece extends Span {
+  lines: number;
+}
+
+/** Spans that cover all of `text`. They end at a line break where there is one, and never inside a character. */
+export function pieces(text: string): Piece[] {
+  const found: Piece[] = [];
+  for (let start = 0; start < text.length; ) {
+    const ahead = text.slice(start, start + MAX_CHARACTERS);
+    let length = 0;
+    let lines = 0;
+    for (let next = ahead.indexOf("\n"); next >= 0 && lines < MAX_LINES; next = ahead.indexOf("\n", length)) {
+      length = next + 1;
+      lines++;
+    }
+    if (lines < MAX_LINES && start + ahead.length === text.length && length < ahead.length) {
+      length = ahead.length;
+      lines++;
+    } else if (lines === 0) {
+      const afterSpace = ahead.lastIndexOf(" ") + 1;
+      const splitsPair = (text.codePointAt(start + ahead.length - 1) ?? 0) > 0xffff;
+      length = afterSpace > ahead.length - 80 ? afterSpace : ahead.length - Number(splitsPair);
+      lines = 1;
+    }
+    found.push({ start, end: start + length, lines });
+    start += length;
+  }
+  return found;
+}

@@ -1,0 +1,79 @@
+// Finds the tokens of JSON text, so that it can be read without JavaScript rounding its numbers.
+// Everything but `syntaxProblem` expects text that has passed it.
+
+/** Why `text` is not JSON, or undefined when it is. */
+export function syntaxProblem(text: string): string | undefined {
+  try {
+    JSON.parse(text);
+    return undefined;
+  } catch (error) {
+    return error instanceof Error ? error.message : String(error);
+  }
+}
+
+export const opens = (character: string | undefined): boolean => character === "{" || character === "[";
+export const closes = (character: string | undefined): boolean => character === "}" || character === "]";
+
+const COMMA = 44;
+const COLON = 58;
+const SPACE = 32;
+const isSeparator = (code: number): boolean => code <= SPACE || code === COMMA || code === COLON;
+
+/** Where the next token begins, past white space, commas and colons. */
+export function tokenStart(text: string, from: number): number {
+  let at = from;
+  while (at < text.length && isSeparator(text.charCodeAt(at))) at++;
+  return at;
+}
+
+/** Where the token that begins at `start` ends. */
+export function tokenEnd(text: string, start: number): number {
+  const first = text[start];
+  if (opens(first) || closes(first)) return start + 1;
+  if (first === '"') {
+    let quote = text.indexOf('"', start + 1);
+    while (isEscaped(text, quote)) quote = text.indexOf('"', quote + 1);
+    return quote + 1;
+  }
+  let at = start + 1;
+  while (at < text.length && !isSeparator(text.charCodeAt(at)) && !closes(text[at])) at++;
+  return at;
+}
+
+function isEscaped(text: string, at: number): boolean {
+  let backslashes = 0;
+  while (text[at - backslashes - 1] === "\\") backslashes++;
+  return backslashes % 2 === 1;
+}
+
+/** The source text of an array's items, or of an object's keys and values in turn. */
+export function parts(text: string): string[] {
+  const found: string[] = [];
+  let depth = 0;
+  let start = 0;
+  for (let at = tokenStart(text, 0); at < text.length; ) {
+    const end = tokenEnd(text, at);
+    if (closes(text[at])) depth--;
+    else {
+      if (depth === 1) start = at;
+      if (opens(text[at])) depth++;
+    }
+    if (depth === 1 && start > 0) found.push(text.slice(start, end));
+    at = tokenStart(text, end);
+  }
+  return found;
+}
+
+/** The source text of each of an object's values, by key. */
+export function members(text: string): Map<string, string> {
+  const found = new Map<string, string>();
+  let key: string | undefined;
+  for (const part of parts(text)) {
+    if (key === undefined) key = JSON.parse(part) as string;
+    else {
+      found.set(key, part);
+      key = undefined;
+    }
+  }
+  return found;
+}

@@ -1,0 +1,79 @@
+// Lays a result's blocks out as one list of rows over one text, so that any number of them scroll and search as one.
+
+import { listJson } from "../json-view/listing";
+import { type Piece, pieces, type Span } from "../json-view/pieces";
+import { syntaxProblem } from "../json-view/tokens";
+import { visible } from "../VisibleText";
+import { webAddress } from "./files";
+import type { Block } from "./reading";
+
+export interface ContentRow extends Span {
+  block: Block;
+  /** A block's head has its name, buttons and media; its span is the URI. */
+  role: "head" | "description" | "text";
+  lines: number;
+  opensBlock: boolean;
+}
+
+export interface Content {
+  text: string;
+  rows: ContentRow[];
+}
+
+export function layOut(blocks: Block[]): Content {
+  const texts: string[] = [];
+  const rows: ContentRow[] = [];
+  let length = 0;
+
+  for (const block of blocks) {
+    const firstRow = rows.length;
+    const add = (role: ContentRow["role"], text: string, spans: Piece[]): void => {
+      for (const { start, end, lines } of spans) {
+        rows.push({
+          block,
+          role,
+          lines,
+          start: length + start,
+          end: length + end,
+          opensBlock: rows.length === firstRow,
+        });
+      }
+      if (text === "") return;
+      texts.push(text);
+      length += text.length + 1;
+    };
+    if (block.kind !== "text" || block.text === "") {
+      const address = shownAddress(block);
+      const [first = { start: 0, end: 0, lines: 0 }, ...overflow] = pieces(address);
+      add("head", address, [first, ...overflow]);
+      for (const row of rows.slice(firstRow + 1)) row.role = "text";
+    }
+    const body = bodyOf(block);
+    add(block.kind === "link" ? "description" : "text", body, pieces(body));
+  }
+  return { text: texts.join("\n"), rows };
+}
+
+/** For a link that opens, exactly the address that would open. */
+function shownAddress(block: Block): string {
+  if (!("uri" in block) || block.uri === undefined) return "";
+  return (block.kind === "link" && webAddress(block.uri)) || visible(block.uri);
+}
+
+function bodyOf(block: Block): string {
+  if (block.kind === "link") return block.description ?? "";
+  if (block.kind === "unreadable" && !syntaxProblem(block.text)) return indented(block.text);
+  return "text" in block ? block.text : "";
+}
+
+/** Deeper rows are not indented further, or the text would grow with the square of the nesting. */
+const MAX_INDENTED_DEPTH = 20;
+
+function indented(json: string): string {
+  const { text, rows } = listJson(json);
+  const indent = (depth: number): string => "  ".repeat(Math.min(depth, MAX_INDENTED_DEPTH));
+  return rows
+    .map(({ start, end, depth }) => (text[start - 1] === "\n" ? indent(depth) : "") + text.slice(start, end))
+    .join("")
+    .trimEnd();
+}

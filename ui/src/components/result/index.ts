@@ -1,0 +1,3 @@
+// The result of a tool call.
+
+export { ResultView } from "./ResultView";

@@ -1,0 +1,115 @@
+// The controls that are picked from: true or false, one choice, and several.
+
+import { type ReactElement, use } from "react";
+import { Checkbox } from "../Checkbox";
+import { RadioGroup } from "../RadioGroup";
+import { type Option, Select } from "../Select";
+import { VisibleText, visible } from "../VisibleText";
+import { type ControlProps, FormSettings } from "./editing";
+import { asList, plainText, type Slot, writeJson } from "./json";
+import type { Choice, ChoiceForm, Form, FormVariant } from "./shape";
+import { placeholder } from "./wording";
+
+/** Every other option's id is its value as JSON. */
+const NOT_SET = "unset";
+const idOf = (value: Slot): string => (value === undefined ? NOT_SET : writeJson(value));
+
+/** The choices of no value that a field allows, with the one that it has now even if that is not allowed. */
+function blanks({ presence, shape, value }: ControlProps, variant: FormVariant): Map<Slot, string> {
+  const found = new Map<Slot, string>();
+  if (presence === "optional") found.set(undefined, variant === "tool" ? "Not set" : "No answer");
+  if (value === null || (shape.nullable && variant === "tool")) found.set(null, "null");
+  return found;
+}
+
+export function BooleanControl(props: ControlProps): ReactElement {
+  const { name, value, onChange, describedBy, invalid } = props;
+  const { variant } = use(FormSettings);
+  if (variant === "question") {
+    return (
+      <Checkbox isSelected={value === true} onChange={onChange} isInvalid={invalid} aria-describedby={describedBy}>
+        {name}
+      </Checkbox>
+    );
+  }
+  const offered = [...blanks(props, variant).set(true, "true").set(false, "false")];
+  return (
+    <RadioGroup
+      segmented
+      aria-label={name}
+      aria-describedby={describedBy}
+      options={offered.map(([option, label]) => ({ id: idOf(option), label }))}
+      value={offered.some(([option]) => option === value) ? idOf(value) : null}
+      onChange={(id) => onChange(offered.find(([option]) => idOf(option) === id)?.[0])}
+    />
+  );
+}
+
+export function ChoiceControl(props: ControlProps<ChoiceForm>): ReactElement {
+  const { name, shape, form, value, onChange, describedBy, invalid } = props;
+  const { variant } = use(FormSettings);
+  const values = new Map<string, Slot>();
+  const options: Option<string>[] = [];
+  function offer(option: Slot, label: string, note?: string): void {
+    if (values.has(idOf(option))) return;
+    values.set(idOf(option), option);
+    const content = (
+      <>
+        <VisibleText text={label} /> {note && <VisibleText className="dim" text={note} />}
+      </>
+    );
+    options.push({ id: idOf(option), label: visible(label), content });
+  }
+  // While nothing is chosen the placeholder says so, and there is nothing to go back from.
+  for (const [blank, label] of blanks(props, variant)) if (blank === null || value !== undefined) offer(blank, label);
+  for (const choice of form.choices) {
+    const sent = plainText(choice.value);
+    const showsValue = variant === "tool" && sent !== choice.label;
+    offer(choice.value, choice.label, [showsValue && sent, choice.description].filter(Boolean).join(" · "));
+  }
+  if (value !== undefined) offer(value, writeJson(value), "not one of the choices");
+  return (
+    <Select
+      aria-label={name}
+      aria-describedby={describedBy}
+      className={invalid ? "sf-invalid" : ""}
+      placeholder={visible(placeholder(shape, form, value, variant)) || undefined}
+      options={options}
+      value={value === undefined ? null : idOf(value)}
+      onChange={(id) => onChange(values.get(id))}
+    />
+  );
+}
+
+/** The choices of a list that is a set, if boxes to tick can show all of its value. */
+export function tickableChoices(form: Form, value: Slot, variant: FormVariant): Choice[] | undefined {
+  if (form.kind !== "list" || form.positions.length > 0) return undefined;
+  if (variant === "tool" && form.keywords.get("uniqueItems") !== true) return undefined;
+  const [items, ...others] = form.rest?.().forms ?? [];
+  if (items?.kind !== "choice" || others.length > 0) return undefined;
+  const unticked = new Set(items.choices.map((choice) => writeJson(choice.value)));
+  return asList(value).every((item) => unticked.delete(writeJson(item))) ? items.choices : undefined;
+}
+
+export function TickBoxes({ choices, ...props }: ControlProps & { choices: Choice[] }): ReactElement {
+  const items = asList(props.value);
+  const ticked = new Set(items.map(writeJson));
+  return (
+    <fieldset aria-label={props.name} aria-describedby={props.describedBy} className="sf-ticks">
+      {choices.map(({ value, label }) => (
+        <Checkbox
+          key={writeJson(value)}
+          isSelected={ticked.has(writeJson(value))}
+          isInvalid={props.invalid}
+          onChange={(isTicked) => {
+            const next = isTicked ? [...items, value] : items.filter((item) => writeJson(item) !== writeJson(value));
+            if (next.length > 0) props.onChange(next);
+            else props.onClear(next);
+          }}
+        >
+          <VisibleText text={label} />
+        </Checkbox>
+      ))}
+    </fieldset>
+  );
+}

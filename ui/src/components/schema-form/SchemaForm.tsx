@@ -1,0 +1,66 @@
+// A form drawn from a JSON Schema. Its value goes in and comes out as JSON text.
+
+import { type ReactElement, useMemo } from "react";
+import type { FieldError } from "../../api";
+import { Notice } from "../Notice";
+import { FormSettings } from "./editing";
+import { Field } from "./Field";
+import { JsonEditor } from "./JsonEditor";
+import { parseJson, writeJson } from "./json";
+import { Messages } from "./Messages";
+import { messagesLeft, pointerSegments } from "./problems";
+import { type FormVariant, rootShape } from "./shape";
+import "./schema-form.css";
+
+type Props = {
+  schema: string;
+  value: string;
+  onChange: (value: string) => void;
+  errors: FieldError[];
+  variant: FormVariant;
+  onSubmit: () => void;
+};
+
+export function SchemaForm({ schema, value, onChange, errors, variant, onSubmit }: Props): ReactElement {
+  const shape = useMemo(() => rootShape(parseJson(schema) ?? false), [schema]);
+  const parsed = useMemo(() => parseJson(value), [value]);
+  const problems = errors.map(({ path, message }) => ({ path: pointerSegments(path), message }));
+  const name = variant === "tool" ? "Arguments" : "Answers";
+  const isDrawable = shape.forms[0].kind === "object";
+
+  return (
+    <FormSettings value={{ variant, onSubmit }}>
+      <div
+        className={`schema-form schema-form-${variant}`}
+        // In the capture phase, because buttons and pickers take Enter for themselves.
+        onKeyDownCapture={(event) => {
+          if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+          event.preventDefault();
+          event.stopPropagation();
+          if (!event.repeat) onSubmit();
+        }}
+      >
+        {isDrawable && parsed instanceof Map ? (
+          <Field
+            key={schema}
+            {...{ name, shape, problems }}
+            value={parsed}
+            onChange={(next) => onChange(writeJson(next ?? new Map()))}
+            depth={0}
+            presence="required"
+          />
+        ) : (
+          <div className="field">
+            <Notice>
+              {isDrawable
+                ? "The form comes back when this is a JSON object."
+                : "Wicket cannot draw a form from this schema. Write the JSON instead."}
+            </Notice>
+            <Messages messages={messagesLeft(problems, [])} />
+            <JsonEditor label={`${name} as JSON`} value={value} onChange={onChange} onSubmit={onSubmit} />
+          </div>
+        )}
+      </div>
+    </FormSettings>
+  );
+}

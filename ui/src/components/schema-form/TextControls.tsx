@@ -1,0 +1,103 @@
+// The controls that are typed into: text, numbers, and JSON as the last resort.
+
+import { type KeyboardEvent, type ReactElement, use, useState } from "react";
+import { Input, TextArea } from "react-aria-components";
+import { visible } from "../VisibleText";
+import { type ControlProps, FormSettings } from "./editing";
+import { JsonEditor } from "./JsonEditor";
+import { asText, JsonNumber, parseJson, type Slot, sameJson, typedNumber, writeJson } from "./json";
+import { placeholder } from "./wording";
+
+/** Enough text to reach a field's greatest height. */
+const MIRRORED_LENGTH = 4000;
+/** What WebKit reports for the Enter that ends an input method's composition. */
+const COMPOSING_KEY_CODE = 229;
+
+export function submitOnEnter(event: KeyboardEvent, onSubmit: () => void): void {
+  if (event.key !== "Enter" || event.shiftKey) return;
+  if (event.nativeEvent.isComposing || event.keyCode === COMPOSING_KEY_CODE) return;
+  event.preventDefault();
+  if (!event.repeat) onSubmit();
+}
+
+export const VERBATIM = { autoComplete: "off", autoCorrect: "off", autoCapitalize: "off", spellCheck: false } as const;
+
+function useInputProps({ id, name, shape, form, value, presence, describedBy, invalid }: ControlProps) {
+  const { variant } = use(FormSettings);
+  return {
+    ...VERBATIM,
+    id,
+    className: "input",
+    placeholder: visible(placeholder(shape, form, value, variant)).replaceAll("\n", " "),
+    "aria-label": name,
+    "aria-describedby": describedBy,
+    "aria-invalid": invalid,
+    "aria-required": presence === "required",
+  };
+}
+
+export function TextControl(props: ControlProps): ReactElement {
+  const { onSubmit } = use(FormSettings);
+  const text = asText(props.value) ?? "";
+  return (
+    <div className="sf-grow" data-text={text.slice(0, MIRRORED_LENGTH)}>
+      <TextArea
+        {...useInputProps(props)}
+        rows={1}
+        value={text}
+        onChange={({ target }) => (target.value === "" ? props.onClear("") : props.onChange(target.value))}
+        onKeyDown={(event) => text.includes("\n") || submitOnEnter(event, onSubmit)}
+      />
+    </div>
+  );
+}
+
+/**
+ * Keeps the text as it was typed while the value is the one read from it. Text that cannot be read becomes a string,
+ * so it survives a restart and fails validation instead of vanishing from the call.
+ */
+function useTyped(
+  props: ControlProps,
+  written: string,
+  read: (typed: string) => Slot,
+): [string, (typed: string) => void] {
+  const [draft, setDraft] = useState<{ typed: string; value: Slot }>();
+  function type(typed: string): void {
+    const isBlank = typed.trim() === "" && props.presence !== "item";
+    const reading = read(typed);
+    const value = isBlank ? undefined : reading === undefined ? typed : reading;
+    setDraft({ typed, value });
+    props.onChange(value);
+  }
+  return [draft && sameJson(draft.value, props.value) ? draft.typed : written, type];
+}
+
+export function NumberControl(props: ControlProps): ReactElement {
+  const { value, invalid } = props;
+  const { onSubmit } = use(FormSettings);
+  const [typed, type] = useTyped(
+    props,
+    value instanceof JsonNumber ? value.digits : (asText(value) ?? ""),
+    typedNumber,
+  );
+  return (
+    <>
+      <Input
+        {...useInputProps(props)}
+        inputMode="decimal"
+        value={typed}
+        onChange={({ target }) => type(target.value)}
+        onKeyDown={(event) => submitOnEnter(event, onSubmit)}
+      />
+      {typeof value === "string" && !invalid && (
+        <p className="sf-warning">{value === "" ? "Enter a number." : "This is text, not yet a number."}</p>
+      )}
+    </>
+  );
+}
+
+export function JsonControl(props: ControlProps): ReactElement {
+  const { onSubmit } = use(FormSettings);
+  const [typed, type] = useTyped(props, props.value === undefined ? "" : writeJson(props.value), parseJson);
+  return <JsonEditor label={props.name} value={typed} onChange={type} onSubmit={onSubmit} mayBeBlank />;
+}
