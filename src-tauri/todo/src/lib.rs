@@ -1,0 +1,16 @@
+//! The sample MCP server: a to-do list in its own SQLite file. It knows nothing of the host.
+
+mod details;
+mod http;
+mod problem;
+mod prompts;
+mod resources;
+mod server;
+mod stdio;
+mod store;
+mod todo;
+mod tools;
+
+pub use http::HttpServer;
+pub use problem::ServeError;
+pub use stdio::serve_stdio;
