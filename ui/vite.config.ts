@@ -16,6 +16,8 @@ export default defineConfig({
   },
   test: {
     environment: "jsdom",
+    // React Aria calls CSS.escape, which jsdom lacks.
+    setupFiles: ["css.escape"],
     // Lets Testing Library clean up after each test.
     globals: true,
     testTimeout: 60_000,

@@ -1,3 +1,14 @@
 // The page's entry point.
 
 import "./styles/base.css";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { App } from "./features/shell/App";
+import { connect } from "./state/core";
+
+connect();
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <StrictMode>
+    <App />
+  </StrictMode>,
+);

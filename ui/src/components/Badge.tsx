@@ -5,6 +5,8 @@ import "./controls.css";
 
 export type Tone = "neutral" | "accent" | "attention" | "danger";
 
-export function Badge({ tone = "neutral", children }: { tone?: Tone; children: ReactNode }): ReactElement {
-  return <span className={`badge tone-${tone}`}>{children}</span>;
+type Props = { tone?: Tone; title?: string; children: ReactNode };
+
+export function Badge({ tone = "neutral", ...props }: Props): ReactElement {
+  return <span {...props} className={`badge tone-${tone}`} />;
 }

@@ -1,0 +1,24 @@
+// The bridge to the core, and the only import of Tauri.
+
+import { Channel, invoke } from "@tauri-apps/api/core";
+import type { ApiError, Commands, Event, Snapshot } from "./generated";
+
+export type * from "./generated";
+export type Command = keyof Commands;
+export type Args<Name extends Command> = Commands[Name]["args"];
+export type Reply<Name extends Command> = Commands[Name]["reply"];
+
+export function rpc<Name extends Command>(command: Name, args: Args<Name>): Promise<Reply<Name>> {
+  return invoke("rpc", { command, args: JSON.stringify(args) });
+}
+
+/** Events may arrive before the snapshot does. */
+export function subscribe(onEvent: (event: Event) => void): Promise<Snapshot> {
+  return invoke("subscribe", { events: new Channel<Event>(onEvent) });
+}
+
+/** The core rejects with an `ApiError`; Tauri itself and the page's own code do not. */
+export function asApiError(cause: unknown): ApiError {
+  if (typeof cause === "object" && cause !== null && "code" in cause && "hint" in cause) return cause as ApiError;
+  return { code: "other", message: String(cause), hint: null };
+}

@@ -1,0 +1,20 @@
+// A button that grants something. It ignores input at first, so that a key or click meant elsewhere grants nothing.
+
+import { type ReactElement, useEffect, useState } from "react";
+import { Button, type ButtonProps } from "./Button";
+
+export const GUARD_MS = 500;
+
+export function useGuardPassed(): boolean {
+  const [passed, setPassed] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setPassed(true), GUARD_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return passed;
+}
+
+export function GuardedButton({ isDisabled, ...props }: ButtonProps): ReactElement {
+  const passed = useGuardPassed();
+  return <Button variant="primary" {...props} isDisabled={isDisabled || !passed} />;
+}

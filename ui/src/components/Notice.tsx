@@ -1,0 +1,80 @@
+// What a view shows in place of, or above, its content: a note, a failure, a wait, or nothing yet.
+
+import { CircleAlert, Info, LoaderCircle, type LucideIcon } from "lucide-react";
+import type { ReactElement, ReactNode } from "react";
+import type { ApiError } from "../api";
+import type { Tone } from "./Badge";
+import { Button } from "./Button";
+import { VisibleText } from "./VisibleText";
+import "./notice.css";
+
+export function Spinner(): ReactElement {
+  return <LoaderCircle size={14} className="spinner" aria-hidden />;
+}
+
+type NoticeProps = { tone?: Tone; busy?: boolean; actions?: ReactNode; children: ReactNode };
+
+export function Notice({ tone = "neutral", busy, actions, children }: NoticeProps): ReactElement {
+  const Icon = tone === "danger" || tone === "attention" ? CircleAlert : Info;
+  return (
+    <div role={tone === "danger" ? "alert" : "status"} className={`notice tone-${tone}`}>
+      {busy ? <Spinner /> : <Icon size={14} aria-hidden />}
+      <div className="notice-text">{children}</div>
+      {actions && <div className="row notice-actions">{actions}</div>}
+    </div>
+  );
+}
+
+/** The cause, then the next step. */
+export function ErrorText({ error }: { error: ApiError }): ReactElement {
+  return (
+    <div className="prose">
+      <p>
+        <VisibleText text={error.message} />
+      </p>
+      {error.hint && (
+        <p className="dim">
+          <VisibleText text={error.hint} />
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function ErrorNotice({ error, onRetry }: { error?: ApiError; onRetry?: () => void }): ReactNode {
+  if (!error) return null;
+  return (
+    <Notice tone="danger" actions={onRetry && <Button onPress={onRetry}>Try again</Button>}>
+      <ErrorText error={error} />
+    </Notice>
+  );
+}
+
+type EmptyProps = { icon: LucideIcon; title: ReactNode; actions?: ReactNode; children?: ReactNode };
+
+export function Empty({ icon: Icon, title, actions, children }: EmptyProps): ReactElement {
+  return (
+    <div className="empty">
+      <span className="empty-icon">
+        <Icon size={18} aria-hidden />
+      </span>
+      <h2>{title}</h2>
+      <div className="dim">{children}</div>
+      {actions && <div className="row">{actions}</div>}
+    </div>
+  );
+}
+
+/** Stands in for content that has not arrived: its failure if there is one, else a wait. */
+export function Pending({ what, error, retry }: { what: string; error?: ApiError; retry: () => void }): ReactElement {
+  return error ? (
+    <div className="pending-failed">
+      <ErrorNotice error={error} onRetry={retry} />
+    </div>
+  ) : (
+    <div role="status" className="row dim pending">
+      <Spinner />
+      Loading {what}…
+    </div>
+  );
+}

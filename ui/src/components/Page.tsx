@@ -1,0 +1,27 @@
+// The frame of whatever fills the middle of the window.
+
+import type { ReactElement, ReactNode } from "react";
+import "./page.css";
+
+type Props = { title: ReactNode; beside?: ReactNode; className?: string; children: ReactNode };
+
+export function Page({ title, beside, className = "", children }: Props): ReactElement {
+  return (
+    <div className={`page ${className}`}>
+      <header className="row page-header">
+        <h1 className="truncate">{title}</h1>
+        {beside}
+      </header>
+      {children}
+    </div>
+  );
+}
+
+/** A scrolling column, no wider than is easy to read. */
+export function Column({ children }: { children: ReactNode }): ReactElement {
+  return (
+    <div className="column-scroller">
+      <div className="stack column">{children}</div>
+    </div>
+  );
+}

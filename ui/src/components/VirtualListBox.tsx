@@ -1,0 +1,100 @@
+// A list of equal rows, one of them chosen, that draws only the rows in view.
+
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type KeyboardEvent, type ReactElement, type ReactNode, useEffect, useRef } from "react";
+import "./virtual.css";
+
+export type Rows<Item> = {
+  /** Unique in the page. */
+  id: string;
+  items: Item[];
+  /** -1 for none. */
+  chosen: number;
+  /** The arrow keys reached this item. */
+  onChoose: (item: Item, index: number) => void;
+  /** A click, or Enter. */
+  onOpen: (item: Item, index: number) => void;
+};
+
+const PAGE_ROWS = 10;
+
+/** Props for whatever steers the list from the keyboard: the list itself, or a search field above it. */
+export function steering<Item>({ id, items, chosen, onChoose, onOpen }: Rows<Item>): {
+  "aria-activedescendant": string | undefined;
+  onKeyDown: (event: KeyboardEvent) => void;
+} {
+  return {
+    "aria-activedescendant": chosen < 0 ? undefined : `${id}-${chosen}`,
+    onKeyDown(event) {
+      const ends = event.target instanceof HTMLInputElement ? {} : { Home: -Infinity, End: Infinity };
+      const steps = { Enter: 0, ArrowUp: -1, ArrowDown: 1, PageUp: -PAGE_ROWS, PageDown: PAGE_ROWS, ...ends };
+      const step = steps[event.key as keyof typeof steps];
+      if (step === undefined || event.nativeEvent.isComposing) return;
+      event.preventDefault();
+      const index = Math.max(0, Math.min(items.length - 1, chosen + step));
+      const item = items[index];
+      if (item !== undefined) (step === 0 ? onOpen : onChoose)(item, index);
+    },
+  };
+}
+
+type Props<Item> = {
+  rows: Rows<Item>;
+  label: string;
+  rowHeight: number;
+  /** The row's name for screen readers. */
+  nameOf: (item: Item) => string;
+  /** The last rows have come into view. */
+  onEnd?: () => void;
+  children: (item: Item) => ReactNode;
+};
+
+export function VirtualListBox<Item>({ rows, label, rowHeight, nameOf, onEnd, children }: Props<Item>): ReactElement {
+  const { id, items, chosen } = rows;
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtual = useVirtualizer({
+    count: items.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 8,
+    paddingEnd: 8,
+  });
+  const drawn = virtual.getVirtualItems();
+
+  useEffect(() => {
+    if (chosen >= 0) virtual.scrollToIndex(chosen);
+  }, [chosen, virtual]);
+
+  const atEnd = drawn.at(-1)?.index === items.length - 1;
+  useEffect(() => {
+    if (atEnd) onEnd?.();
+  }, [atEnd, onEnd]);
+
+  return (
+    <div ref={scroller} id={id} role="listbox" aria-label={label} tabIndex={0} className="listbox" {...steering(rows)}>
+      <div className="virtual-space" style={{ height: virtual.getTotalSize() }}>
+        {drawn.map(({ index, start }) => {
+          const item = items[index] as Item;
+          return (
+            // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the list keeps the focus and takes the keys
+            <div
+              key={index}
+              id={`${id}-${index}`}
+              role="option"
+              aria-label={nameOf(item)}
+              aria-describedby={`${id}-${index}-content`}
+              aria-selected={index === chosen}
+              aria-posinset={index + 1}
+              aria-setsize={items.length}
+              className="virtual-row listbox-row"
+              style={{ top: start, height: rowHeight }}
+              onClick={() => rows.onOpen(item, index)}
+            >
+              <div id={`${id}-${index}-content`}>{children(item)}</div>
+            </div>
+          );
+        })}
+      </div>
+    </div>
+  );
+}

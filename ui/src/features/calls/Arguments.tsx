@@ -1,0 +1,95 @@
+// A call's arguments in full: every name, every character, and each value's type.
+
+import { LosslessNumber, parse } from "lossless-json";
+import { type ReactElement, type ReactNode, useMemo } from "react";
+import { counted } from "../../components/format";
+import { pieces } from "../../components/json-view/pieces";
+import { VirtualLines } from "../../components/VirtualLines";
+import { VisibleText } from "../../components/VisibleText";
+import "./calls.css";
+
+/** Past this many characters, the JSON is shown as it is, in pieces that are drawn as they scroll into view. */
+const TABLE_LIMIT = 30_000;
+
+function membersOf(json: string): [string, unknown][] | undefined {
+  if (json.length > TABLE_LIMIT) return undefined;
+  try {
+    return Object.entries(parse(json) as object);
+  } catch {
+    // A name that is there twice: no table could show both.
+    return undefined;
+  }
+}
+
+export function Arguments({ json }: { json: string }): ReactElement {
+  const members = useMemo(() => membersOf(json), [json]);
+  const spans = useMemo(() => (members ? [] : pieces(json)), [json, members]);
+  return (
+    <section className="card arguments" aria-label="Arguments">
+      <div className="card-header">
+        <h3>Arguments</h3>
+        <span className="dim push">
+          {members ? counted(members.length, "value") : `${counted(json.length, "character")} of JSON`}
+        </span>
+      </div>
+      {!members ? (
+        <VirtualLines lines={spans} label="Arguments as JSON" className="arguments-json prose">
+          {({ start, end }) => <VisibleText text={json.slice(start, end)} />}
+        </VirtualLines>
+      ) : members.length === 0 ? (
+        <p className="dim call-body">None.</p>
+      ) : (
+        <table className="mono">
+          <tbody>
+            {members.map(([name, value]) => (
+              <tr key={name}>
+                <th scope="row" className="prose">
+                  <VisibleText text={name} />
+                </th>
+                <td className="prose">
+                  {typeof value === "string" ? (
+                    <VisibleText className="argument-text" text={value} />
+                  ) : (
+                    <Json value={value} indent="" />
+                  )}
+                </td>
+                <td className="argument-type">{typeOf(value)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+    </section>
+  );
+}
+
+function typeOf(value: unknown): string {
+  if (value === null) return "null";
+  if (value instanceof LosslessNumber) return "number";
+  if (Array.isArray(value)) return "list";
+  return typeof value === "string" ? "text" : typeof value;
+}
+
+// Not lossless-json's stringify: it takes any object with an `isLosslessNumber` member for a number, and hides the rest.
+function Json({ value, indent }: { value: unknown; indent: string }): ReactNode {
+  if (typeof value === "string") return <VisibleText text={JSON.stringify(value)} />;
+  if (value === null || typeof value !== "object" || value instanceof LosslessNumber) {
+    return <span className="argument-literal">{String(value)}</span>;
+  }
+  const list = Array.isArray(value);
+  const members = Object.entries(value);
+  return (
+    <>
+      {list ? "[" : "{"}
+      {members.map(([name, member], index) => (
+        <span key={name}>
+          {`${index > 0 ? "," : ""}\n${indent}  `}
+          {!list && <VisibleText className="argument-name" text={`${JSON.stringify(name)}: `} />}
+          <Json value={member} indent={`${indent}  `} />
+        </span>
+      ))}
+      {members.length > 0 && `\n${indent}`}
+      {list ? "]" : "}"}
+    </>
+  );
+}

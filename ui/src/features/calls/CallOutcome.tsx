@@ -1,0 +1,112 @@
+// Where a call stands: waiting, running, ended with a result, or ended without one.
+
+import { type ReactElement, useEffect, useRef, useState } from "react";
+import { ProgressBar } from "react-aria-components";
+import type { Call, Progress } from "../../api";
+import { Button } from "../../components/Button";
+import { ErrorText, Pending, Spinner } from "../../components/Notice";
+import { ResultView } from "../../components/result";
+import { VisibleText } from "../../components/VisibleText";
+import { useCore } from "../../state/core";
+import { inFlight } from "../../state/reducer";
+import { useReply } from "../../state/requests";
+import { send } from "../../state/toasts";
+import { review } from "../inbox/queue";
+import { outcomeOf } from "./words";
+import "./calls.css";
+
+/** A call no older than this when it is first drawn was started from the page that draws it. */
+const FRESH_MS = 5000;
+
+/** With `reveal`, a run that ends below a long form scrolls into view. The view must be keyed by the call. */
+export function CallOutcome({ call, reveal }: { call: Call; reveal?: boolean }): ReactElement {
+  const answered = call.outcome === "ok" || call.outcome === "tool_error";
+  const { reply, error, retry } = useReply("get_call", answered ? { id: call.id } : null);
+  const [fresh] = useState(() => inFlight(call) || Date.now() - call.startedAt < FRESH_MS);
+  const top = useRef<HTMLDivElement>(null);
+  const drawn = answered ? reply !== undefined : call.outcome;
+  useEffect(() => {
+    if (reveal && fresh && drawn) top.current?.scrollIntoView({ block: "nearest" });
+  }, [reveal, fresh, drawn]);
+
+  return (
+    <section aria-label="Outcome" className="outcome">
+      <div ref={top} className="outcome-top" />
+      {!answered ? (
+        <Status call={call} />
+      ) : reply?.result ? (
+        <ResultView
+          result={reply.result}
+          durationMs={call.durationMs}
+          onSave={(suggestedName, base64) => send("save_file", { suggestedName, base64 })}
+          onOpenLink={(url) => send("open_link", { url })}
+        />
+      ) : (
+        <Pending what="the result" error={error} retry={retry} />
+      )}
+    </section>
+  );
+}
+
+function Status({ call }: { call: Call }): ReactElement {
+  const ours = useCore(({ calls }) => calls.some(({ id }) => id === call.id));
+  const question = useCore(({ questions }) =>
+    questions.find(({ server, ask }) =>
+      ask.kind === "approval"
+        ? ask.call === call.id
+        : "tool" in ask && server === call.server && ask.tool === call.tool,
+    ),
+  );
+  const asking = inFlight(call) && question;
+  const { word, tone } = asking ? ({ word: "Waiting for you", tone: "attention" } as const) : outcomeOf(call);
+  return (
+    <div className={`card call-status call-${tone}`}>
+      <div className="card-header">
+        {call.outcome === "running" && !asking && <Spinner />}
+        <strong role="status">{word}</strong>
+        {inFlight(call) && ours && (
+          <div className="row push">
+            <Button variant="quiet" onPress={() => send("cancel_call", { id: call.id })}>
+              Cancel
+            </Button>
+            {asking && <Button onPress={() => review(asking.id)}>Review</Button>}
+          </div>
+        )}
+      </div>
+      {call.error && (
+        <div className="call-body">
+          <ErrorText error={call.error} />
+        </div>
+      )}
+      {call.outcome === "running" && call.progress && <Meter {...call.progress} />}
+    </div>
+  );
+}
+
+function Meter({ progress, total, message }: Progress): ReactElement {
+  return (
+    <ProgressBar
+      aria-label="Progress"
+      value={progress}
+      maxValue={total || 1}
+      isIndeterminate={!total}
+      className="call-body"
+    >
+      {({ percentage }) => (
+        <>
+          <div className="row">
+            <VisibleText className="prose fill" text={message ?? ""} />
+            <span className="dim">
+              {total ? `${progress.toLocaleString()} of ${total.toLocaleString()}` : progress.toLocaleString()}
+            </span>
+          </div>
+          {percentage !== undefined && (
+            <div className="meter">
+              <div style={{ width: `${percentage}%` }} />
+            </div>
+          )}
+        </>
+      )}
+    </ProgressBar>
+  );
+}

@@ -1,0 +1,55 @@
+// A form that a server asks the person to fill in.
+
+import { type ReactElement, useMemo } from "react";
+import { Boundary } from "../../components/Boundary";
+import { Button } from "../../components/Button";
+import { useGuardPassed } from "../../components/GuardedButton";
+import { initialValue, SchemaForm } from "../../components/schema-form";
+import { useUnsaved } from "../../state/unsaved";
+import type { Asking } from "./asking";
+import { QuestionFrame, ServerMessage, WhileRunning } from "./QuestionFrame";
+
+export function FormDialog(asking: Asking<"form">): ReactElement {
+  const { id, server, ask, answer, fieldErrors } = asking;
+  const initial = useMemo(() => initialValue(ask.schema, "question"), [ask.schema]);
+  const [content = initial, setContent] = useUnsaved<string>(`answer:${id}`);
+  const ready = useGuardPassed();
+  function submit(): void {
+    if (ready) answer({ kind: "submit", content });
+  }
+  return (
+    <QuestionFrame
+      asking={asking}
+      subtitle={
+        <>
+          <WhileRunning tool={ask.tool} />
+          Your answers go to that server.
+        </>
+      }
+      dismissal="cancel"
+      footer={
+        <>
+          <Button variant="quiet" autoFocus onPress={() => answer({ kind: "cancel" })}>
+            Cancel
+          </Button>
+          <Button onPress={() => answer({ kind: "decline" })}>Decline</Button>
+          <Button variant="primary" isDisabled={!ready} onPress={submit}>
+            Send
+          </Button>
+        </>
+      }
+    >
+      <ServerMessage server={server} message={ask.message} />
+      <Boundary>
+        <SchemaForm
+          schema={ask.schema}
+          value={content}
+          onChange={setContent}
+          errors={fieldErrors}
+          variant="question"
+          onSubmit={submit}
+        />
+      </Boundary>
+    </QuestionFrame>
+  );
+}

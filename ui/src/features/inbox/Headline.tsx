@@ -1,0 +1,47 @@
+// A question in one line, and its kind as a badge.
+
+import type { ReactElement } from "react";
+import type { Ask } from "../../api";
+import { Badge } from "../../components/Badge";
+import { VisibleText } from "../../components/VisibleText";
+import { LaunchBadge } from "../servers/LaunchDetails";
+import { RiskBadge } from "../tools/RiskBadge";
+
+export function KindBadge({ ask }: { ask: Ask }): ReactElement {
+  switch (ask.kind) {
+    case "approval":
+      return <RiskBadge risk={ask.risk} />;
+    case "consent":
+      return <LaunchBadge launch={ask.review.launch} />;
+    case "form":
+      return <Badge tone="accent">Question from a server</Badge>;
+    case "link":
+    case "link_opened":
+      return <Badge tone="accent">Link from a server</Badge>;
+  }
+}
+
+/** Boxed, so that a name which reads like a sentence cannot pass for Wicket's words. */
+export function ToolName({ name }: { name: string }): ReactElement {
+  return <VisibleText className="tool-name" text={name} />;
+}
+
+export function Headline({ server, ask }: { server: string; ask: Ask }): ReactElement {
+  const name = <VisibleText text={server} />;
+  switch (ask.kind) {
+    case "approval":
+      return (
+        <>
+          Run <ToolName name={ask.tool} /> on {name}?
+        </>
+      );
+    case "consent":
+      return <>Start {name}?</>;
+    case "form":
+      return <>{name} asks you</>;
+    case "link":
+      return <>{name} wants you to open a link</>;
+    case "link_opened":
+      return <>{name} is waiting for you in the browser</>;
+  }
+}

@@ -1,0 +1,89 @@
+// A page that a server asks the person to visit: before it is opened, and after.
+
+import { ExternalLink } from "lucide-react";
+import type { ReactElement } from "react";
+import { Button } from "../../components/Button";
+import { GuardedButton } from "../../components/GuardedButton";
+import { Notice } from "../../components/Notice";
+import { VisibleText } from "../../components/VisibleText";
+import type { Asking } from "./asking";
+import { QuestionFrame, ServerMessage, WhileRunning } from "./QuestionFrame";
+
+function Address({ url, host }: { url: string; host: string }): ReactElement {
+  return (
+    <section className="card" aria-label="Address">
+      <div className="card-header prose">
+        <span className="dim row row-end">Site</span>
+        <strong>
+          <VisibleText text={host} />
+        </strong>
+      </div>
+      <p className="call-body mono prose">
+        <VisibleText text={url} />
+      </p>
+    </section>
+  );
+}
+
+export function LinkDialog(asking: Asking<"link">): ReactElement {
+  const { server, ask, answer } = asking;
+  return (
+    <QuestionFrame
+      asking={asking}
+      subtitle={
+        <>
+          <WhileRunning tool={ask.tool} />
+          It opens in your browser, where Wicket sees nothing that you enter.
+        </>
+      }
+      dismissal="cancel"
+      footer={
+        <>
+          <Button variant="quiet" onPress={() => answer({ kind: "cancel" })}>
+            Cancel
+          </Button>
+          <Button autoFocus onPress={() => answer({ kind: "decline" })}>
+            Decline
+          </Button>
+          <GuardedButton icon={ExternalLink} onPress={() => answer({ kind: "proceed" })}>
+            Open
+          </GuardedButton>
+        </>
+      }
+    >
+      <ServerMessage server={server} message={ask.message} />
+      <Address url={ask.url} host={ask.host} />
+      {ask.punycode && (
+        <Notice tone="attention">
+          This site's name has letters from outside ASCII, so it may imitate another site.
+        </Notice>
+      )}
+    </QuestionFrame>
+  );
+}
+
+export function LinkOpenedDialog(asking: Asking<"link_opened">): ReactElement {
+  const { ask, answer } = asking;
+  return (
+    <QuestionFrame
+      asking={asking}
+      subtitle={
+        <>
+          <WhileRunning tool={ask.tool} />
+          Finish on that page, then continue here.
+        </>
+      }
+      dismissal="cancel"
+      footer={
+        <>
+          <Button autoFocus shortcut="Esc" onPress={() => answer({ kind: "cancel" })}>
+            Cancel
+          </Button>
+          <GuardedButton onPress={() => answer({ kind: "proceed" })}>Continue</GuardedButton>
+        </>
+      }
+    >
+      <Address url={ask.url} host={ask.host} />
+    </QuestionFrame>
+  );
+}

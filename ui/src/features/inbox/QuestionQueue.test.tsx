@@ -1,0 +1,85 @@
+import { act, fireEvent, render, screen } from "@testing-library/react";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { type Question, rpc } from "../../api";
+import { GUARD_MS } from "../../components/GuardedButton";
+import { useConnection } from "../../state/core";
+import { fromSnapshot } from "../../state/reducer";
+import { anApproval, aSnapshot } from "../../state/samples";
+import { QuestionQueue } from "./QuestionQueue";
+import { useQueue } from "./queue";
+
+vi.mock("../../api", async (original) => ({ ...(await original<object>()), rpc: vi.fn(async () => []) }));
+
+const button = (name: string) => screen.getByRole("button", { name });
+const press = (name: string) => act(async () => fireEvent.click(button(name)));
+const pass = (milliseconds: number) => act(() => vi.advanceTimersByTime(milliseconds));
+const waiting = (...questions: Question[]) =>
+  act(() => useConnection.setState({ core: fromSnapshot(aSnapshot({ questions })) }));
+const answers = () => vi.mocked(rpc).mock.calls.map(([, args]) => args);
+
+beforeEach(() => {
+  vi.useFakeTimers();
+  vi.mocked(rpc).mockClear();
+  useQueue.setState(useQueue.getInitialState(), true);
+  waiting();
+  render(<QuestionQueue />);
+});
+afterEach(() => vi.useRealTimers());
+
+const review = { launch: { transport: "http", url: "u", headers: {} }, line: "u", variables: [], secrets: [] };
+test.each([
+  ["Allow", "Deny", anApproval(1).ask, { kind: "allow", scope: "once" }],
+  ["Start", "Not now", { kind: "consent", review, changed: false }, { kind: "start", allowReadOnly: false }],
+  [
+    "Open",
+    "Decline",
+    { kind: "link", tool: null, message: "m", url: "u", host: "h", punycode: false },
+    { kind: "proceed" },
+  ],
+  ["Continue", "Cancel", { kind: "link_opened", tool: null, url: "u", host: "h" }, { kind: "proceed" }],
+  ["Send", "Cancel", { kind: "form", tool: null, message: "m", schema: "{}" }, { kind: "submit", content: "{}" }],
+])("%s ignores input at first, and the focus starts on %s", async (granting, safe, ask, answer) => {
+  waiting({ id: 1, server: "files", ask } as Question);
+  pass(GUARD_MS - 1);
+  expect(document.activeElement).toBe(button(safe));
+  await press(granting);
+  expect(answers()).toEqual([]);
+  pass(1);
+  await press(granting);
+  expect(answers()).toEqual([{ id: 1, answer }]);
+});
+
+test("the next question starts with its own guard and the narrowest scope", async () => {
+  waiting(anApproval(1), anApproval(2));
+  expect(screen.getByRole("dialog", { name: "Run tool_1 on files?" }).textContent).toContain("1 of 2 waiting");
+  pass(GUARD_MS);
+  fireEvent.click(screen.getByRole("radio", { name: /stays unchanged/ }));
+
+  waiting(anApproval(2));
+  await press("Allow");
+  expect(answers()).toEqual([]);
+  pass(GUARD_MS);
+  await press("Allow");
+  expect(answers()).toEqual([{ id: 2, answer: { kind: "allow", scope: "once" } }]);
+});
+
+test("Escape denies", async () => {
+  waiting(anApproval(1));
+  await act(async () => fireEvent.keyDown(button("Deny"), { key: "Escape" }));
+  expect(answers()).toEqual([{ id: 1, answer: { kind: "decline" } }]);
+});
+
+test("Later answers nothing, and a new question still opens", async () => {
+  waiting(anApproval(1));
+  await press("Later");
+  expect([screen.queryByRole("dialog"), answers()]).toEqual([null, []]);
+  waiting(anApproval(1), anApproval(2));
+  expect(screen.getByRole("dialog", { name: "Run tool_2 on files?" }).textContent).toContain("2 of 2 waiting");
+});
+
+test("a withdrawn question closes itself", () => {
+  waiting(anApproval(1));
+  expect(screen.queryByRole("dialog")).not.toBeNull();
+  waiting();
+  expect(screen.queryByRole("dialog")).toBeNull();
+});

@@ -1,0 +1,85 @@
+// Shows the waiting questions, one dialog at a time.
+
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { type Answer, type FieldError, type Question, rpc } from "../../api";
+import { Button } from "../../components/Button";
+import { useCore } from "../../state/core";
+import { useAction } from "../../state/requests";
+import { ConsentDialog } from "../servers/ConsentDialog";
+import { ApprovalDialog } from "./ApprovalDialog";
+import { FormDialog } from "./FormDialog";
+import { LinkDialog, LinkOpenedDialog } from "./LinkDialogs";
+import { putOff, review, shownQuestion, useQueue } from "./queue";
+import "./inbox.css";
+
+export function QuestionQueue(): ReactNode {
+  const questions = useCore((core) => core.questions);
+  const question = shownQuestion(questions, useQueue());
+  // Keyed, so that each question starts with safe focus, its own guard and nothing chosen.
+  return question && <QuestionDialog key={question.id} question={question} questions={questions} />;
+}
+
+type Props = { question: Question; questions: Question[] };
+
+function QuestionDialog({ question, questions }: Props): ReactElement {
+  const { id, server, ask } = question;
+  const { error, run } = useAction();
+  const [fieldErrors, setFieldErrors] = useState<FieldError[]>([]);
+  const answer = (answer: Answer): void => run(() => rpc("answer", { id, answer }).then(setFieldErrors));
+  const corner = <Corner question={question} questions={questions} />;
+  const asking = { id, server, corner, answer, error, fieldErrors };
+  switch (ask.kind) {
+    case "approval":
+      return <ApprovalDialog {...asking} ask={ask} />;
+    case "form":
+      return <FormDialog {...asking} ask={ask} />;
+    case "link":
+      return <LinkDialog {...asking} ask={ask} />;
+    case "link_opened":
+      return <LinkOpenedDialog {...asking} ask={ask} />;
+    case "consent":
+      return (
+        <ConsentDialog
+          name={server}
+          review={ask.review}
+          why={
+            ask.changed
+              ? "Its settings have changed since you last agreed to them."
+              : "You have not agreed to these settings yet."
+          }
+          corner={corner}
+          error={error}
+          onStart={(allowReadOnly) => answer({ kind: "start", allowReadOnly })}
+          onDecline={() => answer({ kind: "decline" })}
+        />
+      );
+  }
+}
+
+function Corner({ question, questions }: Props): ReactElement {
+  const index = questions.indexOf(question);
+  const turn = (step: number): void => review((questions.at((index + step) % questions.length) ?? question).id);
+  return (
+    <div className="row push queue">
+      {questions.length > 1 && (
+        <>
+          <Button
+            variant="quiet"
+            size="small"
+            icon={ChevronLeft}
+            aria-label="Previous question"
+            onPress={() => turn(-1)}
+          />
+          <span className="dim">
+            {index + 1} of {questions.length} waiting
+          </span>
+          <Button variant="quiet" size="small" icon={ChevronRight} aria-label="Next question" onPress={() => turn(1)} />
+        </>
+      )}
+      <Button variant="quiet" size="small" onPress={() => putOff(questions)}>
+        Later
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+// Every question that waits for the person.
+
+import { Inbox } from "lucide-react";
+import type { ReactElement } from "react";
+import { Button } from "../../components/Button";
+import { Empty } from "../../components/Notice";
+import { Column, Page } from "../../components/Page";
+import { useCore } from "../../state/core";
+import { Headline, KindBadge } from "./Headline";
+import { review } from "./queue";
+
+export function WaitingPage(): ReactElement {
+  const questions = useCore((core) => core.questions);
+  return (
+    <Page title="Waiting for you">
+      {questions.length === 0 ? (
+        <Empty icon={Inbox} title="Nothing is waiting">
+          Approvals and servers' questions open by themselves. Those that you put off for later wait here.
+        </Empty>
+      ) : (
+        <Column>
+          <ul className="card" aria-label="Questions">
+            {questions.map(({ id, server, ask }) => (
+              <li key={id} className="card-row">
+                <div id={`question-${id}`}>
+                  <Headline server={server} ask={ask} />
+                </div>
+                <KindBadge ask={ask} />
+                <Button aria-describedby={`question-${id}`} onPress={() => review(id)}>
+                  Review
+                </Button>
+              </li>
+            ))}
+          </ul>
+        </Column>
+      )}
+    </Page>
+  );
+}

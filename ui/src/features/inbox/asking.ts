@@ -1,0 +1,17 @@
+// What every question's dialog is given.
+
+import type { ReactNode } from "react";
+import type { Answer, ApiError, Ask, FieldError } from "../../api";
+
+export type Asking<Kind extends Ask["kind"]> = {
+  id: number;
+  server: string;
+  ask: Extract<Ask, { kind: Kind }>;
+  /** The queue's controls, for the end of the dialog's top row. */
+  corner: ReactNode;
+  answer: (answer: Answer) => void;
+  /** Why the last answer did not reach the core. */
+  error?: ApiError;
+  /** Why the core turned the last answer down. */
+  fieldErrors: FieldError[];
+};

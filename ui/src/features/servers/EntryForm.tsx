@@ -1,0 +1,129 @@
+// The form for a server's entry. Submitting it is consent, so it ends with the settings as they will run.
+
+import { type FormEvent, type ReactElement, type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
+import type { ServerEntry } from "../../api";
+import { Button } from "../../components/Button";
+import { ErrorNotice } from "../../components/Notice";
+import { RadioGroup } from "../../components/RadioGroup";
+import { TextField } from "../../components/TextField";
+import { useAction, useReply } from "../../state/requests";
+import { type EntryFields, fromFields } from "./entryFields";
+import { LaunchBadge, LaunchDetails } from "./LaunchDetails";
+import { RowsField } from "./RowsField";
+
+type Props = {
+  fields: EntryFields;
+  onChange: (fields: EntryFields) => void;
+  onSubmit: (name: string, entry: ServerEntry) => Promise<void>;
+  submitLabel: string;
+  unchanged?: boolean;
+  /** Shares the row of the submit button. */
+  beside?: ReactNode;
+};
+
+type Bound<Key extends keyof EntryFields> = {
+  value: EntryFields[Key];
+  onChange: (value: EntryFields[Key]) => void;
+  error?: string;
+};
+
+// biome-ignore lint/suspicious/noTemplateCurlyInString: it is the syntax of mcp.json
+const VARIABLES = "${NAME} takes a value from your environment";
+
+export function EntryForm({ fields, onChange, onSubmit, submitLabel, unchanged, beside }: Props): ReactElement {
+  const [tried, setTried] = useState(false);
+  const saving = useAction();
+  const { entry, problems } = fromFields(fields);
+  const review = useReply("review_launch", problems.command || problems.url ? null : { launch: entry.launch });
+
+  function bind<Key extends keyof EntryFields>(key: Key): Bound<Key> {
+    return {
+      value: fields[key],
+      onChange: (value) => onChange({ ...fields, [key]: value }),
+      error: tried ? problems[key] : undefined,
+    };
+  }
+
+  function submit(event: FormEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    flushSync(() => setTried(true));
+    if (Object.keys(problems).length === 0) saving.run(() => onSubmit(fields.name.trim(), entry));
+    else event.currentTarget.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+  }
+
+  return (
+    <form className="stack" onSubmit={submit}>
+      <div className="row entry-top">
+        <TextField label="Name" className="fill" {...bind("name")} />
+        <RadioGroup
+          segmented
+          aria-label="Kind of server"
+          value={fields.transport}
+          onChange={bind("transport").onChange}
+          options={[
+            { id: "stdio", label: "Program" },
+            { id: "http", label: "URL" },
+          ]}
+        />
+      </div>
+      {fields.transport === "stdio" ? (
+        <>
+          <TextField mono label="Command" note="the program alone" placeholder="npx" {...bind("command")} />
+          <RowsField
+            label="Arguments"
+            note="one in each row, without quotes"
+            noun="argument"
+            columns={[""]}
+            {...bind("args")}
+          />
+          <RowsField
+            label="Environment"
+            note={VARIABLES}
+            noun="variable"
+            columns={["name", "value"]}
+            {...bind("env")}
+          />
+          <TextField mono label="Folder" note="your home folder when empty" {...bind("cwd")} />
+        </>
+      ) : (
+        <>
+          <TextField mono label="URL" placeholder="https://example.com/mcp" {...bind("url")} />
+          <RowsField label="Headers" note={VARIABLES} noun="header" columns={["name", "value"]} {...bind("headers")} />
+        </>
+      )}
+      <div className="entry-timeouts">
+        <TextField
+          label="Call timeout"
+          note="seconds without progress"
+          placeholder="300"
+          inputMode="decimal"
+          {...bind("timeout")}
+        />
+        <TextField
+          label="Start timeout"
+          note="seconds"
+          placeholder="120"
+          inputMode="decimal"
+          {...bind("startTimeout")}
+        />
+      </div>
+      {review.latest && (
+        <section className="field draft" aria-label="What you agree to">
+          <div className="row draft-heading">
+            <h3 className="fill">What you agree to</h3>
+            <LaunchBadge launch={review.latest.launch} />
+          </div>
+          <LaunchDetails review={review.latest} />
+        </section>
+      )}
+      <ErrorNotice error={saving.error ?? review.error} />
+      <div className="row">
+        {beside}
+        <Button type="submit" variant="primary" className="push" isDisabled={unchanged} isPending={saving.busy}>
+          {submitLabel}
+        </Button>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,100 @@
+// Adds servers from pasted text: each is shown in full, and Start is the consent.
+
+import { type ReactElement, useState } from "react";
+import { rpc, type ServerDraft } from "../../api";
+import { GuardedButton } from "../../components/GuardedButton";
+import { ErrorNotice, Notice } from "../../components/Notice";
+import { TextArea, TextField } from "../../components/TextField";
+import { VisibleText, visible } from "../../components/VisibleText";
+import { openPage, openServer } from "../../state/navigation";
+import { useAction, useReply } from "../../state/requests";
+import { useUnsaved } from "../../state/unsaved";
+import { LaunchBadge, LaunchDetails, ReadOnlyChoice } from "./LaunchDetails";
+
+/** `added` holds the places, in the text, of the servers that have been started from it. */
+type Pasting = { text: string; added: number[] };
+
+const EXAMPLE = `{
+  "mcpServers": {
+    "memory": { "command": "npx", "args": ["-y", "@modelcontextprotocol/server-memory"] }
+  }
+}`;
+
+export function Paste(): ReactElement {
+  const [{ text, added } = { text: "", added: [] }, setPasting] = useUnsaved<Pasting>("add:paste");
+  const { reply, latest, error } = useReply("read_pasted", text.trim() ? { text } : null);
+  const drafts = latest?.servers ?? [];
+
+  function onAdded(index: number, name: string): void {
+    if (added.length + 1 < drafts.length) {
+      setPasting({ text, added: [...added, index] });
+      openPage("add");
+    } else {
+      setPasting(undefined);
+      openServer(name);
+    }
+  }
+
+  return (
+    <>
+      <TextArea
+        mono
+        autoFocus
+        rows={5}
+        aria-label="Paste a server"
+        placeholder={EXAMPLE}
+        description="An mcpServers snippet from a README, a command line, or a URL. Nothing runs until you press Start."
+        value={text}
+        onChange={(text) => setPasting({ text, added: [] })}
+      />
+      <ErrorNotice error={error} />
+      {drafts.map(
+        (draft, index) =>
+          !added.includes(index) && (
+            // Other settings make another card, whose guard starts afresh.
+            <DraftCard
+              key={JSON.stringify(draft)}
+              draft={draft}
+              stale={!reply}
+              onAdded={(name) => onAdded(index, name)}
+            />
+          ),
+      )}
+      {latest?.skipped.map(({ name, reason }) => (
+        <Notice key={name} tone="attention">
+          Skipped <VisibleText className="mono" text={name} />: <VisibleText text={reason} />
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+type CardProps = { draft: ServerDraft; stale: boolean; onAdded: (name: string) => void };
+
+function DraftCard({ draft, stale, onAdded }: CardProps): ReactElement {
+  const [name, setName] = useState(draft.name);
+  const [allowReadOnly, setAllowReadOnly] = useState(false);
+  const adding = useAction();
+  async function add(): Promise<void> {
+    await rpc("add_server", { name: name.trim(), entry: { ...draft.entry, disabled: false }, allowReadOnly });
+    onAdded(name.trim());
+  }
+  return (
+    <section className="stack draft" aria-label={`Preview of ${visible(draft.name)}`}>
+      <div className="row">
+        <TextField label="Name" className="draft-name" value={name} onChange={setName} />
+        <span className="row push">
+          <LaunchBadge launch={draft.review.launch} />
+        </span>
+      </div>
+      <LaunchDetails review={draft.review} />
+      <ErrorNotice error={adding.error} />
+      <div className="row">
+        <ReadOnlyChoice isSelected={allowReadOnly} onChange={setAllowReadOnly} />
+        <GuardedButton className="push" isDisabled={stale} isPending={adding.busy} onPress={() => adding.run(add)}>
+          Start
+        </GuardedButton>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,71 @@
+// A list that the person adds to, with one or two cells in each row.
+
+import { Plus, X } from "lucide-react";
+import { type ReactElement, useId, useState } from "react";
+import { Button } from "../../components/Button";
+import { TextArea, TextField } from "../../components/TextField";
+
+type Props = {
+  label: string;
+  note: string;
+  /** What one row is called. */
+  noun: string;
+  /** What each cell is called; `[""]` for a row of one. */
+  columns: string[];
+  value: string[][];
+  error?: string;
+  onChange: (rows: string[][]) => void;
+};
+
+export function RowsField({ label, note, noun, columns, value: rows, error, onChange }: Props): ReactElement {
+  const id = useId();
+  const [addedAt, setAddedAt] = useState<number>();
+  function add(): void {
+    setAddedAt(rows.length);
+    onChange([...rows, columns.map(() => "")]);
+  }
+  return (
+    <fieldset className="field rows-field" aria-labelledby={id}>
+      <div className="field-heading">
+        <span id={id} className="field-label">
+          {label}
+        </span>
+        <span className="dim truncate">{note}</span>
+        <Button variant="link" size="small" icon={Plus} className="push" onPress={add}>
+          Add {noun}
+        </Button>
+      </div>
+      {rows.map((row, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a row has no identity but its place
+        <div key={index} className="row">
+          {columns.map((column, cell) => {
+            // A one-line field would drop the line breaks of a script or a key.
+            const Cell = row[cell]?.includes("\n") ? TextArea : TextField;
+            return (
+              <Cell
+                key={column}
+                mono
+                aria-label={`${noun} ${index + 1} ${column}`.trim()}
+                placeholder={column}
+                autoFocus={index === addedAt && cell === 0}
+                value={row[cell]}
+                onChange={(text) => onChange(rows.with(index, row.with(cell, text)))}
+              />
+            );
+          })}
+          <Button
+            variant="quiet"
+            icon={X}
+            aria-label={`Remove ${noun} ${index + 1}`}
+            onPress={() => onChange(rows.toSpliced(index, 1))}
+          />
+        </div>
+      ))}
+      {error && (
+        <p role="alert" className="field-error">
+          {error}
+        </p>
+      )}
+    </fieldset>
+  );
+}

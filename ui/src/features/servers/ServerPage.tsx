@@ -1,0 +1,63 @@
+// One server: its header and its tabs.
+
+import type { ReactElement } from "react";
+import { Tab, TabList, TabPanel, Tabs } from "react-aria-components";
+import type { ServerView } from "../../api";
+import { Badge } from "../../components/Badge";
+import { Button } from "../../components/Button";
+import { Page } from "../../components/Page";
+import { VisibleText } from "../../components/VisibleText";
+import { openServer, type ServerTab, usePlace } from "../../state/navigation";
+import { send } from "../../state/toasts";
+import { ToolsTab } from "../tools/ToolsTab";
+import { LogTab } from "./LogTab";
+import { SetupTab } from "./SetupTab";
+import { STATES } from "./StateDot";
+
+export function ServerPage({ server }: { server: ServerView }): ReactElement {
+  const { tab } = usePlace();
+  const { name, state, entry, facts, toolCount } = server;
+  const beside = (
+    <>
+      <Badge tone={STATES[state.kind].tone}>{STATES[state.kind].word}</Badge>
+      {entry && <Badge>{entry.launch.transport}</Badge>}
+      {facts && (
+        <span className="row server-protocol" title="Protocol version">
+          <Badge>
+            <VisibleText text={facts.protocolVersion} />
+          </Badge>
+        </span>
+      )}
+      <div className="row push server-controls">
+        {state.kind === "off" || state.kind === "needs_consent" ? (
+          <Button onPress={() => send("start_server", { name })}>Start</Button>
+        ) : (
+          <>
+            <Button onPress={() => send("restart_server", { name })}>Restart</Button>
+            <Button onPress={() => send("stop_server", { name })}>Stop</Button>
+          </>
+        )}
+      </div>
+    </>
+  );
+  return (
+    <Page title={<VisibleText text={name} />} beside={beside} className="server-page">
+      <Tabs selectedKey={tab} onSelectionChange={(key) => openServer(name, key as ServerTab)} className="fill">
+        <TabList aria-label="Server" className="tabs">
+          <Tab id="tools">Tools {toolCount !== null && <span className="dim">{toolCount}</span>}</Tab>
+          <Tab id="log">Log</Tab>
+          <Tab id="setup">Setup</Tab>
+        </TabList>
+        <TabPanel id="tools" className="split">
+          <ToolsTab server={server} />
+        </TabPanel>
+        <TabPanel id="log" className="fill">
+          <LogTab server={name} />
+        </TabPanel>
+        <TabPanel id="setup" className="split">
+          <SetupTab server={server} />
+        </TabPanel>
+      </Tabs>
+    </Page>
+  );
+}

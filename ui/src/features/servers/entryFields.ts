@@ -1,0 +1,80 @@
+// A server's entry as the text in a form, and back.
+
+import type { Launch, ServerEntry } from "../../api";
+
+/** Both transports' fields are held, so that switching between them loses nothing. Lists hold a row of cells each. */
+export type EntryFields = {
+  name: string;
+  transport: Launch["transport"];
+  command: string;
+  args: string[][];
+  env: string[][];
+  cwd: string;
+  url: string;
+  headers: string[][];
+  timeout: string;
+  startTimeout: string;
+};
+
+export type Problems = Partial<Record<keyof EntryFields, string>>;
+
+export function toFields(name: string, entry: ServerEntry | null): EntryFields {
+  const program = entry?.launch.transport === "stdio" ? entry.launch : undefined;
+  const remote = entry?.launch.transport === "http" ? entry.launch : undefined;
+  return {
+    name,
+    transport: remote ? "http" : "stdio",
+    command: program?.command ?? "",
+    args: program?.args.map((argument) => [argument]) ?? [],
+    env: Object.entries(program?.env ?? {}),
+    cwd: program?.cwd ?? "",
+    url: remote?.url ?? "",
+    headers: Object.entries(remote?.headers ?? {}),
+    timeout: String(entry?.timeout ?? ""),
+    startTimeout: String(entry?.startTimeout ?? ""),
+  };
+}
+
+/** The entry is only fit to save when there are no problems. */
+export function fromFields(fields: EntryFields): { entry: ServerEntry; problems: Problems } {
+  const problems: Problems = {};
+
+  function required(field: "name" | "command" | "url", problem: string): string {
+    if (!fields[field].trim()) problems[field] = problem;
+    return fields[field].trim();
+  }
+
+  function seconds(field: "timeout" | "startTimeout"): number | null {
+    if (!fields[field].trim()) return null;
+    const value = Number(fields[field]);
+    if (!(value > 0 && Number.isFinite(value))) problems[field] = "Enter a number of seconds above 0.";
+    return value;
+  }
+
+  function pairs(field: "env" | "headers"): Record<string, string> {
+    const named = new Map<string, string>();
+    for (const [cell = "", value = ""] of fields[field]) {
+      const key = cell.trim();
+      if (named.has(key)) problems[field] = `${key} is there twice. Remove one.`;
+      if (key) named.set(key, value);
+      else if (value) problems[field] = "Give every value a name.";
+    }
+    return Object.fromEntries(named);
+  }
+
+  required("name", "Enter a name.");
+  const launch: Launch =
+    fields.transport === "stdio"
+      ? {
+          transport: "stdio",
+          command: required("command", "Enter the program to run."),
+          args: fields.args.flat(),
+          env: pairs("env"),
+          cwd: fields.cwd.trim() ? fields.cwd : null,
+        }
+      : { transport: "http", url: required("url", "Enter the server's URL."), headers: pairs("headers") };
+  return {
+    entry: { launch, timeout: seconds("timeout"), startTimeout: seconds("startTimeout"), disabled: false },
+    problems,
+  };
+}

@@ -1,0 +1,23 @@
+// The stages of a start, and how far one got.
+
+import type { Step } from "../../api";
+
+export type Stage = { label: string; status: "done" | "current" | "ahead" };
+
+const STAGES: { step: Step; label: string; local?: true }[] = [
+  { step: "setup", label: "Read the setup" },
+  { step: "find", label: "Find the program", local: true },
+  { step: "start", label: "Start it", local: true },
+  { step: "handshake", label: "Handshake" },
+  { step: "list", label: "List tools" },
+];
+
+/** At `run`, all of them are done. */
+export function stages(at: Step, remote: boolean): Stage[] {
+  const shown = STAGES.filter(({ step, local }) => !(remote && local) || step === at);
+  const current = at === "run" ? shown.length : shown.findIndex(({ step }) => step === at);
+  return shown.map(({ label }, index) => ({
+    label,
+    status: index < current ? "done" : index === current ? "current" : "ahead",
+  }));
+}

@@ -1,0 +1,92 @@
+// The shell: a row of panes, with dialogs and toasts above them.
+
+import { CircleAlert } from "lucide-react";
+import type { ReactElement, ReactNode } from "react";
+import { Boundary } from "../../components/Boundary";
+import { Button } from "../../components/Button";
+import { Empty, ErrorText, Notice } from "../../components/Notice";
+import { VisibleText } from "../../components/VisibleText";
+import { connect, useConnection, useCore } from "../../state/core";
+import { PLACE_KEY, usePlace } from "../../state/navigation";
+import { useRemembered } from "../../state/remembered";
+import { ActivityPage } from "../activity/ActivityPage";
+import { QuestionQueue } from "../inbox/QuestionQueue";
+import { WaitingPage } from "../inbox/WaitingPage";
+import { RulesPage } from "../rules/RulesPage";
+import { Palette } from "../search/Palette";
+import { AddPage } from "../servers/AddPage";
+import { ServerPage } from "../servers/ServerPage";
+import { useShownServer } from "../servers/shown";
+import { Welcome } from "../servers/Welcome";
+import { Sidebar } from "./Sidebar";
+import { Toasts } from "./Toasts";
+import "./shell.css";
+
+export function App(): ReactNode {
+  const failure = useConnection((connection) => connection.failure);
+  const connected = useConnection((connection) => connection.core !== undefined);
+  if (failure) {
+    return (
+      <main className="shell">
+        <Empty icon={CircleAlert} title="Wicket could not open" actions={<Button onPress={connect}>Try again</Button>}>
+          <ErrorText error={failure} />
+        </Empty>
+      </main>
+    );
+  }
+  return connected && <Shell />;
+}
+
+function Shell(): ReactNode {
+  const placeKnown = useRemembered(PLACE_KEY) !== undefined;
+  const { page, server } = usePlace();
+  return (
+    placeKnown && (
+      <div className="shell">
+        <Sidebar />
+        <main className="fill">
+          <ConfigBanner />
+          <Boundary key={`${page}:${server}`}>
+            <CurrentPage />
+          </Boundary>
+        </main>
+        <Palette />
+        <QuestionQueue />
+        <Toasts />
+      </div>
+    )
+  );
+}
+
+function CurrentPage(): ReactElement {
+  const { page } = usePlace();
+  const server = useShownServer();
+  switch (page) {
+    case "server":
+      return server ? <ServerPage key={server.name} server={server} /> : <Welcome />;
+    case "add":
+      return <AddPage />;
+    case "waiting":
+      return <WaitingPage />;
+    case "activity":
+      return <ActivityPage />;
+    case "rules":
+      return <RulesPage />;
+  }
+}
+
+function ConfigBanner(): ReactNode {
+  const problem = useCore((core) => core.configProblem);
+  const path = useCore((core) => core.configPath);
+  return (
+    problem && (
+      <div className="banner">
+        <Notice tone="danger">
+          <strong>mcp.json cannot be read, so Wicket will not change it</strong>
+          <ErrorText error={problem} />
+          {!problem.message.includes(path) && <VisibleText className="mono dim" text={path} />}
+        </Notice>
+      </div>
+    )
+  );
+}

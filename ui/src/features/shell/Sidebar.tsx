@@ -1,0 +1,114 @@
+// The left pane: search, every server with its live state, and the other pages.
+
+import { History, Inbox, type LucideIcon, Plus, Search, ShieldCheck } from "lucide-react";
+import type { ReactElement, ReactNode } from "react";
+import { Button as AriaButton } from "react-aria-components";
+import type { ServerView } from "../../api";
+import { Badge } from "../../components/Badge";
+import { Button } from "../../components/Button";
+import { counted } from "../../components/format";
+import { Pane } from "../../components/Pane";
+import { VisibleText, visible } from "../../components/VisibleText";
+import { useCore } from "../../state/core";
+import { openPage, openServer, type Page, usePlace } from "../../state/navigation";
+import { openPalette } from "../search/Palette";
+import { STATES, StateDot } from "../servers/StateDot";
+import { useShownServer } from "../servers/shown";
+import { Logo } from "./Logo";
+
+const PAGES: { page: Page; label: string; icon: LucideIcon }[] = [
+  { page: "waiting", label: "Waiting for you", icon: Inbox },
+  { page: "activity", label: "Activity", icon: History },
+  { page: "rules", label: "Rules", icon: ShieldCheck },
+];
+
+export function Sidebar(): ReactElement {
+  const servers = useCore((core) => core.servers);
+  const waiting = useCore((core) => core.questions.length);
+  const place = usePlace();
+  const shown = useShownServer();
+  const count = waiting > 0 && <Badge tone="attention">{waiting}</Badge>;
+  const rail = (
+    <>
+      <Button variant="quiet" icon={Search} aria-label="Search everything" onPress={openPalette} />
+      <span className="fill" />
+      {count}
+      {PAGES.map(({ page, label, icon }) => (
+        <Button key={page} variant="quiet" icon={icon} aria-label={label} onPress={() => openPage(page)} />
+      ))}
+    </>
+  );
+  return (
+    <Pane name="sidebar" initial={216} min={180} max={400} className="sidebar" rail={rail}>
+      {(collapseButton) => (
+        <>
+          <div className="row sidebar-brand">
+            <Logo size={22} />
+            <strong>Wicket</strong>
+            <span className="push">{collapseButton}</span>
+          </div>
+          <Button
+            className="sidebar-search"
+            icon={Search}
+            shortcut="Ctrl K"
+            aria-label="Search everything"
+            onPress={openPalette}
+          >
+            Search
+          </Button>
+          <div className="row sidebar-heading">
+            <h2>Servers</h2>
+            <Button
+              variant="link"
+              size="small"
+              icon={Plus}
+              className="push"
+              aria-label="Add a server"
+              onPress={() => openPage("add")}
+            >
+              Add
+            </Button>
+          </div>
+          <nav aria-label="Servers" className="sidebar-list sidebar-servers">
+            {servers.map((server) => (
+              <ServerItem key={server.name} server={server} current={place.page === "server" && server === shown} />
+            ))}
+            {servers.length === 0 && <p className="dim sidebar-none">None yet. Add one to see its tools.</p>}
+          </nav>
+          <nav aria-label="Pages" className="sidebar-list">
+            {PAGES.map(({ page, label, icon: Icon }) => (
+              <Item key={page} current={place.page === page} onPress={() => openPage(page)}>
+                <Icon size={15} className="dim" aria-hidden />
+                <span className="truncate">{label}</span> {page === "waiting" && count}
+              </Item>
+            ))}
+          </nav>
+        </>
+      )}
+    </Pane>
+  );
+}
+
+type ItemProps = { current: boolean; label?: string; onPress: () => void; children: ReactNode };
+
+function Item({ current, label, ...props }: ItemProps): ReactElement {
+  return <AriaButton {...props} className="row sidebar-item" aria-label={label} aria-current={current && "page"} />;
+}
+
+function ServerItem({ server, current }: { server: ServerView; current: boolean }): ReactElement {
+  const { name, state, toolCount } = server;
+  const { word, tone } = STATES[state.kind];
+  const tools = state.kind === "ready" ? toolCount : null;
+  const label = `${visible(name)}, ${word}${tools === null ? "" : `, ${counted(tools, "tool")}`}`;
+  return (
+    <Item current={current} label={label} onPress={() => openServer(name)}>
+      <StateDot state={state} />
+      <VisibleText className={state.kind === "off" ? "truncate dim" : "truncate"} text={name} />
+      {tone === "attention" || tone === "danger" ? (
+        <Badge tone={tone}>{word}</Badge>
+      ) : (
+        <span className="dim sidebar-state">{tools === null ? word : counted(tools, "tool")}</span>
+      )}
+    </Item>
+  );
+}

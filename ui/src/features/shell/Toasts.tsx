@@ -1,0 +1,24 @@
+// Failed actions, in a corner until they are dismissed.
+
+import { X } from "lucide-react";
+import type { ReactElement } from "react";
+import { Button } from "../../components/Button";
+import { ErrorText, Notice } from "../../components/Notice";
+import { dismiss, useToasts } from "../../state/toasts";
+
+export function Toasts(): ReactElement {
+  const errors = useToasts((toasts) => toasts.errors);
+  return (
+    <div className="toasts">
+      {errors.map((error) => (
+        <Notice
+          key={error.message}
+          tone="danger"
+          actions={<Button variant="quiet" icon={X} aria-label="Dismiss" onPress={() => dismiss(error.message)} />}
+        >
+          <ErrorText error={error} />
+        </Notice>
+      ))}
+    </div>
+  );
+}

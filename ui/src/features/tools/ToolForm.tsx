@@ -1,0 +1,116 @@
+// A tool's arguments, as a form or as JSON, and the buttons that run it.
+
+import { type KeyboardEvent, type ReactElement, useEffect, useMemo, useRef, useState } from "react";
+import { type FieldError, rpc } from "../../api";
+import { Button } from "../../components/Button";
+import { counted } from "../../components/format";
+import { ErrorNotice, Notice } from "../../components/Notice";
+import { initialValue, JsonEditor, SchemaForm } from "../../components/schema-form";
+import { VisibleText } from "../../components/VisibleText";
+import { useFormFocus } from "../../state/navigation";
+import { recalled, remember } from "../../state/remembered";
+import { useAction, useReply } from "../../state/requests";
+
+type Props = {
+  server: string;
+  tool: string;
+  schema: string;
+  draftKey: string;
+  draft: string | null;
+  running: boolean;
+};
+
+const FIELDS = ":is(input, textarea, [aria-haspopup=listbox], [contenteditable=true]):not(:disabled, [tabindex='-1'])";
+const NO_ERRORS: FieldError[] = [];
+
+/** Only the shape is read here, so no number is rounded. */
+function isObject(json: string): boolean {
+  try {
+    const value: unknown = JSON.parse(json);
+    return typeof value === "object" && value !== null && !Array.isArray(value);
+  } catch {
+    return false;
+  }
+}
+
+export function ToolForm({ server, tool, schema, draftKey, draft, running }: Props): ReactElement {
+  const initial = useMemo(() => initialValue(schema, "tool"), [schema]);
+  const value = draft ?? initial;
+  const fitsForm = useMemo(() => isObject(value), [value]);
+  const [asJson, setAsJson] = useState(!fitsForm);
+
+  // Errors appear at the first Run that has them, and from then on follow the typing.
+  const [rejected, setRejected] = useState<FieldError[]>();
+  const checked = useReply("check_arguments", rejected && fitsForm ? { server, tool, arguments: value } : null, schema);
+  const errors = (rejected && (checked.latest ?? rejected)) || NO_ERRORS;
+
+  const starting = useAction();
+  function run(sendAnyway = false): void {
+    if (running) return;
+    starting.run(async () => {
+      // Enter can come before the last keystroke has been drawn.
+      const request = { server, tool, arguments: recalled(draftKey) ?? initial, sendAnyway };
+      const start = await rpc("run_tool", { request });
+      setRejected(start.kind === "invalid" ? start.errors : undefined);
+    });
+  }
+
+  function runOnCtrlEnter(event: KeyboardEvent): void {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) run();
+  }
+
+  const fields = useRef<HTMLDivElement>(null);
+  const runButton = useRef<HTMLButtonElement>(null);
+  const focusWanted = useFormFocus((focus) => focus.wanted);
+  useEffect(() => {
+    if (!focusWanted) return;
+    useFormFocus.setState({ wanted: false });
+    (fields.current?.querySelector<HTMLElement>(FIELDS) ?? runButton.current)?.focus();
+  }, [focusWanted]);
+
+  const editing = { value, onChange: (json: string) => remember(draftKey, json), onSubmit: () => run() };
+  return (
+    <div className="stack" onKeyDownCapture={runOnCtrlEnter}>
+      <div ref={fields}>
+        {asJson ? (
+          <JsonEditor {...editing} label="Arguments as JSON" />
+        ) : (
+          <SchemaForm {...editing} schema={schema} errors={errors} variant="tool" />
+        )}
+      </div>
+      {errors.length > 0 && (
+        <Notice tone="danger" actions={<Button onPress={() => run(true)}>Send anyway</Button>}>
+          Not sent: the tool's schema finds {counted(errors.length, "problem")}.
+          {asJson && (
+            <VisibleText className="prose" text={errors.map((error) => `\n${error.path} ${error.message}`).join("")} />
+          )}
+        </Notice>
+      )}
+      <ErrorNotice error={starting.error} />
+      <div className="row">
+        <Button ref={runButton} variant="primary" shortcut="Ctrl ↵" isPending={running} onPress={() => run()}>
+          Run
+        </Button>
+        <Button isDisabled={asJson && !fitsForm} onPress={() => setAsJson(!asJson)}>
+          {asJson ? "Edit as form" : "Edit as JSON"}
+        </Button>
+        {value !== initial && (
+          <Button
+            variant="quiet"
+            className="push"
+            onPress={() => {
+              remember(draftKey, null);
+              setRejected(undefined);
+              useFormFocus.setState({ wanted: true });
+            }}
+          >
+            Reset
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}

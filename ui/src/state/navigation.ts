@@ -1,0 +1,50 @@
+// Where the person is in the window. It is remembered across restarts.
+
+import { useMemo } from "react";
+import { create } from "zustand";
+import { recalled, remember, useRemembered } from "./remembered";
+
+export type Page = "server" | "add" | "waiting" | "activity" | "rules";
+export type ServerTab = "tools" | "log" | "setup";
+export type Place = { page: Page; server: string | null; tab: ServerTab };
+
+export const PLACE_KEY = "place";
+
+function parse(stored: string | null | undefined): Place {
+  return { page: "server", server: null, tab: "tools", ...JSON.parse(stored ?? "{}") };
+}
+
+export function usePlace(): Place {
+  const stored = useRemembered(PLACE_KEY);
+  return useMemo(() => parse(stored), [stored]);
+}
+
+function go(change: Partial<Place>): void {
+  remember(PLACE_KEY, JSON.stringify({ ...parse(recalled(PLACE_KEY)), ...change }));
+}
+
+export function openPage(page: Page): void {
+  go({ page });
+}
+
+export function openServer(server: string, tab: ServerTab = "tools"): void {
+  go({ page: "server", server, tab });
+}
+
+export function useChosenTool(server: string): string | null | undefined {
+  return useRemembered(`tool:${server}`);
+}
+
+export function chooseTool(server: string, tool: string): void {
+  remember(`tool:${server}`, tool);
+}
+
+/** Set while the chosen tool's form is to take the focus as soon as it is drawn. */
+export const useFormFocus = create<{ wanted: boolean }>(() => ({ wanted: false }));
+
+/** Goes to the tool, ready for typing. */
+export function openTool(server: string, tool: string): void {
+  chooseTool(server, tool);
+  openServer(server);
+  useFormFocus.setState({ wanted: true });
+}

@@ -1,0 +1,64 @@
+// The window's picture of the core, and how each change alters it.
+
+import type { Call, Change, Snapshot } from "../api";
+
+export type Core = Snapshot & {
+  /** The event at which this picture was last taken whole. Anything may have changed then. */
+  takenAt: number;
+  /** By server: the last event that added to its log. */
+  logGrewAt: ReadonlyMap<string, number>;
+  /** The last event that may have changed the record of calls. */
+  activityChangedAt: number;
+};
+
+/** Older ones are in the store, where Activity reads them. */
+export const ENDED_CALLS_KEPT = 200;
+
+export function inFlight(call: Call): boolean {
+  return call.outcome === "waiting" || call.outcome === "running";
+}
+
+export function fromSnapshot(snapshot: Snapshot): Core {
+  return { ...snapshot, takenAt: snapshot.seq, logGrewAt: new Map(), activityChangedAt: snapshot.seq };
+}
+
+function upsert<Item>(items: Item[], item: Item, same: (other: Item) => boolean): Item[] {
+  const index = items.findIndex(same);
+  return index < 0 ? [...items, item] : items.with(index, item);
+}
+
+/** A call that has just ended stays even if it is the oldest, since somebody is waiting to see it. */
+function withCall(calls: Call[], call: Call): Call[] {
+  const all = upsert(calls, call, (other) => other.id === call.id);
+  let excess = all.filter((other) => !inFlight(other)).length - ENDED_CALLS_KEPT;
+  return all.filter((other) => other === call || inFlight(other) || excess-- <= 0);
+}
+
+function altered(core: Core, change: Change, seq: number): Partial<Core> {
+  switch (change.kind) {
+    case "server":
+      return { servers: upsert(core.servers, change.server, (other) => other.name === change.server.name) };
+    case "server_removed":
+      return { servers: core.servers.filter((server) => server.name !== change.name) };
+    case "config_problem":
+      return { configProblem: change.problem };
+    case "question_asked":
+      return { questions: upsert(core.questions, change.question, (other) => other.id === change.question.id) };
+    case "question_closed":
+      return { questions: core.questions.filter((question) => question.id !== change.id) };
+    case "call": {
+      const known = core.calls.some((call) => call.id === change.call.id && call.outcome === change.call.outcome);
+      return { calls: withCall(core.calls, change.call), activityChangedAt: known ? core.activityChangedAt : seq };
+    }
+    case "rules":
+      return { rules: change.rules };
+    case "log_grew":
+      return { logGrewAt: new Map(core.logGrewAt).set(change.server, seq) };
+    case "store_changed":
+      return { activityChangedAt: seq };
+  }
+}
+
+export function reduce(core: Core, change: Change, seq: number): Core {
+  return { ...core, ...altered(core, change, seq), seq };
+}
