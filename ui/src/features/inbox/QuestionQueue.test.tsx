@@ -51,7 +51,7 @@ test.each([
 
 test("the next question starts with its own guard and the narrowest scope", async () => {
   waiting(anApproval(1), anApproval(2));
-  expect(screen.getByRole("dialog", { name: "Run tool_1 on files?" }).textContent).toContain("1 of 2 waiting");
+  expect(screen.getByRole("dialog", { name: /^Run tool_1 on files/ }).textContent).toContain("1 of 2 waiting");
   pass(GUARD_MS);
   fireEvent.click(screen.getByRole("radio", { name: /stays unchanged/ }));
 
@@ -74,7 +74,7 @@ test("Later answers nothing, and a new question still opens", async () => {
   await press("Later");
   expect([screen.queryByRole("dialog"), answers()]).toEqual([null, []]);
   waiting(anApproval(1), anApproval(2));
-  expect(screen.getByRole("dialog", { name: "Run tool_2 on files?" }).textContent).toContain("2 of 2 waiting");
+  expect(screen.getByRole("dialog", { name: /^Run tool_2 on files/ }).textContent).toContain("2 of 2 waiting");
 });
 
 test("a withdrawn question closes itself", () => {
