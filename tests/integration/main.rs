@@ -1,0 +1,25 @@
+//! Wicket's core and command line against real and misbehaving servers. Run `tests/servers/install` first.
+
+mod calls;
+mod cli;
+mod config;
+mod consent;
+#[cfg(unix)]
+mod environment;
+mod events;
+mod fidelity;
+mod forms;
+mod framing;
+mod gate;
+mod handshake;
+mod http;
+mod launch;
+mod links;
+mod lists;
+#[cfg(unix)]
+mod orphans;
+mod paste;
+mod real_servers;
+mod shared_home;
+mod support;
+mod todo;
