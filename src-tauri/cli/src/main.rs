@@ -1,1 +1,28 @@
-fn main() {}
+//! `wicket`, the command line: a terminal front end to the same core as the window.
+
+mod arguments;
+mod commands;
+mod exit;
+mod inbox;
+mod schema;
+mod session;
+mod starting;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Cli;
+use crate::exit::Stop;
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let ended = command.runtime().enable_all().build().map_err(Stop::from_runtime).and_then(|runtime| {
+        let ended = runtime.block_on(command.run());
+        // A read of stdin cannot be cancelled, and must not hold up the exit.
+        runtime.shutdown_background();
+        ended
+    });
+    ended.map_or_else(Stop::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,95 @@
+//! `wicket call`.
+
+use clap::Args;
+use wicket_core::Host;
+use wicket_core::api::{Answer, CallDetail, CallRequest, Outcome, RunStart};
+
+use super::Format;
+use crate::arguments::{self, Object, json_object, key_value, object_text};
+use crate::exit::{Result, Status, Stop, command_line};
+use crate::inbox::Inbox;
+use crate::starting;
+use crate::terminal::{content, print, print_json_text, word};
+
+#[derive(Args)]
+pub struct Call {
+    /// The server
+    server: String,
+    /// The tool
+    tool: String,
+    /// An argument, typed by the tool's schema; repeat a key to build a list
+    #[arg(value_name = "KEY=VALUE", value_parser = key_value)]
+    pairs: Vec<(String, String)>,
+    /// The arguments as a JSON object; KEY=VALUE overrides its fields
+    #[arg(long, value_name = "JSON|@FILE", value_parser = json_object)]
+    args: Option<Object>,
+    /// Approve this call; it lifts no deny rule, gives no consent and opens no link
+    #[arg(short, long)]
+    yes: bool,
+    /// Answer the server's form with a JSON object, @FILE, decline or cancel; repeat it for further forms
+    #[arg(long, value_name = "JSON", value_parser = answer)]
+    answer: Vec<Answer>,
+    /// Send arguments that break the tool's schema
+    #[arg(long)]
+    send_anyway: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Call {
+    pub async fn run(mut self, host: &Host) -> Result {
+        let mut inbox = Inbox::new(host).with_answers(self.yes, std::mem::take(&mut self.answer));
+        let detail = inbox.attend(self.call(host)).await?;
+        match &detail.result {
+            Some(result) if self.format.json => print_json_text(result).await?,
+            Some(result) => print(content::tool_result(result)).await?,
+            None => {}
+        }
+        inbox.take_rejection().map_or_else(|| self.ending(host, detail), Err)
+    }
+
+    async fn call(&mut self, host: &Host) -> Result<CallDetail> {
+        let (server, tool) = (&self.server, &self.tool);
+        starting::connect(host, server).await?;
+        let definition = host.get_tool(server.clone(), tool.clone()).await.map_err(|error| {
+            Stop::from(error).hint(format!("{} lists its tools.", command_line(&["tools", server])))
+        })?;
+        // A schema too deep to read gives no types, and the values are taken as they look.
+        let schema = serde_json::from_str(&definition.input_schema).unwrap_or_default();
+        let arguments = arguments::build(&schema, self.args.take().unwrap_or_default(), &self.pairs)?;
+        let request =
+            CallRequest { server: server.clone(), tool: tool.clone(), arguments, send_anyway: self.send_anyway };
+        match host.run_tool(request).await? {
+            RunStart::Started { call } => Ok(host.finished(call).await?),
+            RunStart::Invalid { errors } => {
+                let describe = command_line(&["tools", server, tool]);
+                Err(Stop::usage(format!("The arguments do not fit {tool}, so nothing was sent."))
+                    .fields(&errors)
+                    .hint(format!("{describe} shows what it takes. --send-anyway sends them as they are.")))
+            }
+        }
+    }
+
+    fn ending(&self, host: &Host, CallDetail { call, .. }: CallDetail) -> Result {
+        match (call.outcome, call.error) {
+            (Outcome::Ok, _) => Ok(()),
+            (Outcome::ToolError, _) => {
+                Err(Stop::new(Status::ToolError, format!("{} answered with an error.", self.tool)))
+            }
+            (Outcome::Unknown, Some(error)) => {
+                let failure = starting::failure(host, &self.server);
+                Err(Stop::from(error).details(failure.iter().flat_map(starting::last_words)))
+            }
+            (_, Some(error)) => Err(error.into()),
+            (outcome, None) => Err(Stop::new(Status::Failed, format!("The call ended as {}.", word(outcome)))),
+        }
+    }
+}
+
+fn answer(text: &str) -> Result<Answer, String> {
+    match text {
+        "decline" => Ok(Answer::Decline),
+        "cancel" => Ok(Answer::Cancel),
+        _ => Ok(Answer::Submit { content: object_text(&json_object(text)?) }),
+    }
+}

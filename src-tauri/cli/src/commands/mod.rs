@@ -1,0 +1,100 @@
+//! The commands, and which module runs each.
+
+mod activity;
+mod add;
+mod call;
+mod rules;
+mod servers;
+mod test;
+mod todo_server;
+mod tools;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use tokio::runtime::Builder;
+
+use crate::exit::Result;
+use crate::session::with_host;
+use crate::terminal::print;
+
+const AFTER_HELP: &str = "\
+Try the sample:
+  wicket add todo -- wicket todo-server
+  wicket call todo add_todo title='Try Wicket'
+
+Exit status: 0 done; 1 other failure; 2 wrong usage or arguments; 3 refused, or consent missing;
+4 the server could not be reached, died or timed out; 5 the tool answered with an error.";
+
+/// Run the tools of Model Context Protocol servers, with your rules in between
+#[derive(Parser)]
+#[command(name = "wicket", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add a server and consent to its settings
+    Add(add::Add),
+    /// List your servers
+    List(servers::List),
+    /// Remove a server and its allow rules
+    Remove(servers::Remove),
+    /// Review a server's settings and let it start
+    Trust(servers::Trust),
+    /// Start a server and time each step
+    Test(test::Test),
+    /// List tools, or describe one
+    Tools(tools::Tools),
+    /// Call a tool
+    Call(call::Call),
+    /// Allow, ask about or deny calls
+    #[command(subcommand)]
+    Rule(rules::RuleCommand),
+    /// Show the record of calls, newest first
+    Activity(activity::Activity),
+    /// Run the sample to-do server
+    TodoServer(todo_server::TodoServer),
+    /// Print a shell's completion script
+    Completions { shell: Shell },
+}
+
+#[derive(Args)]
+struct Format {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Command {
+    pub fn runtime(&self) -> Builder {
+        if matches!(self, Self::TodoServer(_) | Self::Completions { .. }) {
+            return Builder::new_current_thread();
+        }
+        // The core has threads of its own, so that a stalled terminal does not stall the servers.
+        let mut builder = Builder::new_multi_thread();
+        builder.worker_threads(2);
+        builder
+    }
+
+    pub async fn run(self) -> Result {
+        match self {
+            Self::Add(command) => with_host(async |host| command.run(host).await).await,
+            Self::List(command) => with_host(async |host| command.run(host).await).await,
+            Self::Remove(command) => with_host(async |host| command.run(host).await).await,
+            Self::Trust(command) => with_host(async |host| command.run(host).await).await,
+            Self::Test(command) => with_host(async |host| command.run(host).await).await,
+            Self::Tools(command) => with_host(async |host| command.run(host).await).await,
+            Self::Call(command) => with_host(async |host| command.run(host).await).await,
+            Self::Rule(command) => with_host(async |host| command.run(host).await).await,
+            Self::Activity(command) => with_host(async |host| command.run(host).await).await,
+            Self::TodoServer(command) => command.run().await,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "wicket", &mut script);
+                print(script).await
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! `wicket list`, `remove` and `trust`.
+
+use clap::Args;
+use serde::Serialize;
+use serde_json::{Value, json};
+use wicket_core::Host;
+use wicket_core::api::{Error, Launch, ServerState, ServerView};
+
+use super::Format;
+use crate::exit::{Result, Status, Stop};
+use crate::inbox::show_launch;
+use crate::session;
+use crate::terminal::{Keyboard, Tone, cell, note, print, print_json, print_line, table, word};
+
+/// Whether a server may start. Whether it is running is not known here: each process runs its own.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Trusted,
+    NeedsConsent,
+    Disabled,
+    Invalid,
+}
+
+impl Standing {
+    pub fn of(server: &ServerView) -> Self {
+        match &server.entry {
+            None => Self::Invalid,
+            Some(entry) if entry.disabled => Self::Disabled,
+            Some(_) if server.state == ServerState::NeedsConsent => Self::NeedsConsent,
+            Some(_) => Self::Trusted,
+        }
+    }
+
+    fn tone(self) -> Tone {
+        match self {
+            Self::Trusted => Tone::Good,
+            Self::NeedsConsent => Tone::Attention,
+            Self::Disabled => Tone::Dim,
+            Self::Invalid => Tone::Danger,
+        }
+    }
+}
+
+/// Why the server's entry cannot be read.
+pub fn entry_problem(server: &ServerView) -> Option<&Error> {
+    match &server.state {
+        ServerState::Failed { failure } if server.entry.is_none() => Some(&failure.error),
+        _ => None,
+    }
+}
+
+#[derive(Args)]
+pub struct List {
+    #[command(flatten)]
+    format: Format,
+}
+
+impl List {
+    pub async fn run(self, host: &Host) -> Result {
+        let servers = session::servers(host)?;
+        if self.format.json {
+            return print_json(&servers.iter().map(server_json).collect::<Vec<_>>()).await;
+        }
+        if servers.is_empty() {
+            note("No servers yet. `wicket add todo -- wicket todo-server` adds the sample.");
+            return Ok(());
+        }
+        let rows = servers.iter().map(|server| {
+            let standing = Standing::of(server);
+            let line = server.review.as_ref().map(|review| &review.line);
+            [
+                cell(&server.name),
+                standing.tone().cell(word(standing)),
+                cell(server.tool_count.map_or("-".to_owned(), |count| count.to_string())),
+                cell(line.or(entry_problem(server).map(|problem| &problem.message)).map_or("", String::as_str)),
+            ]
+        });
+        print(table(["NAME", "STATUS", "TOOLS", "COMMAND OR URL"], rows)).await
+    }
+}
+
+/// The values of variables and headers are left out, as they often hold keys.
+fn server_json(server: &ServerView) -> Value {
+    let mut object = json!({ "name": server.name, "status": Standing::of(server), "toolCount": server.tool_count });
+    let settings = match server.entry.as_ref().map(|entry| &entry.launch) {
+        Some(Launch::Stdio(program)) => json!({
+            "transport": "stdio",
+            "command": program.command,
+            "args": program.args,
+            "cwd": program.cwd,
+            "envNames": program.env.keys().collect::<Vec<_>>(),
+        }),
+        Some(Launch::Http(remote)) => {
+            json!({ "transport": "http", "url": remote.url, "headerNames": remote.headers.keys().collect::<Vec<_>>() })
+        }
+        None => json!({ "error": entry_problem(server) }),
+    };
+    for (key, value) in settings.as_object().into_iter().flatten() {
+        object[key] = value.clone();
+    }
+    object
+}
+
+#[derive(Args)]
+pub struct Remove {
+    /// The server
+    name: String,
+}
+
+impl Remove {
+    pub async fn run(self, host: &Host) -> Result {
+        session::server(host, &self.name)?;
+        host.remove_server(self.name.clone()).await?;
+        print_line(&format!("Removed {}.", self.name)).await
+    }
+}
+
+#[derive(Args)]
+pub struct Trust {
+    /// The server
+    name: String,
+    /// Consent without being asked
+    #[arg(short, long)]
+    yes: bool,
+}
+
+impl Trust {
+    pub async fn run(self, host: &Host) -> Result {
+        let server = session::server(host, &self.name)?;
+        let Some(review) = &server.review else {
+            let unreadable = || Error::other(format!("The settings of {} cannot be read.", self.name));
+            return Err(entry_problem(&server).cloned().unwrap_or_else(unreadable).into());
+        };
+        show_launch(&self.name, review);
+        if Standing::of(&server) == Standing::Trusted {
+            return print_line(&format!("{} is already trusted.", self.name)).await;
+        }
+        if !self.yes {
+            let refusal = Stop::new(Status::Refused, format!("{} was not trusted.", self.name));
+            let Some(mut keyboard) = Keyboard::attach() else {
+                return Err(refusal.hint("There is no terminal to ask on. Pass --yes to consent to these settings."));
+            };
+            if keyboard.confirm("Let it start with these settings?").await != Some(true) {
+                return Err(refusal);
+            }
+        }
+        host.trust(&self.name, &review.launch).await?;
+        print_line(&format!("Trusted {}.", self.name)).await
+    }
+}

@@ -1,0 +1,163 @@
+//! `wicket tools`.
+
+use clap::Args;
+use serde_json::Value;
+use tokio::task::JoinSet;
+use wicket_core::Host;
+use wicket_core::api::ToolDetail;
+
+use super::Format;
+use super::servers::{Standing, entry_problem};
+use crate::arguments::{Object, raw};
+use crate::exit::{Result, Status, Stop};
+use crate::inbox::Inbox;
+use crate::schema::{Shape, as_typed};
+use crate::terminal::{Tone, cell, counted, note, one_line, print, print_json, quoted, risk_label, table, warn};
+use crate::{session, starting};
+
+#[derive(Args)]
+pub struct Tools {
+    /// Ask this server [default: every server, from its stored list]
+    server: Option<String>,
+    /// Describe this tool and its arguments
+    tool: Option<String>,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Tools {
+    pub async fn run(self, host: &Host) -> Result {
+        let mut inbox = Inbox::new(host);
+        let mut listing = Listing { host, json: self.format.json.then(Vec::new) };
+        let Some(server) = self.server else {
+            let unreached = inbox.attend(listing.add_all()).await?;
+            listing.finish().await?;
+            return match &unreached[..] {
+                [] => Ok(()),
+                names => Err(Stop::new(Status::Unreachable, format!("Tools are missing from {}.", names.join(", ")))),
+            };
+        };
+        inbox.attend(starting::connect(host, &server)).await?;
+        match self.tool {
+            None => {
+                listing.add(&server).await?;
+                listing.finish().await
+            }
+            Some(tool) => {
+                let detail = host.get_tool(server.clone(), tool).await?;
+                if self.format.json {
+                    print_json(&[with_server(&detail.definition, &server)?]).await
+                } else {
+                    print(describe(&detail)).await
+                }
+            }
+        }
+    }
+}
+
+/// Prints each server's tools as they come, so that a slow server holds back no other. JSON has to wait for all.
+struct Listing<'a> {
+    host: &'a Host,
+    json: Option<Vec<Object>>,
+}
+
+impl Listing<'_> {
+    /// Returns the servers that could not be started.
+    async fn add_all(&mut self) -> Result<Vec<String>> {
+        let servers = session::servers(self.host)?;
+        if servers.is_empty() && self.json.is_none() {
+            note("No servers yet. `wicket add` adds one.");
+        }
+        let mut starts = JoinSet::new();
+        for server in &servers {
+            let name = server.name.clone();
+            match Standing::of(server) {
+                _ if server.tool_count.is_some() => self.add(&name).await?,
+                Standing::Trusted => {
+                    let host = self.host.clone();
+                    starts.spawn(async move { (starting::connect(&host, &name).await, name) });
+                }
+                Standing::NeedsConsent => warn(&format!("{name} is left out. {}", starting::trust_hint(&name))),
+                Standing::Disabled => {}
+                Standing::Invalid => {
+                    let cause = entry_problem(server).map_or("", |problem| &problem.message);
+                    warn(&format!("{name} is left out. {cause}"));
+                }
+            }
+        }
+        let mut unreached = Vec::new();
+        while let Some(start) = starts.join_next().await {
+            match start.map_err(|cause| Stop::new(Status::Failed, format!("A start broke off: {cause}.")))? {
+                (Ok(()), name) => self.add(&name).await?,
+                (Err(stop), name) => {
+                    stop.print();
+                    unreached.push(name);
+                }
+            }
+        }
+        Ok(unreached)
+    }
+
+    async fn add(&mut self, server: &str) -> Result {
+        let list = self.host.list_tools(server.to_owned()).await?;
+        list.notices.iter().for_each(|notice| warn(&format!("{server}: {notice}")));
+        if let Some(tools) = &mut self.json {
+            for definition in self.host.tool_definitions(server).await? {
+                tools.push(with_server(definition.get(), server)?);
+            }
+            return Ok(());
+        }
+        let heading = format!("{}: {}\n", Tone::Strong.on_stdout(one_line(server)), counted(list.tools.len(), "tool"));
+        let rows = list.tools.iter().map(|tool| {
+            let (label, tone) = risk_label(tool.risk);
+            [cell(&tool.name), tone.cell(label), cell(first_line(&tool.description))]
+        });
+        let rows = if list.tools.is_empty() { String::new() } else { table(["TOOL", "RISK", "DESCRIPTION"], rows) };
+        print(format!("{heading}{rows}\n")).await
+    }
+
+    async fn finish(self) -> Result {
+        let Some(mut tools) = self.json else { return Ok(()) };
+        // The order must not depend on which server started first.
+        tools.sort_by(|a, b| a["server"].get().cmp(b["server"].get()));
+        print_json(&tools).await
+    }
+}
+
+/// A `server` of the definition's own is replaced, so that no tool can claim another's server.
+fn with_server(definition: &str, server: &str) -> Result<Object> {
+    let mut tool: Object = serde_json::from_str(definition)
+        .map_err(|cause| Stop::new(Status::Failed, format!("A tool of {server} cannot be read: {cause}.")))?;
+    tool.insert("server".to_owned(), raw(&server));
+    Ok(tool)
+}
+
+fn first_line(text: &str) -> &str {
+    text.trim().lines().next().unwrap_or_default()
+}
+
+fn describe(tool: &ToolDetail) -> String {
+    let (label, tone) = risk_label(tool.summary.risk);
+    let name = Tone::Strong.on_stdout(one_line(&tool.summary.name));
+    let heading = format!("{name} ({})\n{}\n", tone.on_stdout(label), quoted(tool.summary.description.trim()));
+    let schema: Value = serde_json::from_str(&tool.input_schema).unwrap_or_default();
+    let shape = Shape::of(&schema);
+    let names = shape.field_names();
+    if names.is_empty() {
+        return heading + "It names no arguments.\n";
+    }
+    let rows = names.into_iter().map(|(name, required)| {
+        let field = shape.field(name);
+        let mut kinds: Vec<_> = field.choices().into_iter().map(|(value, _)| as_typed(value)).collect();
+        if kinds.is_empty() {
+            kinds = field.types().into_iter().map(str::to_owned).collect();
+        }
+        let need = match field.first("default") {
+            _ if required => "required".to_owned(),
+            Some(default) => default.to_string(),
+            None => "-".to_owned(),
+        };
+        [cell(name), cell(kinds.join("|")), cell(need), cell(first_line(field.text("description").unwrap_or_default()))]
+    });
+    heading + &table(["ARGUMENT", "TYPE", "DEFAULT", "DESCRIPTION"], rows)
+}

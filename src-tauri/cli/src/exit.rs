@@ -1,0 +1,95 @@
+//! How a command ends badly: its exit status and what it says.
+
+use std::process::ExitCode;
+
+use wicket_core::api::{Error, ErrorCode, FieldError};
+
+use crate::terminal::{Tone, note, one_line};
+
+pub type Result<T = (), E = Stop> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Failed = 1,
+    Usage = 2,
+    Refused = 3,
+    Unreachable = 4,
+    ToolError = 5,
+    // 128 plus the signal's number, as shells report it.
+    Interrupted = 130,
+    #[cfg(unix)]
+    Terminated = 143,
+}
+
+/// Its text may quote a server; it is made safe when it is printed.
+#[derive(Debug, Clone)]
+pub struct Stop {
+    pub status: Status,
+    message: String,
+    details: Vec<String>,
+    hint: Option<String>,
+}
+
+impl Stop {
+    pub fn new(status: Status, message: impl Into<String>) -> Self {
+        Self { status, message: message.into(), details: Vec::new(), hint: None }
+    }
+
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(Status::Usage, message)
+    }
+
+    pub fn from_runtime(cause: std::io::Error) -> Self {
+        Self::new(Status::Failed, format!("Could not set up the process: {cause}."))
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    pub fn details(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.details.extend(lines);
+        self
+    }
+
+    pub fn fields(self, errors: &[FieldError]) -> Self {
+        self.details(errors.iter().map(|error| match error.path.strip_prefix('/') {
+            Some(field) => format!("{field}: {}", error.message),
+            None => error.message.clone(),
+        }))
+    }
+
+    pub fn print(&self) {
+        let mut lines = self.message.lines();
+        note(format_args!("{} {}", Tone::Danger.on_stderr("error:"), one_line(lines.next().unwrap_or_default())));
+        for line in lines.chain(self.details.iter().map(String::as_str)) {
+            note(format_args!("  {}", one_line(line)));
+        }
+        if let Some(hint) = &self.hint {
+            note(format_args!("{} {}", Tone::Good.on_stderr("hint:"), one_line(hint)));
+        }
+    }
+
+    pub fn report(self) -> ExitCode {
+        self.print();
+        ExitCode::from(self.status as u8)
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        let status = match error.code {
+            ErrorCode::Invalid => Status::Usage,
+            ErrorCode::Refused | ErrorCode::ConsentMissing => Status::Refused,
+            ErrorCode::Unreachable | ErrorCode::TimedOut => Status::Unreachable,
+            ErrorCode::Cancelled | ErrorCode::Server | ErrorCode::Config | ErrorCode::Other => Status::Failed,
+        };
+        Self { status, message: error.message, details: Vec::new(), hint: error.hint }
+    }
+}
+
+/// A command for a hint, quoted so that it can be pasted into a shell.
+pub fn command_line(words: &[&str]) -> String {
+    format!("`wicket {}`", shell_words::join(words))
+}

@@ -1,0 +1,141 @@
+//! The terminal as a front end of the inbox: it puts the core's questions to the person while a command works.
+
+mod form;
+mod prompts;
+
+use std::collections::VecDeque;
+use std::convert::Infallible;
+
+use tokio::sync::broadcast::{Receiver, error::RecvError};
+use wicket_core::Host;
+use wicket_core::api::{Answer, Ask, Change, Event, Question, Scope};
+
+use self::form::Form;
+pub use self::prompts::show_launch;
+use crate::exit::{Result, Stop};
+use crate::terminal::{Keyboard, ProgressLine, note, one_line, warn};
+
+pub struct Inbox<'a> {
+    host: &'a Host,
+    keyboard: Option<Keyboard>,
+    /// `--yes`, until it is used.
+    approve: bool,
+    /// Each `--answer` that has not been used.
+    answers: VecDeque<Answer>,
+    /// Why an `--answer` was not sent.
+    rejected: Option<Stop>,
+}
+
+impl<'a> Inbox<'a> {
+    pub fn new(host: &'a Host) -> Self {
+        Self { host, keyboard: Keyboard::attach(), approve: false, answers: VecDeque::new(), rejected: None }
+    }
+
+    /// Answers given ahead of time, for the one call that the command makes.
+    pub fn with_answers(self, approve: bool, answers: Vec<Answer>) -> Self {
+        Self { approve, answers: answers.into(), ..self }
+    }
+
+    /// Runs `work`, meanwhile answering questions and showing progress.
+    pub async fn attend<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            done = work => done,
+            failed = self.serve() => failed.map(|never| match never {}),
+        }
+    }
+
+    pub fn take_rejection(&mut self) -> Option<Stop> {
+        self.rejected.take()
+    }
+
+    async fn serve(&mut self) -> Result<Infallible> {
+        let mut progress_line = ProgressLine::default();
+        loop {
+            let (snapshot, mut events) = self.host.subscribe();
+            if let Some(question) = snapshot.questions.first() {
+                progress_line.clear();
+                // An answer may cross with the server's withdrawal of the question.
+                if let Err(stop) = self.settle(question).await
+                    && is_open(self.host, question.id)
+                {
+                    return Err(stop);
+                }
+                continue;
+            }
+            let mut running = snapshot.calls.iter().filter(|call| !call.outcome.is_final());
+            if let Some(progress) = running.find_map(|call| call.progress.as_ref()) {
+                progress_line.show(progress);
+            }
+            next_change(&mut events).await;
+        }
+    }
+
+    async fn settle(&mut self, question: &Question) -> Result {
+        let host = self.host;
+        if let Some(answer) = self.prepared_answer(&question.ask) {
+            let errors = host.answer(question.id, answer).await?;
+            if errors.is_empty() {
+                return Ok(());
+            }
+            let stop = Stop::usage("--answer does not fit the form, so the form was cancelled.");
+            self.rejected =
+                Some(stop.fields(&errors).hint("Correct these fields, or leave --answer out on a terminal."));
+            host.answer(question.id, Answer::Cancel).await?;
+            return Ok(());
+        }
+        prompts::show(question);
+        let Some(keyboard) = self.keyboard.as_mut().filter(|_| self.rejected.is_none()) else {
+            prompts::explain_unanswered(&question.ask);
+            host.answer(question.id, Answer::Cancel).await?;
+            return Ok(());
+        };
+        let mut form = Form::default();
+        loop {
+            let answer = tokio::select! {
+                answer = prompts::ask(keyboard, &question.ask, &mut form) => answer.unwrap_or(Answer::Cancel),
+                () = closed(host, question.id) => {
+                    note(format_args!("\n{} no longer needs an answer.", one_line(&question.server)));
+                    return Ok(());
+                }
+            };
+            let errors = host.answer(question.id, answer).await?;
+            if errors.is_empty() {
+                return Ok(());
+            }
+            warn("Nothing was sent. Some answers do not fit the form.");
+            form.reject(errors);
+        }
+    }
+
+    fn prepared_answer(&mut self, ask: &Ask) -> Option<Answer> {
+        match ask {
+            Ask::Approval { .. } => std::mem::take(&mut self.approve).then_some(Answer::Allow { scope: Scope::Once }),
+            // A form that belongs to no call is not the one that the answer was written for.
+            Ask::Form { tool: Some(_), .. } => self.answers.pop_front(),
+            _ => None,
+        }
+    }
+}
+
+fn is_open(host: &Host, id: u64) -> bool {
+    host.snapshot().questions.iter().any(|question| question.id == id)
+}
+
+async fn closed(host: &Host, id: u64) {
+    let (_, mut events) = host.subscribe();
+    while is_open(host, id) {
+        next_change(&mut events).await;
+    }
+}
+
+/// Waits until a question or a call may have changed.
+async fn next_change(events: &mut Receiver<Event>) {
+    loop {
+        match events.recv().await.map(|event| event.change) {
+            Ok(Change::QuestionAsked { .. } | Change::QuestionClosed { .. } | Change::Call { .. })
+            | Err(RecvError::Lagged(_)) => return,
+            Ok(_) => {}
+            Err(RecvError::Closed) => std::future::pending().await,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What each kind of question shows and asks.
+
+use wicket_core::api::{Answer, Ask, Launch, LaunchReview, Question, Risk, Scope};
+use wicket_core::json::pretty;
+
+use super::form::Form;
+use crate::terminal::{Keyboard, Tone, note, one_line, quoted, risk_label, warn};
+
+pub fn show(question: &Question) {
+    let server = one_line(&question.server);
+    let heading = |text: &str, tool: &Option<String>| {
+        let during = tool.as_ref().map(|tool| format!(", while running {}", one_line(tool))).unwrap_or_default();
+        note(Tone::Strong.on_stderr(format!("{server} {text}{during}:")));
+    };
+    match &question.ask {
+        Ask::Approval { tool, risk, reason, arguments, .. } => {
+            let (label, tone) = risk_label(*risk);
+            let caveat = if *risk == Risk::Undeclared { ", so treated as destructive" } else { "" };
+            let title = Tone::Strong.on_stderr(format!("Run {} on {server}?", one_line(tool)));
+            note(format_args!("{title} ({}{caveat})", tone.on_stderr(label)));
+            note(format_args!("{}\nArguments:\n{}", one_line(reason), quoted(&pretty(arguments))));
+        }
+        Ask::Consent { review, .. } => show_launch(&question.server, review),
+        Ask::Form { tool, message, .. } => {
+            heading("asks you", tool);
+            note(quoted(message));
+        }
+        Ask::Link { tool, message, url, host, punycode } => {
+            heading("wants you to open a link", tool);
+            note(quoted(message));
+            note(format_args!("Link: {}\nHost: {}", one_line(url), Tone::Strong.on_stderr(one_line(host))));
+            if *punycode {
+                warn("The host's name is in Punycode. Its letters may only look like those of a site you know.");
+            }
+        }
+        Ask::LinkOpened { host, .. } => note(format_args!("{server} waits for you to finish at {}.", one_line(host))),
+    }
+}
+
+/// `None` when the person ends the input.
+pub async fn ask(keyboard: &mut Keyboard, ask: &Ask, form: &mut Form) -> Option<Answer> {
+    let (question, yes) = match ask {
+        Ask::Approval { .. } => ("Allow it this once?", Answer::Allow { scope: Scope::Once }),
+        Ask::Consent { .. } => ("Start it?", Answer::Start { allow_read_only: false }),
+        Ask::Link { .. } => ("Open it in your browser?", Answer::Proceed),
+        Ask::Form { schema, .. } => return form.fill(keyboard, schema).await,
+        Ask::LinkOpened { .. } => {
+            let choice = keyboard.choose("Done there, or cancel?", &["done", "cancel"]).await?;
+            return (choice == "done").then_some(Answer::Proceed);
+        }
+    };
+    Some(if keyboard.confirm(question).await? { yes } else { Answer::Decline })
+}
+
+pub fn explain_unanswered(ask: &Ask) {
+    match ask {
+        Ask::Approval { .. } => warn("There is no terminal to ask on. Pass --yes to approve this call."),
+        Ask::Consent { .. } => warn("There is no terminal to ask on. `wicket trust NAME --yes` gives consent."),
+        Ask::Form { schema, .. } => {
+            Form::list_fields(schema);
+            warn("The form was cancelled, as nobody could be asked. Pass --answer with a JSON object of its fields.");
+        }
+        Ask::Link { .. } | Ask::LinkOpened { .. } => {
+            warn("The link was not opened. No flag opens one: run the command on a terminal to be asked.");
+        }
+    }
+}
+
+/// Every setting that consent covers, uncut.
+pub fn show_launch(name: &str, review: &LaunchReview) {
+    let name = one_line(name);
+    let setting = |label: &str, value: &str| note(format_args!("  {label:<12} {}", one_line(value)));
+    match &review.launch {
+        Launch::Stdio(program) => {
+            note(Tone::Strong.on_stderr(format!("{name} runs a program on this computer, with your permissions.")));
+            setting("Command", &review.line);
+            setting("Folder", program.cwd.as_deref().unwrap_or("your home folder"));
+            program.env.iter().for_each(|(key, value)| setting("Environment", &format!("{key}={value}")));
+        }
+        Launch::Http(remote) => {
+            note(Tone::Strong.on_stderr(format!("{name} connects to a server by HTTP.")));
+            setting("URL", &review.line);
+            remote.headers.iter().for_each(|(key, value)| setting("Header", &format!("{key}: {value}")));
+        }
+    }
+    review.variables.iter().for_each(|name| setting("Receives", &format!("the variable {name}")));
+    review.secrets.iter().for_each(|name| setting("Receives", &format!("the secret {name}")));
+}

@@ -1,0 +1,84 @@
+//! Starting a server from the terminal: what a slow start shows, and what a failed one says.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use wicket_core::Host;
+use wicket_core::api::{Error, ErrorCode, Failure, ServerState, Step};
+
+use crate::exit::{Result, Status, Stop, command_line};
+use crate::session;
+use crate::terminal::{Tone, note, one_line};
+
+const SLOW_START: Duration = Duration::from_secs(2);
+/// Polling, rather than following events, keeps a server that floods stderr from flooding the terminal as fast.
+const LOG_POLL: Duration = Duration::from_millis(200);
+
+/// Waits until the server is ready, with live tools.
+pub async fn connect(host: &Host, name: &str) -> Result {
+    session::server(host, name)?;
+    tokio::select! {
+        connected = host.connect(name) => connected.map_err(|error| explain(host, name, error)),
+        never = show_log_when_slow(host, name) => match never {},
+    }
+}
+
+async fn show_log_when_slow(host: &Host, name: &str) -> Infallible {
+    tokio::time::sleep(SLOW_START).await;
+    let shown_name = one_line(name);
+    note(format_args!("{shown_name} is still starting. Ctrl+C cancels."));
+    let mut after = 0;
+    loop {
+        // If the server is gone, the start's own error says so.
+        for line in host.server_log(name.to_owned(), after).await.unwrap_or_default() {
+            note(format_args!("{} {}", Tone::Dim.on_stderr(format!("{shown_name} │")), one_line(&line.text)));
+            after = line.number;
+        }
+        tokio::time::sleep(LOG_POLL).await;
+    }
+}
+
+fn explain(host: &Host, name: &str, error: Error) -> Stop {
+    if error.code == ErrorCode::ConsentMissing {
+        return Stop::from(error).hint(trust_hint(name));
+    }
+    failure(host, name).map_or_else(|| error.into(), |failure| describe(name, failure))
+}
+
+pub fn trust_hint(name: &str) -> String {
+    format!("Run {} to review its settings and let it start.", command_line(&["trust", name]))
+}
+
+pub fn failure(host: &Host, name: &str) -> Option<Failure> {
+    match session::server(host, name).ok()?.state {
+        ServerState::Failed { failure } | ServerState::Restarting { failure, .. } => Some(failure),
+        _ => None,
+    }
+}
+
+fn describe(name: &str, failure: Failure) -> Stop {
+    let mut stop = Stop::from(failure.error.clone())
+        .details([format!("Server: {name}"), format!("Failed step: {}", step_name(failure.step))])
+        .details(last_words(&failure));
+    // A fault in the entry itself is not the server's.
+    stop.status = if failure.step == Step::Setup { Status::Failed } else { Status::Unreachable };
+    stop
+}
+
+/// The exit code and the last of stderr, as lines for an error.
+pub fn last_words(failure: &Failure) -> Vec<String> {
+    let exit_code = failure.exit_code.map(|code| format!("Exit code: {code}"));
+    let heading = (!failure.stderr.is_empty()).then(|| "Last of stderr:".to_owned());
+    exit_code.into_iter().chain(heading).chain(failure.stderr.iter().map(|line| format!("│ {line}"))).collect()
+}
+
+pub fn step_name(step: Step) -> &'static str {
+    match step {
+        Step::Setup => "read the settings",
+        Step::Find => "find the program",
+        Step::Start => "start the program",
+        Step::Handshake => "handshake",
+        Step::List => "list the tools",
+        Step::Run => "keep running",
+    }
+}

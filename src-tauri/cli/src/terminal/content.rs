@@ -1,0 +1,100 @@
+//! A tool's result as text for a person. Binary content is summarised.
+
+use std::io::IsTerminal;
+
+use indicatif::HumanBytes;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use wicket_core::json::pretty;
+use wicket_core::text::visible;
+
+use super::one_line;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ToolResult<'a> {
+    #[serde(borrow, default)]
+    content: Vec<&'a RawValue>,
+    #[serde(borrow)]
+    structured_content: Option<&'a RawValue>,
+}
+
+/// A pipe or a file gets the server's text as it is; a terminal gets it with nothing that could act.
+pub fn tool_result(json: &str) -> String {
+    let on_terminal = std::io::stdout().is_terminal();
+    let text = render(json, on_terminal);
+    if on_terminal { visible(&text.replace("\r\n", "\n")).into_owned() } else { text }
+}
+
+fn render(json: &str, indent_json: bool) -> String {
+    let Ok(result) = serde_json::from_str::<ToolResult>(json) else { return pretty(json) + "\n" };
+    let structured = result.structured_content.map(RawValue::get);
+    let mut parts = Vec::new();
+    let mut has_text = false;
+    for raw in result.content {
+        let block: Value = serde_json::from_str(raw.get()).unwrap_or_default();
+        let part = match block["text"].as_str().filter(|_| block["type"] == "text") {
+            Some(text) => {
+                has_text = true;
+                let is_json_copy = || structured.is_some() && serde_json::from_str::<&RawValue>(text).is_ok();
+                if indent_json && is_json_copy() { pretty(text) } else { text.to_owned() }
+            }
+            None => other_block(&block),
+        };
+        parts.push(part);
+    }
+    parts.extend(structured.filter(|_| !has_text).map(pretty));
+    parts.into_iter().map(|part| if part.ends_with('\n') { part } else { part + "\n" }).collect()
+}
+
+fn other_block(block: &Value) -> String {
+    let field = |value: &Value, name: &str| value[name].as_str().map(one_line);
+    let summary = |kind: &str, facts: &[Option<String>]| {
+        format!("[{kind}: {}]", facts.iter().flatten().cloned().collect::<Vec<_>>().join(", "))
+    };
+    match block["type"].as_str() {
+        Some(kind @ ("image" | "audio")) => summary(kind, &[field(block, "mimeType"), size(&block["data"])]),
+        Some("resource_link") => summary("link", &[field(block, "name"), field(block, "uri")]),
+        Some("resource") => {
+            let resource = &block["resource"];
+            let facts = [field(resource, "uri"), field(resource, "mimeType"), size(&resource["blob"])];
+            let heading = summary("resource", &facts);
+            resource["text"].as_str().map_or_else(|| heading.clone(), |text| format!("{heading}\n{text}"))
+        }
+        _ => summary("unknown content", &[field(block, "type"), Some("--json shows it".into())]),
+    }
+}
+
+fn size(base64: &Value) -> Option<String> {
+    let bytes = base64.as_str()?.trim_end_matches('=').len() * 3 / 4;
+    Some(HumanBytes(bytes as u64).to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::render;
+
+    #[test]
+    fn binary_content_is_summarised_and_text_is_kept() {
+        let result = json!({ "content": [
+            { "type": "text", "text": "Here it is:" },
+            { "type": "image", "mimeType": "image/png", "data": "AAAAAAA=" },
+            { "type": "resource", "resource": { "uri": "file:///a.zip", "blob": "AAAA" } },
+            { "type": "resource", "resource": { "uri": "file:///a.txt", "text": "inside\n" } },
+            { "type": "resource_link", "name": "b", "uri": "file:///b" },
+            { "type": "hologram", "data": "AAAA" },
+        ]});
+        let expected = "Here it is:\n[image: image/png, 5 B]\n[resource: file:///a.zip, 3 B]\n\
+            [resource: file:///a.txt]\ninside\n[link: b, file:///b]\n[unknown content: hologram, --json shows it]\n";
+        assert_eq!(render(&result.to_string(), false), expected);
+    }
+
+    #[test]
+    fn structured_content_is_shown_with_exact_numbers_when_there_is_no_text() {
+        let shown = render(r#"{"content":[],"structuredContent":{"n":123456789012345678901234567890}}"#, false);
+        assert_eq!(shown, "{\n  \"n\": 123456789012345678901234567890\n}\n");
+    }
+}

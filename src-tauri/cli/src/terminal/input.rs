@@ -1,0 +1,47 @@
+//! Asking the person, a line at a time.
+//!
+//! The terminal stays in its ordinary mode, so a question can be dropped at any moment with nothing to restore.
+
+use std::io::{IsTerminal, Write};
+
+use tokio::io::{AsyncBufReadExt, BufReader, Split, Stdin};
+
+use super::note;
+
+pub struct Keyboard(Split<BufReader<Stdin>>);
+
+impl Keyboard {
+    /// `None` when nobody can both see a question and answer it. Piped input never answers one.
+    pub fn attach() -> Option<Self> {
+        let attended = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+        attended.then(|| Self(BufReader::new(tokio::io::stdin()).split(b'\n')))
+    }
+
+    /// `None` on Ctrl+D, or when the terminal has gone.
+    pub async fn line(&mut self, prompt: &str) -> Option<String> {
+        std::io::stderr().write_all(format!("{prompt} ").as_bytes()).ok()?;
+        let Ok(Some(line)) = self.0.next_segment().await else {
+            note("");
+            return None;
+        };
+        Some(String::from_utf8_lossy(&line).trim_end_matches('\r').to_owned())
+    }
+
+    /// Anything but a yes is a no.
+    pub async fn confirm(&mut self, question: &str) -> Option<bool> {
+        let line = self.line(&format!("{question} [y/N]")).await?;
+        Some(matches!(line.trim().to_lowercase().as_str(), "y" | "yes"))
+    }
+
+    /// Takes the start of one of `words`. Enter takes the first.
+    pub async fn choose<'a>(&mut self, question: &str, words: &[&'a str]) -> Option<&'a str> {
+        let mut keys = words.iter().map(|word| &word[..1]).collect::<Vec<_>>().join("/");
+        keys[..1].make_ascii_uppercase();
+        loop {
+            let line = self.line(&format!("{question} [{keys}]")).await?.trim().to_lowercase();
+            if let Some(word) = words.iter().find(|word| word.starts_with(&line)) {
+                return Some(word);
+            }
+        }
+    }
+}

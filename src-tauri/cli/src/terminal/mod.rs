@@ -1,0 +1,14 @@
+//! Reading from and writing to the terminal. Text from a server is made harmless here.
+
+pub mod content;
+mod input;
+mod output;
+mod progress;
+mod table;
+mod words;
+
+pub use input::*;
+pub use output::*;
+pub use progress::*;
+pub use table::*;
+pub use words::*;

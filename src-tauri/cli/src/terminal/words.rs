@@ -1,0 +1,24 @@
+//! The words and colours for the core's values.
+
+use serde::Serialize;
+use wicket_core::api::Risk;
+
+use super::Tone;
+
+pub fn risk_label(risk: Risk) -> (&'static str, Tone) {
+    match risk {
+        Risk::ReadOnly => ("read-only", Tone::Good),
+        Risk::Writes => ("writes", Tone::Attention),
+        Risk::Destructive => ("destructive", Tone::Danger),
+        Risk::Undeclared => ("undeclared", Tone::Danger),
+    }
+}
+
+/// A plain enum's name as `--json` prints it, with spaces for underscores.
+pub fn word(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().replace('_', " ")
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
