@@ -1,0 +1,26 @@
+//! Wicket's host, with no window and no terminal. Front ends open a [`Host`], send it commands and follow its events.
+
+pub mod api;
+mod board;
+mod config;
+mod desktop;
+mod gate;
+mod home;
+mod host;
+mod inbox;
+pub mod json;
+mod schema;
+mod servers;
+mod store;
+pub mod text;
+mod web;
+
+pub use async_trait::async_trait;
+pub use desktop::Desktop;
+pub use home::Home;
+pub use host::Host;
+
+/// Milliseconds since 1970.
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}

@@ -112,3 +112,15 @@ pub fn typescript() -> String {
         declarations.join("\n")
     )
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn generated_types_are_current() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../ui/src/api/generated.ts");
+        if std::env::var_os("WICKET_WRITE_TYPES").is_some() {
+            std::fs::write(path, super::typescript()).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == super::typescript(), "run `scripts/test types`");
+    }
+}

@@ -32,17 +32,33 @@ pub struct Event {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Change {
     /// Replaces the server of that name, or adds it at the end.
-    Server { server: Box<ServerView> },
-    ServerRemoved { name: String },
-    ConfigProblem { problem: Option<Error> },
-    QuestionAsked { question: Box<Question> },
+    Server {
+        server: Box<ServerView>,
+    },
+    ServerRemoved {
+        name: String,
+    },
+    ConfigProblem {
+        problem: Option<Error>,
+    },
+    QuestionAsked {
+        question: Box<Question>,
+    },
     /// Answered or withdrawn.
-    QuestionClosed { id: u64 },
+    QuestionClosed {
+        id: u64,
+    },
     /// Replaces the call with that id, or adds it at the end.
-    Call { call: Box<Call> },
-    Rules { rules: Vec<Rule> },
+    Call {
+        call: Box<Call>,
+    },
+    Rules {
+        rules: Vec<Rule>,
+    },
     /// `server_log` has more lines.
-    LogGrew { server: String },
+    LogGrew {
+        server: String,
+    },
     /// Another process wrote to the store, so `activity` may have changed.
     StoreChanged,
 }

@@ -53,10 +53,16 @@ pub enum Scope {
 #[derive(Debug, Clone, PartialEq, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Answer {
-    Allow { scope: Scope },
-    Start { allow_read_only: bool },
+    Allow {
+        scope: Scope,
+    },
+    Start {
+        allow_read_only: bool,
+    },
     /// `content` is JSON text. Fields that it leaves out take their defaults.
-    Submit { content: String },
+    Submit {
+        content: String,
+    },
     Proceed,
     /// A plain no.
     Decline,

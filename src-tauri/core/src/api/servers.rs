@@ -104,11 +104,18 @@ pub struct ServerView {
 pub enum ServerState {
     Off,
     NeedsConsent,
-    Starting { step: Step },
+    Starting {
+        step: Step,
+    },
     Ready,
     /// It was running and was lost. `retry_at` is in milliseconds since 1970.
-    Restarting { failure: Failure, retry_at: i64 },
-    Failed { failure: Failure },
+    Restarting {
+        failure: Failure,
+        retry_at: i64,
+    },
+    Failed {
+        failure: Failure,
+    },
 }
 
 /// The stages of a start, in order. A remote server has no `Find` or `Start`.

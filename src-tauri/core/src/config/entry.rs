@@ -1,0 +1,215 @@
+//! One server's entry, between its JSON and [`ServerEntry`].
+
+use std::path::Path;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use reqwest::header::{HeaderName, HeaderValue};
+use serde_json::{Map, Value, json};
+use url::Url;
+
+use crate::api::{Error, Launch, Program, Remote, Result, ServerEntry};
+
+const CALL_TIMEOUT: f64 = 300.0;
+const START_TIMEOUT: f64 = 120.0;
+const MAX_TIMEOUT: f64 = 30.0 * 24.0 * 3600.0;
+const MAX_NAME_LENGTH: usize = 100;
+
+/// The keys that Wicket reads. Others in an entry are left alone.
+pub(super) const KEYS: [&str; 10] =
+    ["type", "command", "args", "env", "cwd", "url", "headers", "timeout", "startTimeout", "disabled"];
+
+type Fields = Map<String, Value>;
+
+impl ServerEntry {
+    pub(crate) fn call_limit(&self) -> Duration {
+        Duration::from_secs_f64(self.timeout.unwrap_or(CALL_TIMEOUT))
+    }
+
+    pub(crate) fn start_limit(&self) -> Duration {
+        Duration::from_secs_f64(self.start_timeout.unwrap_or(START_TIMEOUT))
+    }
+
+    /// The entry as it will read once saved, or what is wrong with it.
+    pub(crate) fn checked(&self) -> Result<Self> {
+        // JSON would turn an infinite number into null, which reads as unset.
+        [self.timeout, self.start_timeout]
+            .into_iter()
+            .flatten()
+            .try_for_each(|seconds| check_seconds("timeout", seconds))?;
+        read(&Value::Object(fields(self)))
+    }
+}
+
+pub(crate) fn check_name(name: &str) -> Result<()> {
+    let is_plain = crate::text::visible(name) == name && !name.contains(['\n', '\t']) && name.trim() == name;
+    if name.is_empty() || name.chars().count() > MAX_NAME_LENGTH || !is_plain {
+        return Err(Error::invalid(format!("{name:?} cannot be a server's name."))
+            .hint(format!("Use 1 to {MAX_NAME_LENGTH} visible characters, with no space at either end.")));
+    }
+    Ok(())
+}
+
+pub(super) fn read(value: &Value) -> Result<ServerEntry> {
+    let fields = value.as_object().ok_or_else(|| wrong("The entry is not an object."))?;
+    let disabled = match present(fields, "disabled") {
+        None => false,
+        Some(value) => value.as_bool().ok_or_else(|| Error::invalid("\"disabled\" must be true or false."))?,
+    };
+    Ok(ServerEntry {
+        launch: read_launch(fields)?,
+        timeout: seconds(fields, "timeout")?,
+        start_timeout: seconds(fields, "startTimeout")?,
+        disabled,
+    })
+}
+
+fn wrong(message: &str) -> Error {
+    Error::invalid(message).hint("Give \"command\" and \"args\" for a program, or \"url\" for a remote server.")
+}
+
+fn read_launch(fields: &Fields) -> Result<Launch> {
+    let kind = string(fields, "type")?.map(|kind| kind.to_lowercase().replace(['-', '_'], ""));
+    match (kind.as_deref(), string(fields, "command")?, string(fields, "url")?) {
+        (None, Some(_), Some(_)) => Err(wrong("The entry has both a command and a URL.")),
+        (None | Some("stdio"), Some(command), _) => read_program(command, fields).map(Launch::Stdio),
+        (None | Some("http" | "streamablehttp"), _, Some(url)) => read_remote(url, fields).map(Launch::Http),
+        (None, None, None) => Err(wrong("The entry has neither a command nor a URL.")),
+        (Some("stdio"), ..) => Err(wrong("The entry's type is stdio, but it has no command.")),
+        (Some("http" | "streamablehttp"), ..) => Err(wrong("The entry's type is http, but it has no URL.")),
+        (Some(other), ..) => Err(Error::invalid(format!("Wicket does not speak the transport {other:?}."))
+            .hint("Use the server's stdio command or its Streamable HTTP address, which often ends in /mcp.")),
+    }
+}
+
+fn read_program(mut command: String, fields: &Fields) -> Result<Program> {
+    let mut args = match present(fields, "args") {
+        None => Vec::new(),
+        Some(args) => args.as_array().and_then(|args| args.iter().map(scalar).collect()).ok_or_else(|| {
+            Error::invalid("\"args\" must be a list of strings.").hint("Write it as [\"-y\", \"name\"].")
+        })?,
+    };
+    if args.is_empty()
+        && let Some(mut words) = whole_command_line(&command)
+    {
+        command = words.remove(0);
+        args = words;
+    }
+    let env = string_map(fields, "env")?;
+    if let Some(name) = env.keys().find(|name| name.is_empty() || name.contains(['=', '\0'])) {
+        return Err(Error::invalid(format!("{name:?} cannot be the name of an environment variable.")));
+    }
+    Ok(Program { command, args, env, cwd: string(fields, "cwd")? })
+}
+
+/// The words of a `command` that holds its arguments too, unless it may be a path with a space in it.
+fn whole_command_line(command: &str) -> Option<Vec<String>> {
+    let words = split_words(command).ok().filter(|words| words.len() > 1)?;
+    let is_program = !words[0].contains(['/', '\\', '$']) || Path::new(&words[0]).is_file();
+    (is_program && !Path::new(command).is_file()).then_some(words)
+}
+
+pub(super) fn split_words(line: &str) -> Result<Vec<String>> {
+    // On Windows a backslash is part of a path.
+    let line = if cfg!(windows) { line.replace('\\', "\\\\") } else { line.to_owned() };
+    shell_words::split(&line)
+        .map_err(|_| Error::invalid("The command line has an open quote.").hint("Close the quote."))
+}
+
+fn read_remote(url: String, fields: &Fields) -> Result<Remote> {
+    // One with references is checked when they are filled in.
+    if !url.contains("${") {
+        parse_url(&url)?;
+    }
+    let headers = string_map(fields, "headers")?;
+    headers.iter().try_for_each(|(name, value)| parse_header(name, value).map(drop))?;
+    Ok(Remote { url, headers })
+}
+
+/// Errors do not repeat the URL, which may hold a secret.
+pub(crate) fn parse_url(text: &str) -> Result<Url> {
+    let problem = match Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => return Ok(url),
+        Ok(_) => "it must start with https:// or http://".to_owned(),
+        Err(cause) => cause.to_string(),
+    };
+    Err(Error::invalid(format!("The URL is not usable: {problem}."))
+        .hint("It should look like https://example.com/mcp."))
+}
+
+pub(crate) fn parse_header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue)> {
+    let parsed =
+        HeaderName::try_from(name).map_err(|_| Error::invalid(format!("{name:?} cannot be a header's name.")))?;
+    let mut value = HeaderValue::try_from(value.trim()).map_err(|_| {
+        Error::invalid(format!("The header {name} holds a line break or control character."))
+            .hint("Put it on one line.")
+    })?;
+    value.set_sensitive(true);
+    Ok((parsed, value))
+}
+
+fn present<'a>(fields: &'a Fields, key: &str) -> Option<&'a Value> {
+    fields.get(key).filter(|value| !value.is_null())
+}
+
+/// People write ports and flags without quotes.
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+fn string(fields: &Fields, key: &str) -> Result<Option<String>> {
+    let Some(value) = present(fields, key) else { return Ok(None) };
+    let text = value.as_str().ok_or_else(|| Error::invalid(format!("\"{key}\" must be a string.")))?.trim();
+    Ok((!text.is_empty()).then(|| text.to_owned()))
+}
+
+fn string_map(fields: &Fields, key: &str) -> Result<IndexMap<String, String>> {
+    let Some(value) = present(fields, key) else { return Ok(IndexMap::new()) };
+    let pairs = value.as_object().map(|pairs| pairs.iter().filter(|(_, value)| !value.is_null()));
+    pairs.and_then(|pairs| pairs.map(|(name, value)| Some((name.clone(), scalar(value)?))).collect()).ok_or_else(|| {
+        Error::invalid(format!("\"{key}\" must map names to strings.")).hint("Write it as {\"NAME\": \"value\"}.")
+    })
+}
+
+fn seconds(fields: &Fields, key: &str) -> Result<Option<f64>> {
+    let Some(value) = present(fields, key) else { return Ok(None) };
+    let seconds = scalar(value).and_then(|text| text.trim().parse().ok()).unwrap_or(f64::NAN);
+    check_seconds(key, seconds).map(|()| Some(seconds))
+}
+
+fn check_seconds(key: &str, seconds: f64) -> Result<()> {
+    if seconds > 0.0 && seconds <= MAX_TIMEOUT {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("\"{key}\" must be a number of seconds, above 0 and at most {MAX_TIMEOUT}.")))
+}
+
+fn without_unset(value: Value) -> Fields {
+    let Value::Object(mut fields) = value else { unreachable!("called with object literals") };
+    fields.retain(|_, value| ![Value::Null, json!(false), json!([]), json!({})].contains(value));
+    fields
+}
+
+pub(super) fn launch_fields(launch: &Launch) -> Fields {
+    without_unset(match launch {
+        Launch::Stdio(Program { command, args, env, cwd }) => {
+            json!({"command": command, "args": args, "env": env, "cwd": cwd})
+        }
+        Launch::Http(Remote { url, headers }) => json!({"type": "http", "url": url, "headers": headers}),
+    })
+}
+
+pub(super) fn fields(entry: &ServerEntry) -> Fields {
+    let number = |seconds: f64| if seconds.fract() == 0.0 { json!(seconds as i64) } else { json!(seconds) };
+    let mut fields = launch_fields(&entry.launch);
+    fields.extend(without_unset(json!({
+        "timeout": entry.timeout.map(number),
+        "startTimeout": entry.start_timeout.map(number),
+        "disabled": entry.disabled,
+    })));
+    fields
+}

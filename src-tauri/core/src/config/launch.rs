@@ -1,0 +1,74 @@
+//! What follows from launch settings: their hashes, their references and their review.
+
+use indexmap::IndexSet;
+
+use super::variables::{Part, parts};
+use crate::api::{Launch, LaunchReview};
+use crate::json;
+
+impl Launch {
+    /// Consent and stored catalogs are bound to this. Unset settings are left out, so that a setting added to
+    /// Wicket later does not change it.
+    pub(crate) fn hash(&self) -> String {
+        json::hash(&super::entry::launch_fields(self))
+    }
+
+    /// Allow rules are bound to this: the command line or the URL.
+    pub(crate) fn target_hash(&self) -> String {
+        json::hash(&self.line())
+    }
+
+    fn line(&self) -> String {
+        match self {
+            Self::Stdio(program) => shell_words::join(std::iter::once(&program.command).chain(&program.args)),
+            Self::Http(remote) => remote.url.clone(),
+        }
+    }
+
+    /// Every value in which references count.
+    pub(crate) fn values_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Stdio(program) => std::iter::once(&mut program.command)
+                .chain(&mut program.args)
+                .chain(program.env.values_mut())
+                .chain(&mut program.cwd)
+                .collect(),
+            Self::Http(remote) => std::iter::once(&mut remote.url).chain(remote.headers.values_mut()).collect(),
+        }
+    }
+
+    pub(crate) fn review(&self) -> LaunchReview {
+        let (mut variables, mut secrets) = (IndexSet::new(), IndexSet::new());
+        for value in self.clone().values_mut() {
+            for part in parts(value) {
+                match part {
+                    Part::Variable { name, .. } => variables.insert(name.to_owned()),
+                    Part::Secret(name) => secrets.insert(name.to_owned()),
+                    Part::Text(_) => false,
+                };
+            }
+        }
+        LaunchReview {
+            launch: self.clone(),
+            line: self.line(),
+            variables: variables.into_iter().collect(),
+            secrets: secrets.into_iter().collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sha2::{Digest, Sha256};
+
+    use crate::api::{Launch, Program};
+
+    /// Stored consent and rules depend on these bytes.
+    #[test]
+    fn hashes_stay_as_released() {
+        let sha = |text: &str| format!("{:x}", Sha256::digest(text));
+        let launch = Launch::Stdio(Program { command: "npx".into(), args: vec!["a b".into()], ..Program::default() });
+        assert_eq!(launch.hash(), sha(r#"{"args":["a b"],"command":"npx"}"#));
+        assert_eq!(launch.target_hash(), sha(r#""npx 'a b'""#));
+    }
+}

@@ -1,0 +1,64 @@
+//! `${VAR}`, `${VAR:-default}` and `${secret:NAME}` in launch settings.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part<'a> {
+    Text(&'a str),
+    Variable { name: &'a str, default: Option<&'a str> },
+    Secret(&'a str),
+}
+
+/// Splits a value at its references. `$${` is a literal `${`, and anything that is no reference is text.
+pub(crate) fn parts(value: &str) -> Vec<Part<'_>> {
+    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"\$\$\{|\$\{(?:secret:(?<secret>[A-Za-z0-9_.-]+)|(?:env:)?(?<name>[A-Za-z_][A-Za-z0-9_]*)(?::-(?<default>[^}]*))?)\}";
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    if !value.contains("${") {
+        return vec![Part::Text(value)];
+    }
+    let mut parts = Vec::new();
+    let mut end = 0;
+    for found in REFERENCE.captures_iter(value) {
+        let group = |name| found.name(name).map(|group| group.as_str());
+        parts.push(Part::Text(&value[end..found.get_match().start()]));
+        parts.push(match (group("secret"), group("name")) {
+            (Some(secret), _) => Part::Secret(secret),
+            (_, Some(name)) => Part::Variable { name, default: group("default") },
+            _ => Part::Text("${"),
+        });
+        end = found.get_match().end();
+    }
+    parts.push(Part::Text(&value[end..]));
+    parts.retain(|part| *part != Part::Text(""));
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Part::*;
+    use super::*;
+
+    #[test]
+    fn references_are_found_among_text() {
+        assert_eq!(
+            parts("a${B}${env:C:-d e}/${secret:f.g}"),
+            [
+                Text("a"),
+                Variable { name: "B", default: None },
+                Variable { name: "C", default: Some("d e") },
+                Text("/"),
+                Secret("f.g")
+            ]
+        );
+    }
+
+    #[test]
+    fn what_is_no_reference_stays_text() {
+        assert_eq!(parts("$A ${1} ${a b} ${"), [Text("$A ${1} ${a b} ${")]);
+        assert_eq!(parts("$${A}"), [Text("${"), Text("A}")]);
+    }
+}

@@ -1,0 +1,63 @@
+//! Notices what editors and other Wicket processes write, without polling.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use notify::{RecursiveMode, Watcher};
+use tokio::sync::Notify;
+
+use super::Host;
+use crate::api::{Change, Result};
+
+/// Editors save in several steps, and an empty file in between must not stop every server.
+const SETTLE_TIME: Duration = Duration::from_millis(150);
+/// Only where the system has run out of file watches.
+const POLL_INTERVAL: Duration = Duration::from_secs(2);
+
+impl Host {
+    pub(super) async fn watch(self) {
+        let changed = Arc::new(Notify::new());
+        let config = self.context.home.config_file();
+        let mut files = vec![config.clone(), self.context.store.bell_path()];
+        files.extend(std::fs::canonicalize(&config));
+        let watcher =
+            watch_files(files, changed.clone()).inspect_err(|cause| tracing::warn!("cannot watch files: {cause}"));
+        let mut version = None;
+        loop {
+            if let Err(error) = self.take_up_changes(&mut version).await {
+                tracing::warn!("could not take up outside changes: {error}");
+            }
+            if watcher.is_ok() {
+                changed.notified().await;
+            }
+            tokio::time::sleep(if watcher.is_ok() { SETTLE_TIME } else { POLL_INTERVAL }).await;
+        }
+    }
+
+    async fn take_up_changes(&self, known_version: &mut Option<i64>) -> Result<()> {
+        let version = self.context.store.outside_version().await?;
+        self.refresh().await?;
+        if known_version.replace(version).is_some_and(|known| known != version) {
+            self.context.board.publish(Change::StoreChanged);
+        }
+        Ok(())
+    }
+}
+
+/// Watches the files' folders, since saving often replaces a file.
+fn watch_files(files: Vec<PathBuf>, changed: Arc<Notify>) -> notify::Result<impl Watcher + Send> {
+    let names: Vec<_> = files.iter().filter_map(|file| file.file_name()).map(ToOwned::to_owned).collect();
+    let is_ours = move |path: &PathBuf| path.file_name().is_some_and(|name| names.iter().any(|ours| ours == name));
+    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+        if event
+            .map_or(true, |event| event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(&is_ours)))
+        {
+            changed.notify_one();
+        }
+    })?;
+    for folder in files.iter().map(PathBuf::as_path).filter_map(Path::parent) {
+        watcher.watch(folder, RecursiveMode::NonRecursive)?;
+    }
+    Ok(watcher)
+}

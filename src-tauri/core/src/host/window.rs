@@ -1,0 +1,54 @@
+//! Commands for what a page cannot do by itself.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::Host;
+use crate::api::{Error, Result};
+use crate::desktop::ordinary_link;
+use crate::home::blocking;
+
+impl Host {
+    /// Keeps a draft or a pane's size across restarts. `None` forgets it.
+    pub async fn remember(&self, key: String, value: Option<String>) -> Result<()> {
+        self.context.store.remember(&key, value.as_deref()).await
+    }
+
+    pub async fn recall(&self, key: String) -> Result<Option<String>> {
+        self.context.store.recall(&key).await
+    }
+
+    /// Opens a link that the person clicked.
+    pub async fn open_link(&self, url: String) -> Result<()> {
+        self.desktop.open_url(ordinary_link(&url)?.as_str())
+    }
+
+    /// Asks where, and returns whether the file was saved.
+    pub async fn save_file(&self, suggested_name: String, base64: String) -> Result<bool> {
+        let bytes = BASE64_STANDARD
+            .decode(base64)
+            .map_err(|cause| Error::invalid(format!("The data is not valid Base64: {cause}.")))?;
+        let Some(path) = self.desktop.pick_save_path(&file_name(&suggested_name)).await else { return Ok(false) };
+        blocking(move || {
+            std::fs::write(&path, bytes).map(|()| true).map_err(|cause| Error::file("write", &path, cause))
+        })
+        .await
+    }
+}
+
+/// A server chooses the name, so it must not choose a folder or a hidden file.
+fn file_name(suggested: &str) -> String {
+    let last = suggested.rsplit(['/', '\\']).next().unwrap_or_default();
+    let plain = |letter: char| if letter.is_alphanumeric() || "._- ".contains(letter) { letter } else { '_' };
+    let name: String = last.trim_start_matches(['.', ' ']).chars().take(100).map(plain).collect();
+    if name.is_empty() { "result".into() } else { name }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_suggested_name_is_only_a_name() {
+        assert_eq!(super::file_name("../..\\.bash\u{202e}rc"), "bash_rc");
+        assert_eq!(super::file_name("a/"), "result");
+    }
+}

@@ -1,0 +1,151 @@
+//! Works on JSON as text, so that numbers keep every digit.
+
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
+
+use crate::api::{Error, Result};
+
+/// Below serde_json's own limit, with room for the message around a value.
+pub(crate) const MAX_DEPTH: usize = 120;
+
+pub(crate) fn text(value: &(impl Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).expect("our types have string keys")
+}
+
+pub(crate) fn raw(value: &(impl Serialize + ?Sized)) -> Box<RawValue> {
+    serde_json::value::to_raw_value(value).expect("our types have string keys")
+}
+
+/// SHA-256 in hex. The order of keys makes no difference.
+pub(crate) fn hash(value: &(impl Serialize + ?Sized)) -> String {
+    let mut value = serde_json::to_value(value).expect("our types have string keys");
+    value.sort_all_objects();
+    format!("{:x}", Sha256::digest(text(&value)))
+}
+
+/// Strings, punctuation and bare words, without white space. Broken or cut text yields what it has.
+pub(crate) fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
+    const PUNCTUATION: &[u8] = b"{}[],:";
+    std::iter::from_fn(move || {
+        rest = rest.trim_ascii_start();
+        let bytes = rest.as_bytes();
+        let length = match *bytes.first()? {
+            b'"' => string_length(rest),
+            first if PUNCTUATION.contains(&first) => 1,
+            _ => bytes
+                .iter()
+                .position(|byte| PUNCTUATION.contains(byte) || *byte == b'"' || byte.is_ascii_whitespace())
+                .unwrap_or(bytes.len()),
+        };
+        let token;
+        (token, rest) = rest.split_at(length);
+        Some(token)
+    })
+}
+
+fn string_length(text: &str) -> usize {
+    let is_escaped = |quote: usize| text[..quote].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
+    text.match_indices('"').skip(1).find(|(at, _)| !is_escaped(*at)).map_or(text.len(), |(at, _)| at + 1)
+}
+
+/// Each token with the number of brackets open around it. A bracket counts as inside itself.
+pub(crate) fn tokens_by_depth(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    tokens(text).scan(0_usize, |open, token| {
+        *open += usize::from(matches!(token, "{" | "["));
+        let depth = *open;
+        *open = open.saturating_sub(usize::from(matches!(token, "}" | "]")));
+        Some((depth, token))
+    })
+}
+
+pub(crate) fn too_deep(text: &str) -> bool {
+    tokens_by_depth(text).any(|(depth, _)| depth > MAX_DEPTH)
+}
+
+/// Indents JSON text by two spaces.
+pub fn pretty(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    let mut previous = "";
+    for (depth, token) in tokens_by_depth(text) {
+        let (opened, closes) = (matches!(previous, "{" | "["), matches!(token, "}" | "]"));
+        if opened != closes || previous == "," {
+            let is_bracket = closes || matches!(token, "{" | "[");
+            out.push('\n');
+            out.extend(std::iter::repeat_n("  ", depth.saturating_sub(usize::from(is_bracket))));
+        }
+        out.push_str(if token == ":" { ": " } else { token });
+        previous = token;
+    }
+    out
+}
+
+/// A JSON object from a person or a model: the text to send, and the value to judge it by.
+#[derive(Debug, Clone)]
+pub(crate) struct Object {
+    /// On one line.
+    pub raw: Box<RawValue>,
+    pub value: Value,
+}
+
+impl Object {
+    /// `what` names the text in errors, such as "The arguments".
+    pub fn parse(text: &str, what: &str) -> Result<Self> {
+        let wrong =
+            |why: String| Error::invalid(format!("{what} {why}.")).hint(r#"Give an object such as {"name": "value"}."#);
+        if too_deep(text) {
+            return Err(Error::invalid(format!("{what} must not nest more than {MAX_DEPTH} levels deep.")));
+        }
+        let value: Value = serde_json::from_str(text).map_err(|cause| wrong(format!("must be valid JSON: {cause}")))?;
+        if !value.is_object() {
+            return Err(wrong("must be a JSON object".into()));
+        }
+        // With a repeated key, Wicket could judge one value and the server use the other.
+        if tokens(text).filter(|token| *token == ":").count() != count_keys(&value) {
+            return Err(wrong("must not name a key twice".into()));
+        }
+        let raw = RawValue::from_string(tokens(text).collect()).expect("valid JSON stays so without white space");
+        Ok(Self { raw, value })
+    }
+}
+
+fn count_keys(value: &Value) -> usize {
+    match value {
+        Value::Object(fields) => fields.len() + fields.values().map(count_keys).sum::<usize>(),
+        Value::Array(items) => items.iter().map(count_keys).sum(),
+        _ => 0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pretty_matches_serde_and_keeps_numbers() {
+        let text = r#"{"a":[1,{"b":[]},[{}]],"c\\":"x\":{,","d":{}}"#;
+        let value: Value = serde_json::from_str(text).unwrap();
+        assert_eq!(pretty(text), serde_json::to_string_pretty(&value).unwrap());
+        assert_eq!(pretty("[1.10,123456789012345678901234567890]"), "[\n  1.10,\n  123456789012345678901234567890\n]");
+    }
+
+    #[test]
+    fn an_object_goes_on_one_line_with_its_digits() {
+        let object = Object::parse("{\n \"a b\": 1.10,\r\n \"n\": 99999999999999999999 }", "It").unwrap();
+        assert_eq!(object.raw.get(), r#"{"a b":1.10,"n":99999999999999999999}"#);
+    }
+
+    #[test]
+    fn a_repeated_key_is_refused_however_it_is_spelled() {
+        let error = Object::parse(r#"{"x": {"a": 1, "\u0061": 2}}"#, "It").unwrap_err();
+        assert_eq!(error.message, "It must not name a key twice.");
+    }
+
+    #[test]
+    fn key_order_does_not_change_a_hash() {
+        let hash_of = |text| hash(&serde_json::from_str::<Value>(text).unwrap());
+        assert_eq!(hash_of(r#"{"a":{"x":1,"y":2},"b":2}"#), hash_of(r#"{"b":2,"a":{"y":2,"x":1}}"#));
+        assert_ne!(hash_of("[1,2]"), hash_of("[2,1]"));
+    }
+}

@@ -1,0 +1,202 @@
+//! Runs a tool call to its end, through the rounds in which the server asks for more.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use futures::future::try_join_all;
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::{Client, Fault, Request};
+use crate::api::{Error, ErrorCode, Progress, Result};
+use crate::gate::ApprovedCall;
+use crate::inbox::elicitation::{Action, Elicitation};
+use crate::json;
+use crate::servers::backoff::Backoff;
+use crate::servers::transport::param_headers;
+use crate::text::excerpt;
+
+/// The legacy era's way to say "open these links, then try again".
+const LINKS_REQUIRED: i64 = -32042;
+const MAX_QUESTION_ROUNDS: usize = 25;
+
+pub(crate) struct ToolResult {
+    pub text: String,
+    pub is_error: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Round {
+    #[serde(default)]
+    result_type: Value,
+    #[serde(default)]
+    is_error: Value,
+    input_requests: Option<IndexMap<String, InputRequest>>,
+    request_state: Option<Box<RawValue>>,
+}
+
+#[derive(Deserialize)]
+struct InputRequest {
+    method: String,
+    params: Option<Box<RawValue>>,
+}
+
+fn unusable(message: String) -> Error {
+    Error::new(ErrorCode::Server, message).hint("Report it to the server's authors.")
+}
+
+impl Client {
+    /// Dropping the future cancels the call. It is sent again only where the server asks for that.
+    pub async fn call_tool(
+        &self,
+        call: ApprovedCall,
+        progress: watch::Sender<Option<Progress>>,
+    ) -> Result<ToolResult, Fault> {
+        let (tool, arguments) = call.into_parts();
+        let name = tool.summary.name.as_str();
+        let mut request = Request::new("tools/call", &json!({"name": name}), self.call_limit);
+        request.progress = Some(progress);
+        if self.mirrors_arguments() {
+            request.headers = param_headers::for_arguments(&tool.input_schema(), &arguments.value);
+        }
+        request.params.insert("arguments".into(), arguments.raw);
+        let mut in_flight = self.asking.enter_call(name);
+        let result = self.run_rounds(request, name).await;
+        in_flight.answered = result.is_ok();
+        result
+    }
+
+    async fn run_rounds(&self, mut request: Request<'_>, tool: &str) -> Result<ToolResult, Fault> {
+        let opened = Mutex::new(HashSet::new());
+        let mut polling = Backoff::new(Duration::from_millis(50), Duration::from_secs(2));
+        let (mut last_asked, mut rounds) = (Instant::now(), 0);
+        while rounds <= MAX_QUESTION_ROUNDS {
+            let result = match self.send_in_session(&request).await {
+                Err(Fault::Rpc(error)) if error.code == LINKS_REQUIRED && error.data["elicitations"][0].is_object() => {
+                    self.visit_links(&error.data["elicitations"], tool, &opened).await?;
+                    rounds += 1;
+                    continue;
+                }
+                // An earlier round did reach the server.
+                Err(Fault::NotSent(error)) if rounds > 0 || polling.attempts > 0 => return Err(error.into()),
+                result => result?,
+            };
+            if json::too_deep(result.get()) {
+                return Err(unusable(format!(
+                    "The server's reply cannot be read: it nests more than {} levels deep.",
+                    json::MAX_DEPTH
+                ))
+                .into());
+            }
+            let round: Round = serde_json::from_str(result.get())
+                .map_err(|cause| unusable(format!("The server's reply cannot be read: {cause}.")))?;
+            match round.result_type.as_str() {
+                None | Some("complete") => {
+                    return Ok(ToolResult { text: Box::<str>::from(result).into(), is_error: round.is_error == true });
+                }
+                Some("input_required") => {}
+                Some(other) => {
+                    return Err(unusable(format!(
+                        "The server sent a result of the unknown type {}.",
+                        excerpt(other, 80)
+                    ))
+                    .into());
+                }
+            }
+            let questions = round.input_requests.unwrap_or_default();
+            request.params.retain(|key, _| !matches!(key.as_str(), "inputResponses" | "requestState"));
+            if !questions.is_empty() {
+                let answers =
+                    try_join_all(questions.values().map(|question| self.answer_input(question, tool, &opened))).await?;
+                request.params.insert(
+                    "inputResponses".into(),
+                    json::raw(&questions.keys().zip(answers).collect::<IndexMap<_, _>>()),
+                );
+                (last_asked, rounds) = (Instant::now(), rounds + 1);
+            } else if round.request_state.is_none() {
+                return Err(unusable("The server asked for input without saying what.".into()).into());
+            } else if last_asked.elapsed() > self.call_limit {
+                let message = format!("The server put the call off for {} s.", self.call_limit.as_secs_f64());
+                return Err(Error::new(ErrorCode::TimedOut, message)
+                    .hint("If it needs longer, raise the server's timeout.")
+                    .into());
+            } else {
+                tokio::time::sleep(polling.next_wait()).await;
+            }
+            // Its line breaks, if it is more than the string that it should be, would end a stdio message.
+            let state = round
+                .request_state
+                .map(|state| RawValue::from_string(json::tokens(state.get()).collect()).unwrap_or(state));
+            request.params.extend(state.map(|state| ("requestState".to_owned(), state)));
+        }
+        Err(unusable(format!("The server went on asking past the limit of {MAX_QUESTION_ROUNDS} rounds.")).into())
+    }
+
+    async fn answer_input(
+        &self,
+        question: &InputRequest,
+        tool: &str,
+        opened: &Mutex<HashSet<String>>,
+    ) -> Result<Action> {
+        if question.method != "elicitation/create" {
+            return Err(unusable(format!(
+                "The server asked for {}, which Wicket did not offer.",
+                excerpt(&question.method, 80)
+            )));
+        }
+        self.ask(&Elicitation::read(question.params.as_deref())?, tool, opened).await
+    }
+
+    /// A link that this call has opened already is not offered again; the person says when they have finished there.
+    async fn ask(&self, elicitation: &Elicitation, tool: &str, opened: &Mutex<HashSet<String>>) -> Result<Action> {
+        let is_repeat = elicitation.link().is_some_and(|url| !opened.lock().insert(url.to_string()));
+        let asked = async {
+            match elicitation.link().filter(|_| is_repeat) {
+                Some(url) => crate::inbox::elicitation::await_return(&self.inbox, &self.server, tool, url).await,
+                None => elicitation.ask(&self.inbox, &self.server, Some(tool)).await,
+            }
+        };
+        let action = tokio::select! {
+            action = asked => action?,
+            ending = self.exchange.ending() => return Err(ending.error),
+        };
+        if let (Some(url), Action::Decline | Action::Cancel) = (elicitation.link(), &action) {
+            opened.lock().remove(url.as_str());
+        }
+        Ok(action)
+    }
+
+    async fn visit_links(&self, links: &Value, tool: &str, opened: &Mutex<HashSet<String>>) -> Result<()> {
+        for params in links.as_array().into_iter().flatten() {
+            let elicitation = Elicitation::read(Some(&json::raw(params)))?;
+            let url = elicitation
+                .link()
+                .ok_or_else(|| unusable("The server asked for a form where only links may be.".into()))?;
+            let completed = CancellationToken::new();
+            let id = params["elicitationId"].as_str().unwrap_or_default();
+            // Links of calls that were cancelled at this step are cleared out here.
+            self.asking.links.lock().retain(|_, link| !link.is_cancelled());
+            self.asking.links.lock().insert(id.to_owned(), completed.clone());
+            let _done = completed.drop_guard_ref();
+            let visit = async {
+                let is_open = opened.lock().contains(url.as_str());
+                match self.ask(&elicitation, tool, opened).await? {
+                    Action::Accept { .. } if !is_open => self.ask(&elicitation, tool, opened).await,
+                    action => Ok(action),
+                }
+            };
+            if let Some(Action::Decline | Action::Cancel) = completed.run_until_cancelled(visit).await.transpose()? {
+                let message = format!("The tool needs a visit to {} first.", url.host_str().unwrap_or_default());
+                return Err(Error::new(ErrorCode::Refused, message).hint("Run it again and open the link."));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! Sorts incoming text into JSON-RPC messages, leaving their payloads as text.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::api::{Error, ErrorCode};
+use crate::json;
+
+#[derive(Debug, Clone)]
+pub(crate) struct RpcError {
+    pub code: i64,
+    pub message: String,
+    pub data: Value,
+}
+
+#[derive(Debug)]
+pub(crate) enum Frame {
+    Result {
+        id: u64,
+        result: Box<RawValue>,
+    },
+    Error {
+        id: u64,
+        error: RpcError,
+    },
+    /// A reply that cannot be used. Its call must fail, or it would hang.
+    Unreadable {
+        id: u64,
+        why: String,
+    },
+    Request {
+        id: Value,
+        method: String,
+        params: Option<Box<RawValue>>,
+    },
+    Notification {
+        method: String,
+        params: Option<Box<RawValue>>,
+    },
+    Noise,
+}
+
+#[derive(Deserialize)]
+struct Envelope {
+    jsonrpc: Option<String>,
+    id: Option<Value>,
+    method: Option<String>,
+    params: Option<Box<RawValue>>,
+    result: Option<Box<RawValue>>,
+    error: Option<Value>,
+}
+
+pub(crate) fn parse(text: &str) -> Vec<Frame> {
+    let text = without_lone_surrogates(text.trim_start_matches('\u{feff}'));
+    // Only 2025-03-26 has batches.
+    if text.trim_start().starts_with('[') {
+        let batch: Vec<&RawValue> = serde_json::from_str(&text).unwrap_or_default();
+        let frames: Vec<Frame> =
+            batch.iter().map(|item| parse_one(item.get())).filter(|frame| !matches!(frame, Frame::Noise)).collect();
+        return if frames.is_empty() { vec![Frame::Noise] } else { frames };
+    }
+    vec![parse_one(&text)]
+}
+
+fn parse_one(text: &str) -> Frame {
+    if !text.trim_start().starts_with('{') {
+        return Frame::Noise;
+    }
+    let envelope = match serde_json::from_str::<Envelope>(text) {
+        // A JSON log line can have an id and an error too.
+        Ok(Envelope { jsonrpc: None, .. }) => return Frame::Noise,
+        Ok(envelope) => envelope,
+        Err(cause) => {
+            let id = reply_id(text).filter(|_| text.contains("\"jsonrpc\""));
+            return id.map_or(Frame::Noise, |id| Frame::Unreadable { id, why: cause.to_string() });
+        }
+    };
+    let Envelope { id, method, params, result, error, .. } = envelope;
+    match (method, id) {
+        (Some(method), Some(id)) => Frame::Request { id, method, params },
+        (Some(method), None) => Frame::Notification { method, params },
+        (None, id) => match (id.as_ref().and_then(own_id), result, error) {
+            (None, ..) => Frame::Noise,
+            (Some(id), _, Some(error)) => Frame::Error { id, error: read_error(error) },
+            (Some(id), Some(result), None) if result.get().starts_with('{') => Frame::Result { id, result },
+            (Some(id), ..) => Frame::Unreadable { id, why: "its result is not an object".into() },
+        },
+    }
+}
+
+/// Our ids and progress tokens are numbers, which some servers send back as strings.
+pub(crate) fn own_id(id: &Value) -> Option<u64> {
+    id.as_u64().or_else(|| id.as_str()?.parse().ok())
+}
+
+fn read_error(mut error: Value) -> RpcError {
+    let message = error["message"].as_str().or(error.as_str()).unwrap_or_default().to_owned();
+    let data = error.get_mut("data").map(Value::take).unwrap_or_default();
+    RpcError { code: error["code"].as_i64().unwrap_or_default(), message, data }
+}
+
+/// The JSON-RPC error in the body of an HTTP error, whatever its id.
+pub(crate) fn error_in(body: &str) -> Option<RpcError> {
+    let Envelope { jsonrpc, error, .. } = serde_json::from_str(body).ok()?;
+    jsonrpc.and(error).map(read_error)
+}
+
+/// The id of a reply that is broken or cut short.
+pub(crate) fn reply_id(text: &str) -> Option<u64> {
+    let mut id = None;
+    let mut previous = ["", ""];
+    for (_, token) in json::tokens_by_depth(text).filter(|(depth, _)| *depth == 1) {
+        match previous {
+            ["\"id\"", ":"] => id = token.trim_matches('"').parse().ok(),
+            ["\"method\"", ":"] => return None,
+            _ => {}
+        }
+        previous = [previous[1], token];
+    }
+    id
+}
+
+pub(crate) fn too_large() -> Error {
+    Error::new(ErrorCode::Server, "The server sent a message larger than the limit of 64 MiB.")
+        .hint("Ask the tool for less at a time.")
+}
+
+/// JavaScript and Python write half a surrogate pair when they cut a string. It reads as U+FFFD, as a bad byte does.
+fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\ud[89a-f][0-9a-f]{2}";
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    if !text.contains("\\ud") && !text.contains("\\uD") {
+        return text.into();
+    }
+    ESCAPE.replace_all(
+        text,
+        |found: &Captures| if found[0].len() == 6 { r"\ufffd".to_owned() } else { found[0].to_owned() },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_half_pairs_are_replaced() {
+        assert_eq!(
+            without_lone_surrogates(r"\ud83d\ude00 \ud800 \\ud800 \uDC00"),
+            r"\ud83d\ude00 \ufffd \\ud800 \ufffd"
+        );
+    }
+
+    #[test]
+    fn a_broken_reply_is_tied_to_its_own_id() {
+        let frames = parse(r#"{"result": {"id": 1, "x": NaN}, "jsonrpc": "2.0", "id": 7}"#);
+        assert!(matches!(frames[..], [Frame::Unreadable { id: 7, .. }]), "{frames:?}");
+    }
+
+    #[test]
+    fn log_lines_are_noise() {
+        for line in
+            ["ready", "{not json", r#"{"id": 1, "error": "disk"}"#, "[INFO] up", "[1]", r#"{"id": 1, "x": NaN}"#]
+        {
+            assert!(matches!(parse(line)[..], [Frame::Noise]), "{line}");
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Finds out which era a server speaks, and opens the conversation in it.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::{Client, Ending, Fault, MODERN_VERSION, Request};
+use crate::api::{Error, ErrorCode, ServerFacts};
+
+/// Newest first.
+const LEGACY_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+const UNSUPPORTED_VERSION: i64 = -32022;
+const PROBE_PATIENCE: Duration = Duration::from_secs(2);
+
+/// What a server said of itself.
+#[derive(Default)]
+pub(super) struct Greeting {
+    pub capabilities: Value,
+    pub info: Value,
+}
+
+/// How to begin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Opening {
+    /// `server/discover`, then `initialize` after any other reply or a short silence.
+    Probe,
+    /// The same for a server known to be modern, whose silence means that it is still starting.
+    Modern,
+    Legacy,
+}
+
+impl Opening {
+    pub fn remembered(facts: Option<&ServerFacts>) -> Self {
+        match facts {
+            None => Self::Probe,
+            Some(facts) if facts.protocol_version == MODERN_VERSION => Self::Modern,
+            Some(_) => Self::Legacy,
+        }
+    }
+}
+
+/// A handshake that failed, and the opening that might work on a fresh connection.
+pub(crate) struct Setback {
+    pub error: Error,
+    pub try_instead: Option<Opening>,
+}
+
+enum Probed {
+    Modern(Greeting),
+    /// Anything that is not recognisably modern.
+    Other,
+    Hopeless(Error),
+}
+
+pub(super) fn client_info() -> Value {
+    json!({"name": "wicket", "title": "Wicket", "version": env!("CARGO_PKG_VERSION")})
+}
+
+pub(super) fn capabilities() -> Value {
+    json!({"elicitation": {"form": {}, "url": {}}})
+}
+
+fn no_common_version(offered: &Value) -> Error {
+    let offered = crate::text::excerpt(&offered.to_string(), 200).into_owned();
+    Error::new(ErrorCode::Unreachable, format!("The server speaks only protocol version {offered}."))
+        .hint(format!("Wicket speaks 2024-11-05 to {MODERN_VERSION}. Update Wicket or the server."))
+}
+
+impl Client {
+    /// The caller sets the deadline, `start_limit`.
+    pub async fn handshake(&self, opening: Opening, start_limit: Duration) -> Result<(), Setback> {
+        let setback = |fault: Fault, next: Opening| {
+            // Some servers exit on an unknown method, or are left confused by it.
+            let may_help =
+                matches!(fault, Fault::Rpc(_)) || self.transport.http().is_none() || opening == Opening::Legacy;
+            Setback { error: fault.into(), try_instead: may_help.then_some(next) }
+        };
+        let patience = match opening {
+            Opening::Legacy => return self.initialize().await.map_err(|fault| setback(fault, Opening::Probe)),
+            Opening::Probe => PROBE_PATIENCE.min(start_limit / 2),
+            Opening::Modern => start_limit / 2,
+        };
+        let mut probe = pin!(self.probe());
+        let mut initialize = pin!(self.initialize());
+        let probed = match tokio::time::timeout(patience, &mut probe).await {
+            Ok(probed) => probed,
+            // A silent server may ignore the probe, or may still be downloading. Both questions stay open.
+            Err(_) => tokio::select! {
+                biased;
+                probed = &mut probe => match probed {
+                    // It will read our `initialize` next, which would leave its era in doubt.
+                    Probed::Modern(_) if opening == Opening::Probe => {
+                        let error = Error::new(ErrorCode::Unreachable, "The server answered too late.");
+                        return Err(Setback { error, try_instead: Some(Opening::Modern) });
+                    }
+                    probed => probed,
+                },
+                opened = &mut initialize => return opened.map_err(|fault| match fault {
+                    Fault::Rpc(_) => setback(fault, Opening::Modern),
+                    fault => setback(fault, Opening::Legacy),
+                }),
+            },
+        };
+        match probed {
+            Probed::Modern(greeting) => {
+                *self.exchange.version.lock() = Some(MODERN_VERSION.into());
+                *self.greeting.lock() = greeting;
+                Ok(())
+            }
+            Probed::Other => initialize.await.map_err(|fault| setback(fault, Opening::Legacy)),
+            Probed::Hopeless(error) => Err(Setback { error, try_instead: None }),
+        }
+    }
+
+    async fn probe(&self) -> Probed {
+        let request = Request::new("server/discover", &json!({}), Duration::MAX);
+        let includes = |versions: &Value, wanted: &[&str]| {
+            versions.as_array().into_iter().flatten().any(|version| wanted.iter().any(|wanted| version == wanted))
+        };
+        let mut reply = self.send(&request, true).await;
+        if matches!(&reply, Err(Fault::Rpc(error)) if error.code == UNSUPPORTED_VERSION && includes(&error.data["supported"], &[MODERN_VERSION]))
+        {
+            reply = self.send(&request, true).await;
+        }
+        let offered = match reply {
+            Ok(result) => {
+                let result: Value = serde_json::from_str(result.get()).unwrap_or_default();
+                if includes(&result["supportedVersions"], &[MODERN_VERSION]) {
+                    let info =
+                        result["_meta"].get("io.modelcontextprotocol/serverInfo").unwrap_or(&result["serverInfo"]);
+                    return Probed::Modern(Greeting {
+                        capabilities: result["capabilities"].clone(),
+                        info: info.clone(),
+                    });
+                }
+                result["supportedVersions"].clone()
+            }
+            Err(Fault::Rpc(error)) if error.code == UNSUPPORTED_VERSION => error.data["supported"].clone(),
+            Err(_) => Value::Null,
+        };
+        if offered.is_array() && !includes(&offered, &LEGACY_VERSIONS) {
+            Probed::Hopeless(no_common_version(&offered))
+        } else {
+            Probed::Other
+        }
+    }
+
+    async fn initialize(&self) -> Result<(), Fault> {
+        if let Some(http) = self.transport.http() {
+            http.forget_session();
+        }
+        let params =
+            json!({"protocolVersion": LEGACY_VERSIONS[0], "capabilities": capabilities(), "clientInfo": client_info()});
+        let result = self.send(&Request::new("initialize", &params, Duration::MAX), false).await?;
+        let result: Value = serde_json::from_str(result.get()).unwrap_or_default();
+        let version = result["protocolVersion"].as_str().filter(|version| LEGACY_VERSIONS.contains(version));
+        *self.exchange.version.lock() =
+            Some(version.ok_or_else(|| no_common_version(&result["protocolVersion"]))?.to_owned());
+        *self.greeting.lock() =
+            Greeting { capabilities: result["capabilities"].clone(), info: result["serverInfo"].clone() };
+        self.transport
+            .send(self.one_way(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string()))
+            .await
+    }
+
+    /// Opens a new session in place of number `expired`, unless another request has done so.
+    pub(super) async fn renew_session(&self, expired: u64) -> Result<(), Fault> {
+        let mut session = self.session.lock().await;
+        if *session != expired {
+            return Ok(());
+        }
+        self.exchange.log.remark("The server has forgotten the session. Opening a new one.");
+        // Left half done, whether by failure or by Cancel, the connection is of no use. The supervisor replaces it.
+        let mut unfinished = EndOnDrop(Some(self));
+        let timed_out =
+            || Fault::from(Error::new(ErrorCode::TimedOut, "The server did not open a new session in time."));
+        let opened =
+            tokio::time::timeout(self.call_limit, self.initialize()).await.unwrap_or_else(|_| Err(timed_out()));
+        opened.map_err(|fault| Fault::NotSent(fault.into()))?;
+        unfinished.0 = None;
+        *session += 1;
+        self.renewed.notify_one();
+        self.exchange.note_tool_change();
+        Ok(())
+    }
+}
+
+struct EndOnDrop<'a>(Option<&'a Client>);
+
+impl Drop for EndOnDrop<'_> {
+    fn drop(&mut self) {
+        if let Some(client) = self.0 {
+            let error = Error::new(ErrorCode::Unreachable, "The session was lost and could not be renewed.");
+            client.exchange.end(Ending { error, exit_code: None });
+        }
+    }
+}

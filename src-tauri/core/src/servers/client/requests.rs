@@ -1,0 +1,138 @@
+//! Answers the requests that a legacy server sends to us.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::{Client, Unprompted};
+use crate::api::Result;
+use crate::inbox::MAX_WAITING;
+use crate::inbox::elicitation::{Action, Elicitation};
+use crate::json;
+
+const METHOD_NOT_FOUND: i64 = -32601;
+const INVALID_PARAMS: i64 = -32602;
+
+/// What ties a legacy server's questions, which carry no call id, to our calls.
+#[derive(Default)]
+pub(super) struct Asking {
+    /// By request id, as JSON text. Cancelling one withdraws its question.
+    open: Mutex<HashMap<String, CancellationToken>>,
+    count: watch::Sender<usize>,
+    calls: Mutex<Vec<Arc<CallInFlight>>>,
+    /// By elicitation id. Cancelled when the server says that the person has finished at the link.
+    pub links: Mutex<HashMap<String, CancellationToken>>,
+}
+
+pub(super) struct CallInFlight {
+    tool: String,
+    abandoned: CancellationToken,
+}
+
+/// While it lives, questions may be put down to its call. Dropped unanswered, it closes them.
+pub(super) struct CallGuard<'a> {
+    asking: &'a Asking,
+    call: Arc<CallInFlight>,
+    pub answered: bool,
+}
+
+impl Drop for CallGuard<'_> {
+    fn drop(&mut self) {
+        self.asking.calls.lock().retain(|call| !Arc::ptr_eq(call, &self.call));
+        if !self.answered {
+            self.call.abandoned.cancel();
+        }
+    }
+}
+
+impl Asking {
+    pub fn open_count(&self) -> watch::Receiver<usize> {
+        self.count.subscribe()
+    }
+
+    pub fn enter_call(&self, tool: &str) -> CallGuard<'_> {
+        let call = Arc::new(CallInFlight { tool: tool.to_owned(), abandoned: CancellationToken::new() });
+        self.calls.lock().push(call.clone());
+        CallGuard { asking: self, call, answered: false }
+    }
+
+    fn change_open(&self, change: impl FnOnce(&mut HashMap<String, CancellationToken>)) {
+        let mut open = self.open.lock();
+        change(&mut open);
+        self.count.send_replace(open.len());
+    }
+}
+
+impl Client {
+    pub(super) async fn serve(self: Arc<Self>, mut unprompted: mpsc::Receiver<Unprompted>) {
+        while let Some(message) = unprompted.recv().await {
+            match message {
+                Unprompted::Request { id, method, params } => match method.as_str() {
+                    "ping" => self.respond(&id, Ok(json::raw(&json!({})))).await,
+                    "elicitation/create" => {
+                        if let Err(error) = self.begin_question(&id, params.as_deref()) {
+                            self.exchange.log.remark(format!("A question was turned away. {error}"));
+                            self.respond(&id, Err((INVALID_PARAMS, error.message))).await;
+                        }
+                    }
+                    _ => self.respond(&id, Err((METHOD_NOT_FOUND, "Method not found".into()))).await,
+                },
+                Unprompted::Withdrawn { id } => {
+                    self.asking.open.lock().get(&id.to_string()).into_iter().for_each(CancellationToken::cancel)
+                }
+                Unprompted::LinkCompleted { elicitation_id } => {
+                    self.asking.links.lock().get(&elicitation_id).into_iter().for_each(CancellationToken::cancel);
+                }
+            }
+        }
+    }
+
+    fn begin_question(self: &Arc<Self>, id: &Value, params: Option<&RawValue>) -> Result<()> {
+        let elicitation = Elicitation::read(params)?;
+        // The inbox has this limit too, but only tasks that have begun count there.
+        if *self.asking.count.borrow() >= MAX_WAITING {
+            return Err(crate::inbox::too_many(&self.server));
+        }
+        let (client, id, withdrawn) = (self.clone(), id.clone(), CancellationToken::new());
+        self.asking.change_open(|open| {
+            open.insert(id.to_string(), withdrawn.clone()).into_iter().for_each(|same_id| same_id.cancel())
+        });
+        let calls = self.asking.calls.lock().clone();
+        self.spawn(async move {
+            let tool = if let [only] = &calls[..] { Some(only.tool.as_str()) } else { None };
+            let all_abandoned = futures::future::join_all(calls.iter().map(|call| call.abandoned.cancelled()));
+            let action = tokio::select! {
+                action = elicitation.ask(&client.inbox, &client.server, tool) => Some(action),
+                _ = all_abandoned, if !calls.is_empty() => Some(Ok(Action::Cancel)),
+                () = withdrawn.cancelled() => None,
+            };
+            client.asking.change_open(|open| drop(open.remove(&id.to_string())));
+            if let Some(action) = action {
+                client
+                    .respond(
+                        &id,
+                        action.map(|action| json::raw(&action)).map_err(|error| (INVALID_PARAMS, error.message)),
+                    )
+                    .await;
+            }
+        });
+        Ok(())
+    }
+
+    async fn respond(&self, id: &Value, outcome: Result<Box<RawValue>, (i64, String)>) {
+        let text = match outcome {
+            Ok(result) => format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#),
+            Err((code, message)) => {
+                json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}).to_string()
+            }
+        };
+        if let Err(fault) = self.transport.send(self.one_way(text)).await {
+            self.exchange.log.remark(format!("An answer did not reach the server. {}", crate::api::Error::from(fault)));
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The configured servers, kept in step with `mcp.json`. Each has a client of its own.
+
+mod backoff;
+pub(crate) mod catalog;
+pub(crate) mod client;
+mod connect;
+mod log;
+mod process;
+mod server;
+mod supervise;
+mod transport;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use indexmap::IndexMap;
+use parking_lot::RwLock;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use self::process::environment::Environment;
+pub(crate) use self::server::{Live, Server, Status};
+use crate::Home;
+use crate::api::{Change, Error, Result};
+use crate::board::Board;
+use crate::config::file::{self, Document};
+use crate::inbox::Inbox;
+use crate::store::Store;
+
+/// The parts of the core that the others lean on.
+pub(crate) struct Context {
+    pub home: Home,
+    pub board: Arc<Board>,
+    pub store: Store,
+    pub inbox: Arc<Inbox>,
+    pub environment: Environment,
+    /// Shutdown cancels this, then waits for `tasks`.
+    pub closing: CancellationToken,
+    pub tasks: TaskTracker,
+    is_app: AtomicBool,
+}
+
+impl Context {
+    pub fn new(home: Home, board: Arc<Board>, store: Store, inbox: Arc<Inbox>) -> Self {
+        let (environment, closing) = (Environment::of_this_process(), CancellationToken::new());
+        Self {
+            home,
+            board,
+            store,
+            inbox,
+            environment,
+            closing,
+            tasks: TaskTracker::new(),
+            is_app: AtomicBool::new(false),
+        }
+    }
+
+    /// The app runs every server that may run. A command starts only those that it needs.
+    pub fn is_app(&self) -> bool {
+        self.is_app.load(Relaxed)
+    }
+
+    /// Returns whether it was one already.
+    pub fn become_app(&self) -> bool {
+        self.is_app.swap(true, Relaxed)
+    }
+}
+
+pub(crate) struct Servers {
+    context: Arc<Context>,
+    by_name: RwLock<IndexMap<String, Arc<Server>>>,
+    /// The file as last taken up. Its lock lets one reading happen at a time.
+    known_bytes: tokio::sync::Mutex<Option<Vec<u8>>>,
+}
+
+pub(crate) fn unknown(name: &str) -> Error {
+    Error::invalid(format!("There is no server named {name}.")).hint("`wicket list` shows the servers.")
+}
+
+impl Servers {
+    pub fn new(context: Arc<Context>) -> Self {
+        Self { context, by_name: RwLock::default(), known_bytes: tokio::sync::Mutex::new(None) }
+    }
+
+    pub fn all(&self) -> Vec<Arc<Server>> {
+        self.by_name.read().values().cloned().collect()
+    }
+
+    pub fn get(&self, name: &str) -> Result<Arc<Server>> {
+        let server = self.by_name.read().get(name).cloned();
+        server.ok_or_else(|| {
+            self.context.board.read(|state| state.config_problem.clone()).unwrap_or_else(|| unknown(name))
+        })
+    }
+
+    pub fn target_hash(&self, name: &str) -> Option<String> {
+        Some(self.by_name.read().get(name)?.entry().ok()?.launch.target_hash())
+    }
+
+    /// Takes up `mcp.json` if it has changed. If it cannot be read, the servers stay as they are.
+    pub async fn reload(&self) -> Result<()> {
+        let mut known = self.known_bytes.lock().await;
+        let path = self.context.home.config_file();
+        let bytes = file::read(&path);
+        if bytes.is_ok() && bytes.as_ref().ok() == known.as_ref() {
+            return Ok(());
+        }
+        *known = None;
+        let entries =
+            bytes.as_ref().map_err(Clone::clone).and_then(|bytes| Ok(Document::parse(&path, bytes)?.entries()));
+        self.context.board.publish(Change::ConfigProblem { problem: entries.as_ref().err().cloned() });
+        if let Ok(entries) = entries {
+            self.by_name
+                .write()
+                .extract_if(.., |name, _| !entries.contains_key(name))
+                .for_each(|(_, server)| server.remove());
+            for (name, entry) in entries {
+                let server = self
+                    .by_name
+                    .write()
+                    .entry(name.clone())
+                    .or_insert_with(|| Server::new(&name, self.context.clone()))
+                    .clone();
+                if server.entry() != entry {
+                    server.configure(entry).await?;
+                    server.settle().await?;
+                }
+            }
+        }
+        *known = bytes.ok();
+        Ok(())
+    }
+
+    /// Takes up `mcp.json` and consent.
+    pub async fn settle(&self) -> Result<()> {
+        self.reload().await?;
+        let _one_at_a_time = self.known_bytes.lock().await;
+        for server in self.all() {
+            server.settle().await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! Starts a server's program so that it, and all that it starts, ends with Wicket.
+
+pub(crate) mod environment;
+mod login_shell;
+pub(crate) mod lookup;
+
+use std::io;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::time::timeout;
+
+use self::lookup::Located;
+
+/// How long a server gets after its input closes, and again after it is asked to terminate.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub(crate) struct Process {
+    child: Box<dyn ChildWrapper>,
+    #[cfg(unix)]
+    warden: warden::Warden,
+}
+
+pub(crate) struct Pipes {
+    pub stdin: ChildStdin,
+    pub stdout: ChildStdout,
+    pub stderr: ChildStderr,
+}
+
+impl Process {
+    pub fn spawn(program: &Located) -> io::Result<(Self, Pipes)> {
+        let mut command = CommandWrap::with_new(&program.path, |command| {
+            command.args(&program.args).current_dir(&program.cwd).env_clear().envs(&program.env);
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        });
+        #[cfg(unix)]
+        let warden = warden::Warden::spawn()?;
+        #[cfg(unix)]
+        command.command_mut().process_group(warden.group());
+        // The system closes the job, and with it every process in it, however Wicket ends.
+        #[cfg(windows)]
+        {
+            use process_wrap::tokio::{CreationFlags, JobObject, KillOnDrop};
+            command
+                .wrap(CreationFlags(windows::Win32::System::Threading::CREATE_NO_WINDOW))
+                .wrap(KillOnDrop)
+                .wrap(JobObject);
+        }
+        let mut child = command.spawn()?;
+        let pipes = Pipes {
+            stdin: child.stdin().take().expect("it was piped"),
+            stdout: child.stdout().take().expect("it was piped"),
+            stderr: child.stderr().take().expect("it was piped"),
+        };
+        let process = Self {
+            child,
+            #[cfg(unix)]
+            warden,
+        };
+        Ok((process, pipes))
+    }
+
+    /// Waits for the program itself, whatever its children do.
+    pub async fn exited(&mut self) -> Option<ExitStatus> {
+        self.child.inner_mut().wait().await.ok()
+    }
+
+    /// Call this once its input is closed. Returns its status if it ended by itself.
+    pub async fn end(mut self) -> Option<ExitStatus> {
+        let status = timeout(GRACE, self.exited()).await.ok().flatten();
+        #[cfg(unix)]
+        {
+            self.warden.terminate_group();
+            if status.is_none() {
+                let _ = timeout(GRACE, self.exited()).await;
+            }
+            self.warden.kill_group().await;
+        }
+        // It may have left the group. This fails only if it is gone already.
+        let _ = self.child.start_kill();
+        self.exited().await;
+        status
+    }
+}
+
+#[cfg(unix)]
+mod warden {
+    use std::io;
+    use std::process::Stdio;
+
+    use nix::sys::signal::{Signal, killpg};
+    use nix::unistd::Pid;
+    use tokio::process::{Child, Command};
+
+    /// `read` returns when Wicket's end of the pipe closes, which the system does even after a kill -9.
+    const SCRIPT: &str = "trap '' TERM HUP INT; read -r _; kill -TERM 0; sleep 1; kill -KILL 0";
+
+    /// A tiny shell that leads the server's process group. While it lives, the group's id cannot be reused.
+    pub struct Warden {
+        shell: Child,
+        group: Pid,
+    }
+
+    impl Warden {
+        pub fn spawn() -> io::Result<Self> {
+            let mut command = Command::new("/bin/sh");
+            command.args(["-c", SCRIPT, "wicket-warden"]).env_clear().current_dir("/").process_group(0);
+            let shell = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+            let group = Pid::from_raw(shell.id().expect("it has not been waited for") as i32);
+            Ok(Self { shell, group })
+        }
+
+        pub fn group(&self) -> i32 {
+            self.group.as_raw()
+        }
+
+        // Signalling fails only for a group that is empty already.
+        pub fn terminate_group(&self) {
+            let _ = killpg(self.group, Signal::SIGTERM);
+        }
+
+        pub async fn kill_group(&mut self) {
+            let _ = killpg(self.group, Signal::SIGKILL);
+            let _ = self.shell.wait().await;
+        }
+    }
+}

@@ -1,0 +1,332 @@
+//! One configured server: its state as front ends see it, and the run that is changing it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use super::Context;
+use super::catalog::Catalog;
+use super::client::Client;
+use super::log::Log;
+use crate::api::{Change, Error, ErrorCode, Failure, Result, ServerEntry, ServerFacts, ServerState, ServerView, Step};
+
+pub(crate) struct Server {
+    pub name: String,
+    pub log: Arc<Log>,
+    pub(super) context: Arc<Context>,
+    status: watch::Sender<Status>,
+    /// The latest run's stop switch, and its task.
+    run: Mutex<Option<(CancellationToken, JoinHandle<()>)>>,
+}
+
+pub(crate) struct Status {
+    pub entry: Result<ServerEntry>,
+    pub state: ServerState,
+    pub facts: Option<ServerFacts>,
+    pub catalog_revision: u32,
+    tool_count: Option<usize>,
+    /// Read from the store when first wanted.
+    catalog: Option<Arc<Catalog>>,
+    /// Present exactly while the state is `Ready`.
+    pub(super) live: Option<Arc<Live>>,
+    /// By the person. It keeps the app from starting the server again when mcp.json could not record that.
+    stopped: bool,
+    removed: bool,
+}
+
+/// From a start to its stop, across restarts. Once stopped, it can no longer change the server's state.
+pub(crate) struct Run {
+    pub(super) server: Arc<Server>,
+    pub entry: ServerEntry,
+    pub(super) stop: CancellationToken,
+    log_mark: AtomicU64,
+}
+
+/// A connection that is ready for calls.
+pub(crate) struct Live {
+    pub run: Arc<Run>,
+    pub client: Arc<Client>,
+    /// The last listing, with the number of change notices that came before it.
+    pub(super) listed: tokio::sync::Mutex<Option<(u64, Arc<Catalog>)>>,
+}
+
+/// Never repeats, so a server that is removed and added again is not mistaken for the old one.
+fn next_revision() -> u32 {
+    static LAST: AtomicU32 = AtomicU32::new(0);
+    LAST.fetch_add(1, Relaxed) + 1
+}
+
+impl Server {
+    /// It is not shown until [`configure`](Self::configure).
+    pub(super) fn new(name: &str, context: Arc<Context>) -> Arc<Self> {
+        let status = Status {
+            entry: Err(Error::other("The entry has not been read.")),
+            state: ServerState::Off,
+            facts: None,
+            catalog_revision: 0,
+            tool_count: None,
+            catalog: None,
+            live: None,
+            stopped: false,
+            removed: false,
+        };
+        let log = Log::new(name, context.board.clone());
+        Arc::new(Self {
+            name: name.to_owned(),
+            log,
+            context,
+            status: watch::Sender::new(status),
+            run: Mutex::new(None),
+        })
+    }
+
+    pub fn status(&self) -> watch::Ref<'_, Status> {
+        self.status.borrow()
+    }
+
+    pub fn entry(&self) -> Result<ServerEntry> {
+        self.status().entry.clone()
+    }
+
+    /// Ends once `holds` is true of the server.
+    pub async fn until(&self, holds: impl FnMut(&Status) -> bool) {
+        drop(self.status.subscribe().wait_for(holds).await);
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Status)) {
+        self.status.send_modify(|status| {
+            change(status);
+            if status.state != ServerState::Ready {
+                status.live = None;
+            }
+            if !status.removed {
+                self.context.board.publish(Change::Server { server: Box::new(self.view(status)) });
+            }
+        });
+    }
+
+    fn view(&self, status: &Status) -> ServerView {
+        ServerView {
+            name: self.name.clone(),
+            entry: status.entry.clone().ok(),
+            review: status.entry.as_ref().ok().map(|entry| entry.launch.review()),
+            state: status.state.clone(),
+            facts: status.facts.clone(),
+            tool_count: status.tool_count,
+            catalog_revision: status.catalog_revision,
+        }
+    }
+
+    /// Stops the server and gives it a new entry.
+    pub(super) async fn configure(&self, entry: Result<ServerEntry>) -> Result<()> {
+        let (state, summary) = match &entry {
+            Ok(entry) => (
+                self.resting_state(entry).await?,
+                self.context.store.catalog_summary(&self.name, &entry.launch.hash()).await?,
+            ),
+            Err(error) => {
+                let failure = Failure { step: Step::Setup, error: error.clone(), exit_code: None, stderr: Vec::new() };
+                (ServerState::Failed { failure }, None)
+            }
+        };
+        self.halt(|status| {
+            (status.facts, status.tool_count) = summary.unzip();
+            (status.entry, status.state, status.catalog, status.catalog_revision) =
+                (entry, state, None, next_revision());
+        });
+        Ok(())
+    }
+
+    async fn resting_state(&self, entry: &ServerEntry) -> Result<ServerState> {
+        Ok(if entry.disabled || self.has_consent(entry).await? { ServerState::Off } else { ServerState::NeedsConsent })
+    }
+
+    pub async fn has_consent(&self, entry: &ServerEntry) -> Result<bool> {
+        Ok(self.context.store.consent(&self.name).await? == Some(entry.launch.hash()))
+    }
+
+    /// Brings the state in line with consent, which any process may have changed. The app also starts what may run.
+    pub(super) async fn settle(self: &Arc<Self>) -> Result<()> {
+        let Ok(entry) = self.entry() else { return Ok(()) };
+        let resting = self.resting_state(&entry).await?;
+        let is_resting = matches!(self.status().state, ServerState::Off | ServerState::NeedsConsent);
+        if resting == ServerState::Off
+            && is_resting
+            && self.context.is_app()
+            && !entry.disabled
+            && !self.status().stopped
+        {
+            self.start();
+        } else if (resting == ServerState::NeedsConsent || is_resting) && self.status().state != resting {
+            self.halt(|status| status.state = resting);
+        }
+        Ok(())
+    }
+
+    /// Does nothing to a server that is starting or ready. The run checks consent itself.
+    pub fn start(self: &Arc<Self>) {
+        let mut slot = self.run.lock();
+        let Ok(entry) = self.entry() else { return };
+        if self.context.closing.is_cancelled()
+            || matches!(self.status().state, ServerState::Starting { .. } | ServerState::Ready)
+            || self.status().removed
+        {
+            return;
+        }
+        let previous = slot.take().map(|(stop, task)| {
+            stop.cancel();
+            task
+        });
+        let stop = self.context.closing.child_token();
+        let run = Arc::new(Run { server: self.clone(), entry, stop: stop.clone(), log_mark: AtomicU64::new(0) });
+        self.update(|status| (status.state, status.stopped) = (ServerState::Starting { step: Step::Setup }, false));
+        let task = self.context.tasks.spawn(async move {
+            // The old process may hold a port or a lock that the new one needs.
+            if let Some(previous) = previous {
+                let _ = previous.await;
+            }
+            run.supervise().await;
+        });
+        *slot = Some((stop, task));
+    }
+
+    /// Tells the run to end, and changes the status at once. The process goes in the background.
+    fn halt(&self, change: impl FnOnce(&mut Status)) {
+        let slot = self.run.lock();
+        if let Some((stop, _)) = &*slot {
+            stop.cancel();
+        }
+        self.update(|status| {
+            status.stopped = false;
+            change(status);
+        });
+    }
+
+    pub fn stop(&self) {
+        self.halt(|status| {
+            if status.entry.is_ok() {
+                (status.state, status.stopped) = (ServerState::Off, true);
+            }
+        });
+    }
+
+    pub(super) fn remove(&self) {
+        self.halt(|status| {
+            (status.entry, status.state, status.removed) = (Err(super::unknown(&self.name)), ServerState::Off, true)
+        });
+        self.context.board.publish(Change::ServerRemoved { name: self.name.clone() });
+    }
+
+    /// Starts the server if need be, and waits until it is ready or has failed.
+    pub async fn connect(self: &Arc<Self>) -> Result<Arc<Live>> {
+        if self.entry()?.disabled {
+            return Err(Error::new(ErrorCode::ConsentMissing, format!("{} is switched off.", self.name))
+                .hint(self.trust_hint()));
+        }
+        // A connection that has just ended is about to say so.
+        let is_settled = |status: &Status| status.live.as_ref().is_none_or(|live| !live.client.exchange.has_ended());
+        self.until(is_settled).await;
+        if !matches!(self.status().state, ServerState::Restarting { .. }) {
+            self.start();
+        } else {
+            self.until(|status| !matches!(status.state, ServerState::Restarting { .. })).await;
+        }
+        self.until(|status| !matches!(status.state, ServerState::Starting { .. })).await;
+        let status = self.status();
+        match (&status.live, &status.state) {
+            (Some(live), _) => Ok(live.clone()),
+            (_, ServerState::Failed { failure } | ServerState::Restarting { failure, .. }) => {
+                Err(match failure.error.code {
+                    ErrorCode::Server => Error { code: ErrorCode::Unreachable, ..failure.error.clone() },
+                    _ => failure.error.clone(),
+                })
+            }
+            (_, ServerState::NeedsConsent) => Err(self.consent_missing()),
+            _ => Err(Error::new(ErrorCode::Cancelled, format!("{} was stopped.", self.name))),
+        }
+    }
+
+    fn trust_hint(&self) -> String {
+        format!("Start it in the window, or run `wicket trust {}`.", shell_words::quote(&self.name))
+    }
+
+    fn consent_missing(&self) -> Error {
+        Error::new(ErrorCode::ConsentMissing, format!("{} has launch settings that you have not agreed to.", self.name))
+            .hint(self.trust_hint())
+    }
+
+    /// The latest listing, live or stored. Empty for a server that has never been listed.
+    pub async fn catalog(&self) -> Result<Arc<Catalog>> {
+        let (revision, launch_hash) = match &*self.status() {
+            Status { catalog: Some(catalog), .. } => return Ok(catalog.clone()),
+            Status { entry: Ok(entry), catalog_revision, .. } => (*catalog_revision, entry.launch.hash()),
+            Status { entry: Err(_), .. } => return Ok(Arc::default()),
+        };
+        let Some(stored) = self.context.store.catalog(&self.name, &launch_hash).await? else {
+            return Ok(Arc::default());
+        };
+        let catalog = Arc::new(Catalog::from_stored(&stored));
+        self.update(|status| {
+            if status.catalog_revision == revision {
+                status.catalog = Some(catalog.clone());
+            }
+        });
+        Ok(catalog)
+    }
+}
+
+impl Run {
+    pub(super) fn update(&self, change: impl FnOnce(&mut Status)) {
+        self.server.update(|status| {
+            if !self.stop.is_cancelled() {
+                change(status);
+            }
+        });
+    }
+
+    pub(super) fn set_state(&self, state: ServerState) {
+        self.update(|status| status.state = state);
+    }
+
+    pub(super) fn step(&self, step: Step) {
+        self.set_state(ServerState::Starting { step });
+    }
+
+    /// What the log holds so far belongs to an earlier process.
+    pub(super) fn mark_log(&self) {
+        self.log_mark.store(self.server.log.position(), Relaxed);
+    }
+
+    pub(super) fn stderr_tail(&self) -> Vec<String> {
+        self.server.log.stderr_tail(self.log_mark.load(Relaxed))
+    }
+
+    /// Fails if this run has been stopped, or if the store holds no consent to its settings at this moment.
+    pub async fn check_consent(&self) -> Result<()> {
+        if self.stop.is_cancelled() {
+            return Err(Error::new(ErrorCode::Cancelled, format!("{} was stopped or changed.", self.server.name)));
+        }
+        if self.server.has_consent(&self.entry).await? { Ok(()) } else { Err(self.server.consent_missing()) }
+    }
+
+    /// Stores a new listing and shows it.
+    pub(super) async fn adopt(&self, facts: ServerFacts, catalog: Arc<Catalog>) {
+        let (server, count) = (&self.server, catalog.tools.len());
+        let saved = server
+            .context
+            .store
+            .save_catalog(&server.name, &self.entry.launch.hash(), &facts, count, catalog.to_stored())
+            .await;
+        if let Err(error) = saved {
+            server.log.remark(format!("Its list of tools could not be stored. {error}"));
+        }
+        self.update(|status| {
+            (status.facts, status.tool_count) = (Some(facts), Some(count));
+            (status.catalog, status.catalog_revision) = (Some(catalog), next_revision());
+        });
+    }
+}

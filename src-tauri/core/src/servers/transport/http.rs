@@ -1,0 +1,258 @@
+//! A server on Streamable HTTP, with the legacy era's sessions and resumable streams.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use parking_lot::Mutex;
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
+use reqwest::{Method, Response, StatusCode};
+use tokio::time::{Instant, sleep, timeout};
+use tokio_util::task::TaskTracker;
+use url::Url;
+
+use super::Outgoing;
+use super::events::{Break, events};
+use crate::api::{Error, ErrorCode, Remote};
+use crate::config::{MAX_BYTES, entry};
+use crate::servers::backoff::Backoff;
+use crate::servers::client::{Ending, Exchange, Fault, STABLE_AFTER, frame, stream_backoff};
+use crate::text::excerpt;
+use crate::web;
+
+const SESSION: &str = "mcp-session-id";
+const EVENT_STREAM: &str = "text/event-stream";
+const ERROR_BODY_BYTES: usize = 1 << 20;
+/// For messages that nobody waits for, and for the end of a stream that has had its reply.
+const PARTING_TIME: Duration = Duration::from_secs(2);
+const MAX_FRUITLESS_RESUMES: u32 = 5;
+
+#[derive(Clone)]
+pub(crate) struct Http {
+    client: reqwest::Client,
+    url: Url,
+    headers: HeaderMap,
+    session: Arc<Mutex<Option<HeaderValue>>>,
+    exchange: Arc<Exchange>,
+    in_passing: TaskTracker,
+}
+
+/// Where a stream has got to, so that it can be taken up again.
+#[derive(Default)]
+struct Position {
+    last_event_id: Option<HeaderValue>,
+    retry: Option<Duration>,
+    messages: u64,
+}
+
+impl Http {
+    /// `remote` has its references filled in.
+    pub fn new(remote: &Remote, exchange: Arc<Exchange>) -> Result<Self, Error> {
+        let url = entry::parse_url(&remote.url)?;
+        let headers =
+            remote.headers.iter().map(|(name, value)| entry::parse_header(name, value)).collect::<Result<_, _>>()?;
+        let client = web::client_for(&url)?;
+        Ok(Self { client, url, headers, session: Arc::default(), exchange, in_passing: TaskTracker::new() })
+    }
+
+    pub fn forget_session(&self) {
+        self.session.lock().take();
+    }
+
+    async fn fetch(&self, method: Method, extra: HeaderMap, body: Option<String>) -> Result<Response, Fault> {
+        let mut headers = self.headers.clone();
+        headers.extend(extra);
+        headers.insert(
+            ACCEPT,
+            HeaderValue::from_static(if method == Method::GET {
+                EVENT_STREAM
+            } else {
+                "application/json, text/event-stream"
+            }),
+        );
+        let session = self.session.lock().clone();
+        headers.extend(session.clone().map(|session| (reqwest::header::HeaderName::from_static(SESSION), session)));
+        let mut request = self.client.request(method, self.url.clone());
+        if let Some(body) = body {
+            headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+            request = request.body(body);
+        }
+        let response = request.headers(headers).send().await.map_err(|cause| match cause.is_connect() {
+            true => Fault::NotSent(web::failure(&self.url, &cause)),
+            false => Fault::Failed(web::failure(&self.url, &cause)),
+        })?;
+        if !response.status().is_success() {
+            return Err(refusal(response, session.is_some()).await);
+        }
+        if let Some(given) = response.headers().get(SESSION) {
+            self.session.lock().get_or_insert_with(|| given.clone());
+        }
+        Ok(response)
+    }
+
+    pub async fn send(&self, message: Outgoing) -> Result<(), Fault> {
+        let response = self.fetch(Method::POST, message.headers.clone(), Some(message.text)).await;
+        if let Err(Fault::NotSent(error)) = &response {
+            self.exchange.end(Ending { error: error.clone(), exit_code: None });
+        }
+        let response = response?;
+        // A 202 promises the reply on another stream.
+        let Some(id) = message.id.filter(|_| response.status() != StatusCode::ACCEPTED) else { return Ok(()) };
+        if is_stream(&response) {
+            return self.read_reply_stream(response, id, message.headers).await;
+        }
+        let body = web::body_within(response, MAX_BYTES).await.map_err(|cause| web::failure(&self.url, &cause))?;
+        let body = body.ok_or_else(frame::too_large)?;
+        self.exchange.receive(&body).await;
+        if self.exchange.awaits(id) {
+            let message = format!("The server's answer is not an MCP reply: {}", excerpt(body.trim(), 200));
+            return Err(Error::new(ErrorCode::Server, message)
+                .hint("Check that the URL is the server's MCP endpoint.")
+                .into());
+        }
+        Ok(())
+    }
+
+    /// Follows a request's stream to its reply. A stream that breaks is resumed, and the request is never sent again.
+    async fn read_reply_stream(&self, mut response: Response, id: u64, headers: HeaderMap) -> Result<(), Fault> {
+        let mut position = Position::default();
+        let mut backoff = Backoff::new(Duration::from_millis(250), Duration::from_secs(5));
+        let lost = || Error::new(ErrorCode::Unreachable, "The connection closed before the server replied.");
+        loop {
+            let before = position.last_event_id.clone();
+            self.read_stream(response, &mut position, Some(id)).await?;
+            if !self.exchange.awaits(id) {
+                return Ok(());
+            }
+            if position.last_event_id != before {
+                backoff.reset();
+            }
+            // Only the legacy era can resume, and it alone sends no Mcp-Method.
+            let can_resume = position.last_event_id.is_some() && !headers.contains_key("mcp-method");
+            // A server that sets a pace is polling on purpose; the call's own timeout ends that.
+            if !can_resume || (position.retry.is_none() && backoff.attempts == MAX_FRUITLESS_RESUMES) {
+                return Err(lost().into());
+            }
+            sleep(backoff.next_wait().max(position.retry.unwrap_or_default())).await;
+            response = self.open_stream(headers.clone(), &position).await.map_err(|_| lost())?;
+        }
+    }
+
+    async fn open_stream(&self, mut headers: HeaderMap, position: &Position) -> Result<Response, Fault> {
+        if let Some(id) = &position.last_event_id {
+            headers.insert("last-event-id", id.clone());
+        }
+        self.fetch(Method::GET, headers, None).await
+    }
+
+    /// Reads until the stream ends, or request `until` has its reply.
+    async fn read_stream(&self, response: Response, position: &mut Position, until: Option<u64>) -> Result<(), Error> {
+        let mut events = events(response);
+        while let Some(event) = events.next().await {
+            let event = match event {
+                Ok(event) => event,
+                Err(Break::TooLarge) => return Err(frame::too_large()),
+                Err(Break::Disconnected) => break,
+            };
+            if let Some(id) = event.id {
+                position.last_event_id = HeaderValue::try_from(id).ok().filter(|id| !id.is_empty());
+            }
+            position.retry = event.retry.map(Duration::from_millis).or(position.retry);
+            let is_message = event.event.is_none_or(|name| name.is_empty() || name == "message");
+            if let Some(data) = event.data.filter(|data| is_message && !data.is_empty()) {
+                position.messages += 1;
+                self.exchange.receive(&data).await;
+            }
+            if until.is_some_and(|id| !self.exchange.awaits(id)) {
+                // Only a connection that was read to its end can be used again.
+                tokio::spawn(timeout(PARTING_TIME, events.count()));
+                break;
+            }
+            tokio::task::consume_budget().await;
+        }
+        Ok(())
+    }
+
+    /// Keeps the legacy era's optional stream open. Returns if the server has none; `true` means that it had one,
+    /// and has forgotten the session.
+    pub async fn listen(&self, headers: HeaderMap) -> bool {
+        let (mut position, mut backoff, mut has_opened) = (Position::default(), stream_backoff(), false);
+        loop {
+            let (began, messages) = (Instant::now(), position.messages);
+            let mut asked_wait = None;
+            match self.open_stream(headers.clone(), &position).await {
+                Ok(response) => {
+                    has_opened = true;
+                    if let Err(error) = self.read_stream(response, &mut position, None).await {
+                        self.exchange.log.remark(error.message);
+                    }
+                }
+                Err(Fault::SessionExpired) => return has_opened,
+                Err(Fault::Http { status, retry_after, .. })
+                    if status.is_server_error() || [409, 429].contains(&status.as_u16()) =>
+                {
+                    asked_wait = retry_after;
+                }
+                Err(Fault::Http { .. } | Fault::Rpc(_)) => return false,
+                Err(_) => {}
+            }
+            if position.messages > messages || began.elapsed() > STABLE_AFTER {
+                backoff.reset();
+            }
+            sleep(backoff.next_wait().max(asked_wait.or(position.retry).unwrap_or_default())).await;
+        }
+    }
+
+    pub fn send_in_passing(&self, message: Outgoing) {
+        let http = self.clone();
+        self.in_passing.spawn(async move { timeout(PARTING_TIME, http.send(message)).await.is_ok() });
+    }
+
+    pub async fn close(&self) {
+        self.in_passing.close();
+        self.in_passing.wait().await;
+        if self.session.lock().is_some() {
+            // A courtesy: the server forgets the session in time anyway.
+            let _ = timeout(PARTING_TIME, self.fetch(Method::DELETE, self.exchange.version_header(), None)).await;
+        }
+    }
+}
+
+fn is_stream(response: &Response) -> bool {
+    let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
+    kind.is_some_and(|kind| kind.to_lowercase().starts_with(EVENT_STREAM))
+}
+
+async fn refusal(response: Response, had_session: bool) -> Fault {
+    let (status, retry_after) = (response.status(), web::retry_after(&response));
+    let location = response.headers().get(LOCATION).and_then(|to| response.url().join(to.to_str().ok()?).ok());
+    let body = timeout(PARTING_TIME, web::body_within(response, ERROR_BODY_BYTES)).await;
+    let body = body.ok().and_then(Result::ok).flatten().unwrap_or_default();
+    let rpc_error = frame::error_in(&body);
+    // The TypeScript SDK's examples, which many servers copy, answer 400 where the specification says 404.
+    let names_session = status == StatusCode::BAD_REQUEST
+        && ["session id", "not initialized"].iter().any(|words| body.to_lowercase().contains(words));
+    if had_session && (status == StatusCode::NOT_FOUND || names_session) {
+        return Fault::SessionExpired;
+    }
+    let detail = match rpc_error {
+        Some(error) if [400, 404].contains(&status.as_u16()) => return Fault::Rpc(error),
+        Some(error) => error.message,
+        None if body.trim_start().starts_with('<') => String::new(),
+        None => body,
+    };
+    let hint = match (status.as_u16(), location, retry_after) {
+        (300..400, Some(mut to), _) => {
+            to.set_query(None);
+            format!("It points to {to}. If you trust that address, make it the server's URL.")
+        }
+        (401 | 403, ..) => "Check the credentials in the server's headers.".into(),
+        (400 | 404 | 405, ..) => {
+            "Check that the URL is the server's Streamable HTTP endpoint, which often ends in /mcp.".into()
+        }
+        (.., Some(wait)) => format!("Try again in {} s.", wait.as_secs()),
+        _ => "Try again later.".into(),
+    };
+    let message = format!("The server answered HTTP {status}. {}", excerpt(detail.trim(), 300));
+    Fault::Http { status, retry_after, error: Error::new(ErrorCode::Unreachable, message.trim_end()).hint(hint) }
+}

@@ -1,0 +1,159 @@
+//! A server on a child process's pipes: one message a line.
+
+use std::process::ExitStatus;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::ChildStdin;
+use tokio::sync::mpsc;
+use tokio::time::timeout;
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
+
+use crate::api::{Error, ErrorCode, LogSource};
+use crate::config::MAX_BYTES;
+use crate::servers::client::{Ending, Exchange, Fault};
+use crate::servers::log::Log;
+use crate::servers::process::lookup::Located;
+use crate::servers::process::{Pipes, Process};
+
+const LINES_QUEUED: usize = 64;
+const READ_BYTES: usize = 64 << 10;
+/// After which a line of stderr is shown though it has not ended.
+const STDERR_PATIENCE: Duration = Duration::from_millis(500);
+/// For last words that are still in a pipe.
+const DRAIN_TIME: Duration = Duration::from_millis(500);
+
+pub(crate) struct Stdio {
+    lines: mpsc::Sender<String>,
+    stop: DropGuard,
+    watcher: TaskTracker,
+}
+
+impl Stdio {
+    pub fn spawn(program: &Located, exchange: Arc<Exchange>) -> Result<Self, Error> {
+        let (process, pipes) = Process::spawn(program).map_err(|cause| {
+            Error::new(ErrorCode::Unreachable, format!("Could not start {}: {cause}.", program.path.display()))
+                .hint("Check that the file is executable, and that the interpreter on its first line is installed.")
+        })?;
+        let (lines, queue) = mpsc::channel(LINES_QUEUED);
+        let (stop, watcher) = (CancellationToken::new(), TaskTracker::new());
+        watcher.spawn(watch(process, pipes, queue, exchange, stop.clone()));
+        watcher.close();
+        Ok(Self { lines, stop: stop.drop_guard(), watcher })
+    }
+
+    pub async fn send(&self, line: String) -> Result<(), Fault> {
+        // If the pipe is closed the process is ending, and its exit says more than this could.
+        let _ = self.lines.send(line).await;
+        Ok(())
+    }
+
+    pub fn send_in_passing(&self, line: String) {
+        // A full queue means that the server reads nothing anyway.
+        let _ = self.lines.try_send(line);
+    }
+
+    pub async fn close(&self) {
+        self.stop.token().cancel();
+        self.watcher.wait().await;
+    }
+}
+
+/// Watches the process itself: its pipes stay open if it dies and leaves a child holding them.
+async fn watch(
+    mut process: Process,
+    pipes: Pipes,
+    queue: mpsc::Receiver<String>,
+    exchange: Arc<Exchange>,
+    stop: CancellationToken,
+) {
+    let output_ended = CancellationToken::new();
+    let _writer = AbortOnDropHandle::new(tokio::spawn(write_lines(pipes.stdin, queue, stop.clone())));
+    let reader = AbortOnDropHandle::new(tokio::spawn(read_lines(
+        pipes.stdout,
+        exchange.clone(),
+        output_ended.clone().drop_guard(),
+    )));
+    let stderr = AbortOnDropHandle::new(tokio::spawn(drain_stderr(pipes.stderr, exchange.log.clone())));
+    tokio::select! {
+        _ = process.exited() => {}
+        () = output_ended.cancelled() => {}
+        () = stop.cancelled() => {}
+    }
+    stop.cancel();
+    let status = process.end().await;
+    let _ = timeout(DRAIN_TIME, futures::future::join(reader, stderr)).await;
+    exchange.end(ending(status));
+}
+
+fn ending(status: Option<ExitStatus>) -> Ending {
+    let exit_code = status.and_then(|status| status.code());
+    let what = match (exit_code, status) {
+        (Some(code), _) => format!("exited with code {code}"),
+        (None, Some(status)) => format!("was ended by {status}"),
+        (None, None) => "closed its output".into(),
+    };
+    let error = Error::new(ErrorCode::Unreachable, format!("The server {what}."))
+        .hint("What it wrote to stderr usually says why. Correct its setup, then start it again.");
+    Ending { error, exit_code }
+}
+
+/// Writes what is queued, then closes the pipe when told to stop.
+async fn write_lines(mut stdin: ChildStdin, mut queue: mpsc::Receiver<String>, stop: CancellationToken) {
+    loop {
+        let line = tokio::select! {
+            biased;
+            line = queue.recv() => line,
+            () = stop.cancelled() => None,
+        };
+        let Some(line) = line else { return };
+        if stdin.write_all((line + "\n").as_bytes()).await.is_err() {
+            return stop.cancel();
+        }
+    }
+}
+
+async fn read_lines(stdout: impl AsyncRead + Unpin, exchange: Arc<Exchange>, _ended: DropGuard) {
+    let mut reader = BufReader::with_capacity(READ_BYTES, stdout);
+    let mut skipping = false;
+    loop {
+        let mut line = Vec::new();
+        let limit = if skipping { READ_BYTES } else { MAX_BYTES + 1 };
+        if !matches!((&mut reader).take(limit as u64).read_until(b'\n', &mut line).await, Ok(1..)) {
+            return;
+        }
+        let is_cut = line.len() == limit && line.last() != Some(&b'\n');
+        match (skipping, is_cut) {
+            (true, _) => {}
+            (false, true) => exchange.receive_oversized(&line),
+            (false, false) => exchange.receive(&String::from_utf8_lossy(&line)).await,
+        }
+        skipping = is_cut;
+        // One read can hold thousands of lines, and other servers need the thread too.
+        tokio::task::consume_budget().await;
+    }
+}
+
+async fn drain_stderr(mut stderr: impl AsyncRead + Unpin, log: Arc<Log>) {
+    let mut unfinished = Vec::with_capacity(READ_BYTES);
+    loop {
+        let patience = if unfinished.is_empty() { Duration::MAX } else { STDERR_PATIENCE };
+        let read = timeout(patience, stderr.read_buf(&mut unfinished)).await;
+        // Progress bars end their lines with a carriage return.
+        let finished = match unfinished.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')) {
+            Some(last) if matches!(read, Ok(Ok(1..))) => last + 1,
+            None if matches!(read, Ok(Ok(1..))) && unfinished.len() < READ_BYTES => 0,
+            _ => unfinished.len(),
+        };
+        for line in String::from_utf8_lossy(&unfinished[..finished]).split(['\n', '\r']) {
+            log.push(LogSource::Stderr, line);
+            tokio::task::consume_budget().await;
+        }
+        unfinished.drain(..finished);
+        if matches!(read, Ok(Ok(0) | Err(_))) {
+            return;
+        }
+    }
+}

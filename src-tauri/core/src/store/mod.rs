@@ -1,0 +1,145 @@
+//! The SQLite store, shared by every Wicket process on one home.
+
+mod calls;
+mod presence;
+mod rules;
+mod servers;
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use sqlx::migrate::MigrateError;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
+use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
+
+pub(crate) use self::rules::NewRule;
+pub(crate) use self::servers::StoredCatalog;
+use crate::Home;
+use crate::api::{Error, Result};
+use crate::home::private_file;
+
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(crate) struct Store {
+    /// One connection, so that SQLite's `data_version` moves only for other processes' writes.
+    connection: Mutex<Option<SqliteConnection>>,
+    home: Home,
+    presence: presence::Presence,
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(cause: sqlx::Error) -> Self {
+        Self::other(format!("Wicket's store failed: {cause}."))
+            .hint("Check that the disk has room and that wicket.sqlite can be written.")
+    }
+}
+
+impl Store {
+    pub async fn open(home: &Home) -> Result<Self> {
+        let path = home.data_dir().join("wicket.sqlite");
+        let _migrating = home.lock("migrations").await?;
+        // SQLite gives its side files the mode of this one.
+        match private_file().create_new(true).open(&path) {
+            Err(cause) if cause.kind() != ErrorKind::AlreadyExists => return Err(Error::file("create", &path, cause)),
+            _ => {}
+        }
+        let unusable = |cause: &dyn std::fmt::Display| {
+            Error::other(format!("Could not open {}: {cause}.", path.display()))
+                .hint("Check its permissions. If it is damaged, move it aside; your servers are safe in mcp.json.")
+        };
+        let mut connection = SqliteConnectOptions::new()
+            .filename(&path)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Normal)
+            .busy_timeout(BUSY_TIMEOUT)
+            .disable_statement_logging()
+            .connect()
+            .await
+            .map_err(|cause| unusable(&cause))?;
+        sqlx::migrate!().run_direct(None, &mut connection, false).await.map_err(|cause| match cause {
+            MigrateError::VersionMissing(_) => {
+                Error::other(format!("{} was written by a newer Wicket.", path.display())).hint("Update Wicket.")
+            }
+            cause => unusable(&cause),
+        })?;
+        Ok(Self {
+            connection: Mutex::new(Some(connection)),
+            home: home.clone(),
+            presence: presence::Presence::new(home),
+        })
+    }
+
+    pub async fn close(&self) {
+        if let Some(connection) = self.connection.lock().await.take()
+            && let Err(cause) = connection.close().await
+        {
+            tracing::warn!("the store did not close cleanly: {cause}");
+        }
+        self.presence.leave();
+    }
+
+    async fn connection(&self) -> Result<MappedMutexGuard<'_, SqliteConnection>> {
+        MutexGuard::try_map(self.connection.lock().await, Option::as_mut)
+            .map_err(|_| Error::other("Wicket is closing."))
+    }
+
+    /// Runs one statement that a power cut may undo.
+    async fn write(&self, statement: Statement<'_>) -> Result<sqlx::sqlite::SqliteQueryResult> {
+        let done = statement.execute(&mut *self.connection().await?).await?;
+        self.ring();
+        Ok(done)
+    }
+
+    /// Runs statements as one, and returns once they are on the disk. The result is the last one's.
+    async fn write_durably(&self, statements: Vec<Statement<'_>>) -> Result<sqlx::sqlite::SqliteQueryResult> {
+        let mut connection = self.connection().await?;
+        sqlx::query("PRAGMA synchronous = FULL").execute(&mut *connection).await?;
+        let done = async {
+            let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+            let mut last = Default::default();
+            for statement in statements {
+                last = statement.execute(&mut *transaction).await?;
+            }
+            transaction.commit().await.map(|()| last)
+        }
+        .await;
+        sqlx::query("PRAGMA synchronous = NORMAL").execute(&mut *connection).await?;
+        self.ring();
+        Ok(done?)
+    }
+
+    /// A file that is touched after each commit. SQLite's own files change before a commit can be seen.
+    pub fn bell_path(&self) -> PathBuf {
+        self.home.data_dir().join("changed")
+    }
+
+    fn ring(&self) {
+        if let Err(cause) =
+            private_file().create(true).open(self.bell_path()).and_then(|mut bell| bell.write_all(b"\n"))
+        {
+            tracing::warn!("could not tell other processes of a change: {cause}");
+        }
+    }
+
+    /// Differs from the last answer if another process has written since.
+    pub async fn outside_version(&self) -> Result<i64> {
+        Ok(sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut *self.connection().await?).await?)
+    }
+
+    pub async fn remember(&self, key: &str, value: Option<&str>) -> Result<()> {
+        let statement = match value {
+            Some(value) => sqlx::query("INSERT OR REPLACE INTO window_memory VALUES (?, ?)").bind(key).bind(value),
+            None => sqlx::query("DELETE FROM window_memory WHERE key = ?").bind(key),
+        };
+        self.write(statement).await.map(drop)
+    }
+
+    pub async fn recall(&self, key: &str) -> Result<Option<String>> {
+        let query = sqlx::query_scalar("SELECT value FROM window_memory WHERE key = ?").bind(key);
+        Ok(query.fetch_optional(&mut *self.connection().await?).await?)
+    }
+}
+
+type Statement<'a> = sqlx::query::Query<'a, sqlx::Sqlite, sqlx::sqlite::SqliteArguments>;

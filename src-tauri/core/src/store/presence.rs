@@ -1,0 +1,51 @@
+//! Tells living Wicket processes from dead ones. Each holds a lock that the system releases however it ends.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+
+use parking_lot::Mutex;
+
+use crate::Home;
+use crate::api::{Error, Result};
+use crate::home::private_file;
+
+pub(super) struct Presence {
+    home: Home,
+    name: String,
+    lock: Mutex<Option<File>>,
+}
+
+impl Presence {
+    pub fn new(home: &Home) -> Self {
+        Self { home: home.clone(), name: format!("process-{}", uuid::Uuid::new_v4()), lock: Mutex::new(None) }
+    }
+
+    /// This process's name. The lock is taken on first use, since most commands record no call.
+    pub fn enter(&self) -> Result<&str> {
+        let mut lock = self.lock.lock();
+        if lock.is_none() {
+            let path = self.home.lock_path(&self.name);
+            let file = private_file().create(true).open(&path).and_then(|file| file.lock().map(|()| file));
+            *lock = Some(file.map_err(|cause| Error::file("lock", &path, cause))?);
+        }
+        Ok(&self.name)
+    }
+
+    pub fn leave(&self) {
+        if self.lock.lock().take().is_some() {
+            self.forget(&self.name);
+        }
+    }
+
+    pub fn is_dead(&self, name: &str) -> bool {
+        match File::open(self.home.lock_path(name)) {
+            Ok(file) => file.try_lock_shared().is_ok(),
+            Err(cause) => cause.kind() == ErrorKind::NotFound,
+        }
+    }
+
+    pub fn forget(&self, name: &str) {
+        // Another process may have been first, and an empty file left behind does no harm.
+        let _ = fs::remove_file(self.home.lock_path(name));
+    }
+}

@@ -1,0 +1,96 @@
+//! What is stored for each server: consent and its catalog.
+
+use super::{Statement, Store};
+use crate::api::{Result, ServerFacts};
+use crate::json;
+
+/// Both are JSON arrays.
+pub(crate) struct StoredCatalog {
+    pub tools: String,
+    pub notices: String,
+}
+
+/// What must not pass to another server that takes the name. Deny and ask rules may, as they only tighten.
+fn forgetting(server: &str) -> Vec<Statement<'static>> {
+    [
+        "DELETE FROM consents WHERE server = ?",
+        "DELETE FROM catalogs WHERE server = ?",
+        "DELETE FROM rules WHERE server = ? AND effect = 'allow'",
+    ]
+    .map(|sql| sqlx::query(sql).bind(server))
+    .into()
+}
+
+impl Store {
+    /// The hash of the launch settings that the person last agreed to.
+    pub async fn consent(&self, server: &str) -> Result<Option<String>> {
+        let query = sqlx::query_scalar("SELECT launch_hash FROM consents WHERE server = ?").bind(server);
+        Ok(query.fetch_optional(&mut *self.connection().await?).await?)
+    }
+
+    pub async fn give_consent(&self, server: &str, launch_hash: &str) -> Result<()> {
+        let statement = sqlx::query("INSERT OR REPLACE INTO consents VALUES (?, ?, ?)");
+        self.write_durably(vec![statement.bind(server).bind(launch_hash).bind(crate::now())]).await.map(drop)
+    }
+
+    pub async fn forget_server(&self, server: &str) -> Result<()> {
+        self.write_durably(forgetting(server)).await.map(drop)
+    }
+
+    /// Gives `new_name` the rules and catalog of `server`, which keeps its own until it is forgotten. A crash in the
+    /// middle of a renaming therefore drops no deny rule.
+    pub async fn copy_server(&self, server: &str, new_name: &str) -> Result<()> {
+        let copies = [
+            "INSERT INTO catalogs SELECT ?2, launch_hash, facts, tool_count, notices, tools FROM catalogs WHERE server = ?1",
+            "INSERT INTO rules (effect, server, tool, origin, conditions, expires_at, definition_hash, target_hash, created_at)
+             SELECT effect, ?2, tool, origin, conditions, expires_at, definition_hash, target_hash, created_at
+             FROM rules WHERE server = ?1 ORDER BY id",
+        ];
+        let mut statements = forgetting(new_name);
+        statements.extend(copies.map(|sql| sqlx::query(sql).bind(server).bind(new_name)));
+        self.write_durably(statements).await.map(drop)
+    }
+
+    /// Forgets the old name of a renamed server, with every kind of rule.
+    pub async fn forget_name(&self, server: &str) -> Result<()> {
+        let mut statements = forgetting(server);
+        statements.push(sqlx::query("DELETE FROM rules WHERE server = ?").bind(server));
+        self.write_durably(statements).await.map(drop)
+    }
+
+    /// The facts and the number of tools, without the cost of reading the tools.
+    pub async fn catalog_summary(&self, server: &str, launch_hash: &str) -> Result<Option<(ServerFacts, usize)>> {
+        let query = sqlx::query_as("SELECT facts, tool_count FROM catalogs WHERE server = ? AND launch_hash = ?");
+        let query = query.bind(server).bind(launch_hash);
+        let row: Option<(String, u32)> = query.fetch_optional(&mut *self.connection().await?).await?;
+        Ok(row.and_then(|(facts, count)| Some((serde_json::from_str(&facts).ok()?, count as usize))))
+    }
+
+    pub async fn catalog(&self, server: &str, launch_hash: &str) -> Result<Option<StoredCatalog>> {
+        let query = sqlx::query_as("SELECT tools, notices FROM catalogs WHERE server = ? AND launch_hash = ?");
+        let row = query.bind(server).bind(launch_hash).fetch_optional(&mut *self.connection().await?).await?;
+        Ok(row.map(|(tools, notices)| StoredCatalog { tools, notices }))
+    }
+
+    pub async fn save_catalog(
+        &self,
+        server: &str,
+        launch_hash: &str,
+        facts: &ServerFacts,
+        tool_count: usize,
+        catalog: StoredCatalog,
+    ) -> Result<()> {
+        let statement = sqlx::query(
+            "INSERT INTO catalogs VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+             ON CONFLICT DO UPDATE SET (launch_hash, facts, tool_count, notices, tools) = (?2, ?3, ?4, ?5, ?6)
+             WHERE (launch_hash, facts, notices, tools) != (?2, ?3, ?5, ?6)",
+        )
+        .bind(server)
+        .bind(launch_hash)
+        .bind(json::text(facts))
+        .bind(tool_count as i64)
+        .bind(catalog.notices)
+        .bind(catalog.tools);
+        self.write(statement).await.map(drop)
+    }
+}

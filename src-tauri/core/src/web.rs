@@ -1,0 +1,73 @@
+//! The HTTP clients that all of Wicket shares, and their errors in plain words.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use reqwest::redirect::{Attempt, Policy};
+use reqwest::{Client, Response};
+use url::Url;
+
+use crate::api::{Error, ErrorCode, Result};
+use crate::desktop::is_loopback;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_REDIRECTS: usize = 5;
+
+/// Uses the system's certificates and proxy, but never a proxy for loopback.
+pub(crate) fn client_for(url: &Url) -> Result<Client> {
+    static CLIENTS: [OnceLock<Result<Client>>; 3] = [const { OnceLock::new() }; 3];
+    let builder = || {
+        Client::builder()
+            .user_agent(concat!("Wicket/", env!("CARGO_PKG_VERSION")))
+            .connect_timeout(CONNECT_TIMEOUT)
+            .redirect(Policy::custom(follow_within_origin))
+    };
+    let build = |builder: reqwest::ClientBuilder| builder.build().map_err(|cause| failure(url, &cause));
+    match (is_loopback(url), url.scheme()) {
+        // Loading the certificates would be most of a local call's time.
+        (true, "http") => CLIENTS[0].get_or_init(|| build(builder().no_proxy().tls_certs_only([]))),
+        (true, _) => CLIENTS[1].get_or_init(|| build(builder().no_proxy())),
+        (false, _) => CLIENTS[2].get_or_init(|| build(builder())),
+    }
+    .clone()
+}
+
+/// Headers and bodies hold credentials, which are for one origin only.
+fn follow_within_origin(attempt: Attempt) -> reqwest::redirect::Action {
+    let is_same_origin = attempt.previous().iter().all(|url| url.origin() == attempt.url().origin());
+    let keeps_method = matches!(attempt.status().as_u16(), 307 | 308);
+    if is_same_origin && keeps_method && attempt.previous().len() <= MAX_REDIRECTS {
+        attempt.follow()
+    } else {
+        attempt.stop()
+    }
+}
+
+/// Names only the URL's origin, since its path and query may hold a secret.
+pub(crate) fn failure(url: &Url, error: &reqwest::Error) -> Error {
+    let cause = std::iter::successors(std::error::Error::source(error), |cause| cause.source()).last();
+    let cause = cause.map_or_else(|| "the connection failed".to_owned(), ToString::to_string);
+    Error::new(ErrorCode::Unreachable, format!("Could not reach {}: {cause}.", url.origin().ascii_serialization()))
+        .hint("Check the URL and your network, and that the server is running.")
+}
+
+/// The body as text, or `None` if it is longer than `limit`.
+pub(crate) async fn body_within(mut response: Response, limit: usize) -> reqwest::Result<Option<String>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(String::from_utf8_lossy(&body).into_owned()))
+}
+
+/// The wait that a `Retry-After` header asks for, as seconds or as a date.
+pub(crate) fn retry_after(response: &Response) -> Option<Duration> {
+    let value = response.headers().get(reqwest::header::RETRY_AFTER)?.to_str().ok()?.trim();
+    value.parse().ok().map(Duration::from_secs).or_else(|| {
+        let at = jiff::fmt::rfc2822::parse(value).ok()?.timestamp();
+        at.duration_since(jiff::Timestamp::now()).try_into().ok()
+    })
+}
