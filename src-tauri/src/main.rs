@@ -1,1 +1,104 @@
-fn main() {}
+//! Wicket's window: starts Tauri around the core, and stops the core on the way out. No rules live here.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod bridge;
+mod desktop;
+mod notifications;
+mod window;
+
+use std::process::ExitCode;
+
+use tauri::utils::config::AppDirectoriesOverride;
+use tauri::{AppHandle, Config, Manager, RunEvent, async_runtime};
+use wicket_core::Home;
+
+use crate::bridge::Bridge;
+
+fn main() -> ExitCode {
+    tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_writer(std::io::stderr).init();
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(cause) => {
+            eprintln!("Wicket could not open its window: {cause}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> tauri::Result<()> {
+    let home = Home::from_env();
+    let mut context = tauri::generate_context!();
+    match &home {
+        Ok(home) => move_into(home, context.config_mut()),
+        // This window is there to show the error, so the default home's must not take its place.
+        Err(_) => context.config_mut().identifier += ".nohome",
+    }
+
+    let app = tauri::Builder::default()
+        // First, so that a second instance leaves before it touches anything.
+        .plugin(tauri_plugin_single_instance::init(|app, _, _| window::bring_forward(app)))
+        .plugin(window::remembered_placement())
+        .manage(Bridge::new(home))
+        .invoke_handler(tauri::generate_handler![bridge::rpc, bridge::subscribe])
+        .setup(|app| {
+            let app = app.handle();
+            #[cfg(unix)]
+            exit_on_signals(app)?;
+            bridge::open_early(app);
+            window::open(app, start)?;
+            // Added after the window, these put none of their scripts into its page.
+            app.plugin(tauri_plugin_dialog::init())?;
+            app.plugin(tauri_plugin_notification::init())?;
+            Ok(())
+        })
+        .build(context)?;
+
+    app.run(|app, event| {
+        // Every way out passes here: Quit, the window's close button and a signal.
+        if let RunEvent::Exit = event {
+            async_runtime::block_on(app.state::<Bridge>().shutdown());
+        }
+    });
+    Ok(())
+}
+
+/// Gives each home its own single-instance lock, window placement and webview data.
+fn move_into(home: &Home, config: &mut Config) {
+    if let Some(tag) = home.tag() {
+        // The lock is named after the identifier, and no part of a D-Bus name may start with a digit.
+        config.identifier += &format!(".home{tag}");
+    }
+    // A home that cannot be written must not keep the window shut: the page is where that is reported.
+    let folder = home.data_dir().join("window");
+    if home.create().is_ok() && std::fs::create_dir_all(&folder).is_ok() {
+        config.app.app_directories_override = Some(AppDirectoriesOverride::Root(folder));
+    }
+}
+
+/// The slow work, which waits until the page has loaded.
+fn start(app: AppHandle) {
+    async_runtime::spawn(async move {
+        if let Ok(host) = bridge::host(&app).await {
+            let (_, events) = host.subscribe();
+            host.start_all();
+            notifications::announce_questions(&app, events).await;
+        }
+    });
+}
+
+#[cfg(unix)]
+fn exit_on_signals(app: &AppHandle) -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let runtime = async_runtime::handle();
+    let _entered = runtime.inner().enter();
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let (mut signals, app) = (signal(kind)?, app.clone());
+        runtime.spawn(async move {
+            signals.recv().await;
+            app.exit(0);
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! The page's two ways to the core: one command and one stream of events.
+
+use std::sync::Arc;
+
+use tauri::ipc::{Channel, Response};
+use tauri::{AppHandle, Manager, async_runtime};
+use tokio::sync::broadcast::Receiver;
+use tokio::sync::broadcast::error::RecvError;
+use tokio::sync::{Mutex, OnceCell};
+use tokio::task::AbortHandle;
+use wicket_core::api::{Error, Event, Result, Snapshot};
+use wicket_core::{Home, Host};
+
+use crate::desktop::NativeDesktop;
+
+pub struct Bridge {
+    home: Result<Home>,
+    host: OnceCell<Result<Host>>,
+    subscription: Mutex<Option<AbortHandle>>,
+}
+
+impl Bridge {
+    pub fn new(home: Result<Home>) -> Self {
+        Self { home, host: OnceCell::new(), subscription: Mutex::new(None) }
+    }
+
+    /// Waits for a core that is still opening, so that no server can start after this.
+    pub async fn shutdown(&self) {
+        if let Ok(host) = self.host.get_or_init(|| async { Err(Error::other("Wicket is closing.")) }).await {
+            host.shutdown().await;
+        }
+    }
+}
+
+/// The core, or why it could not be opened.
+pub async fn host(app: &AppHandle) -> Result<Host> {
+    let bridge = app.state::<Bridge>();
+    let open = || async { Host::open(bridge.home.clone()?, Arc::new(NativeDesktop(app.clone()))).await };
+    bridge.host.get_or_init(open).await.clone()
+}
+
+/// Opens the core while the webview starts.
+pub fn open_early(app: &AppHandle) {
+    let app = app.clone();
+    async_runtime::spawn(async move {
+        if let Err(error) = host(&app).await {
+            tracing::error!("{error}");
+        }
+    });
+}
+
+#[tauri::command]
+pub async fn rpc(app: AppHandle, command: String, args: String) -> Result<Response> {
+    // A `Response` made from a `String` is sent as the JSON that it already is.
+    host(&app).await?.dispatch(&command, &args).await.map(Response::new)
+}
+
+/// Replaces the subscription before it, which belonged to a page that has reloaded or seen a gap.
+#[tauri::command]
+pub async fn subscribe(app: AppHandle, events: Channel<Event>) -> Result<Snapshot> {
+    let bridge = app.state::<Bridge>();
+    let mut subscription = bridge.subscription.lock().await;
+    let (snapshot, mut changes) = host(&app).await?.subscribe();
+    let forwarding = tokio::spawn(async move {
+        while let Some(event) = next_event(&mut changes).await
+            && events.send(event).is_ok()
+        {}
+    });
+    if let Some(earlier) = subscription.replace(forwarding.abort_handle()) {
+        earlier.abort();
+    }
+    Ok(snapshot)
+}
+
+/// Goes on past events that were lost to lag: their numbers show the gap.
+pub async fn next_event(events: &mut Receiver<Event>) -> Option<Event> {
+    loop {
+        match events.recv().await {
+            Ok(event) => return Some(event),
+            Err(RecvError::Lagged(_)) => {}
+            Err(RecvError::Closed) => return None,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Tells the person that a question waits while the window is not in front.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use tauri::{AppHandle, UserAttentionType, async_runtime};
+use tauri_plugin_notification::NotificationExt;
+use tokio::sync::broadcast::Receiver;
+use wicket_core::api::{Ask, Change, Event, Question};
+use wicket_core::text::visible;
+
+use crate::{bridge, window};
+
+/// One server's burst of questions makes one notification.
+const QUIET_TIME: Duration = Duration::from_secs(5);
+
+pub async fn announce_questions(app: &AppHandle, mut events: Receiver<Event>) {
+    let clicked = app.clone();
+    if let Err(cause) = app.notification().on_action(move |_| window::bring_forward(&clicked)) {
+        tracing::warn!("A click on a notification will not raise the window: {cause}");
+    }
+
+    let mut announced = HashMap::<String, Instant>::new();
+    while let Some(event) = bridge::next_event(&mut events).await {
+        let Change::QuestionAsked { question } = event.change else { continue };
+        announced.retain(|_, time| time.elapsed() < QUIET_TIME);
+        if announced.contains_key(&question.server) {
+            continue;
+        }
+        let (app, server) = (app.clone(), question.server.clone());
+        // Asking about focus blocks until the main thread answers.
+        if let Ok(true) = async_runtime::spawn_blocking(move || announce(&app, &question)).await {
+            announced.insert(server, Instant::now());
+        }
+    }
+}
+
+/// False if the window is in front, where the dialog speaks for itself.
+fn announce(app: &AppHandle, question: &Question) -> bool {
+    let Some(window) = window::find(app).filter(|window| !window.is_focused().unwrap_or(false)) else { return false };
+    // Desktops read the body as markup and the title as plain text, so the name goes in the title alone.
+    let title = format!("Waiting for you: {}", visible(&question.server).replace(['\n', '\t'], " "));
+    let body = match question.ask {
+        Ask::Approval { .. } => "A tool call needs your approval.",
+        Ask::Consent { .. } => "This server needs your consent to start.",
+        Ask::Form { .. } => "This server asks you to fill in a form.",
+        Ask::Link { .. } => "This server asks you to open a link.",
+        Ask::LinkOpened { .. } => return false, // The person has only just left for the browser.
+    };
+    if let Err(cause) = app.notification().builder().title(title).body(body).show() {
+        tracing::warn!("Could not show a notification: {cause}");
+    }
+    if let Err(cause) = window.request_user_attention(Some(UserAttentionType::Informational)) {
+        tracing::warn!("Could not mark the window as waiting: {cause}");
+    }
+    true
+}
