@@ -23,7 +23,8 @@ impl Form {
 
     pub fn list_fields(schema: &str) {
         for field in fields(&parse(schema)) {
-            note(format_args!("  {} ({})", one_line(field.name), field.facts()));
+            let choices: String = field.choices().iter().map(|(value, _)| format!(" {value}")).collect();
+            note(one_line(&format!("  {} ({}){choices}", field.name, field.facts())));
         }
     }
 

@@ -24,11 +24,20 @@ pub struct Inbox<'a> {
     answers: VecDeque<Answer>,
     /// Why an `--answer` was not sent.
     rejected: Option<Stop>,
+    /// The last question was withdrawn while the person was reading it.
+    withdrawn: bool,
 }
 
 impl<'a> Inbox<'a> {
     pub fn new(host: &'a Host) -> Self {
-        Self { host, keyboard: Keyboard::attach(), approve: false, answers: VecDeque::new(), rejected: None }
+        Self {
+            host,
+            keyboard: Keyboard::attach(),
+            approve: false,
+            answers: VecDeque::new(),
+            rejected: None,
+            withdrawn: false,
+        }
     }
 
     /// Answers given ahead of time, for the one call that the command makes.
@@ -89,12 +98,17 @@ impl<'a> Inbox<'a> {
             host.answer(question.id, Answer::Cancel).await?;
             return Ok(());
         };
+        // Otherwise a server could swap one question for another just as the person types a yes.
+        if std::mem::take(&mut self.withdrawn) {
+            keyboard.drop_late_replies().await;
+        }
         let mut form = Form::default();
         loop {
             let answer = tokio::select! {
                 answer = prompts::ask(keyboard, &question.ask, &mut form) => answer.unwrap_or(Answer::Cancel),
                 () = closed(host, question.id) => {
                     note(format_args!("\n{} no longer needs an answer.", one_line(&question.server)));
+                    self.withdrawn = true;
                     return Ok(());
                 }
             };

@@ -3,6 +3,7 @@
 //! The terminal stays in its ordinary mode, so a question can be dropped at any moment with nothing to restore.
 
 use std::io::{IsTerminal, Write};
+use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, BufReader, Split, Stdin};
 
@@ -25,6 +26,13 @@ impl Keyboard {
             return None;
         };
         Some(String::from_utf8_lossy(&line).trim_end_matches('\r').to_owned())
+    }
+
+    /// Drops the lines typed in the next half second, which were meant for a question that has gone.
+    pub async fn drop_late_replies(&mut self) {
+        let draining = async { while let Ok(Some(_)) = self.0.next_segment().await {} };
+        // Running out of time is how this normally ends.
+        let _ = tokio::time::timeout(Duration::from_millis(500), draining).await;
     }
 
     /// Anything but a yes is a no.
