@@ -1,0 +1,84 @@
+//! Cuts text into the words that a search compares.
+
+use std::borrow::Cow;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+
+/// Longer runs are hashes or encoded data.
+const MAX_WORD_BYTES: usize = 64;
+
+/// Visits each word, in lower case and without accents. `GitHub` gives `github`, `git` and `hub`. Scripts that have
+/// no spaces give each character and each pair of neighbours.
+pub(super) fn each(text: &str, mut visit: impl FnMut(&str)) {
+    let text = without_accents(text);
+    let mut lower = String::new();
+    let mut visit = |word: &str| {
+        if word.len() <= MAX_WORD_BYTES {
+            lower.clear();
+            lower.extend(word.chars().flat_map(char::to_lowercase));
+            visit(&lower);
+        }
+    };
+    let mut rest = &*text;
+    while let Some(start) = rest.find(char::is_alphanumeric) {
+        rest = &rest[start..];
+        let unspaced = rest.starts_with(is_unspaced);
+        let end = rest.find(|c: char| !c.is_alphanumeric() || is_unspaced(c) != unspaced).unwrap_or(rest.len());
+        let (run, after) = rest.split_at(end);
+        if unspaced {
+            characters_and_pairs(run, &mut visit);
+        } else {
+            whole_and_humps(run, &mut visit);
+        }
+        rest = after;
+    }
+}
+
+pub(super) fn stem(word: &str) -> Cow<'_, str> {
+    Stemmer::create(Algorithm::English).stem(word)
+}
+
+/// Also turns full-width letters and ligatures into plain ones.
+fn without_accents(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    text.nfkd().filter(|c| !matches!(c, '\u{300}'..='\u{36f}')).nfc().collect()
+}
+
+/// Thai and Lao, kana, Han, and Hangul, which joins particles to its words.
+pub(super) fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{3005}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{3ffff}')
+}
+
+fn characters_and_pairs(run: &str, visit: &mut impl FnMut(&str)) {
+    let mut previous = None;
+    for (start, c) in run.char_indices() {
+        let end = start + c.len_utf8();
+        if let Some(previous) = previous.replace(start) {
+            visit(&run[previous..end]);
+        }
+        visit(&run[start..end]);
+    }
+}
+
+fn whole_and_humps(run: &str, visit: &mut impl FnMut(&str)) {
+    visit(run);
+    let (mut start, mut follows_capital) = (0, false);
+    for (at, c) in run.char_indices() {
+        if at > 0 && c.is_uppercase() {
+            // The S of HTTPServer starts a word, and the L of URLs does not.
+            let after = &run[at + c.len_utf8()..];
+            let tail = &after[..after.find(|c: char| !c.is_lowercase()).unwrap_or(after.len())];
+            if !follows_capital || !matches!(tail, "" | "s") {
+                visit(&run[start..at]);
+                start = at;
+            }
+        }
+        follows_capital = c.is_uppercase();
+    }
+    if start > 0 {
+        visit(&run[start..]);
+    }
+}
