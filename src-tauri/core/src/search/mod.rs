@@ -1,7 +1,11 @@
-//! Tool search. `words` and `ranking` know nothing of tools, and can index anything else.
+//! Tool search. Only `tools` and `cache` know of tools: a `Ranking` takes documents of any kind.
 
 mod cache;
+mod english;
+mod postings;
 mod ranking;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod words;
 

@@ -1,53 +1,108 @@
-//! Ranks documents of any kind against a query, by BM25F.
+//! Scores documents of any kind against a query.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use super::words;
+use super::postings::{Field, Posting, Postings};
+use super::{english, words};
 
-/// BM25's k1: how slowly repeats of a word stop counting.
-const SATURATION: f32 = 1.2;
-
-/// How much one part of every document counts.
-pub(crate) struct Field {
-    pub weight: f32,
-    /// BM25's b, from 0 to 1: how much less a word counts in a longer text.
-    pub dilution: f32,
-}
+/// What each of these counts for, where the word itself counts for 1.
+const SYNONYM: f32 = 0.65;
+const COMPLETION: f32 = 0.8;
+const COMPLETION_OF_A_KNOWN_WORD: f32 = 0.4;
+const STOP_WORD: f32 = 0.05;
 
 pub(crate) struct Ranking {
-    documents: usize,
-    postings: HashMap<String, Vec<(usize, f32)>>,
+    postings: Postings,
 }
 
+/// The ways to match one word of a query, each with its weight. A document scores by its best.
+type Readings<'a> = Vec<(&'a [Posting], f32)>;
+
 impl Ranking {
+    /// A document is one text for each of `fields`.
     pub fn new<const N: usize>(fields: &[Field; N], documents: impl Iterator<Item = [String; N]>) -> Self {
-        let (mut postings, mut count) = (HashMap::<String, Vec<(usize, f32)>>::new(), 0);
-        for texts in documents {
-            for (field, text) in fields.iter().zip(&texts) {
-                let weight = field.weight / (1.0 + field.dilution * text.len() as f32 / 200.0);
-                words::each(text, |word| {
-                    let list = postings.entry(words::stem(word).into_owned()).or_default();
-                    match list.last_mut() {
-                        Some((document, frequency)) if *document == count => *frequency += weight,
-                        _ => list.push((count, weight)),
-                    }
-                });
-            }
-            count += 1;
-        }
-        Self { documents: count, postings }
+        Self { postings: Postings::new(fields, documents) }
     }
 
-    /// Each document's score, which is zero if it does not match.
+    /// Each document's score, in their order. It is zero for one that does not match.
     pub fn scores(&self, query: &str) -> Vec<f32> {
-        let mut scores = vec![0.0; self.documents];
-        words::each(query, |word| {
-            let Some(list) = self.postings.get(&*words::stem(word)) else { return };
-            let rarity = ((self.documents as f32 + 1.0) / (list.len() as f32 + 0.5)).ln();
-            for &(document, frequency) in list {
-                scores[document] += rarity * frequency / (frequency + SATURATION);
+        let mut typed = Vec::new();
+        words::each(query, |word| typed.push(word.to_owned()));
+        let unfinished = typed.last().filter(|_| query.ends_with(char::is_alphanumeric));
+        // "to-do" and "log in" are also written as one word.
+        let joined: Vec<String> = typed.windows(2).map(<[String]>::concat).collect();
+        let has_only_stop_words = typed.iter().all(|word| english::is_stop_word(word));
+        let (minor, major): (Vec<_>, Vec<_>) =
+            typed.iter().rev().chain(&joined).partition(|word| !has_only_stop_words && english::is_stop_word(word));
+
+        let mut tally = Tally::new(self.postings.documents);
+        let mut seen = HashSet::new();
+        for word in major {
+            let stem = english::stem(word);
+            if seen.insert(stem.clone()) {
+                let mut readings = self.readings(&stem);
+                if Some(word) == unfinished {
+                    readings.extend(self.completions(word, &stem));
+                }
+                tally.add(&readings);
             }
+        }
+        // Stop words find nothing, but they tell turn_on from turn_off.
+        for stem in minor.into_iter().map(|word| english::stem(word)).filter(|stem| seen.insert(stem.clone())) {
+            let list = self.postings.of_stem(&stem);
+            tally.add_to_matches(list, STOP_WORD * self.postings.rarity(list.len()));
+        }
+        tally.scores
+    }
+
+    fn readings(&self, stem: &str) -> Readings<'_> {
+        let own = self.postings.of_stem(stem);
+        let synonyms = english::synonyms(stem).iter().filter(|synonym| *synonym != stem).map(|synonym| {
+            let list = self.postings.of_stem(synonym);
+            // A rare synonym must not outweigh the word itself.
+            (list, SYNONYM * self.postings.rarity(list.len().max(own.len())))
         });
-        scores
+        synonyms.chain([(own, self.postings.rarity(own.len()))]).collect()
+    }
+
+    fn completions(&self, word: &str, stem: &str) -> Readings<'_> {
+        let lists = self.postings.of_words_starting(word);
+        let weight = if self.postings.of_stem(stem).is_empty() { COMPLETION } else { COMPLETION_OF_A_KNOWN_WORD };
+        // They share one rarity, or the oddest completion would win.
+        let rarity = self.postings.rarity(lists.iter().map(|list| list.len()).sum());
+        lists.into_iter().map(|list| (list, weight * rarity)).collect()
+    }
+}
+
+struct Tally {
+    scores: Vec<f32>,
+    /// Each document's best reading of the word being added. All zero between words.
+    best: Vec<f32>,
+}
+
+impl Tally {
+    fn new(documents: usize) -> Self {
+        Self { scores: vec![0.0; documents], best: vec![0.0; documents] }
+    }
+
+    fn add(&mut self, readings: &Readings) {
+        for (list, weight) in readings {
+            for posting in *list {
+                let best = &mut self.best[posting.document as usize];
+                *best = best.max(weight * posting.strength);
+            }
+        }
+        for posting in readings.iter().flat_map(|(list, _)| *list) {
+            self.scores[posting.document as usize] += std::mem::take(&mut self.best[posting.document as usize]);
+        }
+    }
+
+    fn add_to_matches(&mut self, list: &[Posting], weight: f32) {
+        for posting in list {
+            let score = &mut self.scores[posting.document as usize];
+            if *score > 0.0 {
+                *score += weight * posting.strength;
+            }
+        }
     }
 }

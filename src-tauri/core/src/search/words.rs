@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
 /// Longer runs are hashes or encoded data.
@@ -35,8 +34,9 @@ pub(super) fn each(text: &str, mut visit: impl FnMut(&str)) {
     }
 }
 
-pub(super) fn stem(word: &str) -> Cow<'_, str> {
-    Stemmer::create(Algorithm::English).stem(word)
+/// The letters and digits alone, folded as words are, so that `read_file`, `readFile` and `Read file` are equal.
+pub(super) fn run_together(text: &str) -> String {
+    without_accents(text).chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Also turns full-width letters and ligatures into plain ones.
@@ -80,5 +80,49 @@ fn whole_and_humps(run: &str, visit: &mut impl FnMut(&str)) {
     }
     if start > 0 {
         visit(&run[start..]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn words(text: &str) -> Vec<String> {
+        let mut words = Vec::new();
+        each(text, |word| words.push(word.to_owned()));
+        words
+    }
+
+    #[test]
+    fn names_are_split_in_every_style() {
+        assert_eq!(words("read_file list-s3.buckets"), ["read", "file", "list", "s3", "buckets"]);
+        assert_eq!(words("readFile"), ["readfile", "read", "file"]);
+        assert_eq!(words("HTTPServer"), ["httpserver", "http", "server"]);
+        assert_eq!(words("getURLsNow"), ["geturlsnow", "get", "urls", "now"]);
+    }
+
+    #[test]
+    fn case_accents_and_width_are_folded() {
+        assert_eq!(words("CAFÉ cafe\u{301} ＰＤＦ Файл"), ["cafe", "cafe", "pdf", "фаил"]);
+        assert_eq!(words("ｶﾞ"), ["ガ"]);
+    }
+
+    #[test]
+    fn unspaced_text_gives_characters_and_pairs() {
+        assert_eq!(words("转为PNG图。像"), ["转", "转为", "为", "png", "图", "像"]);
+    }
+
+    #[test]
+    fn encoded_data_is_left_out() {
+        assert_eq!(words(&format!("key {}", "9f".repeat(40))), ["key"]);
+    }
+
+    proptest! {
+        #[test]
+        fn any_text_gives_words_that_are_not_empty(text in "(\\PC|[a-cA-Cs_ 图])*") {
+            prop_assert!(words(&text).iter().all(|word| !word.is_empty()));
+        }
     }
 }
