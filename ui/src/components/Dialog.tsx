@@ -27,7 +27,12 @@ export function Dialog({ top, title, subtitle, footer, onEscape, role, children 
             <Heading slot="title">{title}</Heading>
             {subtitle && <p className="dim">{subtitle}</p>}
           </header>
-          {children && <div className="dialog-body stack">{children}</div>}
+          {children && (
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: all of it must be readable from the keyboard, so it must scroll
+            <div className="dialog-body stack" tabIndex={0}>
+              {children}
+            </div>
+          )}
           <footer className="dialog-footer">{footer}</footer>
         </AriaDialog>
       </Modal>

@@ -1,10 +1,11 @@
 // A form that a server asks the person to fill in.
 
-import { type ReactElement, useMemo } from "react";
+import { type ReactElement, useMemo, useRef } from "react";
 import { Boundary } from "../../components/Boundary";
 import { Button } from "../../components/Button";
 import { useGuardPassed } from "../../components/GuardedButton";
 import { initialValue, SchemaForm } from "../../components/schema-form";
+import { useErrorFocus } from "../../components/useErrorFocus";
 import { useUnsaved } from "../../state/unsaved";
 import type { Asking } from "./asking";
 import { QuestionFrame, ServerMessage, WhileRunning } from "./QuestionFrame";
@@ -13,6 +14,8 @@ export function FormDialog(asking: Asking<"form">): ReactElement {
   const { id, server, ask, answer, fieldErrors } = asking;
   const initial = useMemo(() => initialValue(ask.schema, "question"), [ask.schema]);
   const [content = initial, setContent] = useUnsaved<string>(`answer:${id}`);
+  const fields = useRef<HTMLDivElement>(null);
+  useErrorFocus(fields, fieldErrors);
   const ready = useGuardPassed();
   function submit(): void {
     if (ready) answer({ kind: "submit", content });
@@ -40,16 +43,18 @@ export function FormDialog(asking: Asking<"form">): ReactElement {
       }
     >
       <ServerMessage server={server} message={ask.message} />
-      <Boundary>
-        <SchemaForm
-          schema={ask.schema}
-          value={content}
-          onChange={setContent}
-          errors={fieldErrors}
-          variant="question"
-          onSubmit={submit}
-        />
-      </Boundary>
+      <div ref={fields}>
+        <Boundary>
+          <SchemaForm
+            schema={ask.schema}
+            value={content}
+            onChange={setContent}
+            errors={fieldErrors}
+            variant="question"
+            onSubmit={submit}
+          />
+        </Boundary>
+      </div>
     </QuestionFrame>
   );
 }

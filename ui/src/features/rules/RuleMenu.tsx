@@ -20,7 +20,7 @@ export function RuleMenu({ server, tool, risk }: { server: string; tool: string;
   const byDefault = rules.some((rule) => rule.tool === null)
     ? "Follows the rules for this whole server."
     : risk === "read_only" || risk === "writes"
-      ? "Runs when you press Run. Any other caller is asked about."
+      ? "Runs when you press Run. Asks for any other caller."
       : "Asks each time, since it may destroy something.";
   const choices: { id: Effect | "default"; label: string; meaning: string }[] = [
     { id: "default", label: "Default", meaning: byDefault },

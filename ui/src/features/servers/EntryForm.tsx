@@ -1,6 +1,6 @@
 // The form for a server's entry. Submitting it is consent, so it ends with the settings as they will run.
 
-import { type FormEvent, type ReactElement, type ReactNode, useState } from "react";
+import { type FormEvent, type KeyboardEvent, type ReactElement, type ReactNode, useState } from "react";
 import { flushSync } from "react-dom";
 import type { ServerEntry } from "../../api";
 import { Button } from "../../components/Button";
@@ -31,6 +31,13 @@ type Bound<Key extends keyof EntryFields> = {
 // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the syntax of mcp.json
 const VARIABLES = "${NAME} takes a value from your environment";
 
+/** Enter in a field only leads to the button, which brings the settings above it into view. */
+function enterGoesToSubmit(event: KeyboardEvent<HTMLFormElement>): void {
+  if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement) || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.querySelector<HTMLElement>("[type=submit]")?.focus();
+}
+
 export function EntryForm({ fields, onChange, onSubmit, submitLabel, unchanged, beside }: Props): ReactElement {
   const [tried, setTried] = useState(false);
   const saving = useAction();
@@ -53,7 +60,7 @@ export function EntryForm({ fields, onChange, onSubmit, submitLabel, unchanged, 
   }
 
   return (
-    <form className="stack" onSubmit={submit}>
+    <form className="stack" onSubmit={submit} onKeyDown={enterGoesToSubmit}>
       <div className="row entry-top">
         <TextField label="Name" className="fill" {...bind("name")} />
         <RadioGroup

@@ -18,14 +18,15 @@ export function ReadOnlyChoice(props: { isSelected: boolean; onChange: (allow: b
   return <Checkbox {...props}>Let its read-only tools run without asking</Checkbox>;
 }
 
-function Setting({ label, values }: { label: string; values: string[] }): ReactNode {
+function Setting({ label, values, note }: { label: string; values: string[]; note?: string }): ReactNode {
   return (
     values.length > 0 && (
       <div>
         <dt className="dim">{label}</dt>
         {values.map((value) => (
-          <dd key={value} className="mono prose">
-            <VisibleText text={value} />
+          <dd key={value} className="prose">
+            <VisibleText className="mono" text={value} />
+            {note && <span className="dim"> {note}</span>}
           </dd>
         ))}
       </div>
@@ -58,8 +59,8 @@ export function LaunchDetails({ review }: { review: LaunchReview }): ReactElemen
           <Setting label="Headers" values={joined(launch.headers, ": ")} />
         </>
       )}
-      <Setting label="Gets your variables" values={variables} />
-      <Setting label="Gets your secrets" values={secrets} />
+      <Setting label="Receives" values={variables} note="from your environment" />
+      <Setting label="Receives" values={secrets} note="from your secrets" />
     </dl>
   );
 }

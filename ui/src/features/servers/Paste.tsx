@@ -1,6 +1,6 @@
 // Adds servers from pasted text: each is shown in full, and Start is the consent.
 
-import { type ReactElement, useState } from "react";
+import { type ReactElement, useEffect, useRef, useState } from "react";
 import { rpc, type ServerDraft } from "../../api";
 import { GuardedButton } from "../../components/GuardedButton";
 import { ErrorNotice, Notice } from "../../components/Notice";
@@ -25,6 +25,13 @@ export function Paste(): ReactElement {
   const { reply, latest, error } = useReply("read_pasted", text.trim() ? { text } : null);
   const drafts = latest?.servers ?? [];
 
+  // In a small window, Start would be below the fold.
+  const cards = useRef<HTMLDivElement>(null);
+  const anyDraft = drafts.length > 0;
+  useEffect(() => {
+    if (anyDraft) cards.current?.querySelector(".draft")?.scrollIntoView({ block: "nearest" });
+  }, [anyDraft]);
+
   function onAdded(index: number, name: string): void {
     if (added.length + 1 < drafts.length) {
       setPasting({ text, added: [...added, index] });
@@ -36,7 +43,7 @@ export function Paste(): ReactElement {
   }
 
   return (
-    <>
+    <div ref={cards} className="stack">
       <TextArea
         mono
         autoFocus
@@ -65,7 +72,7 @@ export function Paste(): ReactElement {
           Skipped <VisibleText className="mono" text={name} />: <VisibleText text={reason} />
         </Notice>
       ))}
-    </>
+    </div>
   );
 }
 

@@ -6,10 +6,12 @@ import { Button } from "../../components/Button";
 import { counted } from "../../components/format";
 import { ErrorNotice, Notice } from "../../components/Notice";
 import { initialValue, JsonEditor, SchemaForm } from "../../components/schema-form";
+import { useErrorFocus } from "../../components/useErrorFocus";
 import { VisibleText } from "../../components/VisibleText";
 import { useFormFocus } from "../../state/navigation";
 import { recalled, remember } from "../../state/remembered";
 import { useAction, useReply } from "../../state/requests";
+import { indented, isObject } from "./argumentText";
 
 type Props = {
   server: string;
@@ -20,18 +22,8 @@ type Props = {
   running: boolean;
 };
 
-const FIELDS = ":is(input, textarea, [aria-haspopup=listbox], [contenteditable=true]):not(:disabled, [tabindex='-1'])";
+const FIELDS = ":is(input, textarea, [aria-haspopup=listbox], .json-editor-host):not(:disabled, [tabindex='-1'])";
 const NO_ERRORS: FieldError[] = [];
-
-/** Only the shape is read here, so no number is rounded. */
-function isObject(json: string): boolean {
-  try {
-    const value: unknown = JSON.parse(json);
-    return typeof value === "object" && value !== null && !Array.isArray(value);
-  } catch {
-    return false;
-  }
-}
 
 export function ToolForm({ server, tool, schema, draftKey, draft, running }: Props): ReactElement {
   const initial = useMemo(() => initialValue(schema, "tool"), [schema]);
@@ -63,6 +55,7 @@ export function ToolForm({ server, tool, schema, draftKey, draft, running }: Pro
   }
 
   const fields = useRef<HTMLDivElement>(null);
+  useErrorFocus(fields, rejected);
   const runButton = useRef<HTMLButtonElement>(null);
   const focusWanted = useFormFocus((focus) => focus.wanted);
   useEffect(() => {
@@ -70,6 +63,11 @@ export function ToolForm({ server, tool, schema, draftKey, draft, running }: Pro
     useFormFocus.setState({ wanted: false });
     (fields.current?.querySelector<HTMLElement>(FIELDS) ?? runButton.current)?.focus();
   }, [focusWanted]);
+
+  function switchEditor(): void {
+    if (!asJson) remember(draftKey, indented(value));
+    setAsJson(!asJson);
+  }
 
   const editing = { value, onChange: (json: string) => remember(draftKey, json), onSubmit: () => run() };
   return (
@@ -94,7 +92,7 @@ export function ToolForm({ server, tool, schema, draftKey, draft, running }: Pro
         <Button ref={runButton} variant="primary" shortcut="Ctrl ↵" isPending={running} onPress={() => run()}>
           Run
         </Button>
-        <Button isDisabled={asJson && !fitsForm} onPress={() => setAsJson(!asJson)}>
+        <Button isDisabled={asJson && !fitsForm} onPress={switchEditor}>
           {asJson ? "Edit as form" : "Edit as JSON"}
         </Button>
         {value !== initial && (
