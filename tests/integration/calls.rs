@@ -156,6 +156,21 @@ async fn restarting_ends_the_call_in_flight_and_does_not_replay_it() {
     assert_eq!(rig.journal().calls("wait").len(), 1);
 }
 
+#[tokio::test]
+async fn a_server_that_stops_reading_still_lets_calls_time_out_and_wicket_quit() {
+    let rig = Rig::impatient(Wire::LegacyStdio, 0.7).await;
+    rig.begin(SERVER, "freeze", "{}").await;
+    rig.journal().wait_call("freeze").await;
+    let more_than_a_pipe_holds = json!({"text": "x".repeat(1 << 20)});
+
+    for _ in 0..2 {
+        let detail = rig.call(SERVER, "echo", &more_than_a_pipe_holds).await;
+        assert_eq!(detail.call.error.unwrap().code, ErrorCode::TimedOut);
+    }
+
+    within("the shutdown", rig.shutdown()).await;
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn servers_that_hang_or_flood_hold_up_no_other() {
     let rig = Rig::new(Wire::LegacyStdio).await;

@@ -21,7 +21,8 @@ fn apply(state: &mut Snapshot, event: Event) {
         Change::QuestionClosed { id } => state.questions.retain(|question| question.id != id),
         Change::Call { call } => upsert(&mut state.calls, *call, |a, b| a.id == b.id),
         Change::Rules { rules } => state.rules = rules,
-        Change::LogGrew { .. } | Change::StoreChanged => {}
+        // The others change nothing that this test compares.
+        _ => {}
     }
 }
 

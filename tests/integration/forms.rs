@@ -178,12 +178,31 @@ async fn a_result_that_asks_more_than_twenty_questions_fails_and_names_the_limit
 }
 
 #[tokio::test]
-async fn a_server_that_wants_round_after_round_is_given_up() {
+async fn a_server_that_asks_round_after_round_is_given_up() {
     let rig = Rig::new(Wire::ModernStdio).await;
+    let call = rig.begin(SERVER, "elicit", json!({"questions": [form("Again")], "endless": true})).await;
+    let keep_declining = async {
+        for _ in 0..100 {
+            rig.reply(Answer::Decline).await;
+        }
+    };
+
+    let detail = tokio::select! {
+        detail = rig.end(call) => detail,
+        () = keep_declining => panic!("it was still asking after 100 rounds"),
+    };
+
+    assert_holds(&call_error(&detail, Outcome::Failed).message, "rounds");
+}
+
+#[tokio::test]
+async fn a_server_that_puts_a_call_off_for_ever_meets_the_timeout() {
+    let rig = Rig::impatient(Wire::ModernStdio, 1.0).await;
 
     let detail = rig.call(SERVER, "elicit", json!({"questions": [], "endless": true})).await;
 
-    assert_eq!(call_error(&detail, Outcome::Failed).code, ErrorCode::Server);
+    assert_eq!(call_error(&detail, Outcome::TimedOut).code, ErrorCode::TimedOut);
+    assert!(rig.journal().calls("elicit").len() <= 20);
 }
 
 #[tokio::test]

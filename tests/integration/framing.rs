@@ -78,7 +78,7 @@ async fn a_hundred_levels_of_nesting_come_through(wire: Wire) {
 }
 
 #[tokio::test]
-async fn a_megabyte_of_stderr_before_the_handshake_blocks_nothing_and_is_not_all_kept() {
+async fn megabytes_of_stderr_before_the_handshake_block_nothing_and_are_not_all_kept() {
     let rig = Rig::scripted(Wire::LegacyStdio, Script { stderr_bytes: 4 * MIB, ..Script::default() }).await;
 
     rig.call(SERVER, "stderr", base64_argument("\nthe last word\n")).await;

@@ -118,6 +118,33 @@ async fn a_wrong_path_fails_with_its_status_and_a_next_step() {
     assert!(failure.error.hint.is_some());
 }
 
+test_on!(http: a_call_that_meets_a_gateway_error_may_have_run_and_is_not_replayed);
+async fn a_call_that_meets_a_gateway_error_may_have_run_and_is_not_replayed(wire: Wire) {
+    let rig = Rig::scripted(wire, Script { call_status: Some(504), ..Script::default() }).await;
+
+    let detail = rig.call(SERVER, "write", "{}").await;
+
+    assert!(matches!(detail.call.outcome, Outcome::Unknown | Outcome::Failed), "{detail:#?}");
+    assert_holds(&detail.call.error.unwrap().message, "504");
+    assert_eq!(rig.journal().calls("write").len(), 1);
+}
+
+#[tokio::test]
+async fn a_redirect_takes_no_configured_header_to_another_origin() {
+    let app = App::new().await;
+    let elsewhere = Fixture::new(&app.sandbox, Wire::LegacyHttp, Script::default());
+    let script = Script { redirects_to: Some(elsewhere.remote().url), ..Script::default() };
+    let configured = Fixture::new(&app.sandbox, Wire::LegacyHttp, script);
+    let mut remote = configured.remote();
+    remote.headers.insert("X-Api-Key".into(), "private".into());
+    app.add(SERVER, Launch::Http(remote)).await;
+
+    app.wait_state(SERVER, |state| matches!(state, ServerState::Ready | ServerState::Failed { .. })).await;
+
+    assert_eq!(configured.journal.received()[0].header("x-api-key"), Some("private"));
+    assert!(elsewhere.journal.received().iter().all(|message| message.header("x-api-key").is_none()));
+}
+
 fn tool_with_headers(name: &str, properties: Value) -> String {
     let mut tool = read_only_tool(name);
     tool["inputSchema"]["properties"] = properties;

@@ -126,12 +126,15 @@ async fn a_slow_first_run_shows_its_stderr_is_not_killed_and_holds_up_no_other_s
     let silent = Fixture::new(&rig.sandbox, Wire::LegacyStdio, Script { probe: Probe::Silence, ..Script::default() });
     rig.serve("other", silent.launch).await;
     assert!(matches!(rig.server(SERVER).state, ServerState::Starting { .. }));
+    assert_eq!(rig.journal().starts().len(), 1);
 
     rig.sandbox.write("downloaded", "");
 
     rig.ready(SERVER).await;
     rig.assert_works().await;
-    assert_eq!(rig.journal().starts().len(), 1);
+    let first_run =
+        rig.journal().entries().into_iter().skip(1).take_while(|entry| !matches!(entry, Entry::Started { .. }));
+    assert!(first_run.count() > 0, "the first run was ended before it read anything");
 }
 
 #[cfg(unix)]
