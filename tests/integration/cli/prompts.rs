@@ -101,7 +101,7 @@ async fn the_samples_form_can_be_edited_before_it_is_sent() {
     let mut pty = Pty::run(&sandbox, &["call", "todo", "add_todo_with_details"]);
     let first =
         [("[A/d/c]", "a"), ("Title", "Pay rent"), ("3) High", ""), ("Due", ""), ("Notes", ""), ("[S/e/d/c]", "e")];
-    let second = [("Pay rent\"] >", ""), ("3) High", "High"), ("Due", ""), ("Notes", ""), ("[S/e/d/c]", "")];
+    let second = [("[Pay rent] >", ""), ("[Normal] >", "High"), ("Due", ""), ("Notes", ""), ("[S/e/d/c]", "")];
     for (prompt, line) in first.into_iter().chain(second) {
         pty.reply(prompt, line).await;
     }

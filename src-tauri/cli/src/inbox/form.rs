@@ -71,7 +71,7 @@ impl Form {
     async fn ask(&mut self, keyboard: &mut Keyboard, field: &Field<'_>) -> Option<()> {
         field.introduce();
         let kept = self.values.get(field.name).cloned().or_else(|| field.shape.first("default").map(raw));
-        let prompt = kept.as_ref().map_or("  >".to_owned(), |kept| format!("  [{}] >", one_line(kept.get())));
+        let prompt = kept.as_ref().map_or("  >".to_owned(), |kept| format!("  [{}] >", one_line(&field.label(kept))));
         let value = loop {
             let line = keyboard.line(&prompt).await?;
             match line.as_str() {
@@ -128,7 +128,7 @@ impl<'a> Field<'a> {
 
     fn facts(&self) -> String {
         let kind = match self.shape.text("format") {
-            _ if self.is("array") => "any number, with commas between",
+            _ if self.is("array") => "several choices, with commas between",
             _ if !self.choices().is_empty() => "one choice",
             _ if self.is("boolean") => "yes or no",
             _ if self.is("integer") => "whole number",
@@ -145,6 +145,20 @@ impl<'a> Field<'a> {
         }
         facts.push(if self.required { "required" } else { "optional" }.to_owned());
         facts.join(", ")
+    }
+
+    /// A value as the person would type it.
+    fn label(&self, json: &RawValue) -> String {
+        let choices = self.choices();
+        let label = |value: &Value| {
+            let title = choices.iter().find(|(choice, _)| *choice == value).and_then(|(_, title)| *title);
+            title.map_or_else(|| as_typed(value), str::to_owned)
+        };
+        match serde_json::from_str(json.get()) {
+            Ok(Value::Array(items)) => items.iter().map(label).collect::<Vec<_>>().join(", "),
+            Ok(text @ Value::String(_)) => label(&text),
+            _ => json.get().to_owned(),
+        }
     }
 
     fn introduce(&self) {
