@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::Host;
-use crate::api::{FieldError, Result, ToolDetail, ToolHit, ToolList, ToolSummary};
+use crate::api::{FieldError, Result, ToolDetail, ToolHit, ToolList};
 use crate::json;
 
 impl Host {
@@ -25,34 +25,10 @@ impl Host {
         Ok(tool.check(&json::Object::parse(&arguments, "The arguments")?.value))
     }
 
-    /// Tools of any server that have every word of `query`, best first.
+    /// The tools of any server that best match `query`, best first. An empty query lists tools.
     pub async fn search_tools(&self, query: String, limit: usize) -> Result<Vec<ToolHit>> {
-        let query = query.to_lowercase();
-        let words: Vec<&str> = query.split_whitespace().collect();
-        let mut hits = Vec::new();
-        for server in self.servers.all() {
-            let catalog = server.catalog().await?;
-            let scored = catalog
-                .tools
-                .values()
-                .filter_map(|tool| Some((score(&words, &server.name, &tool.summary)?, server.clone(), tool.clone())));
-            hits.extend(scored);
-        }
-        hits.sort_by_key(|(score, ..)| std::cmp::Reverse(*score));
-        Ok(hits
-            .iter()
-            .take(limit)
-            .map(|(_, server, tool)| ToolHit { server: server.name.clone(), tool: tool.summary.clone() })
-            .collect())
+        let index = self.search.index(&self.servers).await?;
+        let hits = index.search(&query, limit).into_iter();
+        Ok(hits.map(|(server, tool)| ToolHit { server: server.to_owned(), tool: tool.summary.clone() }).collect())
     }
-}
-
-fn score(words: &[&str], server: &str, tool: &ToolSummary) -> Option<u32> {
-    let places =
-        [(4, tool.name.as_str()), (3, tool.title.as_deref().unwrap_or_default()), (2, server), (1, &tool.description)];
-    let places = places.map(|(weight, text)| (weight, text.to_lowercase()));
-    let weigh = |word: &&str| {
-        places.iter().find(|(_, text)| text.contains(word)).map(|(weight, text)| weight + u32::from(text == word))
-    };
-    words.iter().map(weigh).sum()
 }
