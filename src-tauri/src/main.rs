@@ -71,7 +71,10 @@ fn move_into(home: &Home, config: &mut Config) {
     }
     // A home that cannot be written must not keep the window shut: the page is where that is reported.
     let folder = home.data_dir().join("window");
-    if home.create().is_ok() && std::fs::create_dir_all(&folder).is_ok() {
+    let mut private = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
+    if private.recursive(true).create(&folder).is_ok() {
         config.app.app_directories_override = Some(AppDirectoriesOverride::Root(folder));
     }
 }
