@@ -71,7 +71,7 @@ need_build_inputs() {
   need_node_modules
   # Building an unchanged page would make cargo compile and link the app again.
   local page=ui/dist/index.html
-  if [[ ! -f $page || -n $(find ui -mindepth 1 \( -name node_modules -o -name dist \) -prune -o -newer $page -print -quit) ]]; then
+  if [[ ! -f $page || $(find ui/* icons -name node_modules -prune -o -path ui/dist -prune -o -newer $page -print) ]]; then
     say "Building the window's page"
     npm --prefix ui run build
   fi
