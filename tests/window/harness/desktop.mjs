@@ -31,6 +31,7 @@ export class Desktop {
     SHELL: "/bin/sh",
     LANG: "C.UTF-8",
     NO_AT_BRIDGE: "1",
+    GSETTINGS_BACKEND: "memory",
   };
   /** @type {Daemon[]} */
   #daemons = [];
