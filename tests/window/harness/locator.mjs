@@ -71,7 +71,7 @@ export class Locator {
 
   /** Runs a function in the page on the one match. @param {(element: any, ...args: any[]) => unknown} inPage @param {...unknown} args */
   evaluate(inPage, ...args) {
-    return this.#use((element) => this.#app.evaluate(inPage, element, ...args));
+    return this.#withMatch((element) => this.#app.evaluate(inPage, element, ...args));
   }
 
   /** @returns {Promise<string>} */
@@ -97,7 +97,7 @@ export class Locator {
 
   /** Waits until the element is enabled and nothing covers it. */
   async click() {
-    await this.#useEnabled(async (element) => {
+    await this.#withEnabled(async (element) => {
       // A styled checkbox or radio button is hidden inside its label.
       const target = await this.#app.evaluate(
         (element) => (element.matches("[type=checkbox], [type=radio]") && element.closest("label")) || element,
@@ -108,7 +108,7 @@ export class Locator {
   }
 
   async focus() {
-    await this.#useEnabled((element) => this.#app.evaluate((element) => element.focus(), element));
+    await this.#withEnabled((element) => this.#app.evaluate((element) => element.focus(), element));
   }
 
   /** Types key by key at the caret. @param {string} text */
@@ -147,8 +147,8 @@ export class Locator {
   }
 
   /** @param {(element: object) => Promise<unknown>} act */
-  #useEnabled(act) {
-    return this.#use(async (element) => {
+  #withEnabled(act) {
+    return this.#withMatch(async (element) => {
       const disabled = await this.#app.evaluate(
         (element) => element.matches(":disabled, [aria-disabled=true]"),
         element,
@@ -159,7 +159,7 @@ export class Locator {
   }
 
   /** Waits for exactly one match, and for `act` to work on it. @param {(element: object) => Promise<any>} act */
-  async #use(act) {
+  async #withMatch(act) {
     let obstacle = "";
     const { result } = await until(
       () => `${this} (${obstacle})`,
