@@ -81,9 +81,14 @@ impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         let status = match error.code {
             ErrorCode::Invalid => Status::Usage,
-            ErrorCode::Refused | ErrorCode::ConsentMissing => Status::Refused,
+            ErrorCode::Refused | ErrorCode::ConsentMissing | ErrorCode::SignInNeeded => Status::Refused,
             ErrorCode::Unreachable | ErrorCode::TimedOut => Status::Unreachable,
-            ErrorCode::Cancelled | ErrorCode::Server | ErrorCode::Config | ErrorCode::Other => Status::Failed,
+            ErrorCode::Cancelled
+            | ErrorCode::Server
+            | ErrorCode::Config
+            | ErrorCode::ClientNeeded
+            | ErrorCode::Keychain
+            | ErrorCode::Other => Status::Failed,
         };
         Self { status, message: error.message, details: Vec::new(), hint: error.hint }
     }

@@ -22,6 +22,8 @@ CREATE TABLE rules (
     server          TEXT NOT NULL,
     tool            TEXT,
     origin          TEXT,
+    -- Narrows the origin to one chat.
+    chat            INTEGER,
     conditions      TEXT NOT NULL,
     expires_at      INTEGER,
     definition_hash TEXT,
@@ -38,6 +40,7 @@ CREATE TABLE calls (
     tool            TEXT NOT NULL,
     definition_hash TEXT NOT NULL,
     origin          TEXT NOT NULL,
+    chat            INTEGER,
     risk            TEXT NOT NULL,
     verdict         TEXT NOT NULL,
     reason          TEXT NOT NULL,

@@ -55,6 +55,9 @@ fn apply(state: &mut Snapshot, change: &Change) -> bool {
             changed
         }
         Change::Rules { rules } => replace(&mut state.rules, rules),
+        Change::Chat { change } => state.chat.apply(change),
+        Change::Secrets { state: secrets } => replace(&mut state.secrets, secrets),
+        Change::Settings { settings } => replace(&mut state.settings, settings),
         Change::LogGrew { .. } | Change::StoreChanged => true,
     }
 }

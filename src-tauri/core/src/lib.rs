@@ -1,7 +1,9 @@
 //! Wicket's host, with no window and no terminal. Front ends open a [`Host`], send it commands and follow its events.
 
 pub mod api;
+mod auth;
 mod board;
+mod chat;
 mod config;
 mod desktop;
 mod gate;
@@ -10,6 +12,8 @@ mod host;
 mod inbox;
 pub mod json;
 mod schema;
+mod search;
+mod secrets;
 mod servers;
 mod store;
 pub mod text;

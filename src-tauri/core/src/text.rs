@@ -21,6 +21,12 @@ pub(crate) fn excerpt(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]).into() }
 }
 
+/// `wanted`, or else the first of `wanted-2`, `wanted-3` and so on that is free.
+pub(crate) fn free_name(wanted: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
+    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}-{number}")));
+    names.find(|name| is_free(name)).expect("the numbers do not end")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -43,7 +43,7 @@ impl Add {
     pub async fn run(self, host: &Host) -> Result {
         session::servers(host)?;
         let launch = match self.url {
-            Some(url) => Launch::Http(Remote { url, headers: self.header.into_iter().collect() }),
+            Some(url) => Launch::Http(Remote { url, headers: self.header.into_iter().collect(), ..Remote::default() }),
             None => {
                 let mut words = self.command.into_iter();
                 Launch::Stdio(Program {
@@ -55,7 +55,7 @@ impl Add {
             }
         };
         let entry = ServerEntry { timeout: self.timeout, start_timeout: self.start_timeout, ..launch.into() };
-        host.add_server(self.name.clone(), entry, false).await?;
+        host.add_server(self.name.clone(), entry, false, None).await?;
         print_line(&format!("Added {}. {} lists its tools.", self.name, command_line(&["tools", &self.name]))).await
     }
 }

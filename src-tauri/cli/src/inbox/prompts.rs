@@ -33,6 +33,9 @@ pub fn show(question: &Question) {
                 warn("The host's name is in Punycode. Its letters may only look like those of a site you know.");
             }
         }
+        Ask::Sampling { tool, .. } => heading("wants to use a model", tool),
+        Ask::SignIn { tool, .. } => heading("needs you to sign in", tool),
+        Ask::SigningIn { url, .. } => note(format_args!("Finish signing in at {}", one_line(url))),
         Ask::LinkOpened { host, .. } => note(format_args!("{server} waits for you to finish at {}.", one_line(host))),
     }
 }
@@ -43,6 +46,8 @@ pub async fn ask(keyboard: &mut Keyboard, ask: &Ask, form: &mut Form) -> Option<
         Ask::Approval { .. } => ("Allow it this once?", Answer::Allow { scope: Scope::Once }),
         Ask::Consent { .. } => ("Start it?", Answer::Start { allow_read_only: false }),
         Ask::Link { .. } => ("Open it in your browser?", Answer::Proceed),
+        Ask::SignIn { .. } => ("Sign in now?", Answer::Proceed),
+        Ask::Sampling { .. } | Ask::SigningIn { .. } => return None,
         Ask::Form { schema, .. } => return form.fill(keyboard, schema).await,
         Ask::LinkOpened { .. } => {
             let choice = keyboard.choose("Done there, or cancel?", &["done", "cancel"]).await?;
@@ -60,6 +65,7 @@ pub fn explain_unanswered(ask: &Ask) {
             Form::list_fields(schema);
             warn("The form was cancelled, as nobody could be asked. Pass --answer with a JSON object of its fields.");
         }
+        Ask::Sampling { .. } | Ask::SignIn { .. } | Ask::SigningIn { .. } => warn("There is no terminal to ask on."),
         Ask::Link { .. } | Ask::LinkOpened { .. } => {
             warn("The link was not opened. No flag opens one: run the command on a terminal to be asked.");
         }

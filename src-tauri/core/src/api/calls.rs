@@ -74,6 +74,8 @@ pub struct Call {
     pub server: String,
     pub tool: String,
     pub origin: Origin,
+    /// The chat whose model made the call.
+    pub chat: Option<i64>,
     pub risk: Risk,
     pub verdict: Verdict,
     /// Why it got that verdict, as a sentence.

@@ -2,60 +2,68 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::*;
 use crate::Host;
 
-/// Each line names a method of [`Host`], where its documentation is.
+/// Makes a subject's `dispatch` and `command_types`. Each line names a method of [`Host`], where its documentation is.
 macro_rules! commands {
     ($($name:ident($($argument:ident: $kind:ty),*) -> $reply:ty;)*) => {
         mod arguments {
-            use super::*;
+            #[allow(unused_imports)]
+            use crate::api::*;
             $(
-                #[derive(Deserialize, TS)]
+                #[derive(serde::Deserialize, ts_rs::TS)]
                 #[serde(rename_all = "camelCase", deny_unknown_fields)]
                 #[expect(non_camel_case_types)]
                 pub struct $name { $(pub $argument: $kind),* }
             )*
         }
 
-        pub(crate) async fn dispatch(host: &Host, command: &str, arguments: &str) -> Result<String> {
-            let bad = |cause: serde_json::Error| Error::invalid(format!("Bad arguments for {command}: {cause}."));
+        pub(super) async fn dispatch(host: &crate::Host, command: &str, text: &str) -> crate::api::Result<Option<String>> {
+            let bad = |cause: serde_json::Error| crate::api::Error::invalid(format!("Bad arguments for {command}: {cause}."));
             match command {
                 $(stringify!($name) => {
-                    let arguments::$name { $($argument),* } = serde_json::from_str(arguments).map_err(bad)?;
+                    let arguments::$name { $($argument),* } = serde_json::from_str(text).map_err(bad)?;
                     let reply: $reply = Box::pin(host.$name($($argument),*)).await?;
-                    Ok(crate::json::text(&reply))
+                    Ok(Some(crate::json::text(&reply)))
                 })*
-                _ => Err(Error::invalid(format!("There is no command {command}."))),
+                _ => Ok(None),
             }
         }
 
-        fn command_types(types: &mut Declarations) -> String {
-            let mut lines = String::new();
-            $(
-                arguments::$name::visit_dependencies(types);
-                types.visit::<$reply>();
-                lines += &format!(
-                    "  {}: {{ args: {}; reply: {} }};\n",
-                    stringify!($name),
-                    arguments::$name::inline(&types.config),
-                    <$reply>::name(&types.config),
-                );
-            )*
-            lines
+        pub(super) fn command_types(types: &mut crate::api::commands::Declarations) {
+            $(types.command::<arguments::$name, $reply>(stringify!($name));)*
         }
     };
 }
+pub(super) use commands;
+
+/// The modules of `api` that have a table, this one first.
+macro_rules! subjects {
+    ($($subject:ident),*) => {
+        pub(crate) async fn route(host: &Host, command: &str, arguments: &str) -> Result<String> {
+            $(if let Some(reply) = super::$subject::dispatch(host, command, arguments).await? {
+                return Ok(reply);
+            })*
+            Err(Error::invalid(format!("There is no command {command}.")))
+        }
+
+        fn all_command_types(types: &mut Declarations) {
+            $(super::$subject::command_types(types);)*
+        }
+    };
+}
+
+subjects!(commands, chat, secrets);
 
 commands! {
     read_pasted(text: String) -> Pasted;
     sample_server() -> ServerDraft;
     review_launch(launch: Launch) -> LaunchReview;
-    add_server(name: String, entry: ServerEntry, allow_read_only: bool) -> ();
-    update_server(name: String, new_name: String, entry: ServerEntry) -> ();
+    add_server(name: String, entry: ServerEntry, allow_read_only: bool, secrets: Option<Vec<Slot>>) -> ();
+    update_server(name: String, new_name: String, entry: ServerEntry, secrets: Option<Vec<Slot>>) -> ();
     remove_server(name: String) -> ();
     start_server(name: String) -> ();
     stop_server(name: String) -> ();
@@ -72,6 +80,8 @@ commands! {
     activity(before: Option<i64>, limit: u32) -> Vec<Call>;
 
     answer(id: u64, answer: Answer) -> Vec<FieldError>;
+    draft_reply(id: u64, model: String, params: String) -> ();
+    suggest_model(id: u64) -> Option<String>;
     add_rule(effect: Effect, server: String, tool: Option<String>) -> Rule;
     remove_rule(id: i64) -> ();
 
@@ -81,9 +91,19 @@ commands! {
     save_file(suggested_name: String, base64: String) -> bool;
 }
 
-struct Declarations {
+pub(super) struct Declarations {
     config: Config,
     by_name: BTreeMap<String, String>,
+    commands: String,
+}
+
+impl Declarations {
+    pub fn command<Arguments: TS + 'static, Reply: TS + 'static>(&mut self, name: &str) {
+        Arguments::visit_dependencies(self);
+        self.visit::<Reply>();
+        let (arguments, reply) = (Arguments::inline(&self.config), Reply::name(&self.config));
+        self.commands += &format!("  {name}: {{ args: {arguments}; reply: {reply} }};\n");
+    }
 }
 
 impl TypeVisitor for Declarations {
@@ -102,10 +122,15 @@ impl TypeVisitor for Declarations {
 
 /// The contents of `ui/src/api/generated.ts`.
 pub fn typescript() -> String {
-    let mut types = Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
+    let mut types = Declarations {
+        config: Config::new().with_large_int("number"),
+        by_name: BTreeMap::new(),
+        commands: String::new(),
+    };
     types.visit::<Snapshot>();
     types.visit::<Event>();
-    let commands = command_types(&mut types);
+    all_command_types(&mut types);
+    let commands = types.commands;
     let declarations: Vec<String> = types.by_name.into_values().collect();
     format!(
         "// Generated from the core's api module by `scripts/test types`. Do not edit.\n\n{}\nexport type Commands = {{\n{commands}}};\n",

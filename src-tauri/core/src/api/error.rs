@@ -15,6 +15,12 @@ pub enum ErrorCode {
     Refused,
     /// The server's launch settings have not been agreed to, or it is switched off.
     ConsentMissing,
+    /// The server wants the person to sign in.
+    SignInNeeded,
+    /// The issuer registers no clients by itself, so the server's setup must name one.
+    ClientNeeded,
+    /// The keychain is absent, locked or silent.
+    Keychain,
     /// The server could not be reached, or died.
     Unreachable,
     TimedOut,

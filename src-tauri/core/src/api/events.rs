@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Call, Error, Question, Rule, ServerView};
+use super::{Call, ChatChange, ChatState, Error, Question, Rule, SecretsState, ServerView, Settings};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -19,6 +19,9 @@ pub struct Snapshot {
     /// This process's calls, oldest first: all in flight, and the latest that ended.
     pub calls: Vec<Call>,
     pub rules: Vec<Rule>,
+    pub chat: ChatState,
+    pub secrets: SecretsState,
+    pub settings: Settings,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -41,6 +44,7 @@ pub enum Change {
     ConfigProblem {
         problem: Option<Error>,
     },
+    /// Adds a question, or replaces the one with that id.
     QuestionAsked {
         question: Box<Question>,
     },
@@ -61,4 +65,13 @@ pub enum Change {
     },
     /// Another process wrote to the store, so `activity` may have changed.
     StoreChanged,
+    Secrets {
+        state: SecretsState,
+    },
+    Settings {
+        settings: Settings,
+    },
+    Chat {
+        change: ChatChange,
+    },
 }

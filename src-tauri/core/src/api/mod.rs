@@ -3,19 +3,23 @@
 //! JSON that belongs to a person or a server is a `String` here, so that no front end rounds its numbers.
 
 mod calls;
+mod chat;
 pub(crate) mod commands;
 mod error;
 mod events;
 mod questions;
 mod rules;
+mod secrets;
 mod servers;
 mod tools;
 
 pub use calls::*;
+pub use chat::*;
 pub use commands::typescript;
 pub use error::*;
 pub use events::*;
 pub use questions::*;
 pub use rules::*;
+pub use secrets::*;
 pub use servers::*;
 pub use tools::*;

@@ -12,16 +12,18 @@ pub struct Question {
     pub ask: Ask,
 }
 
-/// In the three kinds that a server asks, `tool` is absent when the question cannot be tied to one call.
+/// Where it is optional, `tool` is absent when the question cannot be tied to one call.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Ask {
-    /// Takes `allow` or `decline`.
+    /// Takes `allow`, `deny` or `decline`.
     Approval {
         call: i64,
         tool: String,
         risk: Risk,
         origin: Origin,
+        /// The title of the chat that asks.
+        asker: Option<String>,
         /// Why it asks, as a sentence.
         reason: String,
         /// JSON text: exactly what will be sent.
@@ -37,6 +39,15 @@ pub enum Ask {
     Link { tool: Option<String>, message: String, url: String, host: String, punycode: bool },
     /// The link has been opened and the call waits. Takes `proceed`, once the person has finished there.
     LinkOpened { tool: Option<String>, url: String, host: String },
+    /// The server wants a model's reply. Takes `submit` with a `CreateMessageResult`, or `decline`. `params` is the
+    /// request and `draft` the reply that `draft_reply` last made from it, both JSON text.
+    Sampling { tool: Option<String>, params: String, draft: Option<String> },
+    /// A call needs a new login, or one with the `scopes` that it lacks. Takes `proceed`, which opens the browser,
+    /// or `decline`.
+    SignIn { tool: Option<String>, scopes: Vec<String> },
+    /// Wicket waits for the browser, and closes this by itself. It takes only `cancel`. `opened` is false if no
+    /// browser could be started.
+    SigningIn { url: String, host: String, opened: bool },
 }
 
 /// How far an approval reaches.
@@ -44,6 +55,8 @@ pub enum Ask {
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     Once,
+    /// This tool, until the chat that asked is deleted.
+    Chat,
     /// This tool, for the origin that asked, while its definition stays the same.
     Tool,
     /// The person's own runs of any tool on this server.
@@ -55,6 +68,10 @@ pub enum Scope {
 pub enum Answer {
     Allow {
         scope: Scope,
+    },
+    /// A no to a call, with words for the model.
+    Deny {
+        reason: String,
     },
     Start {
         allow_read_only: bool,

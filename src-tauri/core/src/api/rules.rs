@@ -40,6 +40,8 @@ pub struct Rule {
     pub tool: Option<String>,
     /// Every origin when absent.
     pub origin: Option<Origin>,
+    /// Narrows the origin to one chat. The rule ends with it.
+    pub chat: Option<i64>,
     pub conditions: Vec<Condition>,
     /// Milliseconds since 1970.
     pub expires_at: Option<i64>,

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::Error;
+use super::{Error, Slot};
 
 /// One entry of `mcp.json`, with its `${...}` references unresolved.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -47,6 +47,28 @@ pub struct Remote {
     pub url: String,
     #[ts(type = "Record<string, string>")]
     pub headers: IndexMap<String, String>,
+    #[serde(default)]
+    pub oauth: Box<OAuth>,
+}
+
+/// With nothing set, Wicket discovers the issuer and registers itself there.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct OAuth {
+    pub client_id: Option<String>,
+    pub client_secret: Option<String>,
+    /// In place of those that the server suggests.
+    pub scopes: Vec<String>,
+    /// On loopback, exactly as registered.
+    pub redirect_uri: Option<String>,
+    /// The only issuer that the server may name.
+    pub issuer: Option<String>,
+    /// Sign in as the client itself, with no person.
+    pub client_credentials: bool,
+    /// In PEM, for client credentials by signed JWT.
+    pub private_key: Option<String>,
+    /// RS256 when unset.
+    pub signing_algorithm: Option<String>,
 }
 
 /// Launch settings, with what a person needs in order to judge them.
@@ -60,6 +82,8 @@ pub struct LaunchReview {
     pub variables: Vec<String>,
     /// Likewise for `${secret:...}`.
     pub secrets: Vec<String>,
+    /// Where values look like credentials. Saving moves those to the keychain, unless told otherwise.
+    pub credentials: Vec<Slot>,
 }
 
 /// A server that has been read but not saved.
@@ -104,6 +128,8 @@ pub struct ServerView {
 pub enum ServerState {
     Off,
     NeedsConsent,
+    /// The server has refused us for want of a login.
+    SignIn,
     Starting {
         step: Step,
     },

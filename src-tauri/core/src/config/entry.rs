@@ -8,7 +8,7 @@ use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use crate::api::{Error, Launch, Program, Remote, Result, ServerEntry};
+use crate::api::{Error, Launch, OAuth, Program, Remote, Result, ServerEntry};
 
 const CALL_TIMEOUT: f64 = 300.0;
 const START_TIMEOUT: f64 = 120.0;
@@ -16,8 +16,8 @@ const MAX_TIMEOUT: f64 = 30.0 * 24.0 * 3600.0;
 const MAX_NAME_LENGTH: usize = 100;
 
 /// The keys that Wicket reads. Others in an entry are left alone.
-pub(super) const KEYS: [&str; 10] =
-    ["type", "command", "args", "env", "cwd", "url", "headers", "timeout", "startTimeout", "disabled"];
+pub(super) const KEYS: [&str; 11] =
+    ["type", "command", "args", "env", "cwd", "url", "headers", "oauth", "timeout", "startTimeout", "disabled"];
 
 type Fields = Map<String, Value>;
 
@@ -123,7 +123,37 @@ fn read_remote(url: String, fields: &Fields) -> Result<Remote> {
     }
     let headers = string_map(fields, "headers")?;
     headers.iter().try_for_each(|(name, value)| parse_header(name, value).map(drop))?;
-    Ok(Remote { url, headers })
+    let oauth = present(fields, "oauth").and_then(Value::as_object).map(read_oauth).transpose()?;
+    Ok(Remote { url, headers, oauth: Box::new(oauth.unwrap_or_default()) })
+}
+
+fn read_oauth(fields: &Fields) -> Result<OAuth> {
+    let scopes = match present(fields, "scopes") {
+        Some(Value::Array(scopes)) => scopes.iter().filter_map(scalar).collect::<Vec<_>>().join(" "),
+        _ => string(fields, "scopes")?.unwrap_or_default(),
+    };
+    let by_port =
+        present(fields, "callbackPort").and_then(scalar).map(|port| format!("http://localhost:{port}/callback"));
+    let oauth = OAuth {
+        client_id: string(fields, "clientId")?,
+        client_secret: string(fields, "clientSecret")?,
+        scopes: scopes.split_whitespace().map(str::to_owned).collect(),
+        redirect_uri: string(fields, "redirectUri")?.or(by_port),
+        issuer: string(fields, "issuer")?,
+        client_credentials: present(fields, "clientCredentials") == Some(&Value::Bool(true)),
+        private_key: string(fields, "privateKey")?,
+        signing_algorithm: string(fields, "signingAlgorithm")?,
+    };
+    oauth.redirect_uri.as_deref().map(crate::auth::parse_redirect).transpose()?;
+    crate::auth::algorithm(oauth.signing_algorithm.as_deref())?;
+    let has_proof = oauth.client_secret.is_some() || oauth.private_key.is_some();
+    if has_proof && oauth.client_id.is_none() {
+        return Err(Error::invalid("The OAuth client has a secret or key, but no id.").hint("Add its \"clientId\"."));
+    } else if oauth.client_credentials && !has_proof {
+        return Err(Error::invalid("Client credentials need a secret or a key.")
+            .hint("Add \"clientSecret\" or \"privateKey\"."));
+    }
+    Ok(oauth)
 }
 
 /// Errors do not repeat the URL, which may hold a secret.
@@ -199,7 +229,9 @@ pub(super) fn launch_fields(launch: &Launch) -> Fields {
         Launch::Stdio(Program { command, args, env, cwd }) => {
             json!({"command": command, "args": args, "env": env, "cwd": cwd})
         }
-        Launch::Http(Remote { url, headers }) => json!({"type": "http", "url": url, "headers": headers}),
+        Launch::Http(Remote { url, headers, oauth }) => {
+            json!({"type": "http", "url": url, "headers": headers, "oauth": without_unset(json!(oauth))})
+        }
     })
 }
 

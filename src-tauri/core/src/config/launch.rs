@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::variables::{Part, parts};
-use crate::api::{Launch, LaunchReview};
+use crate::api::{Launch, LaunchReview, OAuth};
 use crate::json;
 
 impl Launch {
@@ -33,7 +33,11 @@ impl Launch {
                 .chain(program.env.values_mut())
                 .chain(&mut program.cwd)
                 .collect(),
-            Self::Http(remote) => std::iter::once(&mut remote.url).chain(remote.headers.values_mut()).collect(),
+            Self::Http(remote) => {
+                let OAuth { client_id, client_secret, private_key, .. } = &mut *remote.oauth;
+                let oauth = [client_id, client_secret, private_key].into_iter().flatten();
+                std::iter::once(&mut remote.url).chain(remote.headers.values_mut()).chain(oauth).collect()
+            }
         }
     }
 
@@ -53,6 +57,7 @@ impl Launch {
             line: self.line(),
             variables: variables.into_iter().collect(),
             secrets: secrets.into_iter().collect(),
+            credentials: crate::secrets::detect::credential_slots(self),
         }
     }
 }

@@ -14,6 +14,7 @@ pub(crate) struct Facts<'a> {
     pub definition_hash: &'a str,
     pub risk: Risk,
     pub origin: Origin,
+    pub chat: Option<i64>,
     pub now: i64,
 }
 
@@ -50,7 +51,10 @@ pub(crate) fn decide(rules: &[Rule], call: &Facts) -> Decision {
         None if call.risk == Risk::Undeclared => "The tool does not say what it may change, and no rule covers it.",
         None => "No rule covers it.",
     };
-    let scopes = [Scope::Once, Scope::Tool].into_iter().chain(is_person.then_some(Scope::OwnRuns)).collect();
+    let scopes = match call.origin {
+        Origin::Person => vec![Scope::Once, Scope::Tool, Scope::OwnRuns],
+        Origin::Chat => vec![Scope::Once, Scope::Chat, Scope::Tool],
+    };
     Decision::Ask { reason: reason.into(), scopes }
 }
 
@@ -58,6 +62,7 @@ fn is_about(rule: &Rule, call: &Facts) -> bool {
     rule.server == call.server
         && rule.tool.as_deref().is_none_or(|tool| tool == call.tool)
         && rule.origin.is_none_or(|origin| origin == call.origin)
+        && rule.chat.is_none_or(|chat| Some(chat) == call.chat)
         && rule.expires_at.is_none_or(|end| call.now < end)
 }
 
@@ -82,6 +87,7 @@ mod tests {
             server: "files".into(),
             tool: None,
             origin: None,
+            chat: None,
             conditions: Vec::new(),
             expires_at: None,
             definition_hash: None,
@@ -99,7 +105,8 @@ mod tests {
 
     #[track_caller]
     fn check(rules: &[Rule], origin: Origin, risk: Risk, expected: Effect) {
-        let facts = Facts { server: "files", tool: "write", definition_hash: "h", risk, origin, now: 100 };
+        let facts =
+            Facts { server: "files", tool: "write", definition_hash: "h", risk, origin, chat: Some(1), now: 100 };
         let actual = match decide(rules, &facts) {
             Decision::Run { .. } => Allow,
             Decision::Ask { .. } => Ask,
@@ -126,7 +133,8 @@ mod tests {
 
     #[test]
     fn an_allow_rule_reaches_no_further_than_it_says() {
-        let limits: [fn(&mut Rule); 7] = [
+        let limits: [fn(&mut Rule); 8] = [
+            |rule| rule.chat = Some(2),
             |rule| rule.server = "other".into(),
             |rule| rule.tool = Some("read".into()),
             |rule| rule.origin = Some(Person),

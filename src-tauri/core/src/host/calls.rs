@@ -1,13 +1,14 @@
 //! Commands around the gate: calls, answers and rules.
 
 use super::Host;
-use crate::api::{Answer, Call, CallDetail, CallRequest, Effect, Error, FieldError, Origin, Result, Rule, RunStart};
+use crate::api::{Answer, Call, CallDetail, CallRequest, Effect, Error, FieldError, Result, Rule, RunStart};
+use crate::gate::Caller;
 use crate::store::NewRule;
 
 impl Host {
     /// A person's own run. It returns once the call is on record.
     pub async fn run_tool(&self, request: CallRequest) -> Result<RunStart> {
-        self.gate.begin(Origin::Person, request).await
+        self.gate.begin(Caller::Person, request).await
     }
 
     pub async fn cancel_call(&self, id: i64) -> Result<()> {
@@ -43,6 +44,7 @@ impl Host {
             server: &server,
             tool: tool.as_deref(),
             origin: None,
+            chat: None,
             conditions: &[],
             definition_hash: None,
             target_hash,

@@ -1,6 +1,9 @@
 //! Wires the parts together. Its submodules hold the commands, by subject.
 
 mod calls;
+mod chat;
+mod sampling;
+mod secrets;
 mod servers;
 mod setup;
 mod tools;
@@ -13,6 +16,7 @@ use tokio::sync::broadcast;
 
 use crate::api::{Event, Result, Snapshot};
 use crate::board::Board;
+use crate::chat::Chats;
 use crate::gate::Gate;
 use crate::inbox::Inbox;
 use crate::servers::{Context, Servers};
@@ -25,6 +29,8 @@ pub struct Host {
     context: Arc<Context>,
     servers: Arc<Servers>,
     gate: Arc<Gate>,
+    chats: Arc<Chats>,
+    search: Arc<crate::search::Cache>,
     desktop: Arc<dyn Desktop>,
     runtime: tokio::runtime::Handle,
 }
@@ -39,15 +45,28 @@ impl Host {
         let context = Arc::new(Context::new(home, board, store, inbox));
         let servers = Arc::new(Servers::new(context.clone()));
         let gate = Arc::new(Gate::new(context.clone(), servers.clone()));
-        servers.reload().await?;
-        gate.publish_rules().await?;
-        Ok(Self { context, servers, gate, desktop, runtime: tokio::runtime::Handle::current() })
+        let chats = Chats::open(context.clone(), servers.clone(), gate.clone()).await?;
+        let host = Self {
+            context,
+            servers,
+            gate,
+            chats,
+            search: Arc::default(),
+            desktop,
+            runtime: tokio::runtime::Handle::current(),
+        };
+        host.servers.reload().await?;
+        host.publish_stored().await?;
+        Ok(host)
     }
 
     /// Makes this core the app's: it runs every server that may run, and follows what other processes change.
     pub fn start_all(&self) {
         if !self.context.become_app() {
-            let watching = self.context.closing.clone().run_until_cancelled_owned(self.clone().watch());
+            let (host, context) = (self.clone(), self.context.clone());
+            // A keychain that cannot be used shows in the snapshot, and in each server that needs it.
+            let work = async move { drop(futures::join!(host.watch(), context.secrets.warm_up())) };
+            let watching = self.context.closing.clone().run_until_cancelled_owned(work);
             self.context.tasks.spawn_on(watching, &self.runtime);
         }
     }
@@ -63,11 +82,12 @@ impl Host {
 
     /// Runs a command from the table in `api`. Arguments and reply are JSON text.
     pub async fn dispatch(&self, command: &str, arguments: &str) -> Result<String> {
-        crate::api::commands::dispatch(self, command, arguments).await
+        crate::api::commands::route(self, command, arguments).await
     }
 
     /// Cancels calls, stops every server, and returns once their processes are gone.
     pub async fn shutdown(&self) {
+        self.chats.stop_all().await;
         self.gate.cancel_all().await;
         self.context.closing.cancel();
         self.servers.all().iter().for_each(|server| server.stop());
@@ -79,6 +99,12 @@ impl Host {
     /// Takes up `mcp.json`, consent and rules as they stand.
     async fn refresh(&self) -> Result<()> {
         self.servers.settle().await?;
+        self.publish_stored().await
+    }
+
+    async fn publish_stored(&self) -> Result<()> {
+        self.context.secrets.publish().await?;
+        self.publish_settings().await?;
         self.gate.publish_rules().await
     }
 }

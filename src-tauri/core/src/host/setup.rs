@@ -5,7 +5,7 @@ use std::fs::File;
 
 use super::Host;
 use crate::api::{
-    Condition, Effect, Error, Launch, LaunchReview, Pasted, Program, Result, ServerDraft, ServerEntry, Skipped,
+    Condition, Effect, Error, Launch, LaunchReview, Pasted, Program, Result, ServerDraft, ServerEntry, Skipped, Slot,
 };
 use crate::config::file::{self, Document};
 use crate::config::{entry, paste};
@@ -17,6 +17,7 @@ pub(super) struct Edit {
     path: std::path::PathBuf,
     old: Vec<u8>,
     new: String,
+    keep_backup: bool,
     lock: File,
 }
 
@@ -25,7 +26,7 @@ impl Edit {
     pub async fn save(self) -> Result<File> {
         blocking(move || {
             if self.old != self.new.as_bytes() {
-                file::write(&self.path, &self.old, &self.new)?;
+                file::write(&self.path, if self.keep_backup { &self.old } else { self.new.as_bytes() }, &self.new)?;
             }
             Ok(self.lock)
         })
@@ -53,7 +54,7 @@ impl Host {
         let old = file::read(&path)?;
         let document = Document::parse(&path, &old)?;
         change(&document)?;
-        Ok(Edit { new: document.text(), path, old, lock })
+        Ok(Edit { new: document.text(), path, old, keep_backup: true, lock })
     }
 
     /// Reads servers from a snippet, a command line or a URL. It saves nothing.
@@ -90,10 +91,21 @@ impl Host {
         Ok(ServerEntry::from(launch).checked()?.launch.review())
     }
 
-    /// Saves an entry, and is the consent to it: the caller has shown the person all of it.
-    pub async fn add_server(&self, name: String, entry: ServerEntry, allow_read_only: bool) -> Result<()> {
-        let entry = entry.checked()?;
+    /// Saves an entry, and is the consent to it: the caller has shown the person all of it. The values in
+    /// `secrets` go to the keychain; with `None`, all that look like credentials do.
+    pub async fn add_server(
+        &self,
+        name: String,
+        entry: ServerEntry,
+        allow_read_only: bool,
+        secrets: Option<Vec<Slot>>,
+    ) -> Result<()> {
+        let mut entry = entry.checked()?;
+        let extracted = self.take_secrets(&name, &mut entry.launch, secrets.as_deref()).await?;
         let edit = self.edit(|document| must_be_free(document, &name).map(|()| document.put(&name, &entry))).await?;
+        self.keep_secrets(&name, &extracted).await?;
+        // Left by a server of this name that was removed from the file by hand.
+        self.context.store.remove_secret(&crate::auth::login_name(&name)).await?;
         self.context.store.forget_server(&name).await?;
         // First, so that no other process sees the entry without it.
         self.consent_to(&name, &entry.launch, allow_read_only).await?;
@@ -102,8 +114,15 @@ impl Host {
     }
 
     /// Changes an entry, and is the consent to its new settings.
-    pub async fn update_server(&self, name: String, new_name: String, entry: ServerEntry) -> Result<()> {
-        let (entry, is_renamed, store) = (entry.checked()?, name != new_name, &self.context.store);
+    pub async fn update_server(
+        &self,
+        name: String,
+        new_name: String,
+        entry: ServerEntry,
+        secrets: Option<Vec<Slot>>,
+    ) -> Result<()> {
+        let (mut entry, is_renamed, store) = (entry.checked()?, name != new_name, &self.context.store);
+        let extracted = self.take_secrets(&name, &mut entry.launch, secrets.as_deref()).await?;
         let change = |document: &Document| {
             must_exist(document, &name)?;
             if is_renamed {
@@ -113,11 +132,17 @@ impl Host {
             document.put(&new_name, &entry);
             Ok(())
         };
-        let edit = self.edit(change).await?;
+        let mut edit = self.edit(change).await?;
+        self.keep_secrets(&name, &extracted).await?;
+        // The old text may hold the very credentials that have just been moved out.
+        edit.keep_backup = extracted.is_empty();
         if is_renamed {
             store.copy_server(&name, &new_name).await?;
         }
         let lock = edit.save().await?;
+        if is_renamed {
+            self.context.secrets.rename_server(&name, &new_name).await?;
+        }
         self.consent_to(&new_name, &entry.launch, false).await?;
         if is_renamed {
             store.forget_name(&name).await?;
@@ -126,12 +151,25 @@ impl Host {
         self.refresh().await
     }
 
-    /// Also deletes the server's consent, catalog and allow rules. Its calls stay on record.
+    /// Also deletes the server's consent, catalog, allow rules, login and own secrets. Its calls stay on record.
     pub async fn remove_server(&self, name: String) -> Result<()> {
+        let server = self.servers.get(&name);
+        let named = server
+            .iter()
+            .flat_map(|server| server.entry())
+            .flat_map(|entry| entry.launch.review().secrets)
+            .collect::<Vec<_>>();
+        let is_signed_in = self.context.board.read(|state| state.secrets.signed_in.contains(&name));
+        let account = match server {
+            Ok(server) if is_signed_in => server.account().await.ok(),
+            _ => None,
+        };
         let lock =
             self.edit(|document| must_exist(document, &name).map(|()| document.remove(&name))).await?.save().await?;
         self.context.store.forget_server(&name).await?;
+        self.release_secrets(&name, &named).await?;
         drop(lock);
+        crate::auth::sign_out(&self.context, &name, account.as_ref()).await?;
         self.refresh().await
     }
 
@@ -143,6 +181,7 @@ impl Host {
                 server,
                 tool: None,
                 origin: None,
+                chat: None,
                 conditions: &[Condition::ReadOnly],
                 definition_hash: None,
                 target_hash: &launch.target_hash(),
@@ -154,7 +193,6 @@ impl Host {
 }
 
 fn draft(wanted: &str, entry: ServerEntry, taken: &mut HashSet<String>) -> ServerDraft {
-    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}-{number}")));
-    let name = names.find(|name| taken.insert(name.clone())).expect("the numbers do not end");
+    let name = crate::text::free_name(wanted, |name| taken.insert(name.to_owned()));
     ServerDraft { name, review: entry.launch.review(), entry }
 }

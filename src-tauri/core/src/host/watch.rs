@@ -40,6 +40,7 @@ impl Host {
         self.refresh().await?;
         if known_version.replace(version).is_some_and(|known| known != version) {
             self.context.board.publish(Change::StoreChanged);
+            self.chats.take_up_outside_changes().await?;
         }
         Ok(())
     }

@@ -9,8 +9,10 @@ use crate::desktop::ordinary_link;
 use crate::home::blocking;
 
 impl Host {
-    /// Keeps a draft or a pane's size across restarts. `None` forgets it.
+    /// Keeps a draft or a pane's size across restarts. `None` forgets it, and so does a value with a secret in it.
     pub async fn remember(&self, key: String, value: Option<String>) -> Result<()> {
+        let value =
+            value.filter(|value| matches!(self.context.secrets.masks.json(value), std::borrow::Cow::Borrowed(_)));
         self.context.store.remember(&key, value.as_deref()).await
     }
 

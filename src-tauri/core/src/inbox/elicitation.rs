@@ -104,7 +104,7 @@ impl From<Answer> for Action {
         match answer {
             Answer::Submit { content } => Self::Accept { content: RawValue::from_string(content).ok() },
             Answer::Proceed => Self::Accept { content: None },
-            Answer::Decline => Self::Decline,
+            Answer::Decline | Answer::Deny { .. } => Self::Decline,
             Answer::Cancel | Answer::Allow { .. } | Answer::Start { .. } => Self::Cancel,
         }
     }

@@ -1,6 +1,7 @@
 //! Everything that waits for a person. The window and the terminal are its two front ends.
 
 pub(crate) mod elicitation;
+pub(crate) mod sampling;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::Desktop;
 use crate::api::{Answer, Ask, Change, Error, ErrorCode, FieldError, Question, Result};
@@ -26,6 +28,7 @@ pub(crate) struct Inbox {
 struct Waiting {
     question: Question,
     reply: oneshot::Sender<Answer>,
+    open: DropGuard,
 }
 
 /// A question in the inbox. Dropping it withdraws the question.
@@ -52,9 +55,13 @@ pub(crate) fn too_many(server: &str) -> Error {
         .hint("Answer some first.")
 }
 
+fn gone() -> Error {
+    Error::invalid("That question is no longer waiting.")
+}
+
 impl Ask {
     fn is_wickets_own(&self) -> bool {
-        matches!(self, Self::Approval { .. } | Self::Consent { .. })
+        matches!(self, Self::Approval { .. } | Self::Consent { .. } | Self::SignIn { .. } | Self::SigningIn { .. })
     }
 }
 
@@ -74,26 +81,50 @@ impl Inbox {
         let (id, (sender, reply)) = (self.next_id.fetch_add(1, Relaxed), oneshot::channel());
         let question = Question { id, server: server.to_owned(), ask };
         self.board.publish(Change::QuestionAsked { question: Box::new(question.clone()) });
-        waiting.insert(id, Waiting { question, reply: sender });
+        waiting.insert(id, Waiting { question, reply: sender, open: CancellationToken::new().drop_guard() });
         Ok(Posted { inbox: self.clone(), id, reply })
+    }
+
+    /// What is asked, and a token that is cancelled when the question closes.
+    pub fn question(&self, id: u64) -> Result<(Ask, CancellationToken)> {
+        self.waiting
+            .lock()
+            .get(&id)
+            .map(|waiting| (waiting.question.ask.clone(), waiting.open.token().clone()))
+            .ok_or_else(gone)
+    }
+
+    /// Keeps the person's progress on a question where a reload cannot lose it.
+    pub fn revise(&self, id: u64, ask: Ask) -> Result<()> {
+        let mut waiting = self.waiting.lock();
+        let question = &mut waiting.get_mut(&id).ok_or_else(gone)?.question;
+        question.ask = ask;
+        self.board.publish(Change::QuestionAsked { question: Box::new(question.clone()) });
+        Ok(())
+    }
+
+    /// Opens a page that the person has asked for.
+    pub fn open_url(&self, url: &str) -> Result<()> {
+        self.desktop.open_url(crate::desktop::secure_link(url)?.as_str())
     }
 
     /// With field errors, or an error, the question stays open.
     pub fn answer(&self, id: u64, mut answer: Answer) -> Result<Vec<FieldError>> {
-        let gone = || Error::invalid("That question is no longer waiting.");
-        let ask = self.waiting.lock().get(&id).ok_or_else(gone)?.question.ask.clone();
+        let (ask, _) = self.question(id)?;
         match (&ask, &mut answer) {
             (_, Answer::Decline | Answer::Cancel)
             | (Ask::Consent { .. }, Answer::Start { .. })
-            | (Ask::LinkOpened { .. }, Answer::Proceed) => {}
+            | (Ask::Approval { .. }, Answer::Deny { .. })
+            | (Ask::LinkOpened { .. } | Ask::SignIn { .. }, Answer::Proceed) => {}
             (Ask::Approval { scopes, .. }, Answer::Allow { scope }) if scopes.contains(scope) => {}
-            (Ask::Link { url, .. }, Answer::Proceed) => self.desktop.open_url(url)?,
+            (Ask::Link { url, .. }, Answer::Proceed) => self.open_url(url)?,
             (Ask::Form { schema, .. }, Answer::Submit { content }) => {
                 match elicitation::complete_form(schema, content)? {
                     Ok(completed) => *content = completed,
                     Err(errors) => return Ok(errors),
                 }
             }
+            (Ask::Sampling { .. }, Answer::Submit { content }) => *content = sampling::complete_reply(content)?,
             _ => return Err(Error::invalid("That answer does not fit the question.")),
         }
         self.close(id).ok_or_else(gone)?.reply.send(answer).map_err(|_| gone())?;

@@ -202,6 +202,6 @@ impl PartialEq for Catalog {
 async fn read_page(client: &Client, cursor: &Value) -> Result<Page> {
     let params = if cursor.is_null() { json!({}) } else { json!({"cursor": cursor}) };
     let result = client.request("tools/list", &params).await?;
-    serde_json::from_str(result.get())
+    serde_json::from_str(&client.exchange.log.masks.json(result.get()))
         .map_err(|cause| Error::new(ErrorCode::Server, format!("The server's list of tools cannot be read: {cause}.")))
 }

@@ -9,6 +9,7 @@ use regex::Regex;
 
 use crate::api::{Change, LogLine, LogSource};
 use crate::board::Board;
+use crate::secrets::Mask;
 use crate::text::excerpt;
 
 const LINES_KEPT: usize = 2000;
@@ -19,6 +20,7 @@ const ANNOUNCE_DELAY: Duration = Duration::from_millis(100);
 pub(crate) struct Log {
     server: String,
     board: Arc<Board>,
+    pub masks: Arc<Mask>,
     state: Mutex<State>,
 }
 
@@ -30,8 +32,8 @@ struct State {
 }
 
 impl Log {
-    pub fn new(server: &str, board: Arc<Board>) -> Arc<Self> {
-        Arc::new(Self { server: server.to_owned(), board, state: Mutex::default() })
+    pub fn new(server: &str, board: Arc<Board>, masks: Arc<Mask>) -> Arc<Self> {
+        Arc::new(Self { server: server.to_owned(), board, masks, state: Mutex::default() })
     }
 
     pub fn push(self: &Arc<Self>, source: LogSource, text: &str) {
@@ -41,6 +43,7 @@ impl Log {
         if text.trim().is_empty() {
             return;
         }
+        let text = self.masks.text(&text);
         let mut state = self.state.lock();
         state.count += 1;
         let line = LogLine { number: state.count, at: crate::now(), source, text: excerpt(&text, LINE_BYTES).into() };

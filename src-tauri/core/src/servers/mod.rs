@@ -6,6 +6,7 @@ pub(crate) mod client;
 mod connect;
 mod log;
 mod process;
+mod references;
 mod server;
 mod supervise;
 mod transport;
@@ -25,13 +26,15 @@ use crate::api::{Change, Error, Result};
 use crate::board::Board;
 use crate::config::file::{self, Document};
 use crate::inbox::Inbox;
+use crate::secrets::{Keychain, Secrets};
 use crate::store::Store;
 
 /// The parts of the core that the others lean on.
 pub(crate) struct Context {
     pub home: Home,
     pub board: Arc<Board>,
-    pub store: Store,
+    pub store: Arc<Store>,
+    pub secrets: Secrets,
     pub inbox: Arc<Inbox>,
     pub environment: Environment,
     /// Shutdown cancels this, then waits for `tasks`.
@@ -42,11 +45,14 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(home: Home, board: Arc<Board>, store: Store, inbox: Arc<Inbox>) -> Self {
+        let store = Arc::new(store);
+        let secrets = Secrets::new(store.clone(), board.clone(), Keychain::system(home.tag()));
         let (environment, closing) = (Environment::of_this_process(), CancellationToken::new());
         Self {
             home,
             board,
             store,
+            secrets,
             inbox,
             environment,
             closing,
@@ -62,6 +68,7 @@ impl Context {
 
     /// Returns whether it was one already.
     pub fn become_app(&self) -> bool {
+        self.secrets.allow_memory();
         self.is_app.swap(true, Relaxed)
     }
 }

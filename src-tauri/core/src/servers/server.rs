@@ -18,6 +18,7 @@ pub(crate) struct Server {
     pub name: String,
     pub log: Arc<Log>,
     pub(super) context: Arc<Context>,
+    pub(super) auth: Arc<crate::auth::Shared>,
     status: watch::Sender<Status>,
     /// The latest run's stop switch, and its task.
     run: Mutex<Option<(CancellationToken, JoinHandle<()>)>>,
@@ -33,6 +34,8 @@ pub(crate) struct Status {
     catalog: Option<Arc<Catalog>>,
     /// Present exactly while the state is `Ready`.
     pub(super) live: Option<Arc<Live>>,
+    /// Its secrets, and its login, as they stood when it last started.
+    pub(super) stamps: (i64, i64),
     /// By the person. It keeps the app from starting the server again when mcp.json could not record that.
     stopped: bool,
     removed: bool,
@@ -71,14 +74,16 @@ impl Server {
             tool_count: None,
             catalog: None,
             live: None,
+            stamps: (0, 0),
             stopped: false,
             removed: false,
         };
-        let log = Log::new(name, context.board.clone());
+        let log = Log::new(name, context.board.clone(), context.secrets.masks.clone());
         Arc::new(Self {
             name: name.to_owned(),
             log,
             context,
+            auth: Arc::default(),
             status: watch::Sender::new(status),
             run: Mutex::new(None),
         })
@@ -149,7 +154,8 @@ impl Server {
         Ok(self.context.store.consent(&self.name).await? == Some(entry.launch.hash()))
     }
 
-    /// Brings the state in line with consent, which any process may have changed. The app also starts what may run.
+    /// Brings the state in line with consent, secrets and logins, which any process may have changed. The app also
+    /// starts what may run.
     pub(super) async fn settle(self: &Arc<Self>) -> Result<()> {
         let Ok(entry) = self.entry() else { return Ok(()) };
         let resting = self.resting_state(&entry).await?;
@@ -163,6 +169,17 @@ impl Server {
             self.start();
         } else if (resting == ServerState::NeedsConsent || is_resting) && self.status().state != resting {
             self.halt(|status| status.state = resting);
+        } else if self.context.is_app() && !is_resting {
+            let (now, then) = (self.stamps(&entry).await?, self.status().stamps);
+            let state = self.status().state.clone();
+            let is_stale = match state {
+                ServerState::SignIn => now != then,
+                ServerState::Starting { .. } => false,
+                _ => now.0 != then.0,
+            };
+            if is_stale {
+                self.restart();
+            }
         }
         Ok(())
     }
@@ -214,6 +231,11 @@ impl Server {
         });
     }
 
+    pub fn restart(self: &Arc<Self>) {
+        self.stop();
+        self.start();
+    }
+
     pub(super) fn remove(&self) {
         self.halt(|status| {
             (status.entry, status.state, status.removed) = (Err(super::unknown(&self.name)), ServerState::Off, true)
@@ -245,6 +267,7 @@ impl Server {
                     _ => failure.error.clone(),
                 })
             }
+            (_, ServerState::SignIn) => Err(crate::auth::needs_sign_in(&self.name)),
             (_, ServerState::NeedsConsent) => Err(self.consent_missing()),
             _ => Err(Error::new(ErrorCode::Cancelled, format!("{} was stopped.", self.name))),
         }
@@ -254,7 +277,7 @@ impl Server {
         format!("Start it in the window, or run `wicket trust {}`.", shell_words::quote(&self.name))
     }
 
-    fn consent_missing(&self) -> Error {
+    pub(super) fn consent_missing(&self) -> Error {
         Error::new(ErrorCode::ConsentMissing, format!("{} has launch settings that you have not agreed to.", self.name))
             .hint(self.trust_hint())
     }

@@ -27,9 +27,12 @@ impl Run {
                 exit_code = client.exchange.ending().await.exit_code;
             }
             let Some(error) = error else { return };
-            if error.code == ErrorCode::ConsentMissing {
-                return self.set_state(ServerState::NeedsConsent);
+            match error.code {
+                ErrorCode::ConsentMissing => return self.set_state(ServerState::NeedsConsent),
+                ErrorCode::SignInNeeded => return self.set_state(ServerState::SignIn),
+                _ => {}
             }
+            let error = self.server.context.secrets.masks.error(error);
             self.server.log.remark(&error.message);
             let step = if let ServerState::Starting { step } = self.server.status().state { step } else { Step::Run };
             let failure = Failure { step, error, exit_code, stderr: self.stderr_tail() };
@@ -75,6 +78,8 @@ impl Run {
         self.step(Step::Setup);
         self.mark_log();
         self.check_consent().await?;
+        let stamps = self.server.stamps(&self.entry).await?;
+        self.update(|status| status.stamps = stamps);
         let client = self.connect(slot).await?;
         self.step(Step::List);
         client.start_listening();

@@ -12,8 +12,8 @@ impl Store {
     pub async fn insert_call(&self, call: &Call, definition_hash: &str, arguments: &str) -> Result<i64> {
         let statement = sqlx::query(
             "INSERT INTO calls (process, server, tool, definition_hash, origin, risk, verdict, reason, outcome,
-                                started_at, error, arguments)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                started_at, error, arguments, chat)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(self.presence.enter()?)
         .bind(&call.server)
@@ -26,7 +26,8 @@ impl Store {
         .bind(call.outcome)
         .bind(call.started_at)
         .bind(call.error.as_ref().map(json::text))
-        .bind(arguments);
+        .bind(arguments)
+        .bind(call.chat);
         Ok(self.write(statement).await?.last_insert_rowid())
     }
 
@@ -54,7 +55,7 @@ impl Store {
     pub async fn calls(&self, before: Option<i64>, limit: u32) -> Result<Vec<Call>> {
         self.close_calls_of_dead_processes().await?;
         let query = sqlx::query(
-            "SELECT id, server, tool, origin, risk, verdict, reason, outcome, started_at, duration_ms, error
+            "SELECT id, server, tool, origin, chat, risk, verdict, reason, outcome, started_at, duration_ms, error
              FROM calls WHERE id < ? ORDER BY id DESC LIMIT ?",
         );
         let query = query.bind(before.unwrap_or(i64::MAX)).bind(limit);
@@ -84,6 +85,7 @@ fn read_call(row: &SqliteRow) -> Result<Call> {
         server: row.try_get("server")?,
         tool: row.try_get("tool")?,
         origin: row.try_get("origin")?,
+        chat: row.try_get("chat")?,
         risk: row.try_get("risk")?,
         verdict: row.try_get("verdict")?,
         reason: row.try_get("reason")?,

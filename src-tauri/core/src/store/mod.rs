@@ -1,8 +1,10 @@
 //! The SQLite store, shared by every Wicket process on one home.
 
 mod calls;
+mod chats;
 mod presence;
 mod rules;
+mod secrets;
 mod servers;
 
 use std::io::{ErrorKind, Write};
@@ -15,6 +17,7 @@ use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
 
 pub(crate) use self::rules::NewRule;
+pub(crate) use self::secrets::Sealed;
 pub(crate) use self::servers::StoredCatalog;
 use crate::Home;
 use crate::api::{Error, Result};
@@ -53,6 +56,7 @@ impl Store {
             .filename(&path)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Normal)
+            .pragma("secure_delete", "ON")
             .busy_timeout(BUSY_TIMEOUT)
             .disable_statement_logging()
             .connect()

@@ -12,6 +12,7 @@ pub(crate) struct NewRule<'a> {
     pub server: &'a str,
     pub tool: Option<&'a str>,
     pub origin: Option<Origin>,
+    pub chat: Option<i64>,
     pub conditions: &'a [Condition],
     pub definition_hash: Option<&'a str>,
     pub target_hash: &'a str,
@@ -21,12 +22,15 @@ impl Store {
     /// Replaces any rule with the same server, tool, origin and conditions. Returns the new rule's id.
     pub async fn put_rule(&self, rule: NewRule<'_>) -> Result<i64> {
         let conditions = json::text(rule.conditions);
-        let with_subject = |sql| sqlx::query(sql).bind(rule.server).bind(rule.tool).bind(rule.origin).bind(&conditions);
-        let replace =
-            with_subject("DELETE FROM rules WHERE server = ? AND tool IS ? AND origin IS ? AND conditions = ?");
+        let with_subject = |sql| {
+            sqlx::query(sql).bind(rule.server).bind(rule.tool).bind(rule.origin).bind(rule.chat).bind(&conditions)
+        };
+        let replace = with_subject(
+            "DELETE FROM rules WHERE server = ? AND tool IS ? AND origin IS ? AND chat IS ? AND conditions = ?",
+        );
         let insert = with_subject(
-            "INSERT INTO rules (server, tool, origin, conditions, effect, definition_hash, target_hash, created_at)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO rules (server, tool, origin, chat, conditions, effect, definition_hash, target_hash, created_at)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(rule.effect)
         .bind(rule.definition_hash)
@@ -41,6 +45,10 @@ impl Store {
             return Err(Error::invalid(format!("There is no rule {id}.")).hint("`wicket rule list` shows the rules."));
         }
         Ok(())
+    }
+
+    pub async fn remove_rules_of_chat(&self, chat: i64) -> Result<()> {
+        self.write_durably(vec![sqlx::query("DELETE FROM rules WHERE chat = ?").bind(chat)]).await.map(drop)
     }
 
     /// The rules of one server, or of all. `target_of` gives a server's present target hash.
@@ -64,6 +72,7 @@ fn read_rule(row: &SqliteRow, target_of: &impl Fn(&str) -> Option<String>) -> Re
         server,
         tool: row.try_get("tool")?,
         origin: origin.flatten(),
+        chat: row.try_get("chat")?,
         conditions: conditions.unwrap_or_default(),
         expires_at: row.try_get("expires_at")?,
         definition_hash: row.try_get("definition_hash")?,

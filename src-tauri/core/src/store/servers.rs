@@ -42,8 +42,8 @@ impl Store {
     pub async fn copy_server(&self, server: &str, new_name: &str) -> Result<()> {
         let copies = [
             "INSERT INTO catalogs SELECT ?2, launch_hash, facts, tool_count, notices, tools FROM catalogs WHERE server = ?1",
-            "INSERT INTO rules (effect, server, tool, origin, conditions, expires_at, definition_hash, target_hash, created_at)
-             SELECT effect, ?2, tool, origin, conditions, expires_at, definition_hash, target_hash, created_at
+            "INSERT INTO rules (effect, server, tool, origin, chat, conditions, expires_at, definition_hash, target_hash, created_at)
+             SELECT effect, ?2, tool, origin, chat, conditions, expires_at, definition_hash, target_hash, created_at
              FROM rules WHERE server = ?1 ORDER BY id",
         ];
         let mut statements = forgetting(new_name);

@@ -13,8 +13,9 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use super::requests::Input;
 use super::{Client, Fault, Request};
-use crate::api::{Error, ErrorCode, Progress, Result};
+use crate::api::{Answer, Ask, Error, ErrorCode, Progress, Result};
 use crate::gate::ApprovedCall;
 use crate::inbox::elicitation::{Action, Elicitation};
 use crate::json;
@@ -25,6 +26,7 @@ use crate::text::excerpt;
 /// The legacy era's way to say "open these links, then try again".
 const LINKS_REQUIRED: i64 = -32042;
 const MAX_QUESTION_ROUNDS: usize = 25;
+const MAX_SIGN_INS: usize = 2;
 
 pub(crate) struct ToolResult {
     pub text: String,
@@ -59,33 +61,46 @@ impl Client {
         call: ApprovedCall,
         progress: watch::Sender<Option<Progress>>,
     ) -> Result<ToolResult, Fault> {
-        let (tool, arguments) = call.into_parts();
+        let (tool, arguments) = (call.tool(), call.arguments());
         let name = tool.summary.name.as_str();
         let mut request = Request::new("tools/call", &json!({"name": name}), self.call_limit);
         request.progress = Some(progress);
         if self.mirrors_arguments() {
             request.headers = param_headers::for_arguments(&tool.input_schema(), &arguments.value);
         }
-        request.params.insert("arguments".into(), arguments.raw);
+        request.params.insert("arguments".into(), arguments.raw.clone());
         let mut in_flight = self.asking.enter_call(name);
-        let result = self.run_rounds(request, name).await;
+        let result = self.run_rounds(request, &call).await.inspect_err(|fault| self.end_if_signed_out(fault));
         in_flight.answered = result.is_ok();
         result
     }
 
-    async fn run_rounds(&self, mut request: Request<'_>, tool: &str) -> Result<ToolResult, Fault> {
+    async fn run_rounds(&self, mut request: Request<'_>, call: &ApprovedCall) -> Result<ToolResult, Fault> {
+        let tool = call.tool().summary.name.as_str();
         let opened = Mutex::new(HashSet::new());
         let mut polling = Backoff::new(Duration::from_millis(50), Duration::from_secs(2));
-        let (mut last_asked, mut rounds) = (Instant::now(), 0);
+        let (mut last_asked, mut rounds, mut sign_ins) = (Instant::now(), 0, 0);
         while rounds <= MAX_QUESTION_ROUNDS {
+            if rounds + sign_ins > 0 {
+                call.check_still_allowed().await?;
+            }
             let result = match self.send_in_session(&request).await {
                 Err(Fault::Rpc(error)) if error.code == LINKS_REQUIRED && error.data["elicitations"][0].is_object() => {
                     self.visit_links(&error.data["elicitations"], tool, &opened).await?;
                     rounds += 1;
                     continue;
                 }
+                Err(Fault::SignIn { scopes, error }) if sign_ins < MAX_SIGN_INS => {
+                    if !self.sign_in_for(tool, scopes.clone().unwrap_or_default()).await.map_err(Fault::NotSent)? {
+                        return Err(Fault::SignIn { scopes, error });
+                    }
+                    sign_ins += 1;
+                    continue;
+                }
                 // An earlier round did reach the server.
-                Err(Fault::NotSent(error)) if rounds > 0 || polling.attempts > 0 => return Err(error.into()),
+                Err(Fault::NotSent(error) | Fault::Unconnected(error)) if rounds > 0 || polling.attempts > 0 => {
+                    return Err(error.into());
+                }
                 result => result?,
             };
             if json::too_deep(result.get()) {
@@ -144,14 +159,32 @@ impl Client {
         question: &InputRequest,
         tool: &str,
         opened: &Mutex<HashSet<String>>,
-    ) -> Result<Action> {
-        if question.method != "elicitation/create" {
-            return Err(unusable(format!(
-                "The server asked for {}, which Wicket did not offer.",
-                excerpt(&question.method, 80)
-            )));
+    ) -> Result<Box<RawValue>> {
+        match Input::read(&question.method, question.params.as_deref())? {
+            Input::Elicitation(elicitation) => Ok(json::raw(&self.ask(&elicitation, tool, opened).await?)),
+            input => self.while_connected(input.ask(self, Some(tool))).await,
         }
-        self.ask(&Elicitation::read(question.params.as_deref())?, tool, opened).await
+    }
+
+    async fn while_connected<T>(&self, asking: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            answer = asking => answer,
+            ending = self.exchange.ending() => Err(ending.error),
+        }
+    }
+
+    /// Offers a sign-in in the middle of a call, and returns whether the person took it.
+    async fn sign_in_for(&self, tool: &str, scopes: Vec<String>) -> Result<bool> {
+        let Some(Ok(account)) = self.transport.http().map(|http| &http.account) else { return Ok(false) };
+        self.while_connected(async {
+            if self.inbox.post(&self.server, Ask::SignIn { tool: Some(tool.to_owned()), scopes })?.answer().await
+                != Answer::Proceed
+            {
+                return Ok(false);
+            }
+            account.sign_in().await.map(|()| true)
+        })
+        .await
     }
 
     /// A link that this call has opened already is not offered again; the person says when they have finished there.
@@ -163,10 +196,7 @@ impl Client {
                 None => elicitation.ask(&self.inbox, &self.server, Some(tool)).await,
             }
         };
-        let action = tokio::select! {
-            action = asked => action?,
-            ending = self.exchange.ending() => return Err(ending.error),
-        };
+        let action = self.while_connected(asked).await?;
         if let (Some(url), Action::Decline | Action::Cancel) = (elicitation.link(), &action) {
             opened.lock().remove(url.as_str());
         }

@@ -133,7 +133,9 @@ impl Exchange {
                 let progress = Progress {
                     progress: params["progress"].as_f64()?,
                     total: params["total"].as_f64(),
-                    message: params["message"].as_str().map(|message| excerpt(message, 500).into_owned()),
+                    message: params["message"]
+                        .as_str()
+                        .map(|message| excerpt(&self.log.masks.text(message), 500).into_owned()),
                 };
                 self.waiters
                     .lock()

@@ -58,7 +58,7 @@ pub(super) fn client_info() -> Value {
 }
 
 pub(super) fn capabilities() -> Value {
-    json!({"elicitation": {"form": {}, "url": {}}})
+    json!({"elicitation": {"form": {}, "url": {}}, "sampling": {"tools": {}}})
 }
 
 fn no_common_version(offered: &Value) -> Error {
@@ -72,8 +72,9 @@ impl Client {
     pub async fn handshake(&self, opening: Opening, start_limit: Duration) -> Result<(), Setback> {
         let setback = |fault: Fault, next: Opening| {
             // Some servers exit on an unknown method, or are left confused by it.
-            let may_help =
-                matches!(fault, Fault::Rpc(_)) || self.transport.http().is_none() || opening == Opening::Legacy;
+            let may_help = matches!(fault, Fault::Rpc(_))
+                || self.transport.http().is_none()
+                || (opening == Opening::Legacy && matches!(fault, Fault::Http { .. }));
             Setback { error: fault.into(), try_instead: may_help.then_some(next) }
         };
         let patience = match opening {
@@ -137,6 +138,7 @@ impl Client {
                 result["supportedVersions"].clone()
             }
             Err(Fault::Rpc(error)) if error.code == UNSUPPORTED_VERSION => error.data["supported"].clone(),
+            Err(Fault::SignIn { error, .. } | Fault::Unconnected(error)) => return Probed::Hopeless(error),
             Err(_) => Value::Null,
         };
         if offered.is_array() && !includes(&offered, &LEGACY_VERSIONS) {
@@ -177,7 +179,7 @@ impl Client {
             || Fault::from(Error::new(ErrorCode::TimedOut, "The server did not open a new session in time."));
         let opened =
             tokio::time::timeout(self.call_limit, self.initialize()).await.unwrap_or_else(|_| Err(timed_out()));
-        opened.map_err(|fault| Fault::NotSent(fault.into()))?;
+        opened.inspect_err(|fault| self.end_if_signed_out(fault)).map_err(|fault| Fault::NotSent(fault.into()))?;
         unfinished.0 = None;
         *session += 1;
         self.renewed.notify_one();

@@ -42,6 +42,13 @@ pub(crate) enum Fault {
     },
     /// The server turned the request away unread.
     SessionExpired,
+    /// Likewise, for want of a login, or of one with these scopes.
+    SignIn {
+        scopes: Option<Vec<String>>,
+        error: Error,
+    },
+    /// No connection could be made.
+    Unconnected(Error),
     /// The request never left.
     NotSent(Error),
     Failed(Error),
@@ -63,7 +70,11 @@ impl From<Fault> for Error {
             Fault::SessionExpired => {
                 Self::new(ErrorCode::Unreachable, "The server keeps forgetting its session.").hint("Try again later.")
             }
-            Fault::Http { error, .. } | Fault::NotSent(error) | Fault::Failed(error) => error,
+            Fault::Http { error, .. }
+            | Fault::SignIn { error, .. }
+            | Fault::Unconnected(error)
+            | Fault::NotSent(error)
+            | Fault::Failed(error) => error,
         }
     }
 }
@@ -151,7 +162,15 @@ impl Client {
 
     /// Any request but a tool call, which needs the gate's approval.
     pub(super) async fn request(&self, method: &str, params: &Value) -> Result<Box<RawValue>> {
-        Ok(self.send_in_session(&Request::new(method, params, self.call_limit)).await?)
+        let reply = self.send_in_session(&Request::new(method, params, self.call_limit)).await;
+        Ok(reply.inspect_err(|fault| self.end_if_signed_out(fault))?)
+    }
+
+    /// The supervisor then shows the server as waiting for a sign-in.
+    fn end_if_signed_out(&self, fault: &Fault) {
+        if let Fault::SignIn { scopes: None, error } = fault {
+            self.exchange.end(Ending { error: error.clone(), exit_code: None });
+        }
     }
 
     /// Sends a request, and once more in a new session if the server has forgotten ours.

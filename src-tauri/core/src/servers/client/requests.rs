@@ -10,13 +10,52 @@ use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::{Client, Unprompted};
-use crate::api::Result;
+use crate::api::{Error, ErrorCode, Result};
 use crate::inbox::MAX_WAITING;
 use crate::inbox::elicitation::{Action, Elicitation};
+use crate::inbox::sampling::Sampling;
 use crate::json;
 
 const METHOD_NOT_FOUND: i64 = -32601;
 const INVALID_PARAMS: i64 = -32602;
+const USER_REJECTED: i64 = -1;
+const ELICITATION: &str = "elicitation/create";
+const SAMPLING: &str = "sampling/createMessage";
+
+/// What a server may want from the person, in either era.
+pub(super) enum Input {
+    Elicitation(Elicitation),
+    Sampling(Sampling),
+}
+
+impl Input {
+    pub fn read(method: &str, params: Option<&RawValue>) -> Result<Self> {
+        match method {
+            ELICITATION => Elicitation::read(params).map(Self::Elicitation),
+            SAMPLING => Sampling::read(params).map(Self::Sampling),
+            _ => Err(Error::new(
+                ErrorCode::Server,
+                format!("The server asked for {}, which Wicket did not offer.", crate::text::excerpt(method, 80)),
+            )),
+        }
+    }
+
+    pub async fn ask(&self, client: &Client, tool: Option<&str>) -> Result<Box<RawValue>> {
+        match self {
+            Self::Elicitation(elicitation) => {
+                Ok(json::raw(&elicitation.ask(&client.inbox, &client.server, tool).await?))
+            }
+            Self::Sampling(sampling) => sampling.ask(&client.inbox, &client.server, tool).await,
+        }
+    }
+
+    fn unanswered(&self) -> Result<Box<RawValue>> {
+        match self {
+            Self::Elicitation(_) => Ok(json::raw(&Action::Cancel)),
+            Self::Sampling(_) => Err(Error::new(ErrorCode::Refused, "The call was cancelled.")),
+        }
+    }
+}
 
 /// What ties a legacy server's questions, which carry no call id, to our calls.
 #[derive(Default)]
@@ -74,8 +113,8 @@ impl Client {
             match message {
                 Unprompted::Request { id, method, params } => match method.as_str() {
                     "ping" => self.respond(&id, Ok(json::raw(&json!({})))).await,
-                    "elicitation/create" => {
-                        if let Err(error) = self.begin_question(&id, params.as_deref()) {
+                    ELICITATION | SAMPLING => {
+                        if let Err(error) = self.begin_question(&id, &method, params.as_deref()) {
                             self.exchange.log.remark(format!("A question was turned away. {error}"));
                             self.respond(&id, Err((INVALID_PARAMS, error.message))).await;
                         }
@@ -92,8 +131,8 @@ impl Client {
         }
     }
 
-    fn begin_question(self: &Arc<Self>, id: &Value, params: Option<&RawValue>) -> Result<()> {
-        let elicitation = Elicitation::read(params)?;
+    fn begin_question(self: &Arc<Self>, id: &Value, method: &str, params: Option<&RawValue>) -> Result<()> {
+        let input = Input::read(method, params)?;
         // The inbox has this limit too, but only tasks that have begun count there.
         if *self.asking.count.borrow() >= MAX_WAITING {
             return Err(crate::inbox::too_many(&self.server));
@@ -106,19 +145,16 @@ impl Client {
         self.spawn(async move {
             let tool = if let [only] = &calls[..] { Some(only.tool.as_str()) } else { None };
             let all_abandoned = futures::future::join_all(calls.iter().map(|call| call.abandoned.cancelled()));
-            let action = tokio::select! {
-                action = elicitation.ask(&client.inbox, &client.server, tool) => Some(action),
-                _ = all_abandoned, if !calls.is_empty() => Some(Ok(Action::Cancel)),
+            let answer = tokio::select! {
+                answer = input.ask(&client, tool) => Some(answer),
+                _ = all_abandoned, if !calls.is_empty() => Some(input.unanswered()),
                 () = withdrawn.cancelled() => None,
             };
             client.asking.change_open(|open| drop(open.remove(&id.to_string())));
-            if let Some(action) = action {
-                client
-                    .respond(
-                        &id,
-                        action.map(|action| json::raw(&action)).map_err(|error| (INVALID_PARAMS, error.message)),
-                    )
-                    .await;
+            if let Some(answer) = answer {
+                let code =
+                    |error: &Error| if error.code == ErrorCode::Refused { USER_REJECTED } else { INVALID_PARAMS };
+                client.respond(&id, answer.map_err(|error| (code(&error), error.message))).await;
             }
         });
         Ok(())
@@ -132,7 +168,7 @@ impl Client {
             }
         };
         if let Err(fault) = self.transport.send(self.one_way(text)).await {
-            self.exchange.log.remark(format!("An answer did not reach the server. {}", crate::api::Error::from(fault)));
+            self.exchange.log.remark(format!("An answer did not reach the server. {}", Error::from(fault)));
         }
     }
 }

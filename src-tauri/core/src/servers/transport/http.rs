@@ -5,20 +5,21 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use parking_lot::Mutex;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, WWW_AUTHENTICATE};
 use reqwest::{Method, Response, StatusCode};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::TaskTracker;
 use url::Url;
 
 use super::Outgoing;
-use super::events::{Break, events};
+
 use crate::api::{Error, ErrorCode, Remote};
+use crate::auth::Account;
 use crate::config::{MAX_BYTES, entry};
 use crate::servers::backoff::Backoff;
 use crate::servers::client::{Ending, Exchange, Fault, STABLE_AFTER, frame, stream_backoff};
 use crate::text::excerpt;
-use crate::web;
+use crate::web::{self, Break, events};
 
 const SESSION: &str = "mcp-session-id";
 const EVENT_STREAM: &str = "text/event-stream";
@@ -32,6 +33,8 @@ pub(crate) struct Http {
     client: reqwest::Client,
     url: Url,
     headers: HeaderMap,
+    /// Or why this server cannot use OAuth.
+    pub account: Result<Account, Error>,
     session: Arc<Mutex<Option<HeaderValue>>>,
     exchange: Arc<Exchange>,
     in_passing: TaskTracker,
@@ -47,19 +50,61 @@ struct Position {
 
 impl Http {
     /// `remote` has its references filled in.
-    pub fn new(remote: &Remote, exchange: Arc<Exchange>) -> Result<Self, Error> {
+    pub fn new(remote: &Remote, account: Result<Account, Error>, exchange: Arc<Exchange>) -> Result<Self, Error> {
         let url = entry::parse_url(&remote.url)?;
         let headers =
             remote.headers.iter().map(|(name, value)| entry::parse_header(name, value)).collect::<Result<_, _>>()?;
         let client = web::client_for(&url)?;
-        Ok(Self { client, url, headers, session: Arc::default(), exchange, in_passing: TaskTracker::new() })
+        Ok(Self { client, url, headers, account, session: Arc::default(), exchange, in_passing: TaskTracker::new() })
     }
 
     pub fn forget_session(&self) {
         self.session.lock().take();
     }
 
+    /// A request that is refused for its token has not run, so it may go once more with a better one.
     async fn fetch(&self, method: Method, extra: HeaderMap, body: Option<String>) -> Result<Response, Fault> {
+        let had_session = self.session.lock().is_some();
+        let mut token = match &self.account {
+            Ok(account) => account.token().await.map_err(Fault::NotSent)?,
+            Err(_) => None,
+        };
+        let mut is_retry = false;
+        loop {
+            let response = self.fetch_with(token.as_deref(), method.clone(), extra.clone(), body.clone()).await?;
+            if response.status().is_success() {
+                return Ok(response);
+            }
+            let challenges =
+                response.headers().get_all(WWW_AUTHENTICATE).iter().filter_map(|value| value.to_str().ok());
+            let challenge = challenges.collect::<Vec<_>>().join(", ");
+            let scopes = self.account.as_ref().ok().and_then(|account| account.missing_scopes(&challenge));
+            let account = match (&self.account, response.status()) {
+                (Ok(account), StatusCode::UNAUTHORIZED) => account,
+                (Ok(account), StatusCode::FORBIDDEN) if scopes.is_some() => account,
+                _ => return Err(refusal(response, had_session, self.account.as_ref().err()).await),
+            };
+            account.note_challenge(&challenge);
+
+            token = match &scopes {
+                _ if is_retry || method == Method::DELETE => None,
+                Some(_) => account.widen().await.map_err(Fault::NotSent)?,
+                None => account.renew(token).await.map_err(Fault::NotSent)?,
+            };
+            if token.is_none() {
+                return Err(Fault::SignIn { scopes, error: account.needs_sign_in() });
+            }
+            is_retry = true;
+        }
+    }
+
+    async fn fetch_with(
+        &self,
+        token: Option<&str>,
+        method: Method,
+        extra: HeaderMap,
+        body: Option<String>,
+    ) -> Result<Response, Fault> {
         let mut headers = self.headers.clone();
         headers.extend(extra);
         headers.insert(
@@ -71,20 +116,20 @@ impl Http {
             }),
         );
         let session = self.session.lock().clone();
-        headers.extend(session.clone().map(|session| (reqwest::header::HeaderName::from_static(SESSION), session)));
+        headers.extend(session.map(|session| (reqwest::header::HeaderName::from_static(SESSION), session)));
         let mut request = self.client.request(method, self.url.clone());
+        if let Some(token) = token {
+            request = request.bearer_auth(token);
+        }
         if let Some(body) = body {
             headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
             request = request.body(body);
         }
         let response = request.headers(headers).send().await.map_err(|cause| match cause.is_connect() {
-            true => Fault::NotSent(web::failure(&self.url, &cause)),
+            true => Fault::Unconnected(web::failure(&self.url, &cause)),
             false => Fault::Failed(web::failure(&self.url, &cause)),
         })?;
-        if !response.status().is_success() {
-            return Err(refusal(response, session.is_some()).await);
-        }
-        if let Some(given) = response.headers().get(SESSION) {
+        if let Some(given) = response.headers().get(SESSION).filter(|_| response.status().is_success()) {
             self.session.lock().get_or_insert_with(|| given.clone());
         }
         Ok(response)
@@ -92,7 +137,7 @@ impl Http {
 
     pub async fn send(&self, message: Outgoing) -> Result<(), Fault> {
         let response = self.fetch(Method::POST, message.headers.clone(), Some(message.text)).await;
-        if let Err(Fault::NotSent(error)) = &response {
+        if let Err(Fault::Unconnected(error)) = &response {
             self.exchange.end(Ending { error: error.clone(), exit_code: None });
         }
         let response = response?;
@@ -193,7 +238,7 @@ impl Http {
                 {
                     asked_wait = retry_after;
                 }
-                Err(Fault::Http { .. } | Fault::Rpc(_)) => return false,
+                Err(Fault::Http { .. } | Fault::Rpc(_) | Fault::SignIn { .. }) => return false,
                 Err(_) => {}
             }
             if position.messages > messages || began.elapsed() > STABLE_AFTER {
@@ -223,7 +268,7 @@ fn is_stream(response: &Response) -> bool {
     kind.is_some_and(|kind| kind.to_lowercase().starts_with(EVENT_STREAM))
 }
 
-async fn refusal(response: Response, had_session: bool) -> Fault {
+async fn refusal(response: Response, had_session: bool, no_oauth: Option<&Error>) -> Fault {
     let (status, retry_after) = (response.status(), web::retry_after(&response));
     let location = response.headers().get(LOCATION).and_then(|to| response.url().join(to.to_str().ok()?).ok());
     let body = timeout(PARTING_TIME, web::body_within(response, ERROR_BODY_BYTES)).await;
@@ -246,7 +291,9 @@ async fn refusal(response: Response, had_session: bool) -> Fault {
             to.set_query(None);
             format!("It points to {to}. If you trust that address, make it the server's URL.")
         }
-        (401 | 403, ..) => "Check the credentials in the server's headers.".into(),
+        (401 | 403, ..) => no_oauth
+            .and_then(|why| why.hint.clone())
+            .unwrap_or_else(|| "Check that your account may use this server.".into()),
         (400 | 404 | 405, ..) => {
             "Check that the URL is the server's Streamable HTTP endpoint, which often ends in /mcp.".into()
         }

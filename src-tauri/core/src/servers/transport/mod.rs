@@ -1,6 +1,5 @@
 //! Carries messages to a server. What comes back goes to its [`Exchange`](super::client::Exchange).
 
-mod events;
 mod http;
 pub(crate) mod param_headers;
 mod stdio;

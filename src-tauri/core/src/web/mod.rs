@@ -1,5 +1,7 @@
 //! The HTTP clients that all of Wicket shares, and their errors in plain words.
 
+mod events;
+
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -7,6 +9,7 @@ use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, Response};
 use url::Url;
 
+pub(crate) use self::events::{Break, events};
 use crate::api::{Error, ErrorCode, Result};
 use crate::desktop::is_loopback;
 

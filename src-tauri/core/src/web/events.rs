@@ -9,12 +9,12 @@ use sse_stream::{Sse, SseByteStream};
 
 use crate::config::MAX_BYTES;
 
-pub(super) enum Break {
+pub(crate) enum Break {
     TooLarge,
     Disconnected,
 }
 
-pub(super) fn events(response: reqwest::Response) -> impl Stream<Item = Result<Sse, Break>> + Unpin + Send {
+pub(crate) fn events(response: reqwest::Response) -> impl Stream<Item = Result<Sse, Break>> + Unpin + Send {
     let unfinished = Arc::new(AtomicUsize::new(0));
     let counted = unfinished.clone();
     // The parser would end the stream at the first byte that is not UTF-8.

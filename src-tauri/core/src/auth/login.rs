@@ -1,0 +1,71 @@
+//! A server's login as it is kept: the client, its issuer's endpoints, and its tokens.
+
+use oauth2::TokenResponse;
+use serde::{Deserialize, Serialize};
+
+/// A token is renewed this long before it expires, or halfway through a shorter life.
+const RENEWAL_MARGIN_MS: i64 = 60_000;
+
+/// Stored sealed, as JSON. Times are milliseconds since 1970.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Login {
+    /// A hash of the URL and the client id that the login was made for. It serves no others.
+    pub binding: String,
+    pub issuer: String,
+    pub token_endpoint: String,
+    pub revocation_endpoint: Option<String>,
+    pub resource: String,
+    /// All that have been asked for so far.
+    pub scopes: Vec<String>,
+    pub client: OAuthClient,
+    pub tokens: Option<Tokens>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct OAuthClient {
+    pub id: String,
+    /// Only from dynamic registration. A pre-registered client's stays in its entry.
+    pub secret: Option<String>,
+    pub secret_in_body: bool,
+    /// Present while a dynamic registration can be used again. Its issuer may match this exactly.
+    pub registered_redirect: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Tokens {
+    pub access: String,
+    pub refresh: Option<String>,
+    pub renew_at: Option<i64>,
+    pub expires_at: Option<i64>,
+}
+
+impl Tokens {
+    pub fn from_response(response: &impl TokenResponse) -> Self {
+        let now = crate::now();
+        let life = response
+            .expires_in()
+            .map(|life| i64::try_from(life.as_millis()).unwrap_or(i64::MAX))
+            .filter(|life| *life > 0);
+        Self {
+            access: response.access_token().secret().clone(),
+            refresh: response.refresh_token().map(|token| token.secret().clone()).filter(|token| !token.is_empty()),
+            renew_at: life.map(|life| now.saturating_add(life - RENEWAL_MARGIN_MS.min(life / 2))),
+            expires_at: life.map(|life| now.saturating_add(life)),
+        }
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.renew_at.is_some_and(|at| crate::now() >= at)
+    }
+
+    pub fn has_expired(&self) -> bool {
+        self.expires_at.is_some_and(|at| crate::now() >= at)
+    }
+}
+
+impl Login {
+    pub fn credentials(&self) -> impl Iterator<Item = &str> {
+        let tokens = self.tokens.iter().flat_map(|tokens| std::iter::once(&tokens.access).chain(&tokens.refresh));
+        tokens.chain(&self.client.secret).map(String::as_str)
+    }
+}

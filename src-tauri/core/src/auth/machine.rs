@@ -1,0 +1,68 @@
+//! The client-credentials extension: a login with no person and no browser.
+
+use rmcp::transport::auth::{ClientCredentialsConfig, JwtSigningAlgorithm};
+
+use super::Account;
+use super::discovery::{Issuer, explain};
+use super::login::{Login, OAuthClient, Tokens};
+use super::token_endpoint::TokenEndpoint;
+use crate::api::{Error, ErrorCode, Result};
+
+impl Account {
+    pub(super) fn may_act_for_itself(&self) -> bool {
+        self.oauth.client_secret.is_some() || self.oauth.private_key.is_some()
+    }
+
+    /// Because the entry says so, or because the issuer offers nothing else.
+    pub(super) fn acts_for_itself(&self, issuer: &Issuer) -> bool {
+        let grants = |grant| issuer.lists("grant_types_supported", grant);
+        self.oauth.client_credentials
+            || self.oauth.private_key.is_some()
+            || (self.may_act_for_itself() && grants("client_credentials") && !grants("authorization_code"))
+    }
+
+    pub(super) async fn use_client_credentials(&self, issuer: Issuer, earlier: Option<Login>) -> Result<()> {
+        let client_id = self.oauth.client_id.clone().unwrap_or_default();
+        let mut login = self.new_login(
+            &issuer,
+            OAuthClient::named(client_id.clone(), &issuer),
+            self.scopes(&issuer, earlier.as_ref()),
+        );
+        login.tokens = Some(match &self.oauth.private_key {
+            None => TokenEndpoint::new(&login, self.oauth.client_secret.as_deref())?.client_credentials().await?,
+            Some(key) => {
+                let grant = ClientCredentialsConfig::PrivateKeyJwt {
+                    client_id,
+                    signing_key: key.clone().into_bytes(),
+                    signing_algorithm: algorithm(self.oauth.signing_algorithm.as_deref())?,
+                    token_endpoint_audience: None,
+                    scopes: login.scopes.clone(),
+                    resource: Some(login.resource.clone()),
+                };
+                // rmcp's future for this grant cannot move between threads.
+                let runtime = tokio::runtime::Handle::current();
+                let exchange =
+                    move || runtime.block_on(issuer.rmcp.exchange_client_credentials(&grant)).map_err(explain);
+                Tokens::from_response(&crate::home::blocking(exchange).await?)
+            }
+        });
+        // Another can be had at any time, so it need not be kept, and no keychain is needed.
+        self.conceal(&login);
+        *self.shared.machine_login.lock() = Some(login);
+        Ok(())
+    }
+}
+
+pub(crate) fn algorithm(name: Option<&str>) -> Result<JwtSigningAlgorithm> {
+    Ok(match name.unwrap_or("RS256") {
+        "RS256" => JwtSigningAlgorithm::RS256,
+        "RS384" => JwtSigningAlgorithm::RS384,
+        "RS512" => JwtSigningAlgorithm::RS512,
+        "ES256" => JwtSigningAlgorithm::ES256,
+        "ES384" => JwtSigningAlgorithm::ES384,
+        other => {
+            return Err(Error::new(ErrorCode::Invalid, format!("Wicket cannot sign with {other:?}."))
+                .hint("Use RS256, RS384, RS512, ES256 or ES384."));
+        }
+    })
+}

@@ -1,0 +1,251 @@
+//! OAuth 2.1 for remote servers: a token for each request, renewed once however many need it.
+
+mod browser;
+mod callback;
+mod discovery;
+mod login;
+mod machine;
+mod token_endpoint;
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use parking_lot::Mutex;
+use rmcp::transport::auth::WWWAuthenticateParams;
+use url::Url;
+
+pub(crate) use self::callback::parse_redirect;
+use self::discovery::Issuer;
+use self::login::{Login, OAuthClient};
+pub(crate) use self::machine::algorithm;
+use self::token_endpoint::{TokenEndpoint, TokenError};
+use crate::api::{Error, ErrorCode, OAuth, Remote, Result};
+use crate::config::entry::parse_url;
+use crate::desktop::is_secure;
+use crate::json;
+use crate::secrets::LOGIN_PREFIX;
+use crate::servers::Context;
+
+/// One server's identity at its issuer. Two entries with one URL have two.
+#[derive(Clone)]
+pub(crate) struct Account {
+    context: Arc<Context>,
+    server: String,
+    url: Url,
+    oauth: OAuth,
+    shared: Arc<Shared>,
+}
+
+/// What outlives a server's connections.
+#[derive(Default)]
+pub(crate) struct Shared {
+    /// The last `WWW-Authenticate` header, with the binding of the account that got it.
+    challenge: Mutex<Option<(String, String)>>,
+    machine_login: Mutex<Option<Login>>,
+    signing_in: tokio::sync::Mutex<()>,
+}
+
+fn failed(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::Unreachable, message)
+}
+
+pub(crate) fn needs_sign_in(server: &str) -> Error {
+    Error::new(ErrorCode::SignInNeeded, format!("{server} needs you to sign in."))
+        .hint(format!("Sign in from the window, or run `wicket login {}`.", shell_words::quote(server)))
+}
+
+pub(crate) fn login_name(server: &str) -> String {
+    format!("{LOGIN_PREFIX}{server}")
+}
+
+impl Account {
+    /// `remote` has its references filled in. The error says why this server cannot use OAuth.
+    pub fn new(context: Arc<Context>, server: &str, remote: &Remote, shared: Arc<Shared>) -> Result<Self> {
+        let url = parse_url(&remote.url)?;
+        if remote.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")) || !url.username().is_empty() {
+            return Err(Error::invalid(format!("{server} has credentials of its own in its setup."))
+                .hint("Check the server's Authorization header, or remove it to sign in instead."));
+        }
+        if !is_secure(&url) {
+            return Err(Error::invalid(format!("{server} is on plain HTTP, where a token could be read on the way."))
+                .hint("Wicket signs in only over https or on this computer. Change the server's URL."));
+        }
+        Ok(Self { context, server: server.to_owned(), url, oauth: (*remote.oauth).clone(), shared })
+    }
+
+    fn binding(&self) -> String {
+        json::hash(&(self.url.as_str(), &self.oauth.client_id))
+    }
+
+    /// Read anew each time, as another process may have renewed it or signed out.
+    async fn load(&self) -> Result<Option<Login>> {
+        let machine_login = self.shared.machine_login.lock().clone();
+        let login = match machine_login {
+            Some(login) if login.binding == self.binding() && self.may_act_for_itself() => Some(login),
+            _ => read(&self.context, &self.server).await?,
+        };
+        Ok(login.filter(|login| login.binding == self.binding()).inspect(|login| self.conceal(login)))
+    }
+
+    fn conceal(&self, login: &Login) {
+        login.credentials().for_each(|credential| self.context.secrets.conceal(&login_name(&self.server), credential));
+    }
+
+    async fn save(&self, login: &Login) -> Result<()> {
+        self.conceal(login);
+        self.context.secrets.set(&login_name(&self.server), &json::text(login)).await
+    }
+
+    async fn lock(&self) -> Result<std::fs::File> {
+        lock(&self.context, &self.server).await
+    }
+
+    /// The access token to send, renewed if it is about to expire.
+    pub async fn token(&self) -> Result<Option<String>> {
+        // With the keychain locked, the server may well answer without one. If it does not, `renew` says why.
+        let Some(tokens) = self.load().await.ok().flatten().and_then(|login| login.tokens) else { return Ok(None) };
+        if !tokens.is_due() {
+            return Ok(Some(tokens.access));
+        }
+        match self.renew(Some(tokens.access.clone())).await {
+            Ok(Some(renewed)) => Ok(Some(renewed)),
+            _ if !tokens.has_expired() => Ok(Some(tokens.access)),
+            other => other,
+        }
+    }
+
+    pub fn needs_sign_in(&self) -> Error {
+        needs_sign_in(&self.server)
+    }
+
+    pub fn note_challenge(&self, header: &str) {
+        *self.shared.challenge.lock() = Some((self.binding(), header.to_owned()));
+    }
+
+    fn challenge(&self) -> Option<String> {
+        self.shared.challenge.lock().clone().filter(|(binding, _)| *binding == self.binding()).map(|(_, header)| header)
+    }
+
+    /// The scopes that a 403 asks for, if that is what it is about.
+    pub fn missing_scopes(&self, header: &str) -> Option<Vec<String>> {
+        let challenge = WWWAuthenticateParams::parse(header, &self.url);
+        challenge
+            .is_insufficient_scope()
+            .then(|| challenge.scope.unwrap_or_default().split_whitespace().map(str::to_owned).collect())
+    }
+
+    /// A token in place of `spent`, if one can be had without the person.
+    pub async fn renew(&self, spent: Option<String>) -> Result<Option<String>> {
+        // In a task of its own: cancelled halfway, it would lose a refresh token that the issuer has rotated.
+        let account = self.clone();
+        let renewing = self.context.tasks.spawn(async move { account.renew_alone(spent).await });
+        renewing.await.map_err(|cause| Error::other(format!("Internal failure: {cause}.")))?
+    }
+
+    async fn renew_alone(&self, spent: Option<String>) -> Result<Option<String>> {
+        let _one_process_at_a_time = self.lock().await?;
+        let login = match self.load().await {
+            // The app can still sign in anew, and hold that login in memory.
+            Err(error) if error.code == ErrorCode::Keychain && self.context.is_app() => None,
+            login => login?,
+        };
+        let tokens = login.as_ref().and_then(|login| login.tokens.clone());
+        if let Some(tokens) =
+            tokens.as_ref().filter(|tokens| Some(&tokens.access) != spent.as_ref() && !tokens.has_expired())
+        {
+            return Ok(Some(tokens.access.clone()));
+        }
+        let is_machine = login.is_some() && login == *self.shared.machine_login.lock();
+        match (login, tokens.and_then(|tokens| tokens.refresh)) {
+            (Some(login), Some(refresh)) if !is_machine => self.refresh(login, &refresh).await,
+            (login, _) => self.renew_as_machine(login).await,
+        }
+    }
+
+    async fn refresh(&self, mut login: Login, token: &str) -> Result<Option<String>> {
+        let refreshed = TokenEndpoint::new(&login, self.oauth.client_secret.as_deref())?.refresh(token).await;
+        match refreshed {
+            Ok(tokens) => login.tokens = Some(tokens),
+            Err(TokenError::Passing(error)) => return Err(error),
+            Err(TokenError::Refused(_)) => return Ok(None),
+            // The entry's secret may only be mistyped, and the login good.
+            Err(TokenError::BadClient(error)) if self.oauth.client_secret.is_some() => return Err(error),
+            Err(TokenError::BadClient(_)) => (login.tokens, login.client.registered_redirect) = (None, None),
+            Err(TokenError::BadGrant(_)) => login.tokens = None,
+        }
+        self.save(&login).await?;
+        Ok(login.tokens.map(|tokens| tokens.access))
+    }
+
+    /// A token with more scopes, if one can be had without the person.
+    pub async fn widen(&self) -> Result<Option<String>> {
+        self.renew_as_machine(self.load().await?).await
+    }
+
+    async fn renew_as_machine(&self, earlier: Option<Login>) -> Result<Option<String>> {
+        if !self.may_act_for_itself() {
+            return Ok(None);
+        }
+        let issuer = self.discover(earlier.as_ref()).await?;
+        if !self.acts_for_itself(&issuer) {
+            return Ok(None);
+        }
+        self.use_client_credentials(issuer, earlier).await?;
+        Ok(self.load().await?.and_then(|login| login.tokens).map(|tokens| tokens.access))
+    }
+
+    async fn discover(&self, earlier: Option<&Login>) -> Result<Issuer> {
+        let issuer = Issuer::discover(&self.url, self.challenge().as_deref(), self.oauth.issuer.as_deref()).await?;
+        match earlier {
+            Some(login) if login.issuer != issuer.id() && self.oauth.client_id.is_some() && self.oauth.issuer.is_none() => {
+                Err(failed(format!("The server now signs in at {}, but its client id belongs to {}.", issuer.id(), login.issuer))
+                    .hint("If that change is expected, sign out, put the new issuer's client in the server's setup, and sign in."))
+            }
+            _ => Ok(issuer),
+        }
+    }
+
+    /// The person's choice or else the server's, with all that were asked for before and any that the server demands.
+    fn scopes(&self, issuer: &Issuer, earlier: Option<&Login>) -> Vec<String> {
+        let chosen = if self.oauth.scopes.is_empty() { &issuer.scopes } else { &self.oauth.scopes };
+        let demanded = self.challenge().and_then(|header| self.missing_scopes(&header)).unwrap_or_default();
+        let all: IndexSet<&String> =
+            earlier.iter().flat_map(|login| &login.scopes).chain(chosen).chain(&demanded).collect();
+        all.into_iter().cloned().collect()
+    }
+
+    fn new_login(&self, issuer: &Issuer, client: OAuthClient, scopes: Vec<String>) -> Login {
+        Login {
+            binding: self.binding(),
+            issuer: issuer.id().to_owned(),
+            token_endpoint: issuer.metadata.token_endpoint.clone(),
+            revocation_endpoint: issuer.revocation_endpoint.clone(),
+            resource: issuer.resource.clone(),
+            scopes,
+            client,
+            tokens: None,
+        }
+    }
+}
+
+async fn lock(context: &Context, server: &str) -> Result<std::fs::File> {
+    context.home.lock(&format!("login-{}", &json::hash(server)[..16])).await
+}
+
+async fn read(context: &Context, server: &str) -> Result<Option<Login>> {
+    Ok(context.secrets.get(&login_name(server)).await?.and_then(|text| serde_json::from_str(&text).ok()))
+}
+
+/// Forgets a server's login whatever happens, and returns whether its issuer has revoked it too.
+pub(crate) async fn sign_out(context: &Context, server: &str, account: Option<&Account>) -> Result<bool> {
+    let _no_refresh_meanwhile = lock(context, server).await?;
+    let login = read(context, server).await.ok().flatten();
+    context.secrets.remove(&login_name(server)).await?;
+    account.inspect(|account| drop(account.shared.machine_login.lock().take()));
+    let Some(login) = login else { return Ok(false) };
+    // After an edit, the entry's secret may be for another issuer.
+    let secret = account
+        .filter(|account| account.binding() == login.binding)
+        .and_then(|account| account.oauth.client_secret.as_deref());
+    Ok(TokenEndpoint::new(&login, secret)?.revoke().await)
+}

@@ -1,0 +1,61 @@
+//! A server's request to use a model. Whatever goes back has been read, or written, by the person.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::Inbox;
+use crate::api::{Answer, Ask, Error, ErrorCode, Result};
+use crate::json;
+
+/// Room for a few images.
+const MAX_REQUEST_BYTES: usize = 16 << 20;
+
+pub(crate) struct Sampling {
+    params: String,
+}
+
+impl Sampling {
+    pub fn read(params: Option<&RawValue>) -> Result<Self> {
+        let unusable = |why: &str| {
+            Error::new(ErrorCode::Server, format!("The server's request for a model cannot be shown. {why}"))
+        };
+        let text = params.map_or("{}", RawValue::get);
+        if text.len() > MAX_REQUEST_BYTES {
+            return Err(unusable("It is past the limit of 16 MiB."));
+        }
+        let request = json::Object::parse(text, "It").map_err(|error| unusable(&error.message))?;
+        if !request.value["messages"].is_array() || request.value["maxTokens"].as_u64().is_none_or(|limit| limit == 0) {
+            return Err(unusable("It needs messages and maxTokens."));
+        }
+        Ok(Self { params: request.raw.get().to_owned() })
+    }
+
+    /// The result for the server, or a `Refused` error.
+    pub async fn ask(&self, inbox: &Arc<Inbox>, server: &str, tool: Option<&str>) -> Result<Box<RawValue>> {
+        let ask = Ask::Sampling { tool: tool.map(str::to_owned), params: self.params.clone(), draft: None };
+        match inbox.post(server, ask)?.answer().await {
+            Answer::Submit { content } => Ok(RawValue::from_string(content).expect("the inbox has checked it")),
+            _ => Err(Error::new(ErrorCode::Refused, "The request to use a model was denied.")),
+        }
+    }
+}
+
+/// The reply as a `CreateMessageResult`, with what a reply written by hand leaves out.
+pub(super) fn complete_reply(content: &str) -> Result<String> {
+    let given = json::Object::parse(content, "The reply")?;
+    let is_block = |block: &Value| block["type"].is_string();
+    let blocks = &given.value["content"];
+    if !is_block(blocks) && !blocks.as_array().is_some_and(|blocks| blocks.iter().all(is_block)) {
+        return Err(
+            Error::invalid("The reply has no content.").hint(r#"Give {"content": {"type": "text", "text": "..."}}."#)
+        );
+    }
+    let mut fields: indexmap::IndexMap<String, Box<RawValue>> =
+        serde_json::from_str(given.raw.get()).unwrap_or_default();
+    for (key, default) in [("role", "assistant"), ("model", "written-by-the-user"), ("stopReason", "endTurn")] {
+        fields.entry(key.into()).or_insert_with(|| json::raw(default));
+    }
+    Ok(json::text(&fields))
+}

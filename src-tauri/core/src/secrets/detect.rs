@@ -1,0 +1,217 @@
+//! Finds the credentials in launch settings, and swaps them for `${secret:NAME}` references.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::api::{Launch, Slot};
+use crate::config::variables::{Part, parts};
+
+/// A value taken out of launch settings.
+pub(crate) struct Extracted {
+    pub name: String,
+    pub value: String,
+}
+
+/// Whether a variable, header or flag with this name usually holds a credential.
+pub(crate) fn names_credential(name: &str) -> bool {
+    const ENDINGS: [&str; 9] =
+        ["key", "token", "secret", "password", "passwd", "passphrase", "credentials", "credential", "cookie"];
+    const WORDS: [&str; 9] = ["authorization", "auth", "bearer", "pat", "pass", "pwd", "jwt", "sig", "signature"];
+    let name = name.to_lowercase();
+    let last = name.rsplit(['_', '-', '.']).find(|word| word.chars().any(char::is_alphabetic)).unwrap_or_default();
+    ENDINGS.iter().any(|ending| last.ends_with(ending)) || WORDS.contains(&last)
+}
+
+/// A flag, a number or a path is a setting, whatever its name.
+fn is_setting(value: &str) -> bool {
+    let is_path = (value.starts_with('/') && value.contains('.'))
+        || ["~/", "./", "../"].iter().any(|start| value.starts_with(start))
+        || value.get(1..3) == Some(":\\");
+    value.is_empty()
+        || is_path
+        || value.parse::<u16>().is_ok()
+        || ["true", "false", "yes", "no", "on", "off", "none"].contains(&value.to_lowercase().as_str())
+}
+
+/// Long, with letters and digits mixed and no words.
+fn looks_random(text: &str) -> bool {
+    let kind = |letter: u8| (letter.is_ascii_digit(), letter.is_ascii_uppercase());
+    let switches = text.as_bytes().windows(2).filter(|pair| kind(pair[0]) != kind(pair[1])).count();
+    let is_token = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=+".contains(&byte));
+    text.len() >= 24 && is_token && text.bytes().any(|byte| byte.is_ascii_digit()) && switches * 4 >= text.len()
+}
+
+/// Where the credentials are in `value`, which stands under `key`.
+fn spans(key: &str, value: &str) -> Vec<Range<usize>> {
+    static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#"(?x)
+            ://[^/:@\s]*:([^/\s]+)@
+          | (?i:bearer|basic)\ +([A-Za-z0-9._~+/=-]{8,})
+          | \b((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|[sr]k_test_|xox[abprs]-|AKIA|AIza|hf_|ntn_|lin_api_|tvly-)[A-Za-z0-9_-]{12,})
+          | \b(eyJ[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+)
+          | (-----BEGIN[A-Z\ ]+PRIVATE\ KEY-----(?s:.+))"#;
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    static PAIR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"([A-Za-z][A-Za-z0-9_.-]*)(?:=|"\s*:\s*"|:\ ?)([^&;\s"/][^&;"]*)"#).expect("a valid pattern")
+    });
+    let mut found: Vec<Range<usize>> =
+        SHAPES.captures_iter(value).filter_map(|shape| Some(shape.iter().skip(1).flatten().next()?.range())).collect();
+    let mut add = |span: Range<usize>| {
+        if !found.iter().any(|other| other.start < span.end && span.start < other.end) {
+            found.push(span);
+        }
+    };
+    for pair in PAIR.captures_iter(value).filter(|pair| names_credential(&pair[1]) && !is_setting(&pair[2])) {
+        add(pair.get(2).expect("it always takes part").range());
+    }
+    if value.contains("://") {
+        let segments = value.split(['/', '?', '&', '=']).filter(|segment| looks_random(segment));
+        segments.for_each(|segment| add(value.find(segment).map_or(0..0, |start| start..start + segment.len())));
+    } else if !key.is_empty() && looks_random(value) {
+        add(0..value.len());
+    }
+    if names_credential(key) && !is_setting(value) {
+        // A shape that is only part of such a value would leave the rest in the file.
+        let scheme = ["bearer ", "basic ", "token "]
+            .iter()
+            .find(|scheme| value.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)));
+        found = std::iter::once(scheme.map_or(0, |scheme| scheme.len())..value.len()).collect();
+    }
+    found.retain(|span| !span.is_empty() && !touches_reference(value, span));
+    found.sort_by_key(|span| span.start);
+    found
+}
+
+fn touches_reference(value: &str, span: &Range<usize>) -> bool {
+    let is_inside = value[..span.start].rfind("${").is_some_and(|open| !value[open..span.start].contains('}'));
+    is_inside || parts(&value[span.clone()]).iter().any(|part| !matches!(part, Part::Text(_)))
+}
+
+/// Each place with the key that it stands under, and its value.
+fn slots(launch: &mut Launch) -> Vec<(Slot, String, &mut String)> {
+    match launch {
+        Launch::Stdio(program) => {
+            let flag = |word: &String| {
+                if word.starts_with("--") && !word.contains('=') { word[2..].to_owned() } else { String::new() }
+            };
+            let flags: Vec<String> = std::iter::once(String::new()).chain(program.args.iter().map(flag)).collect();
+            let args = program.args.iter_mut().zip(flags).enumerate();
+            let args = args.map(|(index, (value, flag))| {
+                (Slot::Argument { index }, if value.starts_with("--") { String::new() } else { flag }, value)
+            });
+            program
+                .env
+                .iter_mut()
+                .map(|(name, value)| (Slot::Env { name: name.clone() }, name.clone(), value))
+                .chain(args)
+                .collect()
+        }
+        Launch::Http(remote) => {
+            let mut slots = vec![(Slot::Url, String::new(), &mut remote.url)];
+            slots.extend(
+                remote
+                    .headers
+                    .iter_mut()
+                    .map(|(name, value)| (Slot::Header { name: name.clone() }, name.clone(), value)),
+            );
+            slots.extend(
+                remote.oauth.client_secret.as_mut().map(|value| (Slot::ClientSecret, "clientSecret".into(), value)),
+            );
+            slots.extend(remote.oauth.private_key.as_mut().map(|value| (Slot::PrivateKey, "privateKey".into(), value)));
+            slots
+        }
+    }
+}
+
+/// The whole value, less what must stay in sight for consent to mean anything.
+fn whole(slot: &Slot, value: &str) -> Option<Range<usize>> {
+    let start = match slot {
+        Slot::Url => value.match_indices('/').nth(2)?.0 + 1,
+        _ => 0,
+    };
+    Some(start..value.len()).filter(|span| !span.is_empty() && !touches_reference(value, span))
+}
+
+fn spans_to_take(slot: &Slot, key: &str, value: &str, chosen: Option<&[Slot]>) -> Vec<Range<usize>> {
+    let found = spans(key, value);
+    match chosen {
+        _ if matches!(slot, Slot::ClientSecret | Slot::PrivateKey) => whole(slot, value).into_iter().collect(),
+        Some(chosen) if !chosen.contains(slot) => Vec::new(),
+        Some(_) if found.is_empty() => whole(slot, value).into_iter().collect(),
+        _ => found,
+    }
+}
+
+/// The places that hold something which looks like a credential.
+pub(crate) fn credential_slots(launch: &Launch) -> Vec<Slot> {
+    let holds = |(slot, key, value): &(Slot, String, &mut String)| !spans_to_take(slot, key, value, None).is_empty();
+    slots(&mut launch.clone()).into_iter().filter(holds).map(|(slot, ..)| slot).collect()
+}
+
+/// Takes out the values in `chosen`, or with `None` all that look like credentials. `is_free` judges a new name.
+pub(crate) fn extract(
+    server: &str,
+    launch: &mut Launch,
+    chosen: Option<&[Slot]>,
+    is_free: impl Fn(&str) -> bool,
+) -> Vec<Extracted> {
+    let mut extracted: Vec<Extracted> = Vec::new();
+    for (slot, key, value) in slots(launch) {
+        let label = match &slot {
+            Slot::Url => "url".to_owned(),
+            Slot::Argument { index } if key.is_empty() => format!("argument{}", index + 1),
+            _ => key.clone(),
+        };
+        let stem = format!("{server}.{label}")
+            .replace(|letter: char| !letter.is_ascii_alphanumeric() && !"_.-".contains(letter), "_");
+        for span in spans_to_take(&slot, &key, value, chosen).into_iter().rev() {
+            let name =
+                crate::text::free_name(&stem, |name| is_free(name) && extracted.iter().all(|taken| taken.name != name));
+            extracted.push(Extracted { value: value[span.clone()].replace("$${", "${"), name: name.clone() });
+            value.replace_range(span, &format!("${{secret:{name}}}"));
+        }
+    }
+    extracted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(key: &str, value: &str, expected: &[&str]) {
+        assert_eq!(spans(key, value).into_iter().map(|span| &value[span]).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn credentials_are_found_by_name_and_by_shape() {
+        check("BRAVE_API_KEY", "abc", &["abc"]);
+        check("PGPASSWORD", "a b", &["a b"]);
+        check("Authorization", "Bearer abc.def", &["abc.def"]);
+        check("X", "ghp_0123456789abcdefghij", &["ghp_0123456789abcdefghij"]);
+        check("ANY", "9f86d081884c7d659a2feaa0c55ad015", &["9f86d081884c7d659a2feaa0c55ad015"]);
+        check("DATABASE_URL", "postgres://me:s3cr@t@db/app", &["s3cr@t"]);
+        check("", "https://a.example/mcp?profile=x&apiKey=abc&b=1", &["abc"]);
+        check("", "https://a.example/s/Zm9vYmFyMTIzNDU2Nzg5MGFiY2Rl/mcp", &["Zm9vYmFyMTIzNDU2Nzg5MGFiY2Rl"]);
+        check("", "--api-key=abc", &["abc"]);
+        check("", "X-Api-Key: abc", &["abc"]);
+        check("HEADERS", r#"{"Authorization": "Bearer abcdefgh1", "Version": "2"}"#, &["abcdefgh1"]);
+    }
+
+    #[test]
+    fn settings_and_references_are_left_alone() {
+        check("MAX_TOKENS", "4096", &[]);
+        check("USE_AUTH", "true", &[]);
+        check("TOKEN_PATH", "token.json", &[]);
+        check("GOOGLE_APPLICATION_CREDENTIALS", "/srv/key.json", &[]);
+        check("API_KEY", "${API_KEY}", &[]);
+        check("Authorization", "Bearer ${secret:a.token}", &[]);
+        check("", "https://a.example/mcp?key=${secret:a.url}", &[]);
+        check("", "postgres://me:${secret:a.password}@db/app", &[]);
+        check("", "@modelcontextprotocol/server-filesystem@2026.1.14", &[]);
+        check("", "mcp-server-for-long-names-v2-beta", &[]);
+    }
+}

@@ -1,0 +1,79 @@
+//! The system's keychain, which holds the small keys that seal Wicket's secrets.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use keyring_core::{CredentialStore, Entry};
+
+use crate::api::{Error, ErrorCode, Result};
+
+/// Long enough to type the password into an unlock prompt.
+const TIME_LIMIT: Duration = Duration::from_secs(45);
+
+pub(crate) type Connect = Arc<dyn Fn() -> keyring_core::Result<Arc<CredentialStore>> + Send + Sync>;
+
+pub(crate) struct Keychain {
+    service: String,
+    connect: Connect,
+}
+
+fn system_store() -> keyring_core::Result<Arc<CredentialStore>> {
+    #[cfg(target_os = "macos")]
+    use apple_native_keyring_store::keychain::Store;
+    #[cfg(windows)]
+    use windows_native_keyring_store::Store;
+    #[cfg(target_os = "linux")]
+    use zbus_secret_service_keyring_store::Store;
+    Ok(Store::new()?)
+}
+
+pub(super) fn unavailable(why: impl std::fmt::Display) -> Error {
+    Error::new(ErrorCode::Keychain, format!("The keychain cannot be used: {why}."))
+        .hint("Unlock it, or install one such as GNOME Keyring. Or keep the value in an environment variable, and write ${VAR} in its place.")
+}
+
+impl Keychain {
+    pub fn system(home_tag: Option<&str>) -> Self {
+        Self::new(home_tag, Arc::new(system_store))
+    }
+
+    pub fn new(home_tag: Option<&str>, connect: Connect) -> Self {
+        Self { service: home_tag.map_or("Wicket".into(), |tag| format!("Wicket-{tag}")), connect }
+    }
+
+    /// Connects anew each time, so that a keychain that appears later is found.
+    async fn with_entry<T: Send + 'static>(
+        &self,
+        id: &str,
+        work: impl FnOnce(Entry) -> keyring_core::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (connect, service, account) = (self.connect.clone(), self.service.clone(), format!("key-{id}"));
+        let (done, result) = tokio::sync::oneshot::channel();
+        // Not the runtime's pool: it would wait at exit for a prompt that nobody answers.
+        std::thread::spawn(move || {
+            drop(done.send(connect().and_then(|store| work(store.build(&service, &account, None)?))))
+        });
+        match tokio::time::timeout(TIME_LIMIT, result).await {
+            Ok(Ok(result)) => result.map_err(unavailable),
+            Ok(Err(_)) => Err(unavailable("its library failed")),
+            Err(_) => Err(unavailable(format!("it did not answer within {} s", TIME_LIMIT.as_secs()))),
+        }
+    }
+
+    /// Finds out whether there is a keychain at all, without prompting.
+    pub async fn reach(&self) -> Result<()> {
+        self.with_entry("probe", |_| Ok(())).await
+    }
+
+    pub async fn read(&self, id: &str) -> Result<Option<String>> {
+        let read = |entry: Entry| match entry.get_password() {
+            Err(keyring_core::Error::NoEntry) => Ok(None),
+            found => found.map(Some),
+        };
+        self.with_entry(id, read).await
+    }
+
+    pub async fn write(&self, id: &str, key: String) -> Result<()> {
+        self.with_entry(id, move |entry| entry.set_password(&key)).await
+    }
+}

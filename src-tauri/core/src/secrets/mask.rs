@@ -1,0 +1,146 @@
+//! Replaces known secrets in text with their names.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use indexmap::IndexMap;
+use parking_lot::{Mutex, RwLock};
+
+use crate::api::Error;
+use crate::json;
+
+/// Anything shorter turns up in text by chance.
+const SHORTEST: usize = 5;
+/// Spellings of tokens that have been replaced are dropped, oldest first, past this many for one name.
+const SPELLINGS_KEPT: usize = 256;
+
+#[derive(Default)]
+pub(crate) struct Mask {
+    /// Each spelling, with its secret's name.
+    known: Mutex<IndexMap<String, String>>,
+    finder: RwLock<Option<Arc<Finder>>>,
+}
+
+struct Finder {
+    automaton: AhoCorasick,
+    replacements: Vec<String>,
+}
+
+/// As it is, in JSON, in a URL, and line by line as a log would cut it.
+fn spellings(value: &str) -> Vec<String> {
+    let in_json = json::text(value);
+    let in_json = &in_json[1..in_json.len() - 1];
+    let in_form: String = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
+    let mut all = vec![
+        value.trim().to_owned(),
+        in_json.to_owned(),
+        in_json.replace('/', "\\/"),
+        in_form.replace('+', "%20"),
+        in_form,
+    ];
+    all.extend(
+        value.lines().map(str::trim).filter(|line| line.len() >= 16 && !line.starts_with("-----")).map(str::to_owned),
+    );
+    all.retain(|spelling| spelling.len() >= SHORTEST);
+    all
+}
+
+/// A password such as "postgres" is also a word in files and tables, which masking would corrupt.
+fn is_ordinary_word(text: &str) -> bool {
+    text.len() <= 10 && text.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+impl Mask {
+    pub fn add(&self, name: &str, value: &str) {
+        let mut known = self.known.lock();
+        let name: String =
+            name.chars().filter(|letter| !letter.is_control() && !matches!(letter, '"' | '\\')).collect();
+        let before = known.len();
+        for spelling in spellings(value) {
+            known.entry(spelling).or_insert_with(|| name.clone());
+        }
+        if known.len() == before {
+            return;
+        }
+        let surplus = known.values().filter(|owner| **owner == name).count().saturating_sub(SPELLINGS_KEPT);
+        known.extract_if(.., |_, owner| *owner == name).take(surplus).for_each(drop);
+        let automaton = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(known.keys())
+            .expect("the patterns are few");
+        let replacements = known.values().map(|name| format!("[secret {name}]")).collect();
+        *self.finder.write() = Some(Arc::new(Finder { automaton, replacements }));
+    }
+
+    fn replace<'a>(&self, text: &'a str, spare: fn(&str) -> bool) -> Cow<'a, str> {
+        let Some(finder) = self.finder.read().clone() else { return text.into() };
+        let (mut masked, mut end) = (String::new(), 0);
+        for found in finder.automaton.find_iter(text).filter(|found| !spare(&text[found.range()])) {
+            masked += &text[end..found.start()];
+            masked += &finder.replacements[found.pattern()];
+            end = found.end();
+        }
+        if end == 0 { text.into() } else { (masked + &text[end..]).into() }
+    }
+
+    /// For logs and messages.
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.replace(text, |_| false)
+    }
+
+    pub fn error(&self, error: Error) -> Error {
+        Error {
+            code: error.code,
+            message: self.text(&error.message).into(),
+            hint: error.hint.map(|hint| self.text(&hint).into()),
+        }
+    }
+
+    /// For arguments, results and definitions. Only strings change, so the text stays JSON.
+    pub fn json<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        // Python writes letters outside ASCII as escapes.
+        let may_be_escaped = text.contains("\\u") && self.known.lock().keys().any(|spelling| !spelling.is_ascii());
+        if !may_be_escaped && matches!(self.replace(text, is_ordinary_word), Cow::Borrowed(_)) {
+            return text.into();
+        }
+        let mask_token = |token: &'a str| match serde_json::from_str::<String>(token)
+            .as_deref()
+            .map(|string| self.replace(string, is_ordinary_word))
+        {
+            Ok(Cow::Owned(masked)) => Cow::Owned(json::text(&masked)),
+            _ => token.into(),
+        };
+        json::tokens(text).map(mask_token).collect::<String>().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mask(value: &str) -> Mask {
+        let mask = Mask::default();
+        mask.add("KEY", value);
+        mask
+    }
+
+    #[test]
+    fn a_secret_is_found_in_its_usual_spellings() {
+        let mask = mask("p@ss \"w/rd");
+        assert_eq!(mask.text(r#"p@ss "w/rd p%40ss%20%22w%2Frd p@ss \"w/rd"#), "[secret KEY] [secret KEY] [secret KEY]");
+        assert_eq!(mask.json(r#"{"t":"{\"k\":\"p@ss \\\"w/rd\"}"}"#), r#"{"t":"{\"k\":\"[secret KEY]\"}"}"#);
+    }
+
+    #[test]
+    fn json_stays_json() {
+        assert_eq!(mask("123456").json(r#"{"n":91234567,"s":"a123456"}"#), r#"{"n":91234567,"s":"a[secret KEY]"}"#);
+        assert_eq!(mask("pässwort1").json(r#"["p\u00e4sswort1"]"#), r#"["[secret KEY]"]"#);
+    }
+
+    #[test]
+    fn an_ordinary_word_is_masked_in_logs_and_kept_in_data() {
+        assert_eq!(mask("postgres").text("user postgres"), "user [secret KEY]");
+        assert_eq!(mask("postgres").json(r#""image: postgres""#), r#""image: postgres""#);
+    }
+}

@@ -1,0 +1,202 @@
+//! Secrets by name. Values are sealed with a key in the system's keychain and never written in the clear.
+//!
+//! Names with a colon, such as `login:SERVER`, are Wicket's own: no `${secret:NAME}` reference can spell them.
+
+pub(crate) mod detect;
+mod keychain;
+mod mask;
+#[cfg(test)]
+mod tests;
+mod vault;
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+
+pub(crate) use self::keychain::Keychain;
+pub(crate) use self::mask::Mask;
+use self::vault::Vault;
+use crate::api::{Change, Error, ErrorCode, Kept, Result, SecretView, SecretsState};
+use crate::board::Board;
+use crate::store::Store;
+
+pub(crate) const LOGIN_PREFIX: &str = "login:";
+const MAX_VALUE_BYTES: usize = 1 << 20;
+
+pub(crate) struct Secrets {
+    store: Arc<Store>,
+    board: Arc<Board>,
+    pub masks: Arc<Mask>,
+    vault: tokio::sync::Mutex<Vault>,
+    /// A copy of the vault's, which can be read while the vault waits on a prompt.
+    problem: Mutex<Option<Error>>,
+    /// Values that the keychain could not take. They stand in front of stored ones.
+    memory: Mutex<HashMap<String, String>>,
+    may_use_memory: AtomicBool,
+}
+
+impl Secrets {
+    pub fn new(store: Arc<Store>, board: Arc<Board>, keychain: Keychain) -> Self {
+        let vault = tokio::sync::Mutex::new(Vault::new(keychain));
+        Self {
+            store,
+            board,
+            masks: Arc::default(),
+            vault,
+            problem: Mutex::default(),
+            memory: Mutex::default(),
+            may_use_memory: AtomicBool::new(false),
+        }
+    }
+
+    /// For the app. A command ends too soon for memory to be of use.
+    pub fn allow_memory(&self) {
+        self.may_use_memory.store(true, Relaxed);
+    }
+
+    pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.masks.text(text)
+    }
+
+    /// Masks a credential that is kept elsewhere.
+    pub fn conceal(&self, label: &str, value: &str) {
+        self.masks.add(label, value);
+    }
+
+    async fn with_vault<T>(&self, work: impl AsyncFnOnce(&mut Vault) -> Result<T>) -> Result<T> {
+        let mut vault = self.vault.lock().await;
+        let done = work(&mut vault).await;
+        if std::mem::replace(&mut *self.problem.lock(), vault.problem.clone()) != vault.problem {
+            self.publish().await?;
+        }
+        done
+    }
+
+    /// Touches the keychain only if there is such a secret.
+    pub async fn get(&self, name: &str) -> Result<Option<String>> {
+        if let Some(value) = self.memory.lock().get(name) {
+            return Ok(Some(value.clone()));
+        }
+        let Some(sealed) = self.store.sealed_secret(name).await? else { return Ok(None) };
+        let value = self.with_vault(async move |vault| vault.open(sealed).await).await?;
+        self.note(name, &value);
+        Ok(Some(value))
+    }
+
+    /// A login is a record, and masks its own tokens.
+    fn note(&self, name: &str, value: &str) {
+        if !name.starts_with(LOGIN_PREFIX) {
+            self.masks.add(name, value);
+        }
+    }
+
+    pub async fn set(&self, name: &str, value: &str) -> Result<()> {
+        if value.len() > MAX_VALUE_BYTES {
+            return Err(Error::invalid("The secret is larger than the limit of 1 MiB."));
+        }
+        self.note(name, value);
+        let (store, plain) = (self.store.clone(), value.to_owned());
+        match self.with_vault(async move |vault| vault.seal(&store, &plain).await).await {
+            Ok(sealed) => {
+                self.store.put_secret(name, Some(sealed)).await?;
+                self.memory.lock().remove(name);
+            }
+            Err(error) if self.can_stand_in_for(&error) => {
+                self.store.put_secret(name, None).await?;
+                self.memory.lock().insert(name.to_owned(), value.to_owned());
+            }
+            Err(error) => return Err(error),
+        }
+        self.publish().await
+    }
+
+    fn can_stand_in_for(&self, error: &Error) -> bool {
+        error.code == ErrorCode::Keychain && self.may_use_memory.load(Relaxed)
+    }
+
+    /// Fails if [`set`](Self::set) would.
+    pub async fn check_writable(&self) -> Result<()> {
+        let store = self.store.clone();
+        match self.with_vault(async move |vault| vault.writable_key(&store).await).await {
+            Err(error) if !self.can_stand_in_for(&error) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    pub async fn remove(&self, name: &str) -> Result<()> {
+        self.store.remove_secret(name).await?;
+        self.memory.lock().remove(name);
+        self.publish().await
+    }
+
+    /// The value behind a server's `${secret:NAME}`.
+    pub async fn for_server(&self, name: &str, server: &str) -> Result<String> {
+        let owners = self.store.claim_secret(name, server).await?;
+        if let Some(owner) = owners.first().filter(|_| !owners.iter().any(|owner| owner == server)) {
+            let command = shell_words::join(["wicket", "secret", "share", name, server]);
+            return Err(Error::new(ErrorCode::Config, format!("The secret {name} belongs to {owner}."))
+                .hint(format!("If {server} should have it too, share it in Settings or run `{command}`.")));
+        }
+        self.get(name).await?.ok_or_else(|| {
+            Error::new(ErrorCode::Config, format!("The secret {name} is not set."))
+                .hint(format!("Enter it in Settings, or run `wicket secret set {name}`."))
+        })
+    }
+
+    /// Moves a server's login and secrets to its new name.
+    pub async fn rename_server(&self, server: &str, new_name: &str) -> Result<()> {
+        let (old, new) = (format!("{LOGIN_PREFIX}{server}"), format!("{LOGIN_PREFIX}{new_name}"));
+        self.store.rename_secret_owner((server, new_name), (&old, &new)).await?;
+        let mut memory = self.memory.lock();
+        let login = memory.remove(&old);
+        memory.extend(login.map(|login| (new, login)));
+        Ok(())
+    }
+
+    /// Says early whether there is a keychain, and reads every secret so that all are masked.
+    pub async fn warm_up(&self) -> Result<()> {
+        self.with_vault(async |vault| {
+            vault.keychain.reach().await.inspect_err(|error| vault.problem = Some(error.clone()))
+        })
+        .await?;
+        for secret in self.store.secrets().await? {
+            self.get(&secret.name).await?;
+        }
+        Ok(())
+    }
+
+    /// Asks the keychain again, and gives it what has been held in memory.
+    pub async fn retry(&self) -> Result<()> {
+        let store = self.store.clone();
+        self.with_vault(async move |vault| {
+            vault.forget_failures();
+            vault.writable_key(&store).await
+        })
+        .await?;
+        let held = self.memory.lock().clone();
+        for (name, value) in held {
+            self.set(&name, &value).await?;
+        }
+        Ok(())
+    }
+
+    /// Shows front ends the names as they stand in the store.
+    pub async fn publish(&self) -> Result<()> {
+        let stored = self.store.secrets().await?;
+        let mut state = SecretsState { keychain_problem: self.problem.lock().clone(), ..SecretsState::default() };
+        let memory = self.memory.lock();
+        for secret in stored {
+            let kept = if memory.contains_key(&secret.name) { Kept::Memory } else { secret.kept };
+            match secret.name.strip_prefix(LOGIN_PREFIX) {
+                Some(server) if kept != Kept::Lost => state.signed_in.push(server.to_owned()),
+                _ if secret.name.contains(':') => {}
+                _ => state.secrets.push(SecretView { kept, ..secret }),
+            }
+        }
+        self.board.publish(Change::Secrets { state });
+        Ok(())
+    }
+}

@@ -1,0 +1,158 @@
+//! Secrets against keychains that misbehave. The real one is tried in the integration tests.
+
+use std::any::Any;
+
+use keyring_core::api::{CredentialApi, CredentialStoreApi};
+use keyring_core::{Credential, Entry};
+
+use super::*;
+use crate::Home;
+
+/// What Windows allows, in bytes of UTF-16.
+const WINDOWS_LIMIT: usize = 2560;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Mood {
+    #[default]
+    Open,
+    Absent,
+    Locked,
+    LooksEmpty,
+    Hanging,
+}
+
+#[derive(Clone, Default)]
+struct Fake {
+    mood: Arc<Mutex<Mood>>,
+    entries: Arc<Mutex<HashMap<String, Vec<u8>>>>,
+    account: String,
+}
+
+impl Fake {
+    fn admit(&self) -> keyring_core::Result<()> {
+        let mood = *self.mood.lock();
+        match mood {
+            Mood::Open | Mood::LooksEmpty => Ok(()),
+            Mood::Absent => Err(keyring_core::Error::PlatformFailure("no service".into())),
+            Mood::Locked => Err(keyring_core::Error::NoStorageAccess("locked".into())),
+            Mood::Hanging => loop {
+                std::thread::park();
+            },
+        }
+    }
+
+    async fn secrets(&self, dir: &tempfile::TempDir, mood: Mood) -> Secrets {
+        *self.mood.lock() = mood;
+        let (home, fake) = (Home::at(dir).unwrap(), self.clone());
+        home.create().unwrap();
+        let keychain = Keychain::new(None, Arc::new(move || Ok(Arc::new(fake.clone()))));
+        Secrets::new(Arc::new(Store::open(&home).await.unwrap()), Arc::new(Board::new(String::new())), keychain)
+    }
+}
+
+impl CredentialStoreApi for Fake {
+    fn vendor(&self) -> String {
+        "fake".into()
+    }
+
+    fn id(&self) -> String {
+        "fake".into()
+    }
+
+    fn build(&self, _: &str, account: &str, _: Option<&HashMap<&str, &str>>) -> keyring_core::Result<Entry> {
+        Ok(Entry::new_with_credential(Arc::new(Self { account: account.into(), ..self.clone() })))
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+}
+
+impl CredentialApi for Fake {
+    fn set_secret(&self, secret: &[u8]) -> keyring_core::Result<()> {
+        self.admit()?;
+        assert!(secret.len() * 2 <= WINDOWS_LIMIT);
+        assert!(self.entries.lock().insert(self.account.clone(), secret.into()).is_none(), "a key was overwritten");
+        Ok(())
+    }
+
+    fn get_secret(&self) -> keyring_core::Result<Vec<u8>> {
+        self.admit()?;
+        let found = self.entries.lock().get(&self.account).cloned();
+        found.filter(|_| *self.mood.lock() != Mood::LooksEmpty).ok_or(keyring_core::Error::NoEntry)
+    }
+
+    fn delete_credential(&self) -> keyring_core::Result<()> {
+        panic!("a key was deleted")
+    }
+
+    fn get_credential(&self) -> keyring_core::Result<Option<Arc<Credential>>> {
+        Ok(None)
+    }
+
+    fn get_specifiers(&self) -> Option<(String, String)> {
+        None
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+}
+
+fn kept(secrets: &Secrets) -> Vec<Kept> {
+    secrets.board.read(|state| state.secrets.secrets.iter().map(|secret| secret.kept).collect())
+}
+
+#[tokio::test]
+async fn an_8_kb_token_fits_a_keychain_with_the_limit_of_windows() {
+    let (fake, dir, token) = (Fake::default(), tempfile::tempdir().unwrap(), "t".repeat(8192));
+    fake.secrets(&dir, Mood::Open).await.set("token", &token).await.unwrap();
+    assert_eq!(fake.secrets(&dir, Mood::Open).await.get("token").await.unwrap(), Some(token));
+}
+
+#[tokio::test]
+async fn the_app_holds_secrets_in_memory_until_the_keychain_is_back() {
+    for mood in [Mood::Absent, Mood::Locked] {
+        let (fake, dir) = (Fake::default(), tempfile::tempdir().unwrap());
+        let app = fake.secrets(&dir, mood).await;
+        app.allow_memory();
+        app.set("a", "value").await.unwrap();
+        assert_eq!((app.get("a").await.unwrap().as_deref(), kept(&app)), (Some("value"), vec![Kept::Memory]));
+        assert!(app.board.read(|state| state.secrets.keychain_problem.is_some()));
+        assert!(app.retry().await.is_err());
+
+        let next = fake.secrets(&dir, Mood::Open).await;
+        next.publish().await.unwrap();
+        assert_eq!(kept(&next), [Kept::Lost]);
+        app.retry().await.unwrap();
+        assert_eq!((next.get("a").await.unwrap().as_deref(), kept(&app)), (Some("value"), vec![Kept::Keychain]));
+        assert!(app.board.read(|state| state.secrets.keychain_problem.is_none()));
+    }
+}
+
+#[tokio::test]
+async fn a_command_refuses_a_secret_that_it_cannot_keep() {
+    let (fake, dir) = (Fake::default(), tempfile::tempdir().unwrap());
+    let error = fake.secrets(&dir, Mood::Absent).await.set("a", "value").await.unwrap_err();
+    assert!(error.hint.unwrap().contains("${VAR}"));
+}
+
+#[tokio::test]
+async fn a_keychain_that_looks_empty_loses_nothing() {
+    let (fake, dir) = (Fake::default(), tempfile::tempdir().unwrap());
+    fake.secrets(&dir, Mood::Open).await.set("old", "first").await.unwrap();
+    let misled = fake.secrets(&dir, Mood::LooksEmpty).await;
+    assert_eq!(misled.get("old").await.unwrap_err().code, ErrorCode::Keychain);
+    misled.set("new", "second").await.unwrap();
+    let later = fake.secrets(&dir, Mood::Open).await;
+    assert_eq!(later.get("old").await.unwrap().as_deref(), Some("first"));
+    assert_eq!(later.get("new").await.unwrap().as_deref(), Some("second"));
+}
+
+#[tokio::test]
+async fn a_keychain_that_hangs_is_given_up_on() {
+    let (fake, dir) = (Fake::default(), tempfile::tempdir().unwrap());
+    let secrets = fake.secrets(&dir, Mood::Hanging).await;
+    tokio::time::pause();
+    assert!(secrets.set("a", "value").await.unwrap_err().message.contains("did not answer"));
+}

@@ -1,0 +1,75 @@
+//! Fills in a server's `${...}` references, and masks the credentials among them.
+
+use super::Server;
+use crate::api::{Error, ErrorCode, Launch, Remote, Result, ServerEntry};
+use crate::auth::{Account, login_name};
+use crate::config::variables::{Part, parts};
+use crate::secrets::detect;
+
+impl Server {
+    /// The launch settings with their references replaced by values.
+    pub(super) async fn fill_in(&self, launch: &Launch) -> Result<Launch> {
+        let mut launch = launch.clone();
+        for value in launch.values_mut() {
+            let mut filled = String::new();
+            for part in parts(value) {
+                filled += &self.value_of(part).await?;
+            }
+            *value = filled;
+        }
+        // Credentials from variables, or written into mcp.json by hand, are masked like those from the keychain.
+        for credential in detect::extract(&self.name, &mut launch.clone(), None, |_| true) {
+            self.context.secrets.conceal(&credential.name, &credential.value);
+        }
+        Ok(launch)
+    }
+
+    async fn value_of(&self, part: Part<'_>) -> Result<String> {
+        let (name, default) = match part {
+            Part::Text(text) => return Ok(text.to_owned()),
+            Part::Secret(name) => return self.context.secrets.for_server(name, &self.name).await,
+            Part::Variable { name, default } => (name, default),
+        };
+        match (
+            self.context.environment.variable(name).await.filter(|value| !value.is_empty() || default.is_none()),
+            default,
+        ) {
+            (Some(value), _) => {
+                if detect::names_credential(name) {
+                    self.context.secrets.conceal(name, &value);
+                }
+                Ok(value)
+            }
+            (None, Some(default)) => Ok(default.to_owned()),
+            (None, None) => Err(Error::new(ErrorCode::Config, format!("The variable {name} is not set.")).hint(
+                format!("Set it in your shell's profile and start Wicket again, or write ${{{name}:-default}}."),
+            )),
+        }
+    }
+
+    /// Changes when one of the entry's secrets does, and when the login does.
+    pub(super) async fn stamps(&self, entry: &ServerEntry) -> Result<(i64, i64)> {
+        let store = &self.context.store;
+        Ok((
+            store.secrets_stamp(&entry.launch.review().secrets).await?,
+            store.secrets_stamp(&[login_name(&self.name)]).await?,
+        ))
+    }
+
+    pub(super) fn account_for(&self, filled: &Remote) -> Result<Account> {
+        Account::new(self.context.clone(), &self.name, filled, self.auth.clone())
+    }
+
+    /// Needs consent, as it reads the entry's secrets.
+    pub async fn account(&self) -> Result<Account> {
+        let entry = self.entry()?;
+        if !self.has_consent(&entry).await? {
+            return Err(self.consent_missing());
+        }
+        match &self.fill_in(&entry.launch).await? {
+            Launch::Http(remote) => self.account_for(remote),
+            Launch::Stdio(_) => Err(Error::invalid(format!("{} is a local program, which has no sign-in.", self.name))
+                .hint("Give it its key as a secret in its environment.")),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Sealed secrets, the servers that may have them, and settings.
+
+use super::Store;
+use crate::api::{Kept, Result, SecretView, Settings};
+use crate::json;
+
+pub(crate) struct Sealed {
+    pub key_id: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Store {
+    /// Newest first.
+    pub async fn secret_keys(&self) -> Result<Vec<String>> {
+        Ok(sqlx::query_scalar("SELECT id FROM secret_keys ORDER BY rowid DESC")
+            .fetch_all(&mut *self.connection().await?)
+            .await?)
+    }
+
+    pub async fn add_secret_key(&self, id: &str) -> Result<()> {
+        self.write_durably(vec![sqlx::query("INSERT INTO secret_keys VALUES (?)").bind(id)]).await.map(drop)
+    }
+
+    pub async fn secrets(&self) -> Result<Vec<SecretView>> {
+        let query = sqlx::query_as("SELECT name, servers, sealed IS NOT NULL, updated_at FROM secrets ORDER BY name");
+        let rows: Vec<(String, String, bool, i64)> = query.fetch_all(&mut *self.connection().await?).await?;
+        let view = |(name, servers, is_sealed, updated_at): (String, String, bool, i64)| SecretView {
+            name,
+            servers: serde_json::from_str(&servers).unwrap_or_default(),
+            kept: if is_sealed { Kept::Keychain } else { Kept::Lost },
+            updated_at,
+        };
+        Ok(rows.into_iter().map(view).collect())
+    }
+
+    pub async fn sealed_secret(&self, name: &str) -> Result<Option<Sealed>> {
+        let query =
+            sqlx::query_as("SELECT key_id, sealed FROM secrets WHERE name = ? AND sealed IS NOT NULL").bind(name);
+        Ok(query.fetch_optional(&mut *self.connection().await?).await?.map(|(key_id, bytes)| Sealed { key_id, bytes }))
+    }
+
+    /// With `None`, only the name is noted, and any value sealed earlier stays.
+    pub async fn put_secret(&self, name: &str, sealed: Option<Sealed>) -> Result<()> {
+        let (key_id, bytes) = sealed.map(|sealed| (sealed.key_id, sealed.bytes)).unzip();
+        let statement = sqlx::query(
+            "INSERT INTO secrets (name, key_id, sealed, updated_at) VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET key_id = ifnull(?2, key_id), sealed = ifnull(?3, sealed), updated_at = max(?4, updated_at + 1)",
+        );
+        self.write_durably(vec![statement.bind(name).bind(key_id).bind(bytes).bind(crate::now())]).await.map(drop)
+    }
+
+    pub async fn remove_secret(&self, name: &str) -> Result<()> {
+        self.write_durably(vec![sqlx::query("DELETE FROM secrets WHERE name = ?").bind(name)]).await.map(drop)
+    }
+
+    /// Gives the secret to `server` if it has no owner. Returns its owners.
+    pub async fn claim_secret(&self, name: &str, server: &str) -> Result<Vec<String>> {
+        let owners = async || {
+            Ok::<_, crate::api::Error>(
+                self.secrets().await?.into_iter().find(|secret| secret.name == name).map(|secret| secret.servers),
+            )
+        };
+        if owners().await?.is_some_and(|owners| owners.is_empty()) {
+            let claim = sqlx::query("UPDATE secrets SET servers = json_array(?) WHERE name = ? AND servers = '[]'");
+            self.write_durably(vec![claim.bind(server).bind(name)]).await?;
+        }
+        Ok(owners().await?.unwrap_or_default())
+    }
+
+    pub async fn share_secret(&self, name: &str, server: &str, shared: bool) -> Result<()> {
+        let statement = sqlx::query(
+            "UPDATE secrets SET updated_at = updated_at + 1, servers = (
+                 SELECT json_group_array(value) FROM (SELECT value FROM json_each(servers) WHERE value != ?2 UNION ALL SELECT ?2 WHERE ?3)
+             ) WHERE name = ?1",
+        );
+        self.write_durably(vec![statement.bind(name).bind(server).bind(shared)]).await.map(drop)
+    }
+
+    /// Each pair is an old name and a new one.
+    pub async fn rename_secret_owner(&self, server: (&str, &str), login: (&str, &str)) -> Result<()> {
+        let owners = sqlx::query(
+            "UPDATE secrets SET servers = (SELECT json_group_array(iif(value = ?1, ?2, value)) FROM json_each(servers))",
+        );
+        let login = sqlx::query("UPDATE OR REPLACE secrets SET name = ?2 WHERE name = ?1").bind(login.0).bind(login.1);
+        self.write_durably(vec![owners.bind(server.0).bind(server.1), login]).await.map(drop)
+    }
+
+    /// Differs from the last answer if one of these secrets has been set, shared or removed since.
+    pub async fn secrets_stamp(&self, names: &[String]) -> Result<i64> {
+        let query = sqlx::query_scalar(
+            "SELECT ifnull(sum(updated_at), 0) FROM secrets WHERE name IN (SELECT value FROM json_each(?))",
+        );
+        Ok(query.bind(json::text(names)).fetch_one(&mut *self.connection().await?).await?)
+    }
+
+    pub async fn settings(&self) -> Result<Settings> {
+        let query = sqlx::query_scalar("SELECT json_group_object(key, json(value)) FROM settings");
+        let text: String = query.fetch_one(&mut *self.connection().await?).await?;
+        Ok(serde_json::from_str(&text).unwrap_or_default())
+    }
+
+    pub async fn save_settings(&self, settings: &Settings) -> Result<()> {
+        let statement = sqlx::query("INSERT OR REPLACE INTO settings SELECT key, ?1 -> key FROM json_each(?1)");
+        self.write_durably(vec![statement.bind(json::text(settings))]).await.map(drop)
+    }
+}
