@@ -1,7 +1,7 @@
 // Lays JSON text out as indented rows. Numbers, key order and repeated keys stay as they were written.
 
 import { visible } from "../VisibleText";
-import { pieces, type Span } from "./pieces";
+import { MAX_CHARACTERS, pieces, type Span } from "./pieces";
 import { closes, opens, tokenEnd, tokenStart } from "./tokens";
 
 export type ValueKind = "string" | "number" | "literal" | "bracket";
@@ -25,9 +25,11 @@ export interface Listing {
   rows: JsonRow[];
 }
 
+const MAY_NEED_RESPELLING = /\\[u/]|[^ -~]/;
+
 /** A string token with its letters unescaped, and with what cannot be seen escaped. */
 function readable(token: string): string {
-  if (!/\\[u/]|[^ -~]/.test(token)) return token;
+  if (!MAY_NEED_RESPELLING.test(token)) return token;
   return visible(JSON.stringify(JSON.parse(token)));
 }
 
@@ -52,19 +54,10 @@ export function listJson(source: string): Listing {
     const valueEnd = valueStart + value.length;
     const kind = kindOf(value.charAt(0));
     const depth = inObject.length;
-    for (const { start, end } of pieces(line)) {
-      rows.push({
-        start: length + start,
-        end: length + end,
-        valueStart,
-        valueEnd,
-        kind,
-        depth,
-        parent,
-        closer: -1,
-        children: 0,
-      });
-    }
+    const end = length + line.length;
+    const row = { start: length, end, valueStart, valueEnd, kind, depth, parent, closer: -1, children: 0 };
+    if (line.length <= MAX_CHARACTERS) rows.push(row);
+    else for (const piece of pieces(line)) rows.push({ ...row, start: length + piece.start, end: length + piece.end });
     lines.push(line);
     length += line.length;
     key = "";

@@ -5,7 +5,7 @@ export interface Span {
   end: number;
 }
 
-const MAX_CHARACTERS = 4000;
+export const MAX_CHARACTERS = 4000;
 const MAX_LINES = 40;
 
 export interface Piece extends Span {

@@ -80,5 +80,5 @@ function Media({ kind, attachment }: { kind: "image" | "audio"; attachment: Atta
     return <img className="result-image" src={source} alt="Sent by the server" onError={() => setFailed(true)} />;
   }
   // biome-ignore lint/a11y/useMediaCaption: the protocol carries no captions
-  return <audio className="result-audio" src={source} controls preload="metadata" onError={() => setFailed(true)} />;
+  return <audio className="result-audio" src={source} controls preload="auto" onError={() => setFailed(true)} />;
 }

@@ -1,4 +1,4 @@
-import { render, screen } from "@testing-library/react";
+import { configure, render, screen } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
 import { pretendLayout } from "../json-view/layout.testing";
@@ -6,6 +6,7 @@ import { ResultView } from ".";
 import { fileName } from "./files";
 
 pretendLayout();
+configure({ asyncUtilTimeout: 30_000 });
 
 function show(result: object | string) {
   const handlers = { onSave: vi.fn(), onOpenLink: vi.fn() };

@@ -37,15 +37,13 @@ function viewsOf(result: string, { structured, blocks, isJson }: Reading): Map<V
 type Props = Handlers & { result: string; durationMs?: number | null };
 
 export function ResultView({ result, durationMs, ...handlers }: Props): ReactElement {
-  const { isError, views, leading, size, key } = useMemo(() => {
+  const { isError, views, leading, size } = useMemo(() => {
     const reading = readResult(result);
     return {
       isError: reading.isError,
       views: viewsOf(result, reading),
       leading: leadsWithStructured(reading) ? ("Structured" as const) : ("Text" as const),
       size: byteSize(textBytes(result)),
-      // Another result starts from the top, without the last one's row heights.
-      key: Math.random(),
     };
   }, [result]);
   const [chosen, setChosen] = useState<ViewName>();
@@ -72,7 +70,7 @@ export function ResultView({ result, durationMs, ...handlers }: Props): ReactEle
         openFind();
       }}
     >
-      <Tabs selectedKey={name} onSelectionChange={(id) => setChosen(id as ViewName)}>
+      <Tabs className="result-views" selectedKey={name} onSelectionChange={(id) => setChosen(id as ViewName)}>
         <header className="card-header result-header">
           <p role="status" className="row">
             <strong className="result-outcome">{isError ? "Tool error" : "Done"}</strong>
@@ -118,11 +116,11 @@ export function ResultView({ result, durationMs, ...handlers }: Props): ReactEle
             }}
           />
         )}
-        <TabPanel key={`${name}${key}`} id={name} className="result-body">
+        <TabPanel key={name} id={name} className="result-body">
           {"listing" in view ? (
-            <JsonTree listing={view.listing} label={`${name} result`} matches={finding.matches} />
+            <JsonTree key={result} listing={view.listing} label={`${name} result`} matches={finding.matches} />
           ) : (
-            <ContentRows content={view.content} matches={finding.matches} {...handlers} />
+            <ContentRows key={result} content={view.content} matches={finding.matches} {...handlers} />
           )}
         </TabPanel>
       </Tabs>

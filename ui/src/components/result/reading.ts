@@ -104,11 +104,15 @@ export function jsonTexts(blocks: Block[]): string[] {
     .filter((text) => opens(firstCharacter(text)) && syntaxProblem(text) === undefined);
 }
 
+/** A tree is laid out whole before it is shown, which past this many characters is a wait. Text never is. */
+const MAX_LEADING_TREE = 2_000_000;
+
 /** Whether the structured content is the better first view. Many servers only wrap their one text in it. */
 export function leadsWithStructured({ structured, isError, blocks }: Reading): boolean {
   if (structured === undefined) return false;
   const [first] = blocks;
   if (first === undefined) return true;
+  if (structured.length > MAX_LEADING_TREE) return false;
   if (isError || first.kind !== "text" || blocks.some(({ kind }) => kind !== "text")) return false;
   const [, only, ...more] = structured.startsWith("{") ? parts(structured) : [];
   return !(more.length === 0 && only?.startsWith('"') && JSON.parse(only) === first.text);

@@ -96,11 +96,11 @@ export function Field({ lead, onRemove, ...place }: Props): ReactElement {
   const state = stateWord(value);
   const isCheckbox = form.kind === "boolean" && variant === "question";
   // A blank box already reads as not set.
-  const showsState = state !== "not set" || isGroup || (ticks && variant === "tool");
+  const showsUnset = isGroup || isCheckbox || (ticks && variant === "tool");
   const hasDefault = value === undefined && shape.default !== undefined && shape.default !== null;
   const words = [
     summary(shape, form, presence === "required", variant),
-    state === "not set" && showsState && state,
+    state === "not set" && showsUnset && (variant === "tool" ? state : "not answered"),
     hasDefault && (isGroup || ticks || form.kind === "boolean") && `default ${plainText(shape.default ?? null)}`,
   ];
   const about = [shape.description, form.description !== shape.description && form.description]
@@ -116,7 +116,9 @@ export function Field({ lead, onRemove, ...place }: Props): ReactElement {
     <div className="push sf-tools">
       {picker}
       {isGroup && <AddButton {...props} />}
-      {(!isRow || shape.nullable) && <FieldMenu {...props} isTabStop={hasFocus || isGroup || isCheckbox} />}
+      {(!isRow || shape.nullable) && (
+        <FieldMenu {...props} onChange={place.onChange} isTabStop={hasFocus || isGroup || isCheckbox} />
+      )}
       {onRemove && <Button variant="quiet" size="small" icon={X} aria-label={`Remove ${name}`} onPress={onRemove} />}
     </div>
   );

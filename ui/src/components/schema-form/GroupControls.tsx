@@ -9,20 +9,22 @@ import { Button } from "../Button";
 import { visible } from "../VisibleText";
 import { type ControlProps, FormSettings } from "./editing";
 import { Field } from "./Field";
-import { asList, asObject, type JsonObject, withMember } from "./json";
+import { asList, asObject, type Json, type JsonObject, withMember } from "./json";
 import { Messages } from "./Messages";
 import { messagesLeft, problemsOf } from "./problems";
-import { anyShape, type ListForm, type ObjectForm } from "./shape";
+import { anyShape, type FormVariant, type ListForm, type ObjectForm } from "./shape";
 import { submitOnEnter, VERBATIM } from "./TextControls";
 import { blankOf, newItem } from "./values";
 import { limitOf } from "./wording";
 
 /** A pasted value may have thousands of items. This many are drawn at first, and as many more at each request. */
 const BATCH = 100;
-const CONTROLS = "textarea, input:not([tabindex='-1']), .select-button:not(.sf-picker *), .sf-add";
+const CONTROLS = "textarea, input:not([tabindex='-1']), .select-button:not(.sf-picker *)";
+
+type Addition = { label: string; next: () => Json };
 
 /** What pressing a group's one button would do, if it has any use. */
-function addition({ form, value }: ControlProps, variant: "tool" | "question") {
+function addition({ form, value }: ControlProps, variant: FormVariant): Addition | undefined {
   if (form.kind === "list") {
     const items = asList(value);
     if (!Array.isArray(value) && form.positions.length > 0)
@@ -61,7 +63,8 @@ export function AddButton(props: ControlProps): ReactNode {
       onPress={() => {
         flushSync(() => onChange(adding.next()));
         const children = document.getElementById(id)?.querySelectorAll(":scope > .sf-field") ?? [];
-        const control = children[adding.label === "Fill in" ? 0 : children.length - 1]?.querySelector(CONTROLS);
+        const added = children[adding.label === "Fill in" ? 0 : children.length - 1];
+        const control = added?.querySelector(CONTROLS) ?? added?.querySelector(".sf-add");
         if (control instanceof HTMLElement) control.focus();
         if (control instanceof HTMLInputElement) control.select();
       }}

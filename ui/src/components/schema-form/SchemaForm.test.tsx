@@ -1,4 +1,4 @@
-import { render, screen, within } from "@testing-library/react";
+import { render, screen, waitFor, within } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
 import type { FieldError } from "../../api";
@@ -20,6 +20,9 @@ function show(schema: object | string, { value, variant = "tool", errors = [] }:
 }
 
 const object = (properties: object, required: string[] = []) => ({ type: "object", properties, required });
+// jsdom does not scroll.
+const scrolledTo = vi.fn();
+Element.prototype.scrollIntoView = scrolledTo;
 const TEXT = { type: "string" };
 const user = userEvent.setup();
 const box = (name: string) => screen.getByRole<HTMLInputElement>("textbox", { name });
@@ -197,6 +200,11 @@ test("each error stands once, at its field or the nearest one shown", () => {
   expect([fieldOf("nowhere: fourth"), fieldOf("fifth")]).toEqual([null, null]);
 });
 
+test("the first field with an error is brought into view", () => {
+  show(object({ a: TEXT, b: TEXT }), { errors: [{ path: "/b", message: "wrong" }] });
+  expect(scrolledTo.mock.contexts.at(-1)).toBe(box("b").closest(".sf-field"));
+});
+
 test("a long list draws its start and its end, says so, and keeps the rest", async () => {
   const ids = Array.from({ length: 5000 }, (_, index) => index);
   const form = show(object({ ids: { type: "array", items: { type: "integer" } } }), { value: JSON.stringify({ ids }) });
@@ -235,12 +243,31 @@ test("a schema's words stay text, with hidden characters spelled out", () => {
 test("a value that is not JSON is kept as text, with its syntax error", async () => {
   const form = show(object({ a: TEXT }), { value: '{"a":' });
   await screen.findByText(/^Not valid JSON/);
-  await vi.waitFor(
+  await waitFor(
     () =>
       expect(document.querySelector(".json-editor-host")?.shadowRoot?.querySelector(".cm-line")?.textContent).toBe(
         '{"a":',
       ),
-    30_000,
+    { timeout: 30_000 },
   );
   expect(form.value).toBe('{"a":');
+});
+
+test("a default of another type than the one picked is shown in its own control", async () => {
+  const form = show(object({ to: { anyOf: [TEXT, { type: "array", items: TEXT }], default: ["all"] } }));
+  await user.type(box("to"), "x");
+  await act("to", "Set to the default");
+  expect([form.value, box("to 1").value]).toEqual(['{"to":["all"]}', "all"]);
+});
+
+test("a question shows what a prefilled text hides, and that a box is unanswered rather than false", async () => {
+  const form = show(object({ to: { ...TEXT, default: "a\u200bb" }, agree: { type: "boolean" } }), {
+    variant: "question",
+  });
+  screen.getByText("\\u{200b}");
+  screen.getByText("not answered");
+  await user.click(screen.getByRole("checkbox"));
+  await user.click(screen.getByRole("checkbox"));
+  expect(screen.queryByText("not answered")).toBeNull();
+  expect(JSON.parse(form.value).agree).toBe(false);
 });

@@ -1,6 +1,6 @@
 // A form drawn from a JSON Schema. Its value goes in and comes out as JSON text.
 
-import { type ReactElement, useMemo } from "react";
+import { type ReactElement, useEffect, useMemo, useRef } from "react";
 import type { FieldError } from "../../api";
 import { Notice } from "../Notice";
 import { FormSettings } from "./editing";
@@ -28,9 +28,18 @@ export function SchemaForm({ schema, value, onChange, errors, variant, onSubmit 
   const name = variant === "tool" ? "Arguments" : "Answers";
   const isDrawable = shape.forms[0].kind === "object";
 
+  // A long form's first error may be out of view. A tool's errors follow the typing, so only their arrival counts.
+  const form = useRef<HTMLDivElement>(null);
+  const rejection = errors.length > 0 && (variant === "tool" || errors);
+  useEffect(() => {
+    const error = rejection && form.current?.querySelector(".field-error");
+    if (error) (error.closest(".sf-field:not(:has(.sf-group))") ?? error).scrollIntoView({ block: "nearest" });
+  }, [rejection]);
+
   return (
     <FormSettings value={{ variant, onSubmit }}>
       <div
+        ref={form}
         className={`schema-form schema-form-${variant}`}
         // In the capture phase, because buttons and pickers take Enter for themselves.
         onKeyDownCapture={(event) => {

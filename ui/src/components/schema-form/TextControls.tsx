@@ -1,8 +1,8 @@
 // The controls that are typed into: text, numbers, and JSON as the last resort.
 
-import { type KeyboardEvent, type ReactElement, use, useState } from "react";
+import { type HTMLAttributes, type KeyboardEvent, type ReactElement, use, useMemo, useState } from "react";
 import { Input, TextArea } from "react-aria-components";
-import { visible } from "../VisibleText";
+import { VisibleText, visible } from "../VisibleText";
 import { type ControlProps, FormSettings } from "./editing";
 import { JsonEditor } from "./JsonEditor";
 import { asText, JsonNumber, parseJson, type Slot, sameJson, typedNumber, writeJson } from "./json";
@@ -22,7 +22,16 @@ export function submitOnEnter(event: KeyboardEvent, onSubmit: () => void): void 
 
 export const VERBATIM = { autoComplete: "off", autoCorrect: "off", autoCapitalize: "off", spellCheck: false } as const;
 
-function useInputProps({ id, name, shape, form, value, presence, describedBy, invalid }: ControlProps) {
+function useInputProps({
+  id,
+  name,
+  shape,
+  form,
+  value,
+  presence,
+  describedBy,
+  invalid,
+}: ControlProps): HTMLAttributes<HTMLElement> & { placeholder: string } {
   const { variant } = use(FormSettings);
   return {
     ...VERBATIM,
@@ -39,16 +48,29 @@ function useInputProps({ id, name, shape, form, value, presence, describedBy, in
 export function TextControl(props: ControlProps): ReactElement {
   const { onSubmit } = use(FormSettings);
   const text = asText(props.value) ?? "";
+  const spelled = useMemo(() => visible(text), [text]);
   return (
-    <div className="sf-grow" data-text={text.slice(0, MIRRORED_LENGTH)}>
-      <TextArea
-        {...useInputProps(props)}
-        rows={1}
-        value={text}
-        onChange={({ target }) => (target.value === "" ? props.onClear("") : props.onChange(target.value))}
-        onKeyDown={(event) => text.includes("\n") || submitOnEnter(event, onSubmit)}
-      />
-    </div>
+    <>
+      <div className="sf-grow" data-text={text.slice(0, MIRRORED_LENGTH)}>
+        <TextArea
+          {...useInputProps(props)}
+          rows={1}
+          value={text}
+          onChange={({ target }) => (target.value === "" ? props.onClear("") : props.onChange(target.value))}
+          onKeyDown={(event) => text.includes("\n") || submitOnEnter(event, onSubmit)}
+        />
+      </div>
+      {spelled !== text && (
+        <p className="prose sf-warning sf-hidden">
+          Has characters that the box does not show
+          {text.length <= MIRRORED_LENGTH && (
+            <>
+              : <VisibleText text={text} />
+            </>
+          )}
+        </p>
+      )}
+    </>
   );
 }
 
@@ -99,5 +121,10 @@ export function NumberControl(props: ControlProps): ReactElement {
 export function JsonControl(props: ControlProps): ReactElement {
   const { onSubmit } = use(FormSettings);
   const [typed, type] = useTyped(props, props.value === undefined ? "" : writeJson(props.value), parseJson);
-  return <JsonEditor label={props.name} value={typed} onChange={type} onSubmit={onSubmit} mayBeBlank />;
+  return (
+    <>
+      <JsonEditor label={props.name} value={typed} onChange={type} onSubmit={onSubmit} mayBeBlank />
+      {typed !== "" && props.value === typed && <p className="sf-warning">As it stands, this would be sent as text.</p>}
+    </>
+  );
 }
