@@ -27,6 +27,7 @@ pub(crate) struct Tool {
     pub definition: Box<RawValue>,
     hash: OnceLock<String>,
     schema: OnceLock<Schema>,
+    output_schema: OnceLock<Option<Schema>>,
 }
 
 impl Tool {
@@ -46,7 +47,11 @@ impl Tool {
             description: text(&value["description"]).unwrap_or_default(),
             risk,
         };
-        Some(Self { summary, definition, hash: OnceLock::new(), schema: OnceLock::new() })
+        Some(Self::new(summary, definition))
+    }
+
+    fn new(summary: ToolSummary, definition: Box<RawValue>) -> Self {
+        Self { summary, definition, hash: OnceLock::new(), schema: OnceLock::new(), output_schema: OnceLock::new() }
     }
 
     fn value(&self) -> Value {
@@ -64,6 +69,32 @@ impl Tool {
 
     pub fn check(&self, arguments: &Value) -> Vec<FieldError> {
         self.schema.get_or_init(|| Schema::for_tool(&self.input_schema())).check(arguments)
+    }
+
+    /// How a result breaks the tool's `outputSchema`. An error result need not follow it.
+    pub fn check_output(&self, result: &str) -> Vec<FieldError> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Output {
+            #[serde(default)]
+            is_error: Value,
+            /// `None` when absent, since null is a value that a schema may allow.
+            #[serde(default, deserialize_with = "present")]
+            structured_content: Option<Value>,
+        }
+        fn present<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Value>, D::Error> {
+            Value::deserialize(field).map(Some)
+        }
+        let compile = || self.value().get("outputSchema").filter(|schema| schema.is_object()).map(Schema::for_tool);
+        let Some(schema) = self.output_schema.get_or_init(compile) else { return Vec::new() };
+        match serde_json::from_str::<Output>(result).ok().filter(|output| output.is_error != true) {
+            None => Vec::new(),
+            Some(Output { structured_content: Some(content), .. }) => schema.check(&content),
+            Some(_) => {
+                let message = "The tool has an output schema, but the result has no structured content.".into();
+                vec![FieldError { path: String::new(), message }]
+            }
+        }
     }
 
     pub fn detail(&self) -> ToolDetail {
@@ -141,12 +172,7 @@ impl Catalog {
             // Which one the server would run is unknown, so neither's hints count.
             Some(first) => {
                 let summary = ToolSummary { risk: Risk::Undeclared, ..first.summary.clone() };
-                let doubted = Tool {
-                    summary,
-                    definition: first.definition.clone(),
-                    hash: OnceLock::new(),
-                    schema: OnceLock::new(),
-                };
+                let doubted = Tool::new(summary, first.definition.clone());
                 self.tools.insert(tool.summary.name, Arc::new(doubted));
                 self.notice(format!("{name} is defined twice. The first is shown, and treated as destructive."));
             }
