@@ -48,7 +48,7 @@ async fn adding_and_removing_a_server_leaves_the_rest_of_the_file_as_it_was() {
 async fn an_update_changes_only_what_differs() {
     let app = open_with(HANDWRITTEN).await;
 
-    app.update_server("notes".into(), "journal".into(), program("notes-server", &["--new"])).await.unwrap();
+    app.update_server("notes".into(), "journal".into(), program("notes-server", &["--new"]), None).await.unwrap();
 
     assert_eq!(app.sandbox.read_config(), HANDWRITTEN.replace("--old", "--new").replace("\"notes\"", "\"journal\""));
     assert_eq!(app.server_names(), ["journal"]);
@@ -60,8 +60,8 @@ async fn a_taken_name_is_refused_and_nothing_is_written() {
     app.add("other", program("other-server", &[])).await;
     let before = app.sandbox.read_config();
 
-    let added = app.add_server("notes".into(), program("impostor", &[]), false).await;
-    let renamed = app.update_server("other".into(), "notes".into(), program("other-server", &[])).await;
+    let added = app.add_server("notes".into(), program("impostor", &[]), false, None).await;
+    let renamed = app.update_server("other".into(), "notes".into(), program("other-server", &[]), None).await;
 
     assert_eq!([added.unwrap_err().code, renamed.unwrap_err().code], [ErrorCode::Invalid; 2]);
     assert_eq!(app.sandbox.read_config(), before);
@@ -108,7 +108,7 @@ async fn a_file_that_does_not_parse_is_reported_with_its_line_and_never_overwrit
         let app = open_with(broken).await;
 
         let problem = app.snapshot().config_problem.unwrap();
-        let refusal = app.add_server("extra".into(), program("extra-server", &[]), false).await.unwrap_err();
+        let refusal = app.add_server("extra".into(), program("extra-server", &[]), false, None).await.unwrap_err();
 
         assert_holds(&problem.message, line);
         assert_eq!([problem.code, refusal.code], [ErrorCode::Config; 2]);

@@ -129,12 +129,12 @@ async fn a_new_command_pauses_allow_rules_and_leaves_deny_rules_in_force() {
     let mut program = rig.fixture.program();
 
     program.env.insert("TOKEN".into(), "rotated".into());
-    rig.update_server(SERVER.into(), SERVER.into(), Launch::Stdio(program.clone()).into()).await.unwrap();
+    rig.update_server(SERVER.into(), SERVER.into(), Launch::Stdio(program.clone()).into(), None).await.unwrap();
     assert_eq!(rig.call(SERVER, "destroy", "{}").await.call.verdict, Verdict::Allowed);
     assert_eq!(paused(), []);
 
     program.args.push("--altered".into());
-    rig.update_server(SERVER.into(), SERVER.into(), Launch::Stdio(program).into()).await.unwrap();
+    rig.update_server(SERVER.into(), SERVER.into(), Launch::Stdio(program).into(), None).await.unwrap();
     assert_eq!(rig.call_approved(SERVER, "destroy", "{}").await.call.verdict, Verdict::Approved);
     assert_eq!(rig.call(SERVER, "write", "{}").await.call.verdict, Verdict::Refused);
     assert_eq!(paused(), [Effect::Allow]);
@@ -158,7 +158,7 @@ async fn renaming_a_server_does_not_shed_its_deny_rules() {
     let rig = Rig::new(Wire::LegacyStdio).await;
     rig.add_rule(Effect::Deny, SERVER.into(), Some("echo".into())).await.unwrap();
 
-    rig.update_server(SERVER.into(), "renamed".into(), rig.entry()).await.unwrap();
+    rig.update_server(SERVER.into(), "renamed".into(), rig.entry(), None).await.unwrap();
 
     assert_eq!(rig.call("renamed", "echo", "{}").await.call.verdict, Verdict::Refused);
 }

@@ -17,11 +17,12 @@ fn apply(state: &mut Snapshot, event: Event) {
         Change::Server { server } => upsert(&mut state.servers, *server, |a, b| a.name == b.name),
         Change::ServerRemoved { name } => state.servers.retain(|server| server.name != name),
         Change::ConfigProblem { problem } => state.config_problem = problem,
-        Change::QuestionAsked { question } => state.questions.push(*question),
+        Change::QuestionAsked { question } => upsert(&mut state.questions, *question, |a, b| a.id == b.id),
         Change::QuestionClosed { id } => state.questions.retain(|question| question.id != id),
         Change::Call { call } => upsert(&mut state.calls, *call, |a, b| a.id == b.id),
         Change::Rules { rules } => state.rules = rules,
-        // The others change nothing that this test compares.
+        Change::Secrets { state: secrets } => state.secrets = secrets,
+        // The others change no snapshot, or do not happen in this test.
         _ => {}
     }
 }

@@ -213,7 +213,7 @@ async fn an_approval_does_not_cover_another_program_under_the_same_name() {
     check_stale_approval(async |rig| {
         let mut program = rig.fixture.program();
         program.args.push("--altered".into());
-        rig.update_server(SERVER.into(), SERVER.into(), Launch::Stdio(program).into()).await.unwrap();
+        rig.update_server(SERVER.into(), SERVER.into(), Launch::Stdio(program).into(), None).await.unwrap();
         rig.assert_works().await;
     })
     .await;

@@ -29,7 +29,12 @@ const booking = {
       ],
     },
     menu: { type: "string", title: "Menu", enum: ["set", "carte"], enumNames: ["Set menu", "À la carte"] },
-    diets: { type: "array", title: "Diets", maxItems: 2, items: { type: "string", enum: ["vegan", "halal", "kosher"] } },
+    diets: {
+      type: "array",
+      title: "Diets",
+      maxItems: 2,
+      items: { type: "string", enum: ["vegan", "halal", "kosher"] },
+    },
     extras: {
       type: "array",
       title: "Extras",

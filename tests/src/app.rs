@@ -109,7 +109,7 @@ impl App {
 
     /// Saves a server and consents to it.
     pub async fn add(&self, name: &str, entry: impl Into<ServerEntry>) {
-        self.add_server(name.into(), entry.into(), false).await.unwrap();
+        self.add_server(name.into(), entry.into(), false, None).await.unwrap();
     }
 
     /// Adds a server and waits until it is ready.

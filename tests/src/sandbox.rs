@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -11,6 +11,8 @@ use wicket_core::Home;
 use wicket_core::api::Program;
 
 use crate::within;
+
+const SESSION_BUS: &str = "DBUS_SESSION_BUS_ADDRESS";
 
 /// A binary of this workspace. Test executables live one folder below the binaries.
 pub fn binary(name: &str) -> PathBuf {
@@ -40,7 +42,16 @@ impl Sandbox {
         let root = if cfg!(unix) { folder.path().canonicalize().unwrap() } else { folder.path().to_owned() };
         let sandbox = Self { root, _folder: Arc::new(folder) };
         sandbox.folder("user");
+        static LEAVE_SESSION_BUS: Once = Once::new();
+        // SAFETY: nextest gives each test its own process, and a test makes a sandbox before it starts other work.
+        #[expect(unsafe_code)]
+        LEAVE_SESSION_BUS.call_once(|| unsafe { std::env::set_var(SESSION_BUS, sandbox.absent_bus()) });
         sandbox
+    }
+
+    /// Keeps hosts, in this process and in commands, away from the keychain of whoever runs the tests.
+    fn absent_bus(&self) -> String {
+        format!("unix:path={}", self.path("no-bus").display())
     }
 
     pub fn root(&self) -> &Path {
@@ -102,6 +113,7 @@ impl Sandbox {
             command.envs(std::env::var_os(name).map(|value| (name, value)));
         }
         command.env("WICKET_HOME", self.home_dir()).env("HOME", self.path("user")).env("SHELL", "/bin/sh");
+        command.env(SESSION_BUS, self.absent_bus());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         command
     }
