@@ -38,7 +38,7 @@ pub fn json_object(source: &str) -> Result<Object, String> {
     serde_json::from_str(&text).map_err(|cause| format!("it must be a JSON object: {cause}"))
 }
 
-fn read_file(path: &str) -> std::io::Result<String> {
+pub fn read_file(path: &str) -> std::io::Result<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > LARGEST_FILE {

@@ -39,10 +39,12 @@ async fn show_log_when_slow(host: &Host, name: &str) -> Infallible {
 }
 
 fn explain(host: &Host, name: &str, error: Error) -> Stop {
-    if error.code == ErrorCode::ConsentMissing {
-        return Stop::from(error).hint(trust_hint(name));
-    }
-    failure(host, name).map_or_else(|| error.into(), |failure| describe(name, failure))
+    let failure = failure(host, name).filter(|_| error.code != ErrorCode::ConsentMissing);
+    failure.map_or_else(|| with_trust_hint(name, error), |failure| describe(name, failure))
+}
+
+pub fn with_trust_hint(name: &str, error: Error) -> Stop {
+    if error.code == ErrorCode::ConsentMissing { Stop::from(error).hint(trust_hint(name)) } else { error.into() }
 }
 
 pub fn trust_hint(name: &str) -> String {

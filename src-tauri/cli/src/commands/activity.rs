@@ -1,14 +1,13 @@
 //! `wicket activity`.
 
 use clap::Args;
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use wicket_core::Host;
 use wicket_core::api::{Call, Outcome};
 
 use super::Format;
 use crate::exit::Result;
-use crate::terminal::{Cell, Tone, cell, note, print, print_json, table, word};
+use crate::terminal::{Cell, Tone, cell, local_time, note, print, print_json, table, word};
 
 #[derive(Args)]
 pub struct Activity {
@@ -54,8 +53,6 @@ impl Activity {
 }
 
 fn row(call: &Call, zone: &TimeZone) -> [Cell; 8] {
-    let when =
-        Timestamp::from_millisecond(call.started_at).map(|at| at.to_zoned(zone.clone()).strftime("%F %T").to_string());
     let tone = match call.outcome {
         Outcome::Ok => Tone::Good,
         Outcome::Waiting | Outcome::Running | Outcome::Cancelled | Outcome::NotRun => Tone::Attention,
@@ -63,7 +60,7 @@ fn row(call: &Call, zone: &TimeZone) -> [Cell; 8] {
     };
     [
         cell(call.id.to_string()),
-        cell(when.unwrap_or_default()),
+        cell(local_time(call.started_at, zone)),
         cell(&call.server),
         cell(&call.tool),
         cell(word(call.origin)),

@@ -3,8 +3,11 @@
 mod activity;
 mod add;
 mod call;
+mod login;
 mod rules;
+mod secrets;
 mod servers;
+mod setting;
 mod test;
 mod todo_server;
 mod tools;
@@ -22,7 +25,7 @@ Try the sample:
   wicket add todo -- wicket todo-server
   wicket call todo add_todo title='Try Wicket'
 
-Exit status: 0 done; 1 other failure; 2 wrong usage or arguments; 3 refused, or consent missing;
+Exit status: 0 done; 1 other failure; 2 wrong usage or arguments; 3 refused, or consent or sign-in missing;
 4 the server could not be reached, died or timed out; 5 the tool answered with an error.";
 
 /// Run the tools of Model Context Protocol servers, with your rules in between
@@ -36,7 +39,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Add a server and consent to its settings
-    Add(add::Add),
+    Add(Box<add::Add>),
     /// List your servers
     List(servers::List),
     /// Remove a server and its allow rules
@@ -45,6 +48,13 @@ pub enum Command {
     Trust(servers::Trust),
     /// Start a server and time each step
     Test(test::Test),
+    /// Sign in to a server in your browser
+    Login(login::Login),
+    /// Sign out of a server
+    Logout(login::Logout),
+    /// Keep values in the keychain for servers to use
+    #[command(subcommand)]
+    Secret(secrets::SecretCommand),
     /// List tools, or describe one
     Tools(tools::Tools),
     /// Call a tool
@@ -54,6 +64,8 @@ pub enum Command {
     Rule(rules::RuleCommand),
     /// Show the record of calls, newest first
     Activity(activity::Activity),
+    /// Show or change Wicket's settings
+    Setting(setting::Setting),
     /// Run the sample to-do server
     TodoServer(todo_server::TodoServer),
     /// Print a shell's completion script
@@ -61,7 +73,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-struct Format {
+pub struct Format {
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -85,10 +97,14 @@ impl Command {
             Self::Remove(command) => with_host(async |host| command.run(host).await).await,
             Self::Trust(command) => with_host(async |host| command.run(host).await).await,
             Self::Test(command) => with_host(async |host| command.run(host).await).await,
+            Self::Login(command) => with_host(async |host| command.run(host).await).await,
+            Self::Logout(command) => with_host(async |host| command.run(host).await).await,
+            Self::Secret(command) => with_host(async |host| command.run(host).await).await,
             Self::Tools(command) => with_host(async |host| command.run(host).await).await,
             Self::Call(command) => with_host(async |host| command.run(host).await).await,
             Self::Rule(command) => with_host(async |host| command.run(host).await).await,
             Self::Activity(command) => with_host(async |host| command.run(host).await).await,
+            Self::Setting(command) => with_host(async |host| command.run(host).await).await,
             Self::TodoServer(command) => command.run().await,
             Self::Completions { shell } => {
                 let mut script = Vec::new();

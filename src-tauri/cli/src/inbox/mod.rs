@@ -1,5 +1,6 @@
 //! The terminal as a front end of the inbox: it puts the core's questions to the person while a command works.
 
+mod consent;
 mod form;
 mod prompts;
 
@@ -10,8 +11,8 @@ use tokio::sync::broadcast::{Receiver, error::RecvError};
 use wicket_core::Host;
 use wicket_core::api::{Answer, Ask, Change, Event, Question, Scope};
 
+pub use self::consent::show_launch;
 use self::form::Form;
-pub use self::prompts::show_launch;
 use crate::exit::{Result, Stop};
 use crate::terminal::{Keyboard, ProgressLine, note, one_line, warn};
 
@@ -93,6 +94,11 @@ impl<'a> Inbox<'a> {
             return Ok(());
         }
         prompts::show(question);
+        // The browser answers this one, so it needs no terminal.
+        if matches!(question.ask, Ask::SigningIn { .. }) {
+            closed(host, question.id).await;
+            return Ok(());
+        }
         let Some(keyboard) = self.keyboard.as_mut().filter(|_| self.rejected.is_none()) else {
             prompts::explain_unanswered(&question.ask);
             host.answer(question.id, Answer::Cancel).await?;

@@ -1,8 +1,9 @@
 //! What each kind of question shows and asks.
 
-use wicket_core::api::{Answer, Ask, Launch, LaunchReview, Question, Risk, Scope};
+use wicket_core::api::{Answer, Ask, Question, Risk, Scope};
 use wicket_core::json::pretty;
 
+use super::consent::show_launch;
 use super::form::Form;
 use crate::terminal::{Keyboard, Tone, note, one_line, quoted, risk_label, warn};
 
@@ -34,8 +35,16 @@ pub fn show(question: &Question) {
             }
         }
         Ask::Sampling { tool, .. } => heading("wants to use a model", tool),
-        Ask::SignIn { tool, .. } => heading("needs you to sign in", tool),
-        Ask::SigningIn { url, .. } => note(format_args!("Finish signing in at {}", one_line(url))),
+        Ask::SignIn { tool, scopes } if scopes.is_empty() => heading("needs you to sign in", tool),
+        Ask::SignIn { tool, scopes } => {
+            heading("needs more access", tool);
+            note(format_args!("Scopes: {}", one_line(&scopes.join(" "))));
+        }
+        Ask::SigningIn { url, host, .. } => {
+            let host = Tone::Strong.on_stderr(one_line(host));
+            note(format_args!("Sign in to {server} at {host}. If no browser opens, go to:\n{}", one_line(url)));
+            note("Waiting for the browser. Ctrl+C cancels.");
+        }
         Ask::LinkOpened { host, .. } => note(format_args!("{server} waits for you to finish at {}.", one_line(host))),
     }
 }
@@ -46,7 +55,7 @@ pub async fn ask(keyboard: &mut Keyboard, ask: &Ask, form: &mut Form) -> Option<
         Ask::Approval { .. } => ("Allow it this once?", Answer::Allow { scope: Scope::Once }),
         Ask::Consent { .. } => ("Start it?", Answer::Start { allow_read_only: false }),
         Ask::Link { .. } => ("Open it in your browser?", Answer::Proceed),
-        Ask::SignIn { .. } => ("Sign in now?", Answer::Proceed),
+        Ask::SignIn { .. } => ("Sign in with your browser?", Answer::Proceed),
         Ask::Sampling { .. } | Ask::SigningIn { .. } => return None,
         Ask::Form { schema, .. } => return form.fill(keyboard, schema).await,
         Ask::LinkOpened { .. } => {
@@ -65,30 +74,10 @@ pub fn explain_unanswered(ask: &Ask) {
             Form::list_fields(schema);
             warn("The form was cancelled, as nobody could be asked. Pass --answer with a JSON object of its fields.");
         }
-        Ask::Sampling { .. } | Ask::SignIn { .. } | Ask::SigningIn { .. } => warn("There is no terminal to ask on."),
+        Ask::Sampling { .. } => warn("There is no terminal to ask on."),
+        Ask::SignIn { .. } | Ask::SigningIn { .. } => warn("No browser was opened, as nobody could be asked."),
         Ask::Link { .. } | Ask::LinkOpened { .. } => {
             warn("The link was not opened. No flag opens one: run the command on a terminal to be asked.");
         }
     }
-}
-
-/// Every setting that consent covers, uncut.
-pub fn show_launch(name: &str, review: &LaunchReview) {
-    let name = one_line(name);
-    let setting = |label: &str, value: &str| note(format_args!("  {label:<12} {}", one_line(value)));
-    match &review.launch {
-        Launch::Stdio(program) => {
-            note(Tone::Strong.on_stderr(format!("{name} runs a program on this computer, with your permissions.")));
-            setting("Command", &review.line);
-            setting("Folder", program.cwd.as_deref().unwrap_or("your home folder"));
-            program.env.iter().for_each(|(key, value)| setting("Environment", &format!("{key}={value}")));
-        }
-        Launch::Http(remote) => {
-            note(Tone::Strong.on_stderr(format!("{name} connects to a server by HTTP.")));
-            setting("URL", &review.line);
-            remote.headers.iter().for_each(|(key, value)| setting("Header", &format!("{key}: {value}")));
-        }
-    }
-    review.variables.iter().for_each(|name| setting("Receives", &format!("the variable {name}")));
-    review.secrets.iter().for_each(|name| setting("Receives", &format!("the secret {name}")));
 }

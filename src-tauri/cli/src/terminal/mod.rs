@@ -4,11 +4,13 @@ pub mod content;
 mod input;
 mod output;
 mod progress;
+mod secret;
 mod table;
 mod words;
 
 pub use input::*;
 pub use output::*;
 pub use progress::*;
+pub use secret::*;
 pub use table::*;
 pub use words::*;

@@ -1,5 +1,7 @@
 //! The words and colours for the core's values.
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::Serialize;
 use wicket_core::api::Risk;
 
@@ -17,6 +19,11 @@ pub fn risk_label(risk: Risk) -> (&'static str, Tone) {
 /// A plain enum's name as `--json` prints it, with spaces for underscores.
 pub fn word(value: impl Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().replace('_', " ")
+}
+
+pub fn local_time(milliseconds: i64, zone: &TimeZone) -> String {
+    let time = Timestamp::from_millisecond(milliseconds).map(|at| at.to_zoned(zone.clone()));
+    time.map(|time| time.strftime("%F %T").to_string()).unwrap_or_default()
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -1,15 +1,20 @@
 //! `wicket add`.
 
+mod marks;
+mod oauth;
+
 use std::path::Path;
 
 use clap::Args;
 use wicket_core::Host;
-use wicket_core::api::{Launch, Program, Remote, ServerEntry};
+use wicket_core::api::{Error, ErrorCode, Launch, LaunchReview, Program, Remote, ServerEntry, Slot};
 
+use self::marks::Marks;
+use self::oauth::OAuthFlags;
 use crate::arguments::key_value;
 use crate::exit::{Result, Stop, command_line};
 use crate::session;
-use crate::terminal::print_line;
+use crate::terminal::{note, one_line, print_line};
 
 #[derive(Args)]
 #[command(override_usage = "wicket add [OPTIONS] <NAME> -- <COMMAND>...\n       wicket add [OPTIONS] <NAME> <URL>")]
@@ -23,41 +28,75 @@ pub struct Add {
     #[arg(last = true)]
     command: Vec<String>,
     /// Set a variable for the program; '${NAME}' in the value is filled in at each start
-    #[arg(short, long, value_name = "KEY=VALUE", value_parser = key_value)]
-    env: Vec<(String, String)>,
+    #[arg(short, long, value_name = "KEY=VALUE")]
+    env: Vec<String>,
     /// The program's folder [default: the current one]
     #[arg(long, value_name = "DIR")]
     cwd: Option<String>,
     /// Send a header with every request; '${NAME}' in the value is filled in at each start
-    #[arg(long, value_name = "K: V", value_parser = header, conflicts_with = "command")]
-    header: Vec<(String, String)>,
+    #[arg(long, value_name = "K: V", conflicts_with = "command")]
+    header: Vec<String>,
     /// How long a call may go without a reply or progress [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<f64>,
     /// How long a start may take [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     start_timeout: Option<f64>,
+    #[command(flatten)]
+    marks: Marks,
+    #[command(flatten)]
+    oauth: OAuthFlags,
 }
 
 impl Add {
     pub async fn run(self, host: &Host) -> Result {
         session::servers(host)?;
         let launch = match self.url {
-            Some(url) => Launch::Http(Remote { url, headers: self.header.into_iter().collect(), ..Remote::default() }),
+            Some(url) => Launch::Http(Remote {
+                url,
+                headers: pairs("--header", &self.header, header)?,
+                oauth: Box::new(self.oauth.settings().await?),
+            }),
             None => {
                 let mut words = self.command.into_iter();
                 Launch::Stdio(Program {
                     command: words.next().unwrap_or_default(),
                     args: words.collect(),
-                    env: self.env.into_iter().collect(),
+                    env: pairs("--env", &self.env, key_value)?,
                     cwd: Some(folder(self.cwd.as_deref().unwrap_or("."))?),
                 })
             }
         };
-        let entry = ServerEntry { timeout: self.timeout, start_timeout: self.start_timeout, ..launch.into() };
-        host.add_server(self.name.clone(), entry, false, None).await?;
+        let review = host.review_launch(launch).await?;
+        let chosen = self.marks.choose(&review)?;
+        let entry =
+            ServerEntry { timeout: self.timeout, start_timeout: self.start_timeout, ..review.launch.clone().into() };
+        let added = host.add_server(self.name.clone(), entry, false, Some(chosen.clone())).await;
+        added.map_err(|error| explain(error, &review, &chosen))?;
+        let saved = session::server(host, &self.name)?.review.map(|saved| saved.secrets).unwrap_or_default();
+        for name in saved.iter().filter(|name| !review.secrets.contains(name)) {
+            note(one_line(&format!("Kept {name} in the keychain. mcp.json holds only ${{secret:{name}}}.")));
+        }
         print_line(&format!("Added {}. {} lists its tools.", self.name, command_line(&["tools", &self.name]))).await
     }
+}
+
+/// Says how to get past a missing keychain when a value only looks like a credential.
+fn explain(error: Error, review: &LaunchReview, chosen: &[Slot]) -> Stop {
+    let guessed: Vec<_> = review.credentials.iter().filter(|slot| chosen.contains(slot)).cloned().collect();
+    let keys = marks::keys(&review.launch, &guessed).into_iter().filter(|_| error.code == ErrorCode::Keychain);
+    let advice: Vec<_> = keys.map(|key| format!("If {key} is no credential, pass --plain {key}.")).collect();
+    Stop::from(error).details(advice)
+}
+
+/// Read here and not by the parser, whose errors would repeat a value that may be a credential.
+fn pairs<T: FromIterator<(String, String)>>(
+    flag: &str,
+    texts: &[String],
+    split: fn(&str) -> Result<(String, String), String>,
+) -> Result<T> {
+    let unusable = |advice| Stop::usage(format!("A value of {flag} cannot be read: {advice}."));
+    texts.iter().map(|text| split(text).map_err(unusable)).collect()
 }
 
 /// Absolute, so that the server starts in the same place wherever Wicket runs later.
@@ -81,10 +120,10 @@ fn url(text: &str) -> Result<String, &'static str> {
     }
 }
 
-fn header(text: &str) -> Result<(String, String), &'static str> {
+fn header(text: &str) -> Result<(String, String), String> {
     match text.split_once(':') {
         Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().to_owned(), value.trim().to_owned())),
-        _ => Err("write it as 'Name: value'"),
+        _ => Err("write it as 'Name: value'".into()),
     }
 }
 

@@ -1,0 +1,78 @@
+//! `--secret` and `--plain`: which of a new server's values go to the keychain.
+
+use clap::Args;
+use wicket_core::api::{Launch, LaunchReview, Slot};
+
+use crate::exit::{Result, Stop};
+
+#[derive(Args)]
+#[command(next_help_heading = "Secrets (values that look like credentials go to the keychain)")]
+pub struct Marks {
+    /// Put this value there too: a variable, a header, an option of the command without its dashes, argumentN or url
+    #[arg(long, value_name = "KEY")]
+    secret: Vec<String>,
+    /// Leave this value in mcp.json, as it is no credential
+    #[arg(long, value_name = "KEY")]
+    plain: Vec<String>,
+}
+
+impl Marks {
+    pub fn choose(&self, review: &LaunchReview) -> Result<Vec<Slot>> {
+        let places = places(&review.launch);
+        let (secret, plain) = (named(&places, "--secret", &self.secret)?, named(&places, "--plain", &self.plain)?);
+        if let Some((key, _)) = places.iter().find(|(_, slot)| secret.contains(slot) && plain.contains(slot)) {
+            return Err(Stop::usage(format!("{key} is marked both --secret and --plain.")).hint("Keep one of them."));
+        }
+        Ok(review.credentials.iter().cloned().chain(secret).filter(|slot| !plain.contains(slot)).collect())
+    }
+}
+
+/// What `--plain` calls each of these slots.
+pub fn keys(launch: &Launch, slots: &[Slot]) -> Vec<String> {
+    let places = places(launch);
+    slots.iter().filter_map(|slot| Some(places.iter().find(|(_, place)| place == slot)?.0.clone())).collect()
+}
+
+fn named(places: &[(String, Slot)], flag: &str, keys: &[String]) -> Result<Vec<Slot>> {
+    let mut slots = Vec::new();
+    for key in keys {
+        let is_named = |(name, slot): &&(String, Slot)| {
+            name == key || (matches!(slot, Slot::Header { .. }) && name.eq_ignore_ascii_case(key))
+        };
+        let before = slots.len();
+        slots.extend(places.iter().filter(is_named).map(|(_, slot)| slot.clone()));
+        if slots.len() == before {
+            // The key is not repeated: people take the flag for one that is given the secret itself.
+            let known: Vec<_> = places.iter().map(|(name, _)| name.as_str()).collect();
+            let hint = match known[..] {
+                [] => "Give the value with -e KEY=VALUE first.".to_owned(),
+                _ => format!("It takes one of: {}.", known.join(", ")),
+            };
+            return Err(Stop::usage(format!("{flag} names no value of this server.")).hint(hint));
+        }
+    }
+    Ok(slots)
+}
+
+/// Each name of each value. An argument may have two: its option's, and its number.
+fn places(launch: &Launch) -> Vec<(String, Slot)> {
+    match launch {
+        Launch::Stdio(program) => {
+            let mut places: Vec<_> =
+                program.env.keys().map(|name| (name.clone(), Slot::Env { name: name.clone() })).collect();
+            let mut option = None;
+            for (index, word) in program.args.iter().enumerate() {
+                let own = word.strip_prefix("--");
+                let name = own.map_or(option, |own| own.split_once('=').map(|(name, _)| name));
+                let names = name.map(str::to_owned).into_iter().chain([format!("argument{}", index + 1)]);
+                places.extend(names.map(|name| (name, Slot::Argument { index })));
+                option = own.filter(|own| !own.is_empty() && !own.contains('='));
+            }
+            places
+        }
+        Launch::Http(remote) => {
+            let headers = remote.headers.keys().map(|name| (name.clone(), Slot::Header { name: name.clone() }));
+            headers.chain([("url".to_owned(), Slot::Url)]).collect()
+        }
+    }
+}
