@@ -45,7 +45,9 @@ fn announce(app: &AppHandle, question: &Question) -> bool {
         Ask::Consent { .. } => "This server needs your consent to start.",
         Ask::Form { .. } => "This server asks you to fill in a form.",
         Ask::Link { .. } => "This server asks you to open a link.",
-        Ask::LinkOpened { .. } => return false, // The person has only just left for the browser.
+        Ask::Sampling { .. } => "This server asks to use a model.",
+        Ask::SignIn { .. } => "This server needs you to sign in.",
+        Ask::LinkOpened { .. } | Ask::SigningIn { .. } => return false, // The person has only just left for the browser.
     };
     if let Err(cause) = app.notification().builder().title(title).body(body).show() {
         tracing::warn!("Could not show a notification: {cause}");
