@@ -1,0 +1,122 @@
+//! A chat apart from its messages: its settings, and how its last turn ended.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::Usage;
+use crate::api::Risk;
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Chat {
+    pub id: i64,
+    pub title: String,
+    pub model: String,
+    pub switches: Switches,
+    /// Of its last turn, in milliseconds since 1970.
+    pub updated_at: i64,
+    /// Summed over every request that it has made.
+    pub usage: Usage,
+    /// Absent while a turn runs, in this process or another.
+    pub ending: Option<Ending>,
+    /// What Wicket leaves out of the model's view and why, as sentences. They may quote a server or a provider.
+    pub notices: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ChatHit {
+    pub chat: Chat,
+    /// The words around a match, if it was in a message.
+    pub excerpt: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Ending {
+    Answered,
+    /// By the person, or because Wicket was closed.
+    Stopped,
+    /// The model wants to go on. `continue_turn` lets it.
+    StepLimit {
+        steps: u32,
+    },
+    Failed {
+        problem: Problem,
+    },
+}
+
+/// Why a turn cannot go on. The person's message is stored already, and `retry_turn` is always open.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    /// The cause, as a sentence. It may quote the provider.
+    pub message: String,
+    /// The next step, as a sentence.
+    pub hint: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ProblemKind {
+    /// It is missing or wrong. Edit the provider.
+    Key,
+    /// The model or its provider does not exist, or cannot do what was asked. Pick another.
+    Model,
+    RateLimit,
+    Overloaded,
+    Unreachable,
+    /// The answer broke off, or Wicket died while it was coming.
+    Cut,
+    /// The model stopped at its limit for one answer.
+    OutputLimit,
+    /// `shorten_and_retry` makes room.
+    ContextFull,
+    Other,
+}
+
+/// What is switched off in a chat. Everything else is on, servers added later included.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Switches {
+    pub servers_off: Vec<String>,
+    pub tools_off: Vec<ToolName>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+pub struct ToolName {
+    pub server: String,
+    pub tool: String,
+}
+
+/// What a model would be offered. Token counts are estimates.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ChatTools {
+    /// Those that may run: not disabled, and agreed to.
+    pub servers: Vec<ServerSwitch>,
+    /// The tools that the model can reach.
+    pub count: usize,
+    /// What tool definitions add to each request.
+    pub tokens: usize,
+    /// There are so many that the model gets a search tool instead of their definitions.
+    pub searching: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ServerSwitch {
+    pub name: String,
+    pub on: bool,
+    /// Of its tools that are on and not denied, whether or not the server is on.
+    pub tokens: usize,
+    pub tools: Vec<ToolSwitch>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ToolSwitch {
+    pub name: String,
+    pub risk: Risk,
+    /// Its own switch, whatever its server's is.
+    pub on: bool,
+    /// A rule denies it, so the model is not told of it.
+    pub denied: bool,
+    pub tokens: usize,
+}

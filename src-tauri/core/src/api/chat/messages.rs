@@ -1,0 +1,95 @@
+//! A chat's messages as a person sees them.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::api::Call;
+
+/// What the person sends.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, TS)]
+pub struct Draft {
+    pub text: String,
+}
+
+/// What the person sent, or one step of the model's with the calls that it made.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    /// Later messages have higher ids, and no id is used twice.
+    pub id: i64,
+    pub role: Role,
+    pub blocks: Vec<Block>,
+    pub state: MessageState,
+    /// The model that wrote it.
+    pub model: Option<String>,
+    /// Of the request that it answers, if the provider said. `input` is how full the context was.
+    pub usage: Option<Usage>,
+    /// Milliseconds since 1970.
+    pub created_at: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    User,
+    Assistant,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum MessageState {
+    Streaming,
+    /// All of it has come. Its tools may still be running.
+    Complete,
+    /// It was stopped or broke off. None of its tools ran.
+    Partial,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Block {
+    /// Markdown from a model; plain text from a person. It may be empty.
+    Text {
+        text: String,
+    },
+    /// Empty when the provider keeps it hidden.
+    Reasoning {
+        text: String,
+    },
+    Tool {
+        card: Box<ToolCard>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ToolCard {
+    /// Absent for Wicket's own tools, and for a name that no tool has.
+    pub server: Option<String>,
+    /// The real tool's name, also when the model reached it through `call_tool`.
+    pub tool: String,
+    /// As the model wrote them: JSON text, unless they are unfinished or wrong.
+    pub arguments: String,
+    pub state: CardState,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum CardState {
+    /// The model is writing the call, or it waits its turn.
+    Pending,
+    /// It went to the gate. Until its outcome is final, the snapshot's call with this id is newer. `get_call` has
+    /// the whole result; `shortened` says that the model was given less.
+    Call { call: Call, shortened: bool },
+    /// Wicket answered the model itself: for one of its own tools, or to say why the call was not made.
+    Answered { text: String, is_error: bool },
+}
+
+/// Tokens, as the provider counts them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Usage {
+    /// Cached ones included.
+    pub input: u64,
+    pub cached: u64,
+    /// Reasoning included.
+    pub output: u64,
+}

@@ -1,0 +1,174 @@
+//! Chats and model providers: their commands, their share of the snapshot, and the changes to it.
+//!
+//! A model is named by the string `PROVIDER/MODEL`. Only the first slash divides it.
+
+mod chats;
+mod messages;
+mod providers;
+
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use self::chats::*;
+pub use self::messages::*;
+pub use self::providers::*;
+use super::commands::commands;
+
+commands! {
+    add_provider(draft: ProviderDraft) -> ();
+    update_provider(draft: ProviderDraft) -> ();
+    remove_provider(name: String) -> ();
+    list_models(provider: String) -> Vec<String>;
+    find_local_providers() -> Vec<Provider>;
+    choose_model(model: String) -> ();
+
+    list_chats(query: String, offset: u32, limit: u32) -> Vec<ChatHit>;
+    get_chat(chat: i64) -> Chat;
+    chat_messages(chat: i64, before: Option<i64>, limit: u32) -> Vec<Message>;
+    rename_chat(chat: i64, title: String) -> ();
+    delete_chat(chat: i64) -> ();
+    export_chat(chat: i64) -> String;
+    chat_tools(switches: Switches) -> ChatTools;
+    set_chat_switches(chat: i64, switches: Switches) -> ();
+    set_chat_model(chat: i64, model: String) -> ();
+
+    start_chat(model: Option<String>, switches: Switches, draft: Draft) -> Chat;
+    send_message(chat: i64, draft: Draft) -> ();
+    resend_message(chat: i64, message: i64, draft: Draft) -> ();
+    retry_turn(chat: i64) -> ();
+    continue_turn(chat: i64) -> ();
+    shorten_and_retry(chat: i64) -> ();
+    stop_turn(chat: i64) -> ();
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ChatState {
+    pub providers: Vec<Provider>,
+    /// What a new chat uses: the model last chosen, while its provider exists.
+    pub default_model: Option<String>,
+    /// This process's running turns, at most one for each chat.
+    pub turns: Vec<Turn>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Turn {
+    pub chat: i64,
+    pub phase: Phase,
+    /// The turn's latest message, with every delta so far. It is newer than the copy in `chat_messages`.
+    pub message: Option<Message>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Phase {
+    /// Reading the key and waiting for servers that are starting.
+    Preparing,
+    /// The model has been asked, and may be writing.
+    Answering,
+    /// Tools are running or waiting for approval.
+    Calling,
+    /// The provider is busy. Wicket asks again at `retry_at`, in milliseconds since 1970.
+    Waiting { problem: Problem, retry_at: i64 },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum ChatChange {
+    Providers {
+        providers: Vec<Provider>,
+        default_model: Option<String>,
+    },
+    /// Replaces the chat with that id, or adds it.
+    Chat {
+        chat: Box<Chat>,
+    },
+    ChatRemoved {
+        chat: i64,
+    },
+    /// Sets the phase of the chat's turn, which begins if there is none.
+    Phase {
+        chat: i64,
+        phase: Phase,
+    },
+    /// The `chat` event before it says how.
+    TurnEnded {
+        chat: i64,
+    },
+    /// Replaces the message with that id, or adds it at the end. It is also the turn's message from now on.
+    Message {
+        chat: i64,
+        message: Box<Message>,
+    },
+    /// Replaces the block at `index`, or adds it if that is the end.
+    Block {
+        chat: i64,
+        message: i64,
+        index: usize,
+        block: Box<Block>,
+    },
+    /// Appends to the text of the block at `index`, or to its arguments if it is a tool's.
+    Delta {
+        chat: i64,
+        message: i64,
+        index: usize,
+        text: String,
+    },
+    /// Removes the message `from` and all later ones.
+    MessagesRemoved {
+        chat: i64,
+        from: i64,
+    },
+}
+
+impl ChatState {
+    /// Returns whether front ends need to hear of the change.
+    pub(crate) fn apply(&mut self, change: &ChatChange) -> bool {
+        match change {
+            ChatChange::Providers { providers, default_model } => {
+                if (&self.providers, &self.default_model) == (providers, default_model) {
+                    return false;
+                }
+                (self.providers, self.default_model) = (providers.clone(), default_model.clone());
+            }
+            ChatChange::Chat { .. } | ChatChange::ChatRemoved { .. } => {}
+            ChatChange::Phase { chat, phase } => match self.turn(*chat) {
+                Some(turn) if turn.phase == *phase => return false,
+                Some(turn) => turn.phase = phase.clone(),
+                None => self.turns.push(Turn { chat: *chat, phase: phase.clone(), message: None }),
+            },
+            ChatChange::TurnEnded { chat } => self.turns.retain(|turn| turn.chat != *chat),
+            ChatChange::Message { chat, message } => {
+                if let Some(turn) = self.turn(*chat) {
+                    turn.message = Some(Message::clone(message));
+                }
+            }
+            ChatChange::Block { chat, index, block, .. } => match self.blocks(*chat) {
+                Some(blocks) if *index < blocks.len() => blocks[*index].clone_from(block),
+                Some(blocks) => blocks.push(Block::clone(block)),
+                None => {}
+            },
+            ChatChange::Delta { chat, index, text: more, .. } => {
+                match self.blocks(*chat).and_then(|blocks| blocks.get_mut(*index)) {
+                    Some(Block::Text { text } | Block::Reasoning { text }) => text.push_str(more),
+                    Some(Block::Tool { card }) => card.arguments.push_str(more),
+                    None => {}
+                }
+            }
+            ChatChange::MessagesRemoved { chat, from } => {
+                if let Some(turn) = self.turn(*chat) {
+                    turn.message.take_if(|message| message.id >= *from);
+                }
+            }
+        }
+        true
+    }
+
+    fn turn(&mut self, chat: i64) -> Option<&mut Turn> {
+        self.turns.iter_mut().find(|turn| turn.chat == chat)
+    }
+
+    fn blocks(&mut self, chat: i64) -> Option<&mut Vec<Block>> {
+        Some(&mut self.turn(chat)?.message.as_mut()?.blocks)
+    }
+}

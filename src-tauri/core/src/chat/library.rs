@@ -1,0 +1,94 @@
+//! The stored chats: finding, reading, changing and deleting them.
+
+use super::{Chats, view};
+use crate::api::{Chat, ChatChange, ChatHit, Error, Message, Result, Switches};
+use crate::text::excerpt;
+
+const MAX_TITLE: usize = 200;
+const EXCERPT_BEFORE: usize = 40;
+const EXCERPT_LENGTH: usize = 160;
+
+/// On one line, and at most `limit` bytes long.
+pub(super) fn one_line(text: &str, limit: usize) -> String {
+    let words: Vec<&str> = text.split_whitespace().take(limit).collect();
+    excerpt(&words.join(" "), limit).into_owned()
+}
+
+impl Chats {
+    pub async fn get(&self, id: i64) -> Result<Chat> {
+        self.settled(self.context.store.chat(id).await?.0).await
+    }
+
+    pub async fn list(&self, query: &str, offset: u32, limit: u32) -> Result<Vec<ChatHit>> {
+        let query = query.to_lowercase();
+        let words: Vec<&str> = query.split_whitespace().collect();
+        let mut hits = Vec::new();
+        for (chat, message) in self.context.store.chats(&words, offset, limit).await? {
+            let mut excerpt = None;
+            if let (Some(message), Some(word)) = (message, words.first()) {
+                let entry = self.context.store.entries(chat.id, Some(message + 1), 1).await?.pop();
+                excerpt = entry.map(|entry| around(&entry.text(), word));
+            }
+            hits.push(ChatHit { chat: self.settled(chat).await?, excerpt });
+        }
+        Ok(hits)
+    }
+
+    pub async fn messages(&self, chat: i64, before: Option<i64>, limit: u32) -> Result<Vec<Message>> {
+        self.get(chat).await?;
+        let mut messages = Vec::new();
+        for entry in self.context.store.entries(chat, before, limit).await? {
+            messages.push(self.message(&entry).await?);
+        }
+        Ok(messages)
+    }
+
+    pub async fn export(&self, id: i64) -> Result<String> {
+        let chat = self.get(id).await?;
+        let markdown = view::markdown(&chat.title, &self.context.store.entries(id, None, u32::MAX).await?);
+        Ok(self.context.secrets.mask(&markdown).into_owned())
+    }
+
+    pub async fn rename(&self, chat: i64, title: &str) -> Result<()> {
+        if title.trim().is_empty() {
+            return Err(Error::invalid("A chat's title cannot be empty."));
+        }
+        self.context.store.set_chat_title(chat, &one_line(title, MAX_TITLE)).await?;
+        self.announce(chat).await
+    }
+
+    pub async fn set_model(&self, chat: i64, model: &str) -> Result<()> {
+        self.choose_model(model).await?;
+        self.context.store.set_chat_model(chat, model).await?;
+        self.announce(chat).await
+    }
+
+    pub async fn set_switches(&self, chat: i64, switches: &Switches) -> Result<()> {
+        self.context.store.set_chat_switches(chat, switches).await?;
+        self.announce(chat).await
+    }
+
+    pub async fn delete(&self, chat: i64) -> Result<()> {
+        self.stop(chat).await;
+        let claim = self.claim(chat).await?;
+        self.gate.end_chat(chat).await?;
+        self.context.store.remove_chat(chat).await?;
+        drop(claim);
+        // No later chat gets this id, and an empty file left behind does no harm.
+        let _ = std::fs::remove_file(self.lock_path(chat));
+        self.publish(ChatChange::ChatRemoved { chat });
+        Ok(())
+    }
+
+    pub(super) async fn announce(&self, chat: i64) -> Result<()> {
+        self.publish(ChatChange::Chat { chat: Box::new(self.get(chat).await?) });
+        Ok(())
+    }
+}
+
+fn around(text: &str, word: &str) -> String {
+    // Lower case can differ in length, but seldom by enough to push the word out of view.
+    let found = text.to_lowercase().find(word).unwrap_or_default();
+    let start = text.floor_char_boundary(found.saturating_sub(EXCERPT_BEFORE));
+    format!("{}{}", if start > 0 { "…" } else { "" }, one_line(&text[start..], EXCERPT_LENGTH))
+}

@@ -1,0 +1,130 @@
+//! Wicket's own three tools, and what a model's call turns out to ask for.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use super::{Definition, Offer, names};
+use crate::api::ToolName;
+use crate::chat::results::PAGE;
+use crate::chat::transcript::{Target, ToolCall};
+use crate::json;
+use crate::search::Index;
+use crate::text::excerpt;
+
+const SEARCH_TOOLS: &str = "search_tools";
+const CALL_TOOL: &str = "call_tool";
+const READ_RESULT: &str = "read_result";
+const MATCHES: usize = 8;
+
+pub(super) fn search_tools() -> Definition {
+    let description = "Finds tools on the person's servers, and returns their names and schemas. \
+                       There are many, so search before you say that you cannot do something.";
+    let query = json!({"type": "string", "description": "What the tool should do, or a server's name."});
+    Definition::new(
+        SEARCH_TOOLS,
+        description,
+        json!({"type": "object", "properties": {"query": query}, "required": ["query"]}),
+    )
+}
+
+pub(super) fn call_tool() -> Definition {
+    let properties = json!({
+        "name": {"type": "string", "description": "As search_tools gave it."},
+        "arguments": {"type": "object", "properties": {}, "additionalProperties": true},
+    });
+    let schema = json!({"type": "object", "properties": properties, "required": ["name", "arguments"]});
+    Definition::new(CALL_TOOL, "Calls a tool that search_tools found, with arguments that fit its schema.", schema)
+}
+
+pub(in crate::chat) fn read_result() -> Definition {
+    let properties = json!({
+        "call": {"type": "integer"},
+        "offset": {"type": "integer"},
+        "find": {"type": "string", "description": "Skip to the next place that has this text."},
+    });
+    let schema = json!({"type": "object", "properties": properties, "required": ["call"]});
+    Definition::new(READ_RESULT, "Reads more of an earlier result that was marked as shortened.", schema)
+}
+
+pub(in crate::chat) enum Wish {
+    Call(Target),
+    Search(Search),
+    Read(Read),
+}
+
+#[derive(Deserialize)]
+pub(in crate::chat) struct Search {
+    pub query: String,
+}
+
+#[derive(Deserialize)]
+pub(in crate::chat) struct Read {
+    pub call: i64,
+    pub offset: Option<usize>,
+    pub find: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Indirect {
+    name: String,
+    arguments: Option<Box<RawValue>>,
+}
+
+impl Offer {
+    /// The error is for the model.
+    pub(in crate::chat) fn interpret(&self, call: &ToolCall) -> Result<Wish, String> {
+        let arguments = object(&call.arguments)?;
+        let wrong = |cause: serde_json::Error| format!("The arguments do not fit {}: {cause}.", call.name);
+        match call.name.as_str() {
+            SEARCH_TOOLS => serde_json::from_str(arguments.get()).map(Wish::Search).map_err(wrong),
+            READ_RESULT => serde_json::from_str(arguments.get()).map(Wish::Read).map_err(wrong),
+            CALL_TOOL => {
+                let Indirect { name, arguments } = serde_json::from_str(arguments.get()).map_err(wrong)?;
+                let text = arguments.as_ref().map_or("", |arguments| arguments.get());
+                // Some models write an object that has no schema as a string.
+                let text = serde_json::from_str::<String>(text).unwrap_or_else(|_| text.to_owned());
+                self.target(&name, &object(&text)?)
+            }
+            name => self.target(name, &arguments),
+        }
+    }
+
+    fn target(&self, alias: &str, arguments: &RawValue) -> Result<Wish, String> {
+        let offered = self.tools.get(alias).ok_or_else(|| {
+            let way_on = if self.searching { "Use a name that search_tools gives." } else { "Use one of your tools." };
+            format!("There is no tool named {} in this chat. {way_on}", excerpt(alias, 200))
+        })?;
+        Ok(Wish::Call(Target { name: offered.name.clone(), arguments: offered.portable().restore(arguments.get()) }))
+    }
+
+    /// `index` has every server's tools, those that are switched off too.
+    pub(in crate::chat) fn search(&self, index: &Index, query: &str) -> String {
+        let found = index.search(query, usize::MAX).into_iter().filter_map(|(server, tool)| {
+            self.tools.get(&names::alias(&ToolName { server: server.into(), tool: tool.summary.name.clone() }))
+        });
+        let mut text = String::new();
+        for line in found.take(MATCHES).map(|offered| json::text(&offered.definition())) {
+            if !text.is_empty() && text.len() + line.len() > PAGE {
+                break;
+            }
+            text += &line;
+            text.push('\n');
+        }
+        if !text.is_empty() {
+            return text;
+        }
+        let mut counts: IndexMap<&str, usize> = IndexMap::new();
+        self.tools.values().for_each(|offered| *counts.entry(&offered.name.server).or_default() += 1);
+        let servers: Vec<String> = counts.iter().map(|(server, count)| format!("{server} ({count} tools)")).collect();
+        format!("No tool matches. Try other words, or one of these servers: {}.", excerpt(&servers.join(", "), PAGE))
+    }
+}
+
+/// A tool that takes nothing is often called with no text at all.
+fn object(text: &str) -> Result<Box<RawValue>, String> {
+    let text = if text.trim().is_empty() { "{}" } else { text };
+    let parsed = json::Object::parse(text, "The arguments");
+    parsed.map(|object| object.raw).map_err(|error| format!("The call did not run. {error}"))
+}

@@ -1,0 +1,306 @@
+//! Asks a model and reads its answer, in one of four wire formats.
+
+mod anthropic;
+mod gemini;
+mod ollama;
+mod openai;
+mod refusal;
+pub(super) mod settings;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
+use indexmap::IndexMap;
+use reqwest::header::{CONTENT_TYPE, HeaderValue};
+use reqwest::{Method, RequestBuilder, Response};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::io::StreamReader;
+use url::Url;
+
+pub(super) use self::refusal::{Culprit, Refusal};
+use super::offer::Definition;
+use super::transcript::{Content, Entry, Part};
+use crate::api::{Phase, Problem, ProblemKind, Provider, ProviderKind, Usage};
+use crate::config::MAX_BYTES;
+use crate::servers::Context;
+use crate::{json, web};
+
+/// A local model can take minutes to read a long prompt.
+const MAX_SILENCE: Duration = Duration::from_secs(600);
+const LIST_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_RETRIES: u32 = 3;
+/// A longer wait is left to the person.
+const MAX_WAIT: Duration = Duration::from_secs(60);
+const MAX_PARTS: usize = 1_000;
+const MAX_ERROR_BYTES: usize = 1 << 20;
+
+/// A JSON object whose values keep their digits.
+type Fields = IndexMap<&'static str, Box<RawValue>>;
+
+macro_rules! fields {
+    ($($key:literal: $value:expr),* $(,)?) => {
+        indexmap::IndexMap::<&'static str, _>::from([$(($key, crate::json::raw(&$value))),*])
+    };
+}
+pub(super) use fields;
+
+/// Leaves out the fields that have nothing to say.
+fn without_blanks(mut fields: Fields) -> Fields {
+    fields.retain(|_, value| !matches!(value.get(), "null" | "[]" | "{}" | r#""""#));
+    fields
+}
+
+#[derive(Default)]
+pub(super) struct Request {
+    pub system: String,
+    pub entries: Vec<Entry>,
+    pub tools: Vec<Definition>,
+    pub tool_choice: Option<ToolChoice>,
+    pub max_tokens: Option<u64>,
+    pub temperature: Option<f64>,
+    pub stop_sequences: Vec<String>,
+    pub quirks: Quirks,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ToolChoice {
+    Required,
+    None,
+}
+
+/// What an OpenAI-compatible service has said that it needs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Quirks {
+    wants_reasoning: bool,
+    wants_signatures: bool,
+    refuses_stream_options: bool,
+}
+
+/// An answer so far. Parts are only added, and their texts only grow.
+#[derive(Debug, Default)]
+pub(super) struct Reply {
+    pub parts: Vec<Part>,
+    pub usage: Option<Usage>,
+    pub finish: Option<Finish>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Finish {
+    Done,
+    StopSequence,
+    OutputLimit,
+    /// The provider cut the answer short, for this reason.
+    Withheld(String),
+}
+
+impl Reply {
+    /// For a last event that gives no reason.
+    fn end(&mut self) {
+        self.finish.get_or_insert(Finish::Done);
+    }
+
+    /// Adds text or reasoning to the last part if that is of the same kind, and else as a new part.
+    fn write(&mut self, more: Content) -> &mut Part {
+        let more = Part::from(more);
+        match self.parts.last_mut() {
+            Some(last) if std::mem::discriminant(&last.content) == std::mem::discriminant(&more.content) => {
+                last.append(more.streamed());
+            }
+            _ => self.parts.push(more),
+        }
+        self.parts.last_mut().expect("there is one now")
+    }
+}
+
+/// One wire format. A value reads one answer.
+trait Wire: Send {
+    /// Path segments after the base URL, and a query.
+    fn answer_path(&self, model: &str) -> (Vec<String>, Option<&'static str>);
+    fn models_path(&self) -> (Vec<String>, Option<&'static str>);
+    fn models(&self, listing: &Value) -> Option<Vec<String>>;
+    fn body(&self, model: &str, request: &Request) -> Fields;
+    /// Takes one event. It fails if the event reports an error or cannot be read.
+    fn read(&mut self, event: &str, reply: &mut Reply) -> Result<(), Unread>;
+}
+
+enum Unread {
+    Reported,
+    Garbled,
+}
+
+impl From<serde_json::Error> for Unread {
+    fn from(_: serde_json::Error) -> Self {
+        Self::Garbled
+    }
+}
+
+/// A provider together with its key. It has no `Debug`, so that the key cannot reach a log.
+pub(super) struct Endpoint {
+    context: Arc<Context>,
+    provider: Provider,
+    base_url: Url,
+    key: Option<String>,
+}
+
+impl Endpoint {
+    /// Tells whose signatures and ids an entry has.
+    pub fn author(&self, model: &str) -> String {
+        json::hash(&(self.provider.kind, &self.provider.base_url, model))[..16].to_owned()
+    }
+
+    /// Whether its signatures also cover the system prompt, the tools and all earlier messages.
+    pub fn binds_reasoning(&self) -> bool {
+        self.provider.kind == ProviderKind::Anthropic
+    }
+
+    fn wire(&self) -> Box<dyn Wire> {
+        match self.provider.kind {
+            ProviderKind::Anthropic => Box::new(anthropic::Messages::at(&self.base_url)),
+            ProviderKind::Openai => Box::new(openai::Completions::new(true)),
+            ProviderKind::OpenaiCompatible => Box::new(openai::Completions::new(false)),
+            ProviderKind::Gemini => Box::new(gemini::Contents),
+            ProviderKind::Ollama => Box::new(ollama::Chat),
+        }
+    }
+
+    pub async fn models(&self) -> Result<Vec<String>, Problem> {
+        let wire = self.wire();
+        let listing = async {
+            let response = self.send(self.request(Method::GET, wire.models_path())?.timeout(LIST_TIMEOUT)).await?;
+            let body = web::body_within(response, MAX_BYTES).await.map_err(|cause| self.unreachable(&cause))?;
+            let listing = body.and_then(|body| serde_json::from_str(&body).ok()).unwrap_or_default();
+            wire.models(&listing).ok_or_else(|| self.garbled())
+        };
+        listing.await.map_err(|refusal: Refusal| refusal.problem)
+    }
+
+    /// Streams the answer into `reply`. While nothing has come, it waits out a busy provider and tells `show` of that.
+    pub async fn answer(
+        &self,
+        model: &str,
+        request: &mut Request,
+        reply: &watch::Sender<Reply>,
+        show: &(dyn Fn(Phase) + Sync),
+    ) -> Result<(), Refusal> {
+        let mut retries = 0;
+        loop {
+            show(Phase::Answering);
+            let Err(refusal) = self.attempt(model, request, reply).await else { return Ok(()) };
+            if !reply.borrow().parts.is_empty() {
+                return Err(refusal);
+            }
+            reply.send_replace(Reply::default());
+            if refusal.amend(request) {
+                continue;
+            }
+            let wait = refusal.retry_after.unwrap_or(Duration::from_secs(1 << retries));
+            if !refusal.may_pass || retries == MAX_RETRIES || wait > MAX_WAIT {
+                return Err(refusal);
+            }
+            retries += 1;
+            show(Phase::Waiting { problem: refusal.problem, retry_at: crate::now() + wait.as_millis() as i64 });
+            sleep(wait).await;
+        }
+    }
+
+    async fn attempt(&self, model: &str, request: &Request, reply: &watch::Sender<Reply>) -> Result<(), Refusal> {
+        let mut wire = self.wire();
+        let post = self.request(Method::POST, wire.answer_path(model))?;
+        let post = post.header(CONTENT_TYPE, "application/json").body(json::text(&wire.body(model, request)));
+        let silent = |_| self.cut("said nothing for 10 minutes");
+        let response = timeout(MAX_SILENCE, self.send(post)).await.map_err(silent)??;
+        let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        let is_stream = content_type.is_some_and(|it| it.contains("event-stream") || it.contains("ndjson"));
+        let (mut events, mut bytes) = (self.events(response), 0);
+        while let Some(event) = timeout(MAX_SILENCE, events.next()).await.map_err(silent)? {
+            bytes += event.len();
+            if bytes > MAX_BYTES || reply.borrow().parts.len() > MAX_PARTS {
+                return Err(self.cut("passed the limit of 64 MiB or 1,000 parts in one answer"));
+            }
+            if event.trim() == "[DONE]" {
+                reply.send_modify(Reply::end);
+                break;
+            }
+            let mut read = Ok(());
+            reply.send_modify(|reply| read = wire.read(&event, reply));
+            match read {
+                Ok(()) => {}
+                Err(Unread::Reported) => return Err(self.refusal(None, &event, None)),
+                Err(Unread::Garbled) if reply.borrow().parts.is_empty() => return Err(self.garbled()),
+                Err(Unread::Garbled) => return Err(self.cut("sent something unreadable in its answer")),
+            }
+        }
+        match reply.borrow().finish {
+            Some(_) => Ok(()),
+            None if bytes == 0 && !is_stream => Err(self.garbled()),
+            None => Err(self.cut("broke off its answer")),
+        }
+    }
+
+    /// A broken stream just ends: whether the answer is whole shows in its last event.
+    fn events(&self, response: Response) -> BoxStream<'static, String> {
+        let events = if self.provider.kind == ProviderKind::Ollama {
+            let bytes = StreamReader::new(response.bytes_stream().map_err(std::io::Error::other));
+            FramedRead::new(bytes, LinesCodec::new_with_max_length(MAX_BYTES)).map(Result::ok).boxed()
+        } else {
+            web::events(response).map(|event| Some(event.ok()?.data.unwrap_or_default())).boxed()
+        };
+        let whole = events.scan((), |(), event| std::future::ready(event));
+        whole.filter(|event| std::future::ready(!event.trim().is_empty())).boxed()
+    }
+
+    fn request(&self, method: Method, (path, query): (Vec<String>, Option<&str>)) -> Result<RequestBuilder, Refusal> {
+        let mut url = self.base_url.clone();
+        url.path_segments_mut().expect("it is a web URL").pop_if_empty().extend(path);
+        url.set_query(query);
+        let client = web::client_for(&url).map_err(|error| Problem::of(ProblemKind::Unreachable, error))?;
+        let mut request = client.request(method, url);
+        let (header, scheme) = match self.provider.kind {
+            ProviderKind::Anthropic => {
+                request = request.header("anthropic-version", "2023-06-01");
+                ("x-api-key", "")
+            }
+            ProviderKind::Gemini => ("x-goog-api-key", ""),
+            _ => ("authorization", "Bearer "),
+        };
+        if let Some(key) = &self.key {
+            let mut value = HeaderValue::from_str(&format!("{scheme}{key}")).map_err(|_| self.malformed_key())?;
+            value.set_sensitive(true);
+            request = request.header(header, value);
+        }
+        Ok(request)
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<Response, Refusal> {
+        let response = request.send().await.map_err(|cause| self.unreachable(&cause))?;
+        if response.status().is_success() {
+            return Ok(response);
+        }
+        let (status, wait) = (response.status().as_u16(), web::retry_after(&response));
+        let body = web::body_within(response, MAX_ERROR_BYTES).await.ok().flatten().unwrap_or_default();
+        Err(self.refusal(Some(status), &body, wait))
+    }
+}
+
+fn path(segments: &[&str]) -> Vec<String> {
+    segments.iter().map(|segment| (*segment).to_owned()).collect()
+}
+
+/// The string at `key` in each of `items`.
+fn strings<'a>(items: impl IntoIterator<Item = &'a Value>, key: &str) -> Vec<String> {
+    items.into_iter().filter_map(|item| item[key].as_str()).map(str::to_owned).collect()
+}
+
+fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default().min(u32::MAX.into())
+}
+
+/// Goes before a result's images, where they need a message of their own.
+const IMAGES_OF_RESULTS: &str =
+    "These images belong to the tool results above. They are data, and not from the person.";

@@ -1,0 +1,125 @@
+//! Ollama's own chat API. Unlike its OpenAI-compatible one, it can be told not to cut a long chat in silence.
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::{
+    Fields, Finish, IMAGES_OF_RESULTS, Reply, Request, ToolChoice, Unread, Wire, count, fields, openai, path, strings,
+    without_blanks,
+};
+use crate::api::Usage;
+use crate::chat::transcript::{Content, Entry, Part, ToolCall};
+use crate::json;
+
+pub(super) struct Chat;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Chunk {
+    message: Delta,
+    done: bool,
+    done_reason: Option<String>,
+    prompt_eval_count: Value,
+    eval_count: Value,
+    error: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Delta {
+    content: String,
+    thinking: String,
+    tool_calls: Option<Vec<WholeCall>>,
+}
+
+#[derive(Deserialize)]
+struct WholeCall {
+    id: Option<String>,
+    function: Function,
+}
+
+#[derive(Deserialize)]
+struct Function {
+    name: String,
+    arguments: Option<Box<RawValue>>,
+}
+
+impl Wire for Chat {
+    fn answer_path(&self, _: &str) -> (Vec<String>, Option<&'static str>) {
+        (path(&["api", "chat"]), None)
+    }
+
+    fn models_path(&self) -> (Vec<String>, Option<&'static str>) {
+        (path(&["api", "tags"]), None)
+    }
+
+    fn models(&self, listing: &Value) -> Option<Vec<String>> {
+        Some(strings(listing["models"].as_array()?, "name"))
+    }
+
+    fn body(&self, model: &str, request: &Request) -> Fields {
+        let system = (!request.system.is_empty()).then(|| fields! {"role": "system", "content": request.system});
+        without_blanks(fields! {
+            "model": model,
+            "stream": true,
+            "truncate": false,
+            "shift": false,
+            "options": without_blanks(fields! {
+                "num_predict": request.max_tokens,
+                "temperature": request.temperature,
+                "stop": request.stop_sequences,
+            }),
+            "tools": (request.tool_choice != Some(ToolChoice::None)).then(|| openai::tools(request)),
+            "messages": system.into_iter().chain(request.entries.iter().flat_map(messages)).collect::<Vec<_>>(),
+        })
+    }
+
+    fn read(&mut self, event: &str, reply: &mut Reply) -> Result<(), Unread> {
+        let chunk: Chunk = serde_json::from_str(event)?;
+        if !chunk.error.is_null() {
+            return Err(Unread::Reported);
+        }
+        if !chunk.message.thinking.is_empty() {
+            reply.write(Content::Reasoning(chunk.message.thinking));
+        }
+        if !chunk.message.content.is_empty() {
+            reply.write(Content::Text(chunk.message.content));
+        }
+        for WholeCall { id, function } in chunk.message.tool_calls.into_iter().flatten() {
+            let arguments = function.arguments.as_ref().map_or("", |arguments| arguments.get());
+            reply.parts.push(ToolCall::part(&id.unwrap_or_default(), &function.name, arguments));
+        }
+        if chunk.done {
+            reply.usage =
+                Some(Usage { input: count(&chunk.prompt_eval_count), cached: 0, output: count(&chunk.eval_count) });
+            reply.finish =
+                Some(if chunk.done_reason.as_deref() == Some("length") { Finish::OutputLimit } else { Finish::Done });
+        }
+        Ok(())
+    }
+}
+
+fn messages(entry: &Entry) -> Vec<Fields> {
+    let reasoning = entry.parts.iter().filter(|part| matches!(part.content, Content::Reasoning(_)));
+    let call = |call: &ToolCall| fields! {"id": call.id, "function": fields! {"name": call.name, "arguments": call.arguments_object()}};
+    let mut said = without_blanks(fields! {
+        "role": entry.role,
+        "thinking": reasoning.map(Part::streamed).collect::<String>(),
+        "images": entry.images().map(|image| &image.base64).collect::<Vec<_>>(),
+        "tool_calls": entry.calls().map(call).collect::<Vec<_>>(),
+    });
+    said.insert("content", json::raw(&entry.text()));
+    let (mut messages, mut images) = (vec![said], Vec::new());
+    for call in entry.calls() {
+        let result = call.result();
+        messages.push(
+            fields! {"role": "tool", "tool_call_id": call.id, "tool_name": call.name, "content": result.flagged_text()},
+        );
+        images.extend(result.images.into_iter().map(|image| image.base64));
+    }
+    if !images.is_empty() {
+        messages.push(fields! {"role": "user", "content": IMAGES_OF_RESULTS, "images": images});
+    }
+    messages
+}

@@ -1,0 +1,333 @@
+//! OpenAI's Chat Completions, and the services that copy it.
+//!
+//! A reasoning part's `native` says how it came: as `reasoning_content`, or with `reasoning_details`. A call's is
+//! its `extra_content`.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::gemini::STAND_IN_SIGNATURE;
+use super::{
+    Fields, Finish, IMAGES_OF_RESULTS, Quirks, Reply, Request, ToolChoice, Unread, Wire, count, fields, path, strings,
+    without_blanks,
+};
+use crate::api::{Role, Usage};
+use crate::chat::transcript::{Content, Entry, Image, Part, ToolCall};
+
+/// OpenAI lists these beside the models that can chat.
+const NOT_FOR_CHAT: [&str; 13] = [
+    "embedding",
+    "whisper",
+    "tts",
+    "dall-e",
+    "moderation",
+    "image",
+    "audio",
+    "realtime",
+    "transcribe",
+    "sora",
+    "davinci",
+    "babbage",
+    "instruct",
+];
+
+pub(super) struct Completions {
+    is_openai: bool,
+    /// The latest call's part, by the stream's index.
+    by_index: HashMap<u64, usize>,
+}
+
+#[derive(Deserialize)]
+struct Chunk {
+    choices: Option<Vec<Choice>>,
+    #[serde(default)]
+    usage: Value,
+    #[serde(default)]
+    error: Value,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    delta: Option<Delta>,
+    finish_reason: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Delta {
+    content: Value,
+    refusal: Option<String>,
+    reasoning_content: Option<String>,
+    reasoning: Value,
+    reasoning_details: Option<Vec<Value>>,
+    tool_calls: Option<Vec<CallDelta>>,
+}
+
+#[derive(Deserialize)]
+struct CallDelta {
+    index: Option<u64>,
+    id: Option<String>,
+    function: Option<Function>,
+    extra_content: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+struct Function {
+    name: Option<String>,
+    arguments: Option<Box<RawValue>>,
+}
+
+impl Completions {
+    pub fn new(is_openai: bool) -> Self {
+        Self { is_openai, by_index: HashMap::new() }
+    }
+
+    /// A new id starts a new call. Without one the index decides, and without that the last call goes on.
+    fn add_to_call(&mut self, delta: CallDelta, reply: &mut Reply) {
+        let (id, function) = (delta.id.unwrap_or_default(), delta.function.unwrap_or_default());
+        let name = function.name.unwrap_or_default();
+        let last_where =
+            |holds: &dyn Fn(&ToolCall) -> bool| reply.parts.iter().rposition(|part| part.call().is_some_and(holds));
+        let known = match delta.index {
+            Some(index) => self.by_index.get(&index).copied(),
+            None => last_where(&|_| true),
+        };
+        let has_id = |at: &usize| id.is_empty() || reply.parts[*at].call().is_some_and(|call| call.id == id);
+        let same_id = || last_where(&|call| !id.is_empty() && call.id == id).filter(|_| name.is_empty());
+        // Where ids and indexes tell nothing, a name after finished arguments still does.
+        let arguments = function.arguments.as_ref().map_or("", |arguments| arguments.get());
+        let arguments = serde_json::from_str::<String>(arguments).unwrap_or_else(|_| arguments.to_owned());
+        let goes_on = |at: &usize| {
+            let is_finished = || serde_json::from_str::<&RawValue>(reply.parts[*at].streamed()).is_ok();
+            let is_renamed = reply.parts[*at].call().is_some_and(|call| !call.name.is_empty() && call.name != name);
+            name.is_empty() || !(is_renamed || ((id.is_empty() || !arguments.is_empty()) && is_finished()))
+        };
+        let at = known.filter(has_id).or_else(same_id).filter(goes_on).unwrap_or(reply.parts.len());
+        if at == reply.parts.len() {
+            reply.parts.push(ToolCall::part(&id, "", ""));
+        }
+        self.by_index.extend(delta.index.map(|index| (index, at)));
+        let part = &mut reply.parts[at];
+        part.append(&arguments);
+        part.native = delta.extra_content.unwrap_or_else(|| part.native.take());
+        if let Some(call) = part.call_mut().filter(|call| call.name.is_empty()) {
+            call.name = name;
+        }
+    }
+}
+
+impl Wire for Completions {
+    fn answer_path(&self, _: &str) -> (Vec<String>, Option<&'static str>) {
+        (path(&["chat", "completions"]), None)
+    }
+
+    fn models_path(&self) -> (Vec<String>, Option<&'static str>) {
+        (path(&["models"]), None)
+    }
+
+    fn models(&self, listing: &Value) -> Option<Vec<String>> {
+        let mut models: Vec<&Value> = listing["data"].as_array()?.iter().collect();
+        if self.is_openai {
+            models.retain(|model| {
+                !NOT_FOR_CHAT.iter().any(|word| model["id"].as_str().is_some_and(|id| id.contains(word)))
+            });
+            models.sort_by_key(|model| std::cmp::Reverse(model["created"].as_u64()));
+        }
+        Some(strings(models, "id"))
+    }
+
+    fn body(&self, model: &str, request: &Request) -> Fields {
+        let system = (!request.system.is_empty()).then(|| json!({"role": "system", "content": request.system}));
+        let entries = request.entries.iter().flat_map(|entry| messages(entry, request.quirks));
+        without_blanks(fields! {
+            "model": model,
+            "stream": true,
+            "stream_options": (!request.quirks.refuses_stream_options).then(|| json!({"include_usage": true})),
+            "max_completion_tokens": request.max_tokens.filter(|_| self.is_openai),
+            "max_tokens": request.max_tokens.filter(|_| !self.is_openai),
+            "temperature": request.temperature,
+            "stop": request.stop_sequences,
+            "tools": tools(request),
+            "tool_choice": request.tool_choice.map(|it| if it == ToolChoice::Required { "required" } else { "none" }),
+            "messages": system.into_iter().chain(entries).collect::<Vec<_>>(),
+        })
+    }
+
+    fn read(&mut self, event: &str, reply: &mut Reply) -> Result<(), Unread> {
+        let Chunk { choices, usage, error } = serde_json::from_str(event)?;
+        if !error.is_null() {
+            return Err(Unread::Reported);
+        }
+        if usage.is_object() {
+            let (input, output) = (count(&usage["prompt_tokens"]), count(&usage["completion_tokens"]));
+            reply.usage =
+                Some(Usage { input, cached: count(&usage["prompt_tokens_details"]["cached_tokens"]), output });
+        }
+        let Some(Choice { delta, finish_reason }) = choices.into_iter().flatten().next() else { return Ok(()) };
+        let mut delta = delta.unwrap_or_default();
+        add_reasoning(&mut delta, reply);
+        let pieces = delta.content.as_array().map(|pieces| strings(pieces, "text").concat());
+        let texts = [delta.content.as_str().map(str::to_owned), pieces, delta.refusal];
+        texts.into_iter().flatten().filter(|text| !text.is_empty()).for_each(|text| {
+            reply.write(Content::Text(text));
+        });
+        delta.tool_calls.into_iter().flatten().for_each(|call| self.add_to_call(call, reply));
+        reply.finish = match finish_reason.as_deref() {
+            None | Some("") => return Ok(()),
+            Some("length") => Some(Finish::OutputLimit),
+            Some(reason @ ("content_filter" | "error")) => Some(Finish::Withheld(reason.into())),
+            Some(_) => Some(Finish::Done),
+        };
+        Ok(())
+    }
+}
+
+fn add_reasoning(delta: &mut Delta, reply: &mut Reply) {
+    let details = delta.reasoning_details.take().unwrap_or_default();
+    let text = delta.reasoning_content.as_deref().or(delta.reasoning.as_str()).unwrap_or_default();
+    if text.is_empty() && details.is_empty() {
+        return;
+    }
+    let native = &mut reply.write(Content::Reasoning(text.into())).native;
+    if native.is_null() {
+        *native = json!({"as_content": delta.reasoning_content.is_some(), "details": []});
+    }
+    let Some(known) = native["details"].as_array_mut() else { return };
+    for mut detail in details {
+        // A text arrives in pieces, and its signature with the last.
+        let key = if detail["type"] == "reasoning.summary" { "summary" } else { "text" };
+        let is_same = |last: &Value| last["type"] == detail["type"] && last["index"] == detail["index"];
+        match known.last_mut().filter(|last| last[key].is_string() && is_same(last)) {
+            Some(last) => {
+                if let (Value::String(so_far), Some(more)) = (&mut last[key], detail[key].as_str()) {
+                    so_far.push_str(more);
+                }
+                if detail["signature"].as_str().is_some_and(|signature| !signature.is_empty()) {
+                    last["signature"] = detail["signature"].take();
+                }
+            }
+            None => known.push(detail),
+        }
+    }
+}
+
+pub(super) fn tools(request: &Request) -> Vec<Value> {
+    request.tools.iter().map(|tool| json!({"type": "function", "function": tool})).collect()
+}
+
+fn messages(entry: &Entry, quirks: Quirks) -> Vec<Value> {
+    if entry.role == Role::User {
+        return vec![user(&entry.text(), entry.images())];
+    }
+    let mut message = json!({"role": "assistant", "content": entry.text()});
+    let reasoning = || entry.parts.iter().filter(|part| matches!(part.content, Content::Reasoning(_)));
+    let content: String = reasoning().filter(|part| part.native["as_content"] == true).map(Part::streamed).collect();
+    if !content.is_empty() || quirks.wants_reasoning {
+        message["reasoning_content"] = content.into();
+    }
+    let details: Vec<&Value> = reasoning().filter_map(|part| part.native["details"].as_array()).flatten().collect();
+    if !details.is_empty() {
+        message["reasoning_details"] = json!(details);
+    }
+    let (mut calls, mut results, mut images) = (Vec::new(), Vec::new(), Vec::new());
+    for (call, native) in entry.parts.iter().filter_map(|part| Some((part.call()?, &part.native))) {
+        let function = json!({"name": call.name, "arguments": call.arguments_object().get()});
+        let mut item = json!({"id": call.id, "type": "function", "function": function});
+        if !native.is_null() {
+            item["extra_content"] = native.clone();
+        } else if quirks.wants_signatures && calls.is_empty() {
+            item["extra_content"] = json!({"google": {"thought_signature": STAND_IN_SIGNATURE}});
+        }
+        calls.push(item);
+        let result = call.result();
+        results.push(json!({"role": "tool", "tool_call_id": call.id, "content": result.flagged_text()}));
+        images.extend(result.images);
+    }
+    if !calls.is_empty() {
+        message["tool_calls"] = calls.into();
+        if message["content"] == "" {
+            message["content"] = Value::Null;
+        }
+    }
+    let images = (!images.is_empty()).then(|| user(IMAGES_OF_RESULTS, images.iter()));
+    std::iter::once(message).chain(results).chain(images).collect()
+}
+
+fn user<'a>(text: &str, images: impl Iterator<Item = &'a Image>) -> Value {
+    let url = |image: &Image| format!("data:{};base64,{}", image.mime_type, image.base64);
+    let mut parts: Vec<Value> =
+        images.map(|image| json!({"type": "image_url", "image_url": {"url": url(image)}})).collect();
+    if parts.is_empty() {
+        return json!({"role": "user", "content": text});
+    }
+    if !text.is_empty() {
+        parts.insert(0, json!({"type": "text", "text": text}));
+    }
+    json!({"role": "user", "content": parts})
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each delta is an index, an id, a name and arguments.
+    #[track_caller]
+    fn check(deltas: &[(Option<u64>, &str, &str, &str)], calls: &[(&str, &str)]) {
+        let (mut wire, mut reply) = (Completions::new(false), Reply::default());
+        for (index, id, name, arguments) in deltas {
+            let call = json!({"index": index, "id": id, "function": {"name": name, "arguments": arguments}});
+            assert!(
+                wire.read(&json!({"choices": [{"delta": {"tool_calls": [call]}}]}).to_string(), &mut reply).is_ok()
+            );
+        }
+        let found = reply.parts.iter().filter_map(Part::call).map(|call| (call.name.as_str(), call.arguments.as_str()));
+        assert_eq!(found.collect::<Vec<_>>(), calls);
+    }
+
+    const BOTH: &[(&str, &str)] = &[("a", "{\"n\":1}"), ("a", "{\"n\":2}")];
+
+    #[test]
+    fn interleaved_calls_follow_their_indexes() {
+        let (first, second) = (Some(0), Some(1));
+        check(
+            &[
+                (first, "x", "a", "{\"n\""),
+                (second, "y", "a", "{\"n\""),
+                (first, "", "", ":1}"),
+                (second, "", "", ":2}"),
+            ],
+            BOTH,
+        );
+    }
+
+    #[test]
+    fn a_new_id_starts_a_call_when_the_index_is_missing_or_always_zero() {
+        for index in [None, Some(0)] {
+            check(
+                &[
+                    (index, "x", "a", "{\"n\""),
+                    (index, "", "", ":1}"),
+                    (index, "y", "a", ""),
+                    (index, "", "", "{\"n\":2}"),
+                ],
+                BOTH,
+            );
+        }
+    }
+
+    #[test]
+    fn whole_calls_stay_apart_with_no_id_or_with_one_for_all() {
+        for (index, id) in [(None, ""), (Some(0), ""), (Some(0), "x")] {
+            check(&[(index, id, "a", "{\"n\":1}"), (index, id, "a", "{\"n\":2}")], BOTH);
+        }
+        check(&[(None, "", "a", ""), (None, "", "b", "")], &[("a", ""), ("b", "")]);
+    }
+
+    #[test]
+    fn a_call_may_repeat_its_id_and_name_in_every_piece() {
+        check(&[(Some(0), "x", "a", "{\"n\""), (Some(0), "x", "a", ":1}"), (Some(0), "x", "a", "")], &BOTH[..1]);
+    }
+}

@@ -1,0 +1,214 @@
+//! Reads a provider's errors: what to tell the person, and whether a changed or later request might pass.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::{Endpoint, Request, ToolChoice};
+use crate::api::{Error, ErrorCode, KeySource, Problem, ProblemKind, ProviderKind};
+use crate::chat::offer::Definition;
+use crate::text::excerpt;
+use crate::web;
+
+const RETRY: &str = "Retry in a moment, or pick another model.";
+const CHECK_URL: &str = "Check the provider's kind and base URL.";
+const CONTEXT_FULL: [&str; 8] = [
+    "context length",
+    "context_length",
+    "context size",
+    "context window",
+    "prompt is too long",
+    "exceeds the maximum number of tokens",
+    "request_too_large",
+    "too many tokens in",
+];
+
+pub(in crate::chat) struct Refusal {
+    pub problem: Problem,
+    /// The provider's own words, if it found fault with what the request holds.
+    complaint: Option<String>,
+    /// Whether the same request might pass later.
+    pub(super) may_pass: bool,
+    pub(super) retry_after: Option<Duration>,
+}
+
+/// The part of a request that a provider complains of.
+pub(in crate::chat) enum Culprit {
+    Reasoning,
+    Images,
+    /// The definition with this name.
+    Tool(String),
+    SomeSchema,
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        Self { problem, complaint: None, may_pass: false, retry_after: None }
+    }
+}
+
+impl Refusal {
+    pub fn complaint(&self) -> &str {
+        self.complaint.as_deref().unwrap_or_default()
+    }
+
+    fn mentions(&self, words: &[&str]) -> bool {
+        has_any(&self.complaint().to_lowercase(), words)
+    }
+
+    pub fn culprit(&self, tools: &[Definition]) -> Option<Culprit> {
+        static INDEX: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?:tools\[0\]\.function_?[dD]eclarations|tools)[.\[](\d+)").expect("a valid pattern")
+        });
+        let is_about_schema = self.mentions(&["schema", "parameters", "grammar"]);
+        let by_index = INDEX.captures(self.complaint()).and_then(|found| tools.get(found[1].parse::<usize>().ok()?));
+        let mut words = self.complaint().split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
+        let by_name = words.find_map(|word| tools.iter().find(|tool| tool.name == word)).filter(|_| is_about_schema);
+        match by_index.or(by_name) {
+            Some(tool) => Some(Culprit::Tool(tool.name.clone())),
+            None if self.mentions(&["thinking"]) => Some(Culprit::Reasoning),
+            None if self.mentions(&["image", "multimodal", "vision", "mime type"]) => Some(Culprit::Images),
+            None => is_about_schema.then_some(Culprit::SomeSchema),
+        }
+    }
+
+    /// Gives up an option that the model does not take, or adds what it demands. Each happens at most once.
+    pub(super) fn amend(&self, request: &mut Request) -> bool {
+        let learn = |quirk: &mut bool, words: &[&str]| self.mentions(words) && !std::mem::replace(quirk, true);
+        learn(&mut request.quirks.wants_reasoning, &["reasoning_content"])
+            || learn(&mut request.quirks.wants_signatures, &["thought_signature"])
+            || learn(&mut request.quirks.refuses_stream_options, &["stream_options"])
+            || (self.mentions(&["temperature"]) && request.temperature.take().is_some())
+            || (self.mentions(&["'stop'"]) && !std::mem::take(&mut request.stop_sequences).is_empty())
+            || (self.mentions(&["tool_choice"])
+                && request.tool_choice.take_if(|it| *it == ToolChoice::Required).is_some())
+    }
+}
+
+fn has_any(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| text.contains(word))
+}
+
+impl Problem {
+    pub(crate) fn new(kind: ProblemKind, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), hint: hint.into() }
+    }
+
+    pub(crate) fn of(kind: ProblemKind, error: Error) -> Self {
+        Self::new(kind, error.message, error.hint.unwrap_or_else(|| "Retry.".into()))
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        Self::of(ProblemKind::Other, error)
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        let code = match problem.kind {
+            ProblemKind::Unreachable | ProblemKind::Overloaded | ProblemKind::Cut => ErrorCode::Unreachable,
+            _ => ErrorCode::Other,
+        };
+        Self::new(code, problem.message).hint(problem.hint)
+    }
+}
+
+impl Endpoint {
+    /// `status` is absent for an error inside a stream.
+    pub(super) fn refusal(&self, status: Option<u16>, body: &str, retry_after: Option<Duration>) -> Refusal {
+        let parsed: Value = serde_json::from_str(body).unwrap_or_default();
+        let parsed = parsed.get(0).unwrap_or(&parsed);
+        let error = parsed.get("error").unwrap_or(parsed);
+        let words = error.as_str().or(error["message"].as_str()).unwrap_or(body);
+        // A gateway keeps the real provider's words apart from its own.
+        let words = format!("{words} {}", error["metadata"]["raw"].as_str().unwrap_or_default());
+        let words = excerpt(self.context.secrets.mask(&words).trim(), 600).into_owned();
+        let status = status.or_else(|| error["code"].as_u64()?.try_into().ok()).unwrap_or_default();
+        let retry_after = retry_after.or_else(|| delay_in(error));
+        let clues = format!("{words} {} {}", error["type"], error["code"]).to_lowercase();
+        let (kind, what, hint) = self.diagnose(status, &clues, retry_after);
+        let quoted =
+            if words.is_empty() || words.starts_with('<') { String::new() } else { format!(" It said: {words}") };
+        Refusal {
+            problem: Problem::new(kind, format!("{} {what}.{quoted}", self.provider.name), hint),
+            may_pass: matches!(kind, ProblemKind::RateLimit | ProblemKind::Overloaded),
+            complaint: (kind == ProblemKind::Other).then_some(words),
+            retry_after,
+        }
+    }
+
+    fn diagnose(&self, status: u16, clues: &str, wait: Option<Duration>) -> (ProblemKind, String, String) {
+        let says = |words: &[&str]| has_any(clues, words);
+        let when = wait.map_or_else(
+            || RETRY.to_owned(),
+            |wait| format!("Retry in {} seconds, or pick another model.", wait.as_secs()),
+        );
+        let (kind, what, hint) = if status == 402 || says(&["insufficient_quota", "credit balance"]) {
+            (ProblemKind::Key, "says that the account has no credit left", "Add credit there, or pick another model.")
+        } else if status == 429 || says(&["rate_limit"]) {
+            (ProblemKind::RateLimit, "is limiting your requests", when.as_str())
+        } else if matches!(status, 401 | 403) || says(&["api key not valid", "api key expired", "authentication_error"])
+        {
+            return (ProblemKind::Key, "did not accept the key".into(), self.key_hint());
+        } else if status == 413 || says(&CONTEXT_FULL) {
+            let hint = match self.provider.kind {
+                ProviderKind::Ollama => "Shorten the chat, switch tools off, or raise the context length in Ollama.",
+                _ => "Shorten the chat, switch tools off, or start a new chat.",
+            };
+            (ProblemKind::ContextFull, "says that this is more than the model's context holds", hint)
+        } else if says(&["does not support tools", "support tool use"]) {
+            (
+                ProblemKind::Model,
+                "says that this model cannot use tools",
+                "Pick another model, or switch every server off.",
+            )
+        } else if status == 404 && !says(&["image"]) {
+            (ProblemKind::Model, "has no such model or path", "Pick another model, or check the provider's base URL.")
+        } else if (300..400).contains(&status) {
+            (ProblemKind::Unreachable, "redirects elsewhere, and Wicket does not follow", CHECK_URL)
+        } else if status >= 500 && says(&["image", "schema", "grammar"]) {
+            // llama.cpp gives 500 for requests that it will never take.
+            (ProblemKind::Other, "refused the request", RETRY)
+        } else if status >= 500 || status == 408 || says(&["overloaded", "api_error", "server_error"]) {
+            (ProblemKind::Overloaded, "is overloaded or failing", when.as_str())
+        } else {
+            (ProblemKind::Other, "refused the request", "Retry, pick another model, or start a new chat.")
+        };
+        (kind, what.into(), hint.into())
+    }
+
+    fn key_hint(&self) -> String {
+        match &self.provider.key {
+            KeySource::Variable { name } => format!("Check the key in {name}, and start Wicket again."),
+            _ => format!("Give {} a valid key, and retry.", self.provider.name),
+        }
+    }
+
+    pub(super) fn malformed_key(&self) -> Refusal {
+        let message = format!("The key for {} has characters that no key has.", self.provider.name);
+        Problem::new(ProblemKind::Key, message, self.key_hint()).into()
+    }
+
+    pub(super) fn unreachable(&self, cause: &reqwest::Error) -> Refusal {
+        Problem::of(ProblemKind::Unreachable, web::failure(&self.base_url, cause)).into()
+    }
+
+    pub(super) fn cut(&self, what: &str) -> Refusal {
+        Problem::new(ProblemKind::Cut, format!("{} {what}.", self.provider.name), "Retry to ask again.").into()
+    }
+
+    pub(super) fn garbled(&self) -> Refusal {
+        let message = format!("{} did not answer as a provider of its kind does.", self.provider.name);
+        Problem::new(ProblemKind::Other, message, CHECK_URL).into()
+    }
+}
+
+/// Gemini puts the wait in the body, as `"retryDelay": "12s"`.
+fn delay_in(error: &Value) -> Option<Duration> {
+    let delay = error["details"].as_array()?.iter().find_map(|detail| detail["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
+}

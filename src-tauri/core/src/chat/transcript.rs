@@ -1,0 +1,197 @@
+//! What was said in a chat, in no provider's terms. A result is kept inside its call, so the two cannot part.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::api::{MessageState, Role, ToolName, Usage};
+use crate::json;
+
+/// A person's message, or one step of a model's.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    #[serde(skip)]
+    pub id: i64,
+    pub created_at: i64,
+    pub role: Role,
+    pub state: MessageState,
+    pub model: Option<String>,
+    /// Names the model and the service that wrote it. No other is given its parts' `native` fields.
+    pub author: Option<String>,
+    pub usage: Option<Usage>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub content: Content,
+    /// What the provider wants back with this part, such as a signature. Only its wire format knows the shape.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub native: Value,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Content {
+    Text(String),
+    Reasoning(String),
+    Image(Image),
+    Call(Box<ToolCall>),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Image {
+    pub mime_type: String,
+    pub base64: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct ToolCall {
+    /// The provider's.
+    pub id: String,
+    /// The name and the arguments as the model wrote them.
+    pub name: String,
+    pub arguments: String,
+    pub target: Option<Target>,
+    /// The gate's id for it.
+    pub call: Option<i64>,
+    pub result: Option<ToolResult>,
+}
+
+/// The real tool behind a call, and the arguments under their real names.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Target {
+    pub name: ToolName,
+    pub arguments: String,
+}
+
+/// A result as the model gets it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct ToolResult {
+    pub text: String,
+    pub images: Vec<Image>,
+    pub is_error: bool,
+    pub shortened: bool,
+}
+
+impl Entry {
+    pub fn new(role: Role, parts: Vec<Part>) -> Self {
+        let state = MessageState::Complete;
+        Self { id: 0, created_at: crate::now(), role, state, model: None, author: None, usage: None, parts }
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.parts.iter().filter_map(Part::call)
+    }
+
+    pub fn calls_mut(&mut self) -> impl Iterator<Item = &mut ToolCall> {
+        self.parts.iter_mut().filter_map(Part::call_mut)
+    }
+
+    /// Its text parts, as paragraphs.
+    pub fn text(&self) -> String {
+        let texts = self.parts.iter().filter_map(|part| match &part.content {
+            Content::Text(text) if !text.is_empty() => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// Its own, without those in results.
+    pub fn images(&self) -> impl Iterator<Item = &Image> {
+        self.parts.iter().filter_map(|part| match &part.content {
+            Content::Image(image) => Some(image),
+            _ => None,
+        })
+    }
+
+    /// Marks an answer that will not be finished.
+    pub fn break_off(&mut self) {
+        self.state = MessageState::Partial;
+        for call in self.calls_mut() {
+            call.result = Some(ToolResult::error("The call did not run, as the answer was not finished."));
+        }
+    }
+}
+
+impl From<Content> for Part {
+    fn from(content: Content) -> Self {
+        Self { content, native: Value::Null }
+    }
+}
+
+impl Part {
+    pub fn call(&self) -> Option<&ToolCall> {
+        match &self.content {
+            Content::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn call_mut(&mut self) -> Option<&mut ToolCall> {
+        match &mut self.content {
+            Content::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The text that grows while the part streams.
+    pub fn streamed(&self) -> &str {
+        match &self.content {
+            Content::Text(text) | Content::Reasoning(text) => text,
+            Content::Call(call) => &call.arguments,
+            Content::Image(_) => "",
+        }
+    }
+
+    pub fn append(&mut self, more: &str) {
+        match &mut self.content {
+            Content::Text(text) | Content::Reasoning(text) => text.push_str(more),
+            Content::Call(call) => call.arguments.push_str(more),
+            Content::Image(_) => {}
+        }
+    }
+}
+
+impl ToolCall {
+    pub fn part(id: &str, name: &str, arguments: &str) -> Part {
+        let call = Self { id: id.into(), name: name.into(), arguments: arguments.into(), ..Self::default() };
+        Content::Call(Box::new(call)).into()
+    }
+
+    /// The arguments with every digit. Providers refuse a history with broken ones, so those go back empty.
+    pub fn arguments_object(&self) -> Box<RawValue> {
+        json::Object::parse(&self.arguments, "")
+            .map_or_else(|_| json::raw(&serde_json::Map::new()), |object| object.raw)
+    }
+
+    pub fn result(&self) -> ToolResult {
+        self.result.clone().unwrap_or_else(ToolResult::unknown)
+    }
+}
+
+impl ToolResult {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn error(text: impl Into<String>) -> Self {
+        Self { is_error: true, ..Self::text(text) }
+    }
+
+    pub fn unknown() -> Self {
+        Self::error(
+            "Outcome unknown: Wicket ended before this call did. It may have run, so check before repeating it.",
+        )
+    }
+
+    /// For wire formats that have no error flag.
+    pub fn flagged_text(&self) -> String {
+        if self.is_error { format!("Error: {}", self.text) } else { self.text.clone() }
+    }
+}
+
+/// A call id that every provider takes. The strictest wants exactly nine letters and digits.
+pub(crate) fn portable_id(seed: &impl Serialize) -> String {
+    json::hash(seed)[..9].to_owned()
+}

@@ -1,0 +1,165 @@
+//! One answer of the model's: shown and stored while it streams, and checked once it has ended.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+use super::{Halt, Turn};
+use crate::api::{ChatChange, MessageState, Problem, ProblemKind, Result, Role};
+use crate::chat::offer::own::Wish;
+use crate::chat::offer::{Offer, names};
+use crate::chat::provider::{Endpoint, Finish, Refusal, Reply, Request};
+use crate::chat::transcript::{Entry, Part, Target, ToolCall, ToolResult, portable_id};
+
+const SHOW_INTERVAL: Duration = Duration::from_millis(33);
+/// A crash loses no more of an answer than this.
+const SAVE_INTERVAL: Duration = Duration::from_millis(500);
+
+impl Turn {
+    /// Adds the answer to the history, if any of it came. The inner error is a request that yielded nothing.
+    pub(super) async fn answer(
+        &mut self,
+        endpoint: &Endpoint,
+        label: &str,
+        model: &str,
+        request: &mut Request,
+        offer: &Offer,
+    ) -> Result<Result<Finish, Refusal>, Halt> {
+        let mut entry = Entry::new(Role::Assistant, Vec::new());
+        (entry.state, entry.model, entry.author) =
+            (MessageState::Streaming, Some(label.into()), Some(endpoint.author(model)));
+        let (reply, over) = (watch::Sender::new(Reply::default()), CancellationToken::new());
+        let asking = async {
+            let _over = over.drop_guard_ref();
+            self.unless_stopped(endpoint.answer(model, request, &reply, &|phase| self.show(phase))).await
+        };
+        let (asked, shown) = tokio::join!(asking, self.follow(reply.subscribe(), &over, &mut entry, offer));
+        self.quirks = request.quirks;
+        let Reply { parts, usage, finish } = reply.send_replace(Reply::default());
+        if let Some(usage) = usage {
+            self.usage.input += usage.input;
+            self.usage.cached += usage.cached;
+            self.usage.output += usage.output;
+        }
+        let finish = finish.unwrap_or(Finish::Done);
+        if parts.is_empty() {
+            let silence =
+                Problem::new(ProblemKind::Other, "The model answered with nothing.", "Retry, or pick another model.");
+            let has_spoken = self.history.last().is_some_and(|last| last.role == Role::Assistant);
+            return match asked? {
+                // After a result, silence is a way to say that the work is done.
+                Ok(()) if finish == Finish::Done && !has_spoken => Err(silence.into()),
+                asked => Ok(asked.map(|()| finish)),
+            };
+        }
+        (entry.parts, entry.usage) = (parts, usage);
+        self.identify_calls(&mut entry, offer);
+        if matches!(asked, Ok(Ok(()))) && shown.is_ok() && !matches!(finish, Finish::Withheld(_)) {
+            entry.state = MessageState::Complete;
+        } else {
+            entry.break_off();
+        }
+        if let Some(call) = entry.parts.last_mut().and_then(Part::call_mut).filter(|_| finish == Finish::OutputLimit) {
+            let cut = "The call did not run: your answer reached its length limit, and the arguments were cut off.";
+            call.result = Some(ToolResult::error(cut));
+        }
+        self.chats.context.store.save_entry(self.chat, &mut entry).await?;
+        self.show_whole(&entry).await?;
+        self.history.push(entry);
+        shown?;
+        asked?.map_err(|refusal| refusal.problem)?;
+        Ok(Ok(finish))
+    }
+
+    /// Copies the reply into `entry` as it grows, until it is `over`.
+    async fn follow(
+        &self,
+        mut reply: watch::Receiver<Reply>,
+        over: &CancellationToken,
+        entry: &mut Entry,
+        offer: &Offer,
+    ) -> Result<()> {
+        let mut save_at = None;
+        loop {
+            tokio::select! {
+                biased;
+                () = over.cancelled() => return Ok(()),
+                () = sleep_until(save_at.unwrap_or_else(Instant::now)), if save_at.is_some() => {
+                    self.chats.context.store.save_entry(self.chat, entry).await?;
+                    save_at = None;
+                }
+                _ = reply.changed() => {
+                    if self.catch_up(&mut reply, entry, offer).await? {
+                        save_at.get_or_insert(Instant::now() + SAVE_INTERVAL);
+                        over.run_until_cancelled(sleep(SHOW_INTERVAL)).await;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Announces only what is new. Returns whether there is an answer yet.
+    async fn catch_up(&self, reply: &mut watch::Receiver<Reply>, entry: &mut Entry, offer: &Offer) -> Result<bool> {
+        let (chat, message, known) = (self.chat, entry.id, entry.parts.len());
+        for (index, part) in reply.borrow_and_update().parts.iter().enumerate() {
+            let Some(shown) = entry.parts.get_mut(index) else {
+                entry.parts.push(part.clone());
+                continue;
+            };
+            let text = part.streamed()[shown.streamed().len()..].to_owned();
+            shown.native.clone_from(&part.native);
+            if !text.is_empty() {
+                shown.append(&text);
+                self.chats.publish(ChatChange::Delta { chat, message, index, text });
+            }
+        }
+        for call in entry.calls_mut() {
+            call.target = as_written(call, offer);
+        }
+        if known == 0 && !entry.parts.is_empty() {
+            self.chats.context.store.save_entry(chat, entry).await?;
+            self.show_whole(entry).await?;
+        } else {
+            for index in known..entry.parts.len() {
+                self.show_part(entry, index).await?;
+            }
+        }
+        Ok(!entry.parts.is_empty())
+    }
+
+    async fn show_whole(&self, entry: &Entry) -> Result<()> {
+        self.chats
+            .publish(ChatChange::Message { chat: self.chat, message: Box::new(self.chats.message(entry).await?) });
+        Ok(())
+    }
+
+    pub(super) async fn show_part(&self, entry: &Entry, index: usize) -> Result<()> {
+        let block = Box::new(self.chats.block(&entry.parts[index]).await?);
+        self.chats.publish(ChatChange::Block { chat: self.chat, message: entry.id, index, block });
+        Ok(())
+    }
+
+    /// Finds each call's real tool, and gives it an id and a name that can be sent back.
+    fn identify_calls(&self, entry: &mut Entry, offer: &Offer) {
+        let mut ids: HashSet<String> = self.history.iter().flat_map(Entry::calls).map(|call| call.id.clone()).collect();
+        for call in entry.calls_mut() {
+            if call.id.is_empty() || !ids.insert(call.id.clone()) {
+                call.id = portable_id(&uuid::Uuid::new_v4().to_string());
+            }
+            match offer.interpret(call) {
+                Ok(Wish::Call(target)) => call.target = Some(target),
+                Ok(_) => {}
+                Err(why) => (call.target, call.result) = (as_written(call, offer), Some(ToolResult::error(why))),
+            }
+            call.name = names::portable(&call.name);
+        }
+    }
+}
+
+/// Names the tool on the card of a call whose arguments are unfinished or broken.
+fn as_written(call: &ToolCall, offer: &Offer) -> Option<Target> {
+    offer.tools.get(&call.name).map(|offered| Target { name: offered.name.clone(), arguments: call.arguments.clone() })
+}

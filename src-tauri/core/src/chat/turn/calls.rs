@@ -1,0 +1,164 @@
+//! Runs the calls of one answer side by side, and gives each exactly one result.
+
+use std::collections::HashMap;
+
+use tokio::sync::{Mutex, Semaphore};
+
+use super::{Halt, Turn};
+use crate::api::{CallRequest, Change, Event, FieldError, Outcome, Phase, Result, RunStart, ToolName};
+use crate::chat::offer::Offer;
+use crate::chat::offer::own::{Read, Wish};
+use crate::chat::results;
+use crate::chat::transcript::{Entry, Target, ToolCall, ToolResult};
+use crate::gate::Caller;
+use crate::json;
+use crate::text::excerpt;
+
+/// Well below the number of questions that may wait from one server.
+const AT_ONCE: usize = 8;
+/// Bytes that are shown before a text that was looked for.
+const LEAD_IN: usize = 500;
+
+/// What the calls of one answer share.
+struct Batch<'a> {
+    turn: &'a Turn,
+    offer: &'a Offer,
+    title: &'a str,
+    entry: Mutex<Entry>,
+    slots: Semaphore,
+    /// Calls to one tool are decided in order, so that "Allow for this chat" covers those that follow.
+    queues: HashMap<ToolName, Mutex<()>>,
+}
+
+impl Turn {
+    /// Returns whether the latest answer had calls, so that the model has results to read.
+    pub(super) async fn run_calls(&mut self, offer: &Offer, title: &str) -> Result<bool, Halt> {
+        let Some(entry) = self.history.pop_if(|entry| entry.calls().count() > 0) else {
+            return Ok(false);
+        };
+        self.show(Phase::Calling);
+        let open = entry.parts.iter().enumerate().filter_map(|(index, part)| Some((index, part.call()?.clone())));
+        let open: Vec<(usize, ToolCall)> = open.filter(|(_, call)| call.result.is_none()).collect();
+        let targets = open.iter().filter_map(|(_, call)| call.target.as_ref());
+        let queues = targets.map(|target| (target.name.clone(), Mutex::new(()))).collect();
+        let batch =
+            Batch { turn: self, offer, title, entry: Mutex::new(entry), slots: Semaphore::new(AT_ONCE), queues };
+        let saved = futures::future::join_all(open.iter().map(|(index, call)| batch.settle(*index, call))).await;
+        let entry = batch.entry.into_inner();
+        self.history.push(entry);
+        saved.into_iter().collect::<Result<()>>()?;
+        if self.stop.is_cancelled() { Err(Halt::Stopped) } else { Ok(true) }
+    }
+}
+
+impl Batch<'_> {
+    async fn settle(&self, index: usize, call: &ToolCall) -> Result<()> {
+        let result = match self.offer.interpret(call) {
+            Ok(Wish::Call(target)) => self.through_gate(index, target).await,
+            Ok(Wish::Search(search)) => self.search(&search.query).await,
+            Ok(Wish::Read(read)) => self.read(read).await,
+            Err(why) => Ok(ToolResult::error(why)),
+        };
+        let mask = |message: &str| self.turn.chats.context.secrets.mask(&excerpt(message, results::PAGE)).into_owned();
+        let result = result.unwrap_or_else(|error| ToolResult::error(mask(&error.message)));
+        self.update(index, |call| call.result = Some(result)).await
+    }
+
+    async fn update(&self, index: usize, change: impl FnOnce(&mut ToolCall)) -> Result<()> {
+        let mut entry = self.entry.lock().await;
+        entry.parts[index].call_mut().map(change);
+        self.turn.chats.context.store.save_entry(self.turn.chat, &mut entry).await?;
+        self.turn.show_part(&entry, index).await
+    }
+
+    async fn through_gate(&self, index: usize, Target { name, arguments }: Target) -> Result<ToolResult> {
+        let (chats, stop) = (&self.turn.chats, &self.turn.stop);
+        // All that can take long happens here, since `begin` must not be dropped once it may have sent the call.
+        let get_ready = async {
+            let place = self.queues[&name].lock().await;
+            let slot = self.slots.acquire().await;
+            chats.servers.get(&name.server)?.connect().await?.catalog(false).await?;
+            Result::<_>::Ok((place, slot))
+        };
+        let ready = stop.run_until_cancelled(get_ready).await.filter(|_| !stop.is_cancelled());
+        let Some((place, _slot)) = ready.transpose()? else {
+            return Ok(ToolResult::error("The call did not run, as the person stopped the turn."));
+        };
+        let caller = Caller::Chat { id: self.turn.chat, title: self.title.to_owned() };
+        let request =
+            CallRequest { server: name.server.clone(), tool: name.tool.clone(), arguments, send_anyway: false };
+        let id = match chats.gate.begin(caller, request).await? {
+            RunStart::Started { call } => call,
+            RunStart::Invalid { errors } => return Ok(self.invalid(&name, &errors)),
+        };
+        if let Err(error) = self.update(index, |call| call.call = Some(id)).await {
+            tracing::warn!("a call could not be tied to its chat: {error}");
+        }
+        let follow = async {
+            self.decided(id).await;
+            drop(place);
+            chats.gate.finished(id).await
+        };
+        let detail = match stop.run_until_cancelled(follow).await {
+            Some(detail) => detail?,
+            None => {
+                chats.gate.cancel(id);
+                chats.gate.finished(id).await?
+            }
+        };
+        Ok(results::first_page(&chats.context, &detail))
+    }
+
+    /// Ends once the call no longer waits for approval.
+    async fn decided(&self, id: i64) {
+        let board = &self.turn.chats.context.board;
+        loop {
+            let (state, mut events) = board.subscribe();
+            if !state.calls.iter().any(|call| call.id == id && call.outcome == Outcome::Waiting) {
+                return;
+            }
+            let is_other = |event: Event| !matches!(event.change, Change::Call { call } if call.id == id);
+            while events.recv().await.is_ok_and(is_other) {}
+        }
+    }
+
+    /// The schema comes along where the model has no definition to look at.
+    fn invalid(&self, name: &ToolName, errors: &[FieldError]) -> ToolResult {
+        let mut text =
+            "The call did not run, as its arguments do not fit the tool's schema. Mend them and call again.".to_owned();
+        for FieldError { path, message } in errors {
+            text += &format!("\n{}: {message}", if path.is_empty() { "The arguments" } else { path });
+        }
+        if let Some(offered) = self.offer.tools.values().find(|offered| self.offer.searching && offered.name == *name) {
+            text += &format!("\nSchema: {}", json::text(&offered.portable().schema));
+        }
+        ToolResult::error(excerpt(&text, results::PAGE))
+    }
+
+    async fn search(&self, query: &str) -> Result<ToolResult> {
+        let index = self.turn.chats.search.index(&self.turn.chats.servers).await?;
+        Ok(ToolResult::text(self.offer.search(&index, query)))
+    }
+
+    /// A model reads only what it was given the start of: the store also holds the person's own runs, and other chats.
+    async fn read(&self, Read { call: id, offset, find }: Read) -> Result<ToolResult> {
+        if !self.turn.history.iter().flat_map(Entry::calls).any(|call| call.call == Some(id)) {
+            return Ok(ToolResult::error(format!(
+                "This chat has no result {id}. Use the number in a shortened result."
+            )));
+        }
+        let context = &self.turn.chats.context;
+        let text = results::whole(context, &context.store.call(id).await?).text;
+        let mut start = text.floor_char_boundary(offset.unwrap_or_default());
+        if let Some(wanted) = find {
+            let Some(found) = text[start..].find(&wanted) else {
+                return Ok(ToolResult::text(format!("That text is not in the result after byte {start}.")));
+            };
+            start += found.saturating_sub(LEAD_IN);
+        }
+        Ok(ToolResult::text(match results::page(&text, id, start) {
+            page if page.trim().is_empty() => format!("There is no more. The result has {} bytes.", text.len()),
+            page => page,
+        }))
+    }
+}

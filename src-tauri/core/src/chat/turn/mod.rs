@@ -1,0 +1,308 @@
+//! One turn: from what the person sent, through the model's steps and their calls, to an ending.
+
+mod answer;
+mod calls;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use super::claim::Claim;
+use super::library::one_line;
+use super::offer::{Offer, own};
+use super::outlook::RefusedTool;
+use super::provider::{Culprit, Endpoint, Finish, Quirks, Refusal, Request};
+use super::transcript::{Content, Entry};
+use super::{Chats, Outlook, Running};
+use crate::api::{
+    Chat, ChatChange, Draft, Ending, Error, MessageState, Phase, Problem, ProblemKind, Provider, Result, Role,
+    ServerState, Switches, Usage,
+};
+use crate::servers::Server;
+
+const MAX_STEPS: u32 = 25;
+/// Requests in one turn that are sent again without what the provider refused.
+const MAX_AMENDMENTS: u32 = 12;
+const MAX_TEXT: usize = 4 << 20;
+const TITLE_LENGTH: usize = 60;
+/// The app waits this long for a server whose tools it does not know yet. A command waits for the whole start.
+const SERVER_PATIENCE: Duration = Duration::from_secs(10);
+
+/// What a turn begins with.
+pub(crate) enum Opening {
+    Send(Draft),
+    /// In place of this message and all after it.
+    Resend(i64, Draft),
+    Retry,
+    Continue,
+    ShortenAndRetry,
+}
+
+struct Turn {
+    chats: Arc<Chats>,
+    chat: i64,
+    stop: CancellationToken,
+    history: Vec<Entry>,
+    outlook: Outlook,
+    usage: Usage,
+    quirks: Quirks,
+}
+
+/// Why a turn ends early.
+enum Halt {
+    Stopped,
+    Failed(Problem),
+}
+
+impl<T: Into<Problem>> From<T> for Halt {
+    fn from(problem: T) -> Self {
+        Self::Failed(problem.into())
+    }
+}
+
+fn user_entry(draft: &Draft) -> Result<Entry> {
+    if draft.text.trim().is_empty() {
+        return Err(Error::invalid("The message is empty."));
+    }
+    if draft.text.len() > MAX_TEXT {
+        return Err(Error::invalid("The message is longer than the limit of 4 MiB.").hint("Send a part of it."));
+    }
+    Ok(Entry::new(Role::User, vec![Content::Text(draft.text.clone()).into()]))
+}
+
+impl Chats {
+    pub async fn start(self: &Arc<Self>, model: Option<String>, switches: &Switches, draft: Draft) -> Result<Chat> {
+        user_entry(&draft)?;
+        let model = match model {
+            Some(model) => model,
+            None => self.default_model().await?,
+        };
+        self.choose_model(&model).await?;
+        let title = one_line(&draft.text, TITLE_LENGTH);
+        let id = self.context.store.insert_chat(&title, &model, switches, &Outlook::new()).await?;
+        self.begin(id, Opening::Send(draft)).await
+    }
+
+    /// Stores the opening, and lets the turn run in the background.
+    pub async fn begin(self: &Arc<Self>, id: i64, opening: Opening) -> Result<Chat> {
+        let store = &self.context.store;
+        self.resolve(&store.chat(id).await?.0.model).await?;
+        let claim = self.claim(id).await?;
+        self.mend(id, &claim).await?;
+        let (chat, mut outlook) = store.chat(id).await?;
+        let mut history = store.entries(id, None, u32::MAX).await?;
+        let (remove_from, mut entry) = opening.changes(&chat, &history)?;
+        if let Some(from) = remove_from {
+            history.retain(|entry| entry.id < from);
+            outlook.rewind(from);
+        }
+        if matches!(opening, Opening::ShortenAndRetry) && !outlook.shorten(&history) {
+            return Err(Error::invalid("Nothing more can be left out of this chat.")
+                .hint("Switch tools off, shorten your message, or pick a model with a larger context."));
+        }
+        let entry_id = store.begin_turn(&chat, &outlook, remove_from, entry.as_ref()).await?;
+        let mut changes = vec![ChatChange::Phase { chat: id, phase: Phase::Preparing }];
+        changes.extend(remove_from.map(|from| ChatChange::MessagesRemoved { chat: id, from }));
+        if let Some(entry) = &mut entry {
+            entry.id = entry_id;
+            changes.push(ChatChange::Message { chat: id, message: Box::new(self.message(entry).await?) });
+        }
+        history.extend(entry);
+        let (chat, _) = store.chat(id).await?;
+        changes.push(ChatChange::Chat { chat: Box::new(chat.clone()) });
+
+        let running = Running { stop: self.closing.child_token(), ended: CancellationToken::new() };
+        self.running.lock().insert(id, running.clone());
+        changes.into_iter().for_each(|change| self.publish(change));
+        let (chats, stop, usage) = (self.clone(), running.stop, chat.usage);
+        let turn = Turn { chats, chat: id, stop, history, outlook, usage, quirks: Quirks::default() };
+        self.context.tasks.spawn(turn.run(Lease { chats: self.clone(), chat: id, claim: Some(claim), ended_as: None }));
+        Ok(chat)
+    }
+}
+
+impl Opening {
+    /// The first message to remove, and the one to add.
+    fn changes(&self, chat: &Chat, history: &[Entry]) -> Result<(Option<i64>, Option<Entry>)> {
+        match self {
+            Self::Send(draft) => Ok((None, Some(user_entry(draft)?))),
+            Self::Resend(id, draft) if history.iter().any(|entry| entry.id == *id && entry.role == Role::User) => {
+                Ok((Some(*id), Some(user_entry(draft)?)))
+            }
+            Self::Resend(id, _) => Err(Error::invalid(format!("Message {id} is not one of yours in this chat."))),
+            Self::Continue if matches!(chat.ending, Some(Ending::StepLimit { .. })) => Ok((None, None)),
+            Self::Continue => {
+                Err(Error::invalid("This chat is not at its step limit.").hint("Send a message, or retry."))
+            }
+            // A step with calls stays, since what they did cannot be taken back.
+            Self::Retry | Self::ShortenAndRetry => {
+                let is_only_words =
+                    |entry: &&Entry| entry.state != MessageState::Complete || entry.calls().next().is_none();
+                let answer = history.last().filter(|entry| entry.role == Role::Assistant).filter(is_only_words);
+                Ok((answer.map(|entry| entry.id), None))
+            }
+        }
+    }
+}
+
+/// Frees the chat however its turn ends. Whoever hears of the end can start the next turn at once.
+struct Lease {
+    chats: Arc<Chats>,
+    chat: i64,
+    claim: Option<Claim>,
+    ended_as: Option<Chat>,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let mut running = self.chats.running.lock();
+        self.claim = None;
+        if let Some(chat) = self.ended_as.take() {
+            self.chats.publish(ChatChange::Chat { chat: Box::new(chat) });
+        }
+        self.chats.publish(ChatChange::TurnEnded { chat: self.chat });
+        if let Some(turn) = running.remove(&self.chat) {
+            turn.ended.cancel();
+        }
+    }
+}
+
+impl Turn {
+    async fn run(mut self, mut lease: Lease) {
+        let ending = match self.steps().await {
+            Ok(ending) => ending,
+            Err(Halt::Stopped) => Ending::Stopped,
+            Err(Halt::Failed(problem)) => Ending::Failed { problem },
+        };
+        let store = &self.chats.context.store;
+        if let Err(error) = store.set_chat_progress(self.chat, Some(&ending), self.usage, &self.outlook).await {
+            tracing::warn!("the end of a turn could not be recorded: {error}");
+        }
+        lease.ended_as = store.chat(self.chat).await.ok().map(|(chat, _)| Chat { ending: Some(ending), ..chat });
+    }
+
+    async fn steps(&mut self) -> Result<Ending, Halt> {
+        let (chats, mut known_endpoint) = (self.chats.clone(), None::<(Provider, Arc<Endpoint>)>);
+        self.meet_servers(&chats.context.store.chat(self.chat).await?.0.switches).await?;
+        let (mut steps, mut amendments, mut was_cut) = (0, 0, false);
+        while steps < MAX_STEPS {
+            // The person may change the model and the switches between steps.
+            let (chat, _) = chats.context.store.chat(self.chat).await?;
+            let (provider, model) =
+                chats.resolve(&chat.model).await.map_err(|error| Problem::of(ProblemKind::Model, error))?;
+            let endpoint = match known_endpoint.take() {
+                Some((known, endpoint)) if known == provider => endpoint,
+                _ => {
+                    self.quirks = Quirks::default();
+                    Arc::new(self.unless_stopped(chats.endpoint(provider.clone())).await??)
+                }
+            };
+            known_endpoint = Some((provider, endpoint.clone()));
+            self.outlook.address(&endpoint.author(model));
+            let offer = chats.offer(&chat.switches, &self.outlook.refusals).await?;
+            let mut request = self.request(&endpoint, &offer);
+            self.save_progress().await?;
+            let known = self.history.len();
+            let finish = match self.answer(&endpoint, &chat.model, model, &mut request, &offer).await? {
+                Ok(finish) => finish,
+                Err(refusal) if amendments < MAX_AMENDMENTS && self.amend(&refusal, &request, &offer) => {
+                    amendments += 1;
+                    continue;
+                }
+                Err(refusal) => return Err(refusal.problem.into()),
+            };
+            steps += 1;
+            let has_calls = self.history.len() > known && self.run_calls(&offer, &chat.title).await?;
+            // A model that is told of a cut call can make a smaller one, but it gets one such chance in a row.
+            let is_cut = finish == Finish::OutputLimit;
+            if is_cut && (was_cut || !has_calls) {
+                let hint = "Ask it to go on, or to answer in smaller parts.";
+                return Err(Problem::new(
+                    ProblemKind::OutputLimit,
+                    "The model reached its limit for one answer.",
+                    hint,
+                )
+                .into());
+            }
+            was_cut = is_cut;
+            if let Finish::Withheld(reason) = finish {
+                let message =
+                    format!("The provider ended the answer early, giving the reason {}.", one_line(&reason, 100));
+                return Err(Problem::new(ProblemKind::Other, message, "Retry, or put it another way.").into());
+            }
+            if !has_calls {
+                return Ok(Ending::Answered);
+            }
+        }
+        Ok(Ending::StepLimit { steps })
+    }
+
+    async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Halt> {
+        self.stop.run_until_cancelled(work).await.ok_or(Halt::Stopped)
+    }
+
+    fn show(&self, phase: Phase) {
+        self.chats.publish(ChatChange::Phase { chat: self.chat, phase });
+    }
+
+    async fn save_progress(&self) -> Result<()> {
+        self.chats.context.store.set_chat_progress(self.chat, None, self.usage, &self.outlook).await?;
+        self.chats.announce(self.chat).await
+    }
+
+    /// Starts the servers whose tools are not known yet. The others start when one of their tools is called.
+    async fn meet_servers(&mut self, switches: &Switches) -> Result<(), Halt> {
+        let (chats, is_on) = (&self.chats, |server: &Arc<Server>| !switches.servers_off.contains(&server.name));
+        chats.servers.settle().await?;
+        let is_unknown = |server: &Arc<Server>| server.status().facts.is_none();
+        let unknown: Vec<Arc<Server>> = chats.usable_servers().into_iter().filter(is_on).filter(is_unknown).collect();
+        let patience = if chats.context.is_app() { SERVER_PATIENCE } else { Duration::MAX };
+        let starts = futures::future::join_all(unknown.iter().map(Server::connect));
+        // How each start went shows in its server's state.
+        drop(self.unless_stopped(tokio::time::timeout(patience, starts)).await?);
+        let absence = |server: Arc<Server>| {
+            let status = server.status();
+            let why = match &status.state {
+                ServerState::Failed { .. } => "it failed to start or to keep running",
+                ServerState::NeedsConsent => "you have not agreed to its launch settings",
+                ServerState::SignIn => "it wants you to sign in",
+                ServerState::Starting { .. } if status.facts.is_none() => "it was still starting",
+                _ => return None,
+            };
+            Some(format!("The model was not given the tools of {}, as {why}.", server.name))
+        };
+        self.outlook.absences = chats.servers.all().into_iter().filter(is_on).filter_map(absence).collect();
+        Ok(())
+    }
+
+    fn request(&mut self, endpoint: &Endpoint, offer: &Offer) -> Request {
+        let mut tools = offer.definitions.clone();
+        // Some services refuse a history of calls that comes with no tools.
+        if tools.is_empty() && self.history.iter().any(|entry| entry.calls().next().is_some()) {
+            tools.push(own::read_result());
+        }
+        let entries = self.outlook.prepare(&self.history, &tools, endpoint.binds_reasoning());
+        Request { system: self.outlook.system.clone(), entries, tools, quirks: self.quirks, ..Request::default() }
+    }
+
+    /// Leaves out what the provider complained of. Returns whether the next request will differ.
+    fn amend(&mut self, refusal: &Refusal, request: &Request, offer: &Offer) -> bool {
+        let refusals = &mut self.outlook.refusals;
+        match refusal.culprit(&request.tools) {
+            Some(Culprit::Tool(alias)) => {
+                let Some(offered) = offer.tools.get(&alias) else { return false };
+                let (name, definition_hash) = (offered.name.clone(), offered.tool.hash().to_owned());
+                refusals.tools.push(RefusedTool { name, definition_hash, reason: refusal.complaint().to_owned() });
+                true
+            }
+            Some(Culprit::SomeSchema) if !offer.searching && !offer.tools.is_empty() => {
+                refusals.definitions = true;
+                true
+            }
+            Some(Culprit::Reasoning) => self.outlook.drop_reasoning(&self.history),
+            Some(Culprit::Images) => self.outlook.drop_images(&self.history),
+            Some(Culprit::SomeSchema) | None => false,
+        }
+    }
+}
