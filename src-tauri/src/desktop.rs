@@ -27,4 +27,16 @@ impl Desktop for NativeDesktop {
         dialog.save_file(|path| drop(sender.send(path)));
         picked.await.ok()??.into_path().ok()
     }
+
+    async fn pick_folder(&self) -> Option<PathBuf> {
+        let (sender, picked) = oneshot::channel();
+        self.0.dialog().file().set_parent(&window::find(&self.0)?).pick_folder(|path| drop(sender.send(path)));
+        picked.await.ok()??.into_path().ok()
+    }
+
+    async fn pick_file(&self) -> Option<PathBuf> {
+        let (sender, picked) = oneshot::channel();
+        self.0.dialog().file().set_parent(&window::find(&self.0)?).pick_file(|path| drop(sender.send(path)));
+        picked.await.ok()??.into_path().ok()
+    }
 }

@@ -235,7 +235,7 @@ async fn arguments_that_break_the_schema_are_sent_only_on_request_and_never_past
 
     let RunStart::Invalid { errors } = rig.run_tool(wrong.clone()).await.unwrap() else { panic!("it was sent") };
     assert_eq!(errors[0].path, "/text");
-    assert_eq!(rig.activity(None, 10).await.unwrap(), []);
+    assert_eq!(rig.activity(None, 10, None).await.unwrap(), []);
 
     assert_eq!(result_json(&send_anyway().await), json!({"text": 7}));
     rule(&rig, Effect::Deny, None).await;
@@ -309,8 +309,8 @@ async fn activity_lists_every_verdict_newest_first_in_pages() {
     }
 
     let later = App::open(&rig.sandbox).await;
-    let first = later.activity(None, 2).await.unwrap();
-    let second = later.activity(Some(first[1].id), 2).await.unwrap();
+    let first = later.activity(None, 2, None).await.unwrap();
+    let second = later.activity(Some(first[1].id), 2, None).await.unwrap();
 
     let verdicts = |page: &[Call]| page.iter().map(|call| call.verdict).collect::<Vec<_>>();
     assert_eq!(verdicts(&first), [Verdict::Refused, Verdict::Denied]);

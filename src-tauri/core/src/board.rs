@@ -56,6 +56,11 @@ fn apply(state: &mut Snapshot, change: &Change) -> bool {
         }
         Change::Rules { rules } => replace(&mut state.rules, rules),
         Change::Chat { change } => state.chat.apply(change),
+        Change::Safeguards { safeguards } => replace(&mut state.safeguards, safeguards),
+        Change::CallsDeleted { ids } => {
+            state.calls.retain(|call| !ids.contains(&call.id));
+            true
+        }
         Change::Secrets { state: secrets } => replace(&mut state.secrets, secrets),
         Change::Settings { settings } => replace(&mut state.settings, settings),
         Change::LogGrew { .. } | Change::StoreChanged => true,

@@ -16,6 +16,14 @@ pub trait Desktop: Send + Sync {
     async fn pick_save_path(&self, _suggested_name: &str) -> Option<PathBuf> {
         None
     }
+
+    async fn pick_folder(&self) -> Option<PathBuf> {
+        None
+    }
+
+    async fn pick_file(&self) -> Option<PathBuf> {
+        None
+    }
 }
 
 pub(crate) fn is_loopback(url: &Url) -> bool {

@@ -5,6 +5,7 @@ mod auth;
 mod board;
 mod chat;
 mod config;
+mod context;
 mod desktop;
 mod gate;
 mod home;

@@ -16,6 +16,14 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     HIDDEN.replace_all(text, |found: &Captures| found[0].escape_unicode().to_string())
 }
 
+/// Whether text has characters that a reader would miss. Windows line ends and the parts of an emoji do not count.
+pub(crate) fn hides(text: &str) -> bool {
+    static HARMLESS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\r\n|\p{Emoji}(?:\x{fe0f}\x{200d}?|\x{200d})").expect("a valid pattern"));
+    let is_visible = |text: &str| matches!(visible(text), Cow::Borrowed(_));
+    !is_visible(text) && !is_visible(&HARMLESS.replace_all(text, ""))
+}
+
 /// At most `limit` bytes of `text`, with an ellipsis if that is not all.
 pub(crate) fn excerpt(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit { text.into() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]).into() }

@@ -3,11 +3,11 @@
 use clap::Args;
 use jiff::tz::TimeZone;
 use wicket_core::Host;
-use wicket_core::api::{Call, Outcome};
+use wicket_core::api::Call;
 
 use super::Format;
 use crate::exit::Result;
-use crate::terminal::{Cell, Tone, cell, local_time, note, print, print_json, table, word};
+use crate::terminal::{Cell, cell, local_time, note, outcome_tone, print, print_json, table, word};
 
 #[derive(Args)]
 pub struct Activity {
@@ -28,7 +28,7 @@ impl Activity {
         // One more than the limit tells whether any were left out. The core may answer in smaller pages.
         while calls.len() <= limit {
             let wanted = (self.limit - calls.len() as u32).saturating_add(1);
-            let page = host.activity(calls.last().map(|call| call.id).or(self.before), wanted).await?;
+            let page = host.activity(calls.last().map(|call| call.id).or(self.before), wanted, None).await?;
             if page.is_empty() {
                 break;
             }
@@ -53,11 +53,6 @@ impl Activity {
 }
 
 fn row(call: &Call, zone: &TimeZone) -> [Cell; 8] {
-    let tone = match call.outcome {
-        Outcome::Ok => Tone::Good,
-        Outcome::Waiting | Outcome::Running | Outcome::Cancelled | Outcome::NotRun => Tone::Attention,
-        Outcome::ToolError | Outcome::Failed | Outcome::TimedOut | Outcome::Unknown => Tone::Danger,
-    };
     [
         cell(call.id.to_string()),
         cell(local_time(call.started_at, zone)),
@@ -65,7 +60,7 @@ fn row(call: &Call, zone: &TimeZone) -> [Cell; 8] {
         cell(&call.tool),
         cell(word(call.origin)),
         cell(word(call.verdict)),
-        tone.cell(word(call.outcome)),
+        outcome_tone(call.outcome).cell(word(call.outcome)),
         cell(call.duration_ms.map_or("-".to_owned(), |ms| format!("{ms} ms"))),
     ]
 }

@@ -120,6 +120,7 @@ fn row(rule: &Rule) -> [Cell; 5] {
         None => "everyone",
         Some(Origin::Person) => "your own runs",
         Some(Origin::Chat) => "the chat",
+        Some(Origin::Server) => "servers",
     };
     let states = [
         (rule.broken, "unreadable, so it refuses"),
@@ -128,6 +129,7 @@ fn row(rule: &Rule) -> [Cell; 5] {
     ];
     let conditions = rule.conditions.iter().map(|condition| match condition {
         Condition::ReadOnly => "read-only tools",
+        _ => "some arguments",
     });
     let notes: Vec<_> =
         states.into_iter().filter_map(|(holds, text)| holds.then_some(text)).chain(conditions).collect();

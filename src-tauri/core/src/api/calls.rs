@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::commands::commands;
 use super::{Error, FieldError, Origin, Risk};
 
 #[derive(Debug, Clone, PartialEq, Deserialize, TS)]
@@ -25,7 +26,7 @@ pub enum RunStart {
     Invalid { errors: Vec<FieldError> },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
 pub enum Verdict {
@@ -41,7 +42,7 @@ pub enum Verdict {
     Refused,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS, sqlx::Type)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
 pub enum Outcome {
@@ -71,7 +72,9 @@ impl Outcome {
 #[serde(rename_all = "camelCase")]
 pub struct Call {
     pub id: i64,
+    pub kind: CallKind,
     pub server: String,
+    /// For a server's question, the tool that was running; empty if that is not known.
     pub tool: String,
     pub origin: Origin,
     /// The chat whose model made the call.
@@ -80,6 +83,10 @@ pub struct Call {
     pub verdict: Verdict,
     /// Why it got that verdict, as a sentence.
     pub reason: String,
+    /// The rule that allowed it, refused it or had it asked.
+    pub rule: Option<i64>,
+    /// The person changed its arguments before allowing it.
+    pub edited: bool,
     pub outcome: Outcome,
     /// Milliseconds since 1970.
     pub started_at: i64,
@@ -88,6 +95,65 @@ pub struct Call {
     /// Present when the call has ended without a result.
     pub error: Option<Error>,
     pub progress: Option<Progress>,
+    /// The server's id for it, if it ran as a task.
+    pub task: Option<String>,
+    /// How its result breaks the tool's `outputSchema`.
+    pub output_problems: Vec<FieldError>,
+}
+
+impl Call {
+    /// Not yet on record, and waiting for a person.
+    pub(crate) fn asked(kind: CallKind, server: &str, tool: &str, origin: Origin) -> Self {
+        Self {
+            id: 0,
+            kind,
+            server: server.to_owned(),
+            tool: tool.to_owned(),
+            origin,
+            chat: None,
+            risk: Risk::Undeclared,
+            verdict: Verdict::Asked,
+            reason: String::new(),
+            rule: None,
+            edited: false,
+            outcome: Outcome::Waiting,
+            started_at: crate::now(),
+            duration_ms: None,
+            error: None,
+            progress: None,
+            task: None,
+            output_problems: Vec::new(),
+        }
+    }
+}
+
+/// For a server's question, `arguments` is its request and `result` our answer, and `risk` means nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(rename_all = "snake_case")]
+pub enum CallKind {
+    Call,
+    Sampling,
+    Elicitation,
+}
+
+/// Whatever is set must match.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+#[ts(optional_fields)]
+pub struct ActivityFilter {
+    /// Words that are all in the server, tool, reason or arguments.
+    #[ts(as = "Option<String>", optional)]
+    pub query: String,
+    pub id: Option<i64>,
+    pub kind: Option<CallKind>,
+    pub server: Option<String>,
+    pub tool: Option<String>,
+    pub origin: Option<Origin>,
+    pub verdict: Option<Verdict>,
+    pub outcome: Option<Outcome>,
+    /// Milliseconds since 1970.
+    pub older_than: Option<i64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -104,4 +170,13 @@ pub struct CallDetail {
     pub arguments: String,
     /// JSON text: the MCP result object, as the server sent it.
     pub result: Option<String>,
+}
+
+commands! {
+    run_tool(request: CallRequest) -> RunStart;
+    cancel_call(id: i64) -> ();
+    get_call(id: i64) -> CallDetail;
+    activity(before: Option<i64>, limit: u32, filter: Option<ActivityFilter>) -> Vec<Call>;
+    export_activity(filter: ActivityFilter) -> bool;
+    delete_activity(filter: ActivityFilter) -> usize;
 }

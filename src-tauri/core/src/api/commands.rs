@@ -56,7 +56,7 @@ macro_rules! subjects {
     };
 }
 
-subjects!(commands, chat, secrets);
+subjects!(commands, calls, rules, chat, secrets);
 
 commands! {
     read_pasted(text: String) -> Pasted;
@@ -74,19 +74,18 @@ commands! {
     get_tool(server: String, tool: String) -> ToolDetail;
     search_tools(query: String, limit: usize) -> Vec<ToolHit>;
     check_arguments(server: String, tool: String, arguments: String) -> Vec<FieldError>;
-    run_tool(request: CallRequest) -> RunStart;
-    cancel_call(id: i64) -> ();
-    get_call(id: i64) -> CallDetail;
-    activity(before: Option<i64>, limit: u32) -> Vec<Call>;
+
 
     answer(id: u64, answer: Answer) -> Vec<FieldError>;
     draft_reply(id: u64, model: String, params: String) -> ();
     suggest_model(id: u64) -> Option<String>;
     add_rule(effect: Effect, server: String, tool: Option<String>) -> Rule;
-    remove_rule(id: i64) -> ();
+
 
     remember(key: String, value: Option<String>) -> ();
     recall(key: String) -> Option<String>;
+    pick_folder() -> Option<String>;
+    pick_file() -> Option<String>;
     open_link(url: String) -> ();
     save_file(suggested_name: String, base64: String) -> bool;
 }

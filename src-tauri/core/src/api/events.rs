@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Call, ChatChange, ChatState, Error, Question, Rule, SecretsState, ServerView, Settings};
+use super::{Call, ChatChange, ChatState, Error, Question, Rule, Safeguards, SecretsState, ServerView, Settings};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -19,6 +19,7 @@ pub struct Snapshot {
     /// This process's calls, oldest first: all in flight, and the latest that ended.
     pub calls: Vec<Call>,
     pub rules: Vec<Rule>,
+    pub safeguards: Safeguards,
     pub chat: ChatState,
     pub secrets: SecretsState,
     pub settings: Settings,
@@ -59,11 +60,18 @@ pub enum Change {
     Rules {
         rules: Vec<Rule>,
     },
+    Safeguards {
+        safeguards: Safeguards,
+    },
+    /// Activity has been deleted. `ids` are those that the snapshot held.
+    CallsDeleted {
+        ids: Vec<i64>,
+    },
     /// `server_log` has more lines.
     LogGrew {
         server: String,
     },
-    /// Another process wrote to the store, so `activity` may have changed.
+    /// Another process wrote to the store, or a server's question was recorded, so `activity` may have changed.
     StoreChanged,
     Secrets {
         state: SecretsState,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{LaunchReview, Origin, Risk};
+use super::{Condition, LaunchReview, Origin, Risk, ToolChange};
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Question {
@@ -16,7 +16,7 @@ pub struct Question {
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Ask {
-    /// Takes `allow`, `deny` or `decline`.
+    /// Takes `allow`, `allow_edited`, `deny` or `decline`.
     Approval {
         call: i64,
         tool: String,
@@ -30,6 +30,15 @@ pub enum Ask {
         arguments: String,
         /// The answers on offer. Under an ask rule that is only `once`.
         scopes: Vec<Scope>,
+        /// The conditions that the scopes `folder` and `equals` stand for.
+        folder_rule: Vec<Condition>,
+        equals_rule: Vec<Condition>,
+        /// JSON text, for editing the arguments.
+        schema: String,
+        /// How the tool differs from the definition that was accepted.
+        change: Option<Box<ToolChange>>,
+        /// The other servers whose data is in the chat, and could leave through this tool.
+        exposed: Vec<String>,
     },
     /// Takes `start` or `decline`. `changed` says that other settings had consent before.
     Consent { review: LaunchReview, changed: bool },
@@ -50,15 +59,23 @@ pub enum Ask {
     SigningIn { url: String, host: String, opened: bool },
 }
 
-/// How far an approval reaches.
+/// How far an approval reaches. Each covers only the origin that asked, and a tool only while it stays the same.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     Once,
     /// This tool, until the chat that asked is deleted.
     Chat,
-    /// This tool, for the origin that asked, while its definition stays the same.
+    /// This tool, for an hour.
+    Hour,
+    /// This tool, when its paths are inside a folder.
+    Folder,
+    /// This tool, when it acts on the same repository, project or the like.
+    Equals,
+    /// This tool, always.
     Tool,
+    /// This server's read-only tools.
+    ReadOnly,
     /// The person's own runs of any tool on this server.
     OwnRuns,
 }
@@ -68,6 +85,10 @@ pub enum Scope {
 pub enum Answer {
     Allow {
         scope: Scope,
+    },
+    /// Once, with these arguments as JSON text. They must fit the tool's schema.
+    AllowEdited {
+        arguments: String,
     },
     /// A no to a call, with words for the model.
     Deny {

@@ -1,7 +1,9 @@
-//! Standing decisions about calls.
+//! Standing decisions about calls: rules, hooks and accepted tool definitions.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+use super::commands::commands;
 
 /// Who makes a call. The entry point sets it; no payload can.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
@@ -12,6 +14,8 @@ pub enum Origin {
     Person,
     /// A model.
     Chat,
+    /// Only on record, for a server's own questions. No rule has this origin.
+    Server,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
@@ -23,11 +27,43 @@ pub enum Effect {
     Deny,
 }
 
+/// A `key` names an argument, with dots for nested ones. It reaches every item of a list on its way.
+///
+/// When Wicket cannot tell whether a condition holds, an allow rule does not apply and an ask or deny rule does.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Condition {
     /// The tool claims to be read-only.
     ReadOnly,
+    /// `value` is JSON text: a string, a number or a boolean.
+    Equals { key: String, value: String },
+    /// The path is in this folder, once `..` and symbolic links are resolved.
+    Inside { key: String, folder: String },
+    /// The call has no path argument beyond those in the rule's `inside` conditions.
+    NoOtherPaths,
+}
+
+/// What a person says a rule should be.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RuleDraft {
+    pub effect: Effect,
+    /// A name, or a pattern with `*` and `?`. An allow rule covers only the servers that match it when it is saved.
+    pub server: String,
+    /// Likewise. Every tool of the server when absent.
+    pub tool: Option<String>,
+    /// Every origin when absent.
+    pub origin: Option<Origin>,
+    pub conditions: Vec<Condition>,
+    /// Milliseconds since 1970.
+    pub expires_at: Option<i64>,
+}
+
+impl RuleDraft {
+    /// For every origin, with no condition and no end.
+    pub fn plain(effect: Effect, server: impl Into<String>, tool: Option<String>) -> Self {
+        Self { effect, server: server.into(), tool, origin: None, conditions: Vec::new(), expires_at: None }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -36,20 +72,75 @@ pub struct Rule {
     pub id: i64,
     pub effect: Effect,
     pub server: String,
-    /// Every tool of the server when absent.
     pub tool: Option<String>,
-    /// Every origin when absent.
     pub origin: Option<Origin>,
     /// Narrows the origin to one chat. The rule ends with it.
     pub chat: Option<i64>,
     pub conditions: Vec<Condition>,
-    /// Milliseconds since 1970.
     pub expires_at: Option<i64>,
     /// When present, the rule holds only while the tool's definition has this hash.
     pub definition_hash: Option<String>,
-    /// An allow rule made for another command or URL than the server has now. It allows nothing.
+    /// An allow rule made for another command or URL than the server has now. It allows nothing until saved again.
     pub paused: bool,
     /// The stored rule cannot be read. It refuses every call that it might cover.
     pub broken: bool,
     pub created_at: i64,
+    /// When it last decided a call.
+    pub last_used_at: Option<i64>,
+}
+
+/// A command of the person's that sees each matching call first, and can refuse it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, sqlx::FromRow)]
+pub struct HookDraft {
+    /// A name or a pattern, as in a rule.
+    pub server: String,
+    pub tool: Option<String>,
+    /// Run by the system's shell.
+    pub command: String,
+    /// Seconds, after which it refuses.
+    pub timeout: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS, sqlx::FromRow)]
+pub struct Hook {
+    pub id: i64,
+    #[serde(flatten)]
+    #[sqlx(flatten)]
+    pub settings: HookDraft,
+}
+
+/// A tool that waits for the person's acceptance.
+#[derive(Debug, Clone, PartialEq, Serialize, TS, sqlx::FromRow)]
+#[serde(rename_all = "camelCase")]
+pub struct Unaccepted {
+    pub server: String,
+    pub tool: String,
+    /// A new tool is only left out of older rules for many tools. A changed one is hidden from models.
+    pub is_new: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ToolChange {
+    pub tool: String,
+    /// JSON text: the accepted definition. Absent for a new tool.
+    pub before: Option<String>,
+    /// JSON text.
+    pub after: String,
+    /// Of `after`. Accepting names it, so that a further change is not accepted unseen.
+    pub hash: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct Safeguards {
+    pub hooks: Vec<Hook>,
+    pub unaccepted: Vec<Unaccepted>,
+}
+
+commands! {
+    save_rule(rule: RuleDraft, replaces: Option<i64>) -> Rule;
+    remove_rule(id: i64) -> ();
+    save_hook(hook: HookDraft, replaces: Option<i64>) -> Hook;
+    remove_hook(id: i64) -> ();
+    tool_changes(server: String) -> Vec<ToolChange>;
+    accept_tools(server: String, hashes: Vec<String>) -> ();
 }

@@ -1,105 +1,73 @@
 //! The only way to `tools/call`. It resolves, validates, decides, asks, records, and then runs.
 
+mod conditions;
+mod hooks;
+mod offers;
 mod passage;
-mod policy;
+pub(crate) mod paths;
+pub(crate) mod pins;
+pub(crate) mod policy;
+mod subject;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 use self::passage::Passage;
-use self::policy::{Decision, Facts};
-use crate::api::{CallDetail, CallRequest, Change, Effect, Origin, Result, Rule, RunStart};
+use self::policy::Ruling;
+pub(crate) use self::subject::Caller;
+use self::subject::Subject;
+use crate::api::{CallDetail, CallRequest, Change, Error, Origin, Result, Rule, RunStart};
+use crate::context::Context;
 use crate::json;
+use crate::servers::Servers;
 use crate::servers::catalog::{Catalog, Tool};
-use crate::servers::{Context, Live, Servers};
-
-/// Who makes a call. Each entry point builds its own; none is read from a payload.
-#[derive(Debug, Clone)]
-pub(crate) enum Caller {
-    Person,
-    Chat { id: i64, title: String },
-}
-
-impl Caller {
-    fn origin(&self) -> Origin {
-        match self {
-            Self::Person => Origin::Person,
-            Self::Chat { .. } => Origin::Chat,
-        }
-    }
-
-    fn chat(&self) -> Option<i64> {
-        match self {
-            Self::Chat { id, .. } => Some(*id),
-            Self::Person => None,
-        }
-    }
-
-    fn title(&self) -> Option<String> {
-        match self {
-            Self::Chat { title, .. } => Some(title.clone()),
-            Self::Person => None,
-        }
-    }
-}
-
-/// A call that has been resolved and validated.
-struct Subject {
-    gate: Arc<Gate>,
-    live: Arc<Live>,
-    server: String,
-    tool: Arc<Tool>,
-    arguments: json::Object,
-    caller: Caller,
-}
-
-impl Subject {
-    /// From `mcp.json`, consent and the rules as they stand at this moment.
-    async fn decide(&self) -> Result<Decision> {
-        self.gate.servers.reload().await?;
-        self.live.run.check_consent().await?;
-        Ok(policy::decide(&self.gate.rules_of(&self.server).await?, &facts(&self.server, &self.tool, &self.caller)))
-    }
-}
-
-fn facts<'a>(server: &'a str, tool: &'a Tool, caller: &Caller) -> Facts<'a> {
-    Facts {
-        server,
-        tool: &tool.summary.name,
-        definition_hash: tool.hash(),
-        risk: tool.summary.risk,
-        origin: caller.origin(),
-        chat: caller.chat(),
-        now: crate::now(),
-    }
-}
 
 /// Proof that this call may run: these exact arguments, to this definition. Only the gate can make one.
-pub(crate) struct ApprovedCall(Arc<Subject>);
+pub(crate) struct ApprovedCall {
+    id: i64,
+    subject: Arc<Subject>,
+    abandoned: CancellationToken,
+}
 
 impl ApprovedCall {
+    pub fn id(&self) -> i64 {
+        self.id
+    }
+
     pub fn tool(&self) -> &Tool {
-        &self.0.tool
+        &self.subject.tool
     }
 
     pub fn arguments(&self) -> &json::Object {
-        &self.0.arguments
+        &self.subject.arguments
+    }
+
+    /// Whether the person has cancelled it, as opposed to Wicket quitting.
+    pub fn is_abandoned(&self) -> bool {
+        self.abandoned.is_cancelled()
     }
 
     /// For a call that is sent again after a question: the person may have denied the tool meanwhile.
     pub async fn check_still_allowed(&self) -> Result<()> {
-        match self.0.decide().await? {
-            Decision::Refuse { reason, rule } => Err(passage::denied_by_rule(&reason, rule)),
-            _ => Ok(()),
+        let decision = self.subject.decide().await?;
+        if decision.ruling == Ruling::Refuse { Err(passage::refusal(&decision)) } else { Ok(()) }
+    }
+
+    /// Records that the call has become a task, so that a later Wicket can pick it up.
+    pub async fn note_task(&self, task: &str) {
+        let (context, target) = (&self.subject.gate.context, self.subject.live.run.entry.launch.target_hash());
+        if let Err(error) = context.store.note_task(self.id, task, &target).await {
+            tracing::warn!("a task was not recorded: {error}");
         }
     }
 }
 
 struct InFlight {
+    abandoned: CancellationToken,
     cancel: CancellationToken,
     ended: watch::Receiver<Option<CallDetail>>,
 }
@@ -125,61 +93,96 @@ impl Gate {
         if !errors.is_empty() && !(request.send_anyway && caller.origin() == Origin::Person) {
             return Ok(RunStart::Invalid { errors });
         }
-        let subject = Arc::new(Subject { gate: self.clone(), live, server: request.server, tool, arguments, caller });
+        let subject = Subject::new(self.clone(), live, request.server, tool, arguments, caller);
         let decision = subject.decide().await?;
         // From here on a task of its own: a caller that goes away must not leave a row that says "running".
-        let (gate, (started, on_record)) = (self.clone(), tokio::sync::oneshot::channel());
+        let (gate, (started, on_record)) = (self.clone(), oneshot::channel());
         self.context.tasks.spawn(async move {
-            let passage = match Passage::record(subject, decision).await {
-                Ok(passage) => passage,
-                Err(error) => return drop(started.send(Err(error))),
-            };
-            let (id, cancel, (ended, receiver)) =
-                (passage.id(), gate.context.closing.child_token(), watch::channel(None));
-            gate.in_flight.lock().insert(id, InFlight { cancel: cancel.clone(), ended: receiver });
-            passage.announce();
-            if started.send(Ok(RunStart::Started { call: id })).is_err() {
-                cancel.cancel();
+            match Passage::record(subject, decision).await {
+                Ok(passage) => gate.follow(passage, |call| started.send(Ok(RunStart::Started { call })).is_ok()).await,
+                Err(error) => drop(started.send(Err(error))),
             }
-            ended.send_replace(Some(passage.complete(cancel).await));
-            gate.in_flight.lock().remove(&id);
         });
-        on_record.await.map_err(|_| crate::api::Error::other("Wicket is closing."))?
+        on_record.await.map_err(|_| Error::other("Wicket is closing."))?
+    }
+
+    /// `tell_caller` gets the call's id, and returns whether anyone still wants the call.
+    async fn follow(&self, passage: Passage, tell_caller: impl FnOnce(i64) -> bool) {
+        let (id, cancel, (ended, receiver)) = (passage.id(), self.context.closing.child_token(), watch::channel(None));
+        self.in_flight
+            .lock()
+            .insert(id, InFlight { abandoned: passage.abandoned.clone(), cancel: cancel.clone(), ended: receiver });
+        passage.announce();
+        if !tell_caller(id) {
+            self.cancel(id);
+        }
+        ended.send_replace(Some(passage.complete(cancel).await));
+        self.in_flight.lock().remove(&id);
+    }
+
+    /// Picks up the tasks that a remote server was running when Wicket or the connection last ended.
+    pub async fn resume_tasks(self: &Arc<Self>, server: &str) -> Result<()> {
+        let Some(target) = self.servers.target_hash(server) else { return Ok(()) };
+        for id in self.context.store.interrupted_tasks(server, &target).await? {
+            let live = self.servers.get(server)?.connect().await?;
+            let CallDetail { call, arguments, .. } = self.context.store.call(id).await?;
+            let Ok(tool) = live.catalog(false).await?.tool(server, &call.tool) else { continue };
+            let caller = call.chat.map_or(Caller::Person, |id| Caller::Chat { id, title: String::new() });
+            let subject = Subject::new(
+                self.clone(),
+                live,
+                server.to_owned(),
+                tool,
+                json::Object::parse(&arguments, "The arguments")?,
+                caller,
+            );
+            if self.context.store.adopt_call(id).await? {
+                let gate = self.clone();
+                self.context.tasks.spawn(async move { gate.follow(Passage::resume(subject, call), |_| true).await });
+            }
+        }
+        Ok(())
     }
 
     async fn rules_of(&self, server: &str) -> Result<Vec<Rule>> {
-        self.context.store.rules(Some(server), |name| self.servers.target_hash(name)).await
+        let targets = Vec::from_iter(self.servers.target_hash(server).map(|target| (server.to_owned(), target)));
+        self.context.store.rules(&targets).await
     }
 
-    /// The tools that no model may run, which it need not be told of.
+    /// The tools that no model may run, being denied or changed. It is not told of them.
     pub async fn denied_tools(&self, server: &str, catalog: &Catalog) -> Result<HashSet<String>> {
-        let mut rules = self.rules_of(server).await?;
-        rules.retain(|rule| rule.broken || rule.effect == Effect::Deny);
+        let (rules, pins) = (self.rules_of(server).await?, self.context.store.pins(server, None).await?);
         let any_chat = Caller::Chat { id: 0, title: String::new() };
-        let is_denied = |tool: &&Arc<Tool>| {
-            !rules.is_empty()
-                && matches!(policy::decide(&rules, &facts(server, tool, &any_chat)), Decision::Refuse { .. })
+        let is_denied = |(name, tool): &(&String, &Arc<Tool>)| {
+            policy::always_refuses(
+                &rules,
+                &subject::bare_facts(server, tool, &any_chat, pins::standing(pins.get(*name), tool)),
+            )
         };
-        Ok(catalog.tools.values().filter(is_denied).map(|tool| tool.summary.name.clone()).collect())
+        Ok(catalog.tools.iter().filter(is_denied).map(|(name, _)| name.clone()).collect())
     }
 
-    /// Drops what was allowed "for this chat".
+    /// Drops what was allowed "for this chat", and the note of whose data it held.
     pub async fn end_chat(&self, chat: i64) -> Result<()> {
-        self.context.store.remove_rules_of_chat(chat).await?;
+        self.context.store.forget_chat_policy(chat).await?;
         self.publish_rules().await
     }
 
     /// A call that has ended already is left as it is.
     pub fn cancel(&self, id: i64) {
         if let Some(call) = self.in_flight.lock().get(&id) {
+            call.abandoned.cancel();
             call.cancel.cancel();
         }
     }
 
-    /// Returns once their servers have been told.
+    /// Returns once their servers have been told. The app leaves remote tasks running, to pick them up again.
     pub async fn cancel_all(&self) {
         let ids: Vec<i64> = self.in_flight.lock().keys().copied().collect();
-        ids.iter().for_each(|id| self.cancel(*id));
+        match self.context.is_app() {
+            true => self.in_flight.lock().values().for_each(|call| call.cancel.cancel()),
+            false => ids.iter().for_each(|id| self.cancel(*id)),
+        }
         futures::future::join_all(ids.into_iter().map(|id| self.finished(id))).await;
     }
 
@@ -193,9 +196,18 @@ impl Gate {
         self.context.store.call(id).await
     }
 
+    /// Each server's name, with the hash of its command line or URL.
+    pub fn targets(&self) -> Vec<(String, String)> {
+        self.servers
+            .all()
+            .iter()
+            .filter_map(|server| Some((server.name.clone(), self.servers.target_hash(&server.name)?)))
+            .collect()
+    }
+
     /// Shows front ends the rules as they stand in the store.
     pub async fn publish_rules(&self) -> Result<()> {
-        let rules = self.context.store.rules(None, |name| self.servers.target_hash(name)).await?;
+        let rules = self.context.store.rules(&self.targets()).await?;
         self.context.board.publish(Change::Rules { rules });
         Ok(())
     }

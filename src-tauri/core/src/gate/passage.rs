@@ -8,27 +8,38 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::policy::Decision;
+use super::policy::{Decision, Ruling};
 use super::{ApprovedCall, Subject};
-use crate::api::{Answer, Ask, Call, CallDetail, Change, Effect, Error, ErrorCode, Outcome, Result, Scope, Verdict};
-
+use crate::api::{
+    Answer, Ask, Call, CallDetail, CallKind, Change, Condition, Effect, Error, ErrorCode, Launch, Outcome, Result,
+    RuleDraft, Scope, Verdict,
+};
+use crate::context::Context;
+use crate::json;
 use crate::servers::client::Fault;
 use crate::store::NewRule;
 
+const HOUR: Duration = Duration::from_secs(3600);
 /// An approval left open for this long is refused: nobody remembers what it was for.
-const APPROVAL_LIMIT: Duration = Duration::from_secs(3600);
+const APPROVAL_LIMIT: Duration = HOUR;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(super) struct Passage {
     subject: Arc<Subject>,
     call: Call,
-    /// What the dialog offers, if there is to be one.
-    scopes: Vec<Scope>,
+    ruling: Ruling,
+    /// Cancelled when the person gives the call up.
+    pub abandoned: CancellationToken,
 }
 
-pub(super) fn denied_by_rule(reason: &str, rule: i64) -> Error {
-    Error::new(ErrorCode::Refused, format!("The call was refused. {reason}"))
-        .hint(format!("To lift that, revoke the rule on the Rules page or run `wicket rule remove {rule}`."))
+pub(super) fn refusal(decision: &Decision) -> Error {
+    let error = Error::new(ErrorCode::Refused, format!("The call was refused. {}", decision.reason));
+    match decision.rule {
+        Some(rule) => {
+            error.hint(format!("To lift that, revoke the rule on the Rules page or run `wicket rule remove {rule}`."))
+        }
+        None => error,
+    }
 }
 
 fn cancelled() -> Error {
@@ -37,50 +48,53 @@ fn cancelled() -> Error {
 
 impl Passage {
     pub async fn record(subject: Arc<Subject>, decision: Decision) -> Result<Self> {
-        let (verdict, outcome, error, reason, scopes) = match decision {
-            Decision::Run { reason } => (Verdict::Allowed, Outcome::Running, None, reason, Vec::new()),
-            Decision::Ask { reason, scopes } => (Verdict::Asked, Outcome::Waiting, None, reason, scopes),
-            Decision::Refuse { reason, rule } => {
-                (Verdict::Refused, Outcome::NotRun, Some(denied_by_rule(&reason, rule)), reason, Vec::new())
-            }
+        let (verdict, outcome, error) = match decision.ruling {
+            Ruling::Run => (Verdict::Allowed, Outcome::Running, None),
+            Ruling::Ask { .. } => (Verdict::Asked, Outcome::Waiting, None),
+            Ruling::Refuse => (Verdict::Refused, Outcome::NotRun, Some(refusal(&decision))),
         };
         let Subject { gate, tool, arguments, caller, .. } = &*subject;
         let mut call = Call {
-            id: 0,
-            server: subject.server.clone(),
-            tool: tool.summary.name.clone(),
-            origin: caller.origin(),
             chat: caller.chat(),
             risk: tool.summary.risk,
             verdict,
-            reason,
+            reason: decision.reason,
+            rule: decision.rule,
             outcome,
-            started_at: crate::now(),
-            duration_ms: None,
             error,
-            progress: None,
+            ..Call::asked(CallKind::Call, &subject.server, &tool.summary.name, caller.origin())
         };
-        call.id = gate
-            .context
-            .store
-            .insert_call(&call, tool.hash(), &gate.context.secrets.masks.json(arguments.raw.get()))
-            .await?;
-        Ok(Self { subject, call, scopes })
+        let masked = gate.context.secrets.masks.json(arguments.raw.get());
+        call.id = gate.context.store.insert_call(&call, tool.hash(), &masked).await?;
+        Ok(Self { subject, call, ruling: decision.ruling, abandoned: CancellationToken::new() })
+    }
+
+    /// For a call that was allowed earlier and runs on as a task.
+    pub fn resume(subject: Arc<Subject>, call: Call) -> Self {
+        Self {
+            subject,
+            call: Call { outcome: Outcome::Running, error: None, ..call },
+            ruling: Ruling::Run,
+            abandoned: CancellationToken::new(),
+        }
     }
 
     pub fn id(&self) -> i64 {
         self.call.id
     }
 
+    fn context(&self) -> &Context {
+        &self.subject.gate.context
+    }
+
     pub fn announce(&self) {
-        self.subject.gate.context.board.publish(Change::Call { call: Box::new(self.call.clone()) });
+        self.context().board.publish(Change::Call { call: Box::new(self.call.clone()) });
     }
 
     pub async fn complete(mut self, cancel: CancellationToken) -> CallDetail {
-        let (mut result, masks) = (None, self.subject.gate.context.secrets.masks.clone());
+        let (mut result, masks) = (None, self.context().secrets.masks.clone());
         if !self.call.outcome.is_final() {
-            let approved = cancel.run_until_cancelled(self.approve()).await.unwrap_or_else(|| Err(cancelled()));
-            match approved {
+            match cancel.run_until_cancelled(self.approve()).await.unwrap_or_else(|| Err(cancelled())) {
                 Ok(approved) => result = self.run(approved, &cancel).await,
                 Err(error) => (self.call.outcome, self.call.error) = (Outcome::NotRun, Some(error)),
             }
@@ -91,7 +105,9 @@ impl Passage {
             if let Cow::Owned(masked) = masks.json(result.as_deref().unwrap_or_default()) {
                 result = Some(masked);
             }
-            if let Err(error) = self.subject.gate.context.store.update_call(&self.call, result.as_deref()).await {
+            self.call.output_problems =
+                result.iter().flat_map(|result| self.subject.tool.check_output(result)).collect();
+            if let Err(error) = self.context().store.update_call(&self.call, result.as_deref()).await {
                 self.call.error =
                     Some(Error { message: format!("The call's end could not be recorded. {error}"), ..error });
             }
@@ -105,37 +121,40 @@ impl Passage {
     }
 
     async fn approve(&mut self) -> Result<ApprovedCall> {
-        if self.call.verdict == Verdict::Asked {
-            let scope = self.ask().await?;
-            self.rule(Verdict::Approved, "You allowed it.");
+        if let Ruling::Ask { may_remember } = self.ruling {
+            let ask = self.subject.approval(&self.call, may_remember).await?;
+            let scope = self.ask(ask.clone()).await?;
             self.check_nothing_changed().await?;
-            self.remember(scope).await?;
+            self.remember(scope, ask).await?;
             self.call.outcome = Outcome::Running;
-            self.subject.gate.context.store.update_call(&self.call, None).await?;
+            self.context().store.update_call(&self.call, None).await?;
             self.announce();
         }
-        Ok(ApprovedCall(self.subject.clone()))
+        // Before the call, so that not even a crash can leave its content in a chat unnoted.
+        if let Some(chat) = self.call.chat {
+            self.context().store.note_chat_source(chat, &self.call.server).await?;
+        }
+        Ok(ApprovedCall { id: self.call.id, subject: self.subject.clone(), abandoned: self.abandoned.clone() })
     }
 
-    async fn ask(&mut self) -> Result<Scope> {
-        let call = &self.call;
-        let ask = Ask::Approval {
-            call: call.id,
-            tool: call.tool.clone(),
-            risk: call.risk,
-            origin: call.origin,
-            asker: self.subject.caller.title(),
-            reason: call.reason.clone(),
-            arguments: self.subject.arguments.raw.get().to_owned(),
-            scopes: self.scopes.clone(),
-        };
-        let posted = self.subject.gate.context.inbox.post(&call.server, ask)?;
+    async fn ask(&mut self, ask: Ask) -> Result<Scope> {
+        let posted = self.context().inbox.post(&self.call.server, ask)?;
         let answer = tokio::select! {
             answer = timeout(APPROVAL_LIMIT, posted.answer()) => answer.unwrap_or(Answer::Cancel),
             ending = self.subject.live.client.exchange.ending() => return Err(ending.error),
         };
         let (verdict, reason) = match answer {
-            Answer::Allow { scope } => return Ok(scope),
+            Answer::Allow { scope } => {
+                self.rule(Verdict::Approved, "You allowed it.");
+                return Ok(scope);
+            }
+            Answer::AllowEdited { arguments } => {
+                self.rule(Verdict::Approved, "You allowed it, with other arguments.");
+                (self.subject, self.call.edited) =
+                    (self.subject.with_arguments(json::Object::parse(&arguments, "The arguments")?), true);
+                let masked = self.context().secrets.masks.json(self.subject.arguments.raw.get());
+                return self.context().store.replace_arguments(self.call.id, &masked).await.map(|()| Scope::Once);
+            }
             Answer::Deny { reason } if !reason.trim().is_empty() => {
                 (Verdict::Denied, format!("You denied it: {}", reason.trim()))
             }
@@ -154,36 +173,52 @@ impl Passage {
             let message = format!("The call did not run. {}", self.call.reason);
             return Err(Error::new(ErrorCode::Refused, message).hint("Read its description again before you run it."));
         }
-        if let Decision::Refuse { reason, rule } = self.subject.decide().await? {
-            self.rule(Verdict::Refused, &reason);
-            return Err(denied_by_rule(&reason, rule));
+        let decision = self.subject.decide().await?;
+        if decision.ruling == Ruling::Refuse {
+            self.rule(Verdict::Refused, &decision.reason);
+            self.call.rule = decision.rule;
+            return Err(refusal(&decision));
         }
         Ok(())
     }
 
-    async fn remember(&self, scope: Scope) -> Result<()> {
-        let (tool, definition_hash) = match scope {
+    /// Makes the rule that the dialog offered under `scope`, for the origin that asked.
+    async fn remember(&self, scope: Scope, ask: Ask) -> Result<()> {
+        let Ask::Approval { folder_rule, equals_rule, .. } = ask else { return Ok(()) };
+        let (names_tool, conditions) = match scope {
             Scope::Once => return Ok(()),
-            Scope::Tool | Scope::Chat => (Some(self.call.tool.as_str()), Some(self.subject.tool.hash())),
-            Scope::OwnRuns => (None, None),
+            Scope::Chat | Scope::Hour | Scope::Tool => (true, Vec::new()),
+            Scope::Folder => (true, folder_rule),
+            Scope::Equals => (true, equals_rule),
+            Scope::ReadOnly => (false, vec![Condition::ReadOnly]),
+            Scope::OwnRuns => (false, Vec::new()),
+        };
+        let draft = RuleDraft {
+            origin: Some(self.call.origin),
+            conditions,
+            expires_at: (scope == Scope::Hour).then(|| crate::now() + HOUR.as_millis() as i64),
+            ..RuleDraft::plain(Effect::Allow, &self.call.server, names_tool.then(|| self.call.tool.clone()))
         };
         let rule = NewRule {
-            effect: Effect::Allow,
-            server: &self.call.server,
-            tool,
-            origin: Some(self.call.origin),
+            draft: &draft,
             chat: self.call.chat.filter(|_| scope == Scope::Chat),
-            conditions: &[],
-            definition_hash,
-            target_hash: &self.subject.live.run.entry.launch.target_hash(),
+            definition_hash: names_tool.then(|| self.subject.tool.hash()),
+            targets: vec![self.subject.live.run.entry.launch.target_hash()],
+            replaces: None,
         };
-        self.subject.gate.context.store.put_rule(rule).await?;
+        self.context().store.put_rule(rule).await?;
         self.subject.gate.publish_rules().await
     }
 
     async fn run(&mut self, approved: ApprovedCall, cancel: &CancellationToken) -> Option<String> {
-        let (began, client, (progress, mut reports)) =
-            (Instant::now(), self.subject.live.client.clone(), watch::channel(None));
+        let (began, live, (progress, mut reports)) = (Instant::now(), self.subject.live.clone(), watch::channel(None));
+        let resumed = self.call.task.clone();
+        let running = async {
+            match &resumed {
+                Some(task) => live.client.resume_task(approved, task, progress).await,
+                None => live.client.call_tool(approved, progress).await,
+            }
+        };
         let show_progress = async {
             while reports.changed().await.is_ok() {
                 self.call.progress = reports.borrow_and_update().clone();
@@ -195,22 +230,34 @@ impl Passage {
         let ended = tokio::select! {
             biased;
             () = cancel.cancelled() => Err(cancelled().into()),
-            ended = client.call_tool(approved, progress) => ended,
+            ended = running => ended,
             ended = show_progress => ended,
         };
-        self.call.duration_ms = Some(began.elapsed().as_millis() as i64);
-        self.call.progress = None;
-        match ended {
+        let elapsed =
+            if resumed.is_some() { crate::now() - self.call.started_at } else { began.elapsed().as_millis() as i64 };
+        (self.call.duration_ms, self.call.progress) = (Some(elapsed), None);
+        let (outcome, error) = match ended {
             Ok(result) => {
                 self.call.outcome = if result.is_error { Outcome::ToolError } else { Outcome::Ok };
-                Some(result.text)
+                return Some(result.text);
             }
-            Err(fault) => {
-                let (outcome, error) = outcome_of(fault);
-                (self.call.outcome, self.call.error) = (outcome, Some(error));
-                None
-            }
-        }
+            Err(_) if self.leaves_task_running(cancel).await => (
+                Outcome::Unknown,
+                Error::other("Wicket quit while the server ran this as a task.")
+                    .hint("It is picked up at the next start."),
+            ),
+            Err(fault) => outcome_of(fault),
+        };
+        (self.call.outcome, self.call.error) = (outcome, Some(error));
+        None
+    }
+
+    async fn leaves_task_running(&self, cancel: &CancellationToken) -> bool {
+        let is_remote = matches!(self.subject.live.run.entry.launch, Launch::Http(_));
+        is_remote
+            && cancel.is_cancelled()
+            && !self.abandoned.is_cancelled()
+            && self.context().store.call(self.call.id).await.is_ok_and(|stored| stored.call.task.is_some())
     }
 }
 
@@ -234,3 +281,15 @@ fn outcome_of(fault: Fault) -> (Outcome, Error) {
         (None, _) => (Outcome::Failed, error),
     }
 }
+
+trait UntilTasksLand {
+    async fn resume_task(
+        &self,
+        _: ApprovedCall,
+        _: &str,
+        _: watch::Sender<Option<crate::api::Progress>>,
+    ) -> Result<crate::servers::client::ToolResult, Fault> {
+        Err(Error::other("Tasks cannot be resumed.").into())
+    }
+}
+impl UntilTasksLand for crate::servers::client::Client {}

@@ -1,155 +1,149 @@
-//! Decides a call from rules alone, with no input or output. The first line that applies wins:
+//! Decides a call from facts alone. The first line that applies wins:
 //!
 //! 1. A deny rule, or a rule that cannot be read: refuse.
-//! 2. An ask rule: ask.
-//! 3. An allow rule whose conditions hold: run.
-//! 4. A person's own run of a tool that reads or writes: run.
-//! 5. Anything else: ask.
+//! 2. The tool has changed since it was accepted: ask a person, refuse anyone else.
+//! 3. An ask rule: ask.
+//! 4. An allow rule whose conditions hold: run.
+//! 5. A person's own run of a tool that reads or writes: run.
+//! 6. Anything else: ask.
 
-use crate::api::{Condition, Effect, Origin, Risk, Rule, Scope};
+use serde_json::Value;
+use wildmatch::WildMatch;
+
+use super::conditions::{Resolve, Truth, hold};
+use crate::api::{Effect, Origin, Risk, Rule};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Standing {
+    Accepted,
+    /// It appeared after the server's first listing, at this time.
+    New {
+        since: i64,
+    },
+    Changed,
+}
 
 pub(crate) struct Facts<'a> {
     pub server: &'a str,
     pub tool: &'a str,
     pub definition_hash: &'a str,
     pub risk: Risk,
+    pub standing: Standing,
+    pub arguments: &'a Value,
+    /// The only way from here to the disk.
+    pub resolve: Resolve<'a>,
     pub origin: Origin,
     pub chat: Option<i64>,
+    /// For an open-world tool, the other servers whose content the chat holds.
+    pub exposed: &'a [String],
     pub now: i64,
 }
 
-#[derive(Debug, PartialEq)]
-pub(crate) enum Decision {
-    Run { reason: String },
-    Ask { reason: String, scopes: Vec<Scope> },
-    Refuse { reason: String, rule: i64 },
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Ruling {
+    Run,
+    /// `may_remember` is false where a new allow rule would make no difference.
+    Ask {
+        may_remember: bool,
+    },
+    Refuse,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Decision {
+    pub ruling: Ruling,
+    /// A sentence.
+    pub reason: String,
+    /// The rule that decided.
+    pub rule: Option<i64>,
+}
+
+impl Decision {
+    pub fn new(ruling: Ruling, reason: impl Into<String>) -> Self {
+        Self { ruling, reason: reason.into(), rule: None }
+    }
+
+    fn by(rule: &Rule, ruling: Ruling, words: &str) -> Self {
+        Self { ruling, reason: format!("Rule {} {words}.", rule.id), rule: Some(rule.id) }
+    }
+}
+
+pub(crate) fn matches(pattern: &str, name: &str) -> bool {
+    pattern == name || (is_pattern(pattern) && WildMatch::new(pattern).matches(name))
+}
+
+pub(crate) fn is_pattern(text: &str) -> bool {
+    text.contains(['*', '?'])
 }
 
 pub(crate) fn decide(rules: &[Rule], call: &Facts) -> Decision {
     let about_call = || rules.iter().filter(|rule| is_about(rule, call));
-    let holding = |effect| about_call().filter(move |rule| rule.effect == effect && conditions_hold(rule, call));
-    if let Some(rule) = about_call().find(|rule| rule.broken) {
-        return Decision::Refuse { reason: format!("Rule {} cannot be read, so it refuses.", rule.id), rule: rule.id };
-    }
-    if let Some(rule) = holding(Effect::Deny).next() {
-        return Decision::Refuse { reason: format!("Rule {} denies it.", rule.id), rule: rule.id };
-    }
-    if let Some(rule) = holding(Effect::Ask).next() {
-        return Decision::Ask { reason: format!("Rule {} says to ask.", rule.id), scopes: vec![Scope::Once] };
-    }
-    let is_unchanged = |rule: &Rule| rule.definition_hash.as_deref().is_none_or(|hash| hash == call.definition_hash);
-    if let Some(rule) = holding(Effect::Allow).find(|rule| !rule.paused && is_unchanged(rule)) {
-        return Decision::Run { reason: format!("Rule {} allows it.", rule.id) };
-    }
+    let at_least =
+        |effect, least| about_call().filter(move |rule| rule.effect == effect && hold(&rule.conditions, call) >= least);
     let is_person = call.origin == Origin::Person;
-    if is_person && matches!(call.risk, Risk::ReadOnly | Risk::Writes) {
-        return Decision::Run { reason: "You ran it, and it is not destructive.".into() };
+    if let Some(rule) = about_call().find(|rule| rule.broken) {
+        return Decision::by(rule, Ruling::Refuse, "cannot be read, so it refuses");
     }
-    let reason = match holding(Effect::Allow).next() {
-        Some(rule) if rule.paused => "The server's command or URL has changed since you allowed this.",
-        Some(_) => "The tool has changed since you allowed it.",
-        None if call.risk == Risk::Undeclared => "The tool does not say what it may change, and no rule covers it.",
-        None => "No rule covers it.",
-    };
-    let scopes = match call.origin {
-        Origin::Person => vec![Scope::Once, Scope::Tool, Scope::OwnRuns],
-        Origin::Chat => vec![Scope::Once, Scope::Chat, Scope::Tool],
-    };
-    Decision::Ask { reason: reason.into(), scopes }
+    if let Some(rule) = at_least(Effect::Deny, Truth::Unknown).next() {
+        let is_certain = hold(&rule.conditions, call) == Truth::Yes;
+        return Decision::by(
+            rule,
+            Ruling::Refuse,
+            if is_certain { "denies it" } else { "denies it, as its arguments may be ones that the rule names" },
+        );
+    }
+    if call.standing == Standing::Changed {
+        let ruling = if is_person { Ruling::Ask { may_remember: false } } else { Ruling::Refuse };
+        return Decision::new(ruling, "The tool has changed since it was accepted.");
+    }
+    if let Some(rule) = at_least(Effect::Ask, Truth::Unknown).next() {
+        return Decision::by(rule, Ruling::Ask { may_remember: false }, "says to ask");
+    }
+    if let Some(rule) = at_least(Effect::Allow, Truth::Yes).find(|rule| obstacle(rule, call).is_none()) {
+        return Decision::by(rule, Ruling::Run, "allows it");
+    }
+    if is_person && matches!(call.risk, Risk::ReadOnly | Risk::Writes) {
+        return Decision::new(Ruling::Run, "You ran it, and it is not destructive.");
+    }
+    let reason =
+        at_least(Effect::Allow, Truth::Yes).find_map(|rule| obstacle(rule, call)).unwrap_or_else(|| match call.risk {
+            Risk::Undeclared => "The tool does not say what it may change, and no rule covers it.".into(),
+            _ => "No rule covers it.".into(),
+        });
+    Decision::new(Ruling::Ask { may_remember: true }, reason)
+}
+
+/// Whether the tool is refused to this origin whatever the arguments.
+pub(crate) fn always_refuses(rules: &[Rule], call: &Facts) -> bool {
+    let refuses =
+        |rule: &Rule| rule.broken || (rule.effect == Effect::Deny && hold(&rule.conditions, call) == Truth::Yes);
+    call.standing == Standing::Changed || rules.iter().any(|rule| is_about(rule, call) && refuses(rule))
 }
 
 fn is_about(rule: &Rule, call: &Facts) -> bool {
-    rule.server == call.server
-        && rule.tool.as_deref().is_none_or(|tool| tool == call.tool)
+    matches(&rule.server, call.server)
+        && rule.tool.as_deref().is_none_or(|tool| matches(tool, call.tool))
         && rule.origin.is_none_or(|origin| origin == call.origin)
         && rule.chat.is_none_or(|chat| Some(chat) == call.chat)
         && rule.expires_at.is_none_or(|end| call.now < end)
 }
 
-fn conditions_hold(rule: &Rule, call: &Facts) -> bool {
-    rule.conditions.iter().all(|condition| match condition {
-        Condition::ReadOnly => call.risk == Risk::ReadOnly,
-    })
+/// Why an allow rule that fits the call does not cover it.
+fn obstacle(rule: &Rule, call: &Facts) -> Option<String> {
+    // A server may name a tool `*`, so only a definition's hash makes a pattern the name of one tool.
+    let is_for_many = rule.definition_hash.is_none() && rule.tool.as_deref().is_none_or(is_pattern);
+    if rule.paused {
+        Some("The server's command or URL has changed since you allowed this.".into())
+    } else if rule.definition_hash.as_deref().is_some_and(|hash| hash != call.definition_hash) {
+        Some("The tool has changed since you allowed it.".into())
+    } else if is_for_many && matches!(call.standing, Standing::New { since } if rule.created_at <= since) {
+        Some(format!("The tool is newer than rule {}, and has not been accepted.", rule.id))
+    } else if is_for_many && !call.exposed.is_empty() {
+        Some(format!("This chat holds data from {}, which this tool could send elsewhere.", call.exposed.join(" and ")))
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
-mod tests {
-    use Effect::*;
-    use Origin::*;
-    use Risk::*;
-
-    use super::*;
-
-    fn rule(effect: Effect, adjust: impl FnOnce(&mut Rule)) -> Rule {
-        let mut rule = Rule {
-            id: 1,
-            effect,
-            server: "files".into(),
-            tool: None,
-            origin: None,
-            chat: None,
-            conditions: Vec::new(),
-            expires_at: None,
-            definition_hash: None,
-            paused: false,
-            broken: false,
-            created_at: 0,
-        };
-        adjust(&mut rule);
-        rule
-    }
-
-    fn plain(effect: Effect) -> Rule {
-        rule(effect, |_| {})
-    }
-
-    #[track_caller]
-    fn check(rules: &[Rule], origin: Origin, risk: Risk, expected: Effect) {
-        let facts =
-            Facts { server: "files", tool: "write", definition_hash: "h", risk, origin, chat: Some(1), now: 100 };
-        let actual = match decide(rules, &facts) {
-            Decision::Run { .. } => Allow,
-            Decision::Ask { .. } => Ask,
-            Decision::Refuse { .. } => Deny,
-        };
-        assert_eq!(actual, expected);
-    }
-
-    #[test]
-    fn with_no_rule_only_a_persons_harmless_run_goes_unasked() {
-        for (risk, for_person) in [(ReadOnly, Allow), (Writes, Allow), (Destructive, Ask), (Undeclared, Ask)] {
-            check(&[], Person, risk, for_person);
-            check(&[], Chat, risk, Ask);
-        }
-    }
-
-    #[test]
-    fn deny_beats_ask_and_ask_beats_allow_however_narrow() {
-        let narrow_allow = rule(Allow, |rule| rule.tool = Some("write".into()));
-        check(&[narrow_allow.clone(), plain(Ask), plain(Deny)], Person, ReadOnly, Deny);
-        check(&[narrow_allow.clone(), plain(Ask)], Person, ReadOnly, Ask);
-        check(&[narrow_allow], Chat, Destructive, Allow);
-    }
-
-    #[test]
-    fn an_allow_rule_reaches_no_further_than_it_says() {
-        let limits: [fn(&mut Rule); 8] = [
-            |rule| rule.chat = Some(2),
-            |rule| rule.server = "other".into(),
-            |rule| rule.tool = Some("read".into()),
-            |rule| rule.origin = Some(Person),
-            |rule| rule.conditions = vec![Condition::ReadOnly],
-            |rule| rule.expires_at = Some(100),
-            |rule| rule.definition_hash = Some("older".into()),
-            |rule| rule.paused = true,
-        ];
-        for limit in limits {
-            check(&[rule(Allow, limit)], Chat, Writes, Ask);
-        }
-    }
-
-    #[test]
-    fn a_broken_rule_refuses() {
-        check(&[plain(Allow), rule(Allow, |rule| rule.broken = true)], Person, ReadOnly, Deny);
-    }
-}
+mod tests;

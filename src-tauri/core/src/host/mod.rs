@@ -1,7 +1,9 @@
 //! Wires the parts together. Its submodules hold the commands, by subject.
 
+mod activity;
 mod calls;
 mod chat;
+mod rules;
 mod sampling;
 mod secrets;
 mod servers;
@@ -15,10 +17,10 @@ use std::sync::Arc;
 use tokio::sync::broadcast;
 
 use crate::api::{Event, Result, Snapshot};
-use crate::board::Board;
+
 use crate::chat::Chats;
 use crate::gate::Gate;
-use crate::inbox::Inbox;
+
 use crate::servers::{Context, Servers};
 use crate::store::Store;
 use crate::{Desktop, Home};
@@ -40,9 +42,7 @@ impl Host {
     pub async fn open(home: Home, desktop: Arc<dyn Desktop>) -> Result<Self> {
         home.create()?;
         let store = Store::open(&home).await?;
-        let board = Arc::new(Board::new(home.config_file().display().to_string()));
-        let inbox = Arc::new(Inbox::new(board.clone(), desktop.clone()));
-        let context = Arc::new(Context::new(home, board, store, inbox));
+        let context = Arc::new(Context::new(home, store, desktop.clone()));
         let servers = Arc::new(Servers::new(context.clone()));
         let gate = Arc::new(Gate::new(context.clone(), servers.clone()));
         let chats = Chats::open(context.clone(), servers.clone(), gate.clone()).await?;
@@ -57,6 +57,7 @@ impl Host {
         };
         host.servers.reload().await?;
         host.publish_stored().await?;
+        host.apply_retention().await?;
         Ok(host)
     }
 
@@ -65,7 +66,9 @@ impl Host {
         if !self.context.become_app() {
             let (host, context) = (self.clone(), self.context.clone());
             // A keychain that cannot be used shows in the snapshot, and in each server that needs it.
-            let work = async move { drop(futures::join!(host.watch(), context.secrets.warm_up())) };
+            let work = async move {
+                drop(futures::join!(host.clone().resume_tasks(), host.watch(), context.secrets.warm_up()))
+            };
             let watching = self.context.closing.clone().run_until_cancelled_owned(work);
             self.context.tasks.spawn_on(watching, &self.runtime);
         }
@@ -105,6 +108,7 @@ impl Host {
     async fn publish_stored(&self) -> Result<()> {
         self.context.secrets.publish().await?;
         self.publish_settings().await?;
+        crate::gate::pins::publish(&self.context).await?;
         self.gate.publish_rules().await
     }
 }

@@ -5,7 +5,8 @@ use std::fs::File;
 
 use super::Host;
 use crate::api::{
-    Condition, Effect, Error, Launch, LaunchReview, Pasted, Program, Result, ServerDraft, ServerEntry, Skipped, Slot,
+    Condition, Effect, Error, Launch, LaunchReview, Pasted, Program, Result, RuleDraft, ServerDraft, ServerEntry,
+    Skipped, Slot,
 };
 use crate::config::file::{self, Document};
 use crate::config::{entry, paste};
@@ -176,15 +177,14 @@ impl Host {
     pub(super) async fn consent_to(&self, server: &str, launch: &Launch, allow_read_only: bool) -> Result<()> {
         self.context.store.give_consent(server, &launch.hash()).await?;
         if allow_read_only {
+            let draft =
+                &RuleDraft { conditions: vec![Condition::ReadOnly], ..RuleDraft::plain(Effect::Allow, server, None) };
             let rule = NewRule {
-                effect: Effect::Allow,
-                server,
-                tool: None,
-                origin: None,
+                draft,
                 chat: None,
-                conditions: &[Condition::ReadOnly],
                 definition_hash: None,
-                target_hash: &launch.target_hash(),
+                targets: vec![launch.target_hash()],
+                replaces: None,
             };
             self.context.store.put_rule(rule).await?;
         }

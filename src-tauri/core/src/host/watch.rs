@@ -8,7 +8,7 @@ use notify::{RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
 use super::Host;
-use crate::api::{Change, Result};
+use crate::api::{Change, Event, Launch, Result, ServerEntry, ServerState};
 
 /// Editors save in several steps, and an empty file in between must not stop every server.
 const SETTLE_TIME: Duration = Duration::from_millis(150);
@@ -32,6 +32,21 @@ impl Host {
                 changed.notified().await;
             }
             tokio::time::sleep(if watcher.is_ok() { SETTLE_TIME } else { POLL_INTERVAL }).await;
+        }
+    }
+
+    /// Gives each remote server its interrupted tasks back, whenever it becomes ready.
+    pub(super) async fn resume_tasks(self) {
+        let (_, mut events) = self.subscribe();
+        loop {
+            // After a gap, the server's next change serves as well.
+            if let Ok(Event { change: Change::Server { server }, .. }) = events.recv().await
+                && server.state == ServerState::Ready
+                && matches!(server.entry, Some(ServerEntry { launch: Launch::Http(_), .. }))
+                && let Err(error) = self.gate.resume_tasks(&server.name).await
+            {
+                tracing::warn!("could not pick up tasks: {error}");
+            }
         }
     }
 

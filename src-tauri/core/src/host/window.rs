@@ -25,6 +25,16 @@ impl Host {
         self.desktop.open_url(ordinary_link(&url)?.as_str())
     }
 
+    /// `None` if the person backs out.
+    pub async fn pick_folder(&self) -> Result<Option<String>> {
+        Ok(self.desktop.pick_folder().await.map(|path| path.to_string_lossy().into_owned()))
+    }
+
+    /// `None` if the person backs out.
+    pub async fn pick_file(&self) -> Result<Option<String>> {
+        Ok(self.desktop.pick_file().await.map(|path| path.to_string_lossy().into_owned()))
+    }
+
     /// Asks where, and returns whether the file was saved.
     pub async fn save_file(&self, suggested_name: String, base64: String) -> Result<bool> {
         let bytes = BASE64_STANDARD

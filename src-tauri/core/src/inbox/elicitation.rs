@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 use url::Url;
 
 use super::Inbox;
-use crate::api::{Answer, Ask, Error, ErrorCode, FieldError, Result};
+use super::record::Entry;
+use crate::api::{Answer, Ask, CallKind, Error, ErrorCode, FieldError, Result, Verdict};
 use crate::desktop::secure_link;
 use crate::json;
 use crate::schema::{Schema, pointer_to};
@@ -76,6 +77,12 @@ impl Elicitation {
     }
 
     pub async fn ask(&self, inbox: &Arc<Inbox>, server: &str, tool: Option<&str>) -> Result<Action> {
+        let request = match self {
+            Self::Form { message, .. } => serde_json::json!({"mode": "form", "message": message}),
+            // The rest of such a link is often a key to the person's account.
+            Self::Link { message, url } => serde_json::json!({"mode": "url", "message": message, "host": host_of(url)}),
+        };
+        let entry = Entry::open(inbox, CallKind::Elicitation, server, tool, &request.to_string()).await?;
         let tool = tool.map(str::to_owned);
         let ask = match self {
             Self::Form { message, schema } => Ask::Form { tool, message: message.clone(), schema: schema.clone() },
@@ -85,7 +92,13 @@ impl Elicitation {
                 Ask::Link { tool, message: message.clone(), url: url.to_string(), host, punycode }
             }
         };
-        Ok(inbox.post(server, ask)?.answer().await.into())
+        let action = Action::from(inbox.post(server, ask)?.answer().await);
+        let verdict = match action {
+            Action::Accept { .. } => Verdict::Approved,
+            Action::Decline => Verdict::Denied,
+            Action::Cancel => Verdict::Refused,
+        };
+        entry.close(verdict, Some(&json::text(&action))).await.map(|()| action)
     }
 }
 
@@ -105,7 +118,7 @@ impl From<Answer> for Action {
             Answer::Submit { content } => Self::Accept { content: RawValue::from_string(content).ok() },
             Answer::Proceed => Self::Accept { content: None },
             Answer::Decline | Answer::Deny { .. } => Self::Decline,
-            Answer::Cancel | Answer::Allow { .. } | Answer::Start { .. } => Self::Cancel,
+            Answer::Cancel | Answer::Allow { .. } | Answer::AllowEdited { .. } | Answer::Start { .. } => Self::Cancel,
         }
     }
 }

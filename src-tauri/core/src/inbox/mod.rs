@@ -1,6 +1,7 @@
 //! Everything that waits for a person. The window and the terminal are its two front ends.
 
 pub(crate) mod elicitation;
+mod record;
 pub(crate) mod sampling;
 
 use std::collections::HashMap;
@@ -10,16 +11,24 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::task::TaskTracker;
 
 use crate::Desktop;
 use crate::api::{Answer, Ask, Change, Error, ErrorCode, FieldError, Question, Result};
 use crate::board::Board;
+use crate::json;
+use crate::schema::Schema;
+use crate::secrets::Mask;
+use crate::store::Store;
 
 /// From one server. Wicket's own questions about that server are counted apart, so that it cannot crowd them out.
 pub(crate) const MAX_WAITING: usize = 20;
 
 pub(crate) struct Inbox {
     board: Arc<Board>,
+    store: Arc<Store>,
+    masks: Arc<Mask>,
+    tasks: TaskTracker,
     desktop: Arc<dyn Desktop>,
     next_id: AtomicU64,
     waiting: Mutex<HashMap<u64, Waiting>>,
@@ -66,8 +75,14 @@ impl Ask {
 }
 
 impl Inbox {
-    pub fn new(board: Arc<Board>, desktop: Arc<dyn Desktop>) -> Self {
-        Self { board, desktop, next_id: AtomicU64::new(1), waiting: Mutex::default() }
+    pub fn new(
+        board: Arc<Board>,
+        store: Arc<Store>,
+        masks: Arc<Mask>,
+        tasks: TaskTracker,
+        desktop: Arc<dyn Desktop>,
+    ) -> Self {
+        Self { board, store, masks, tasks, desktop, next_id: AtomicU64::new(1), waiting: Mutex::default() }
     }
 
     pub fn post(self: &Arc<Self>, server: &str, ask: Ask) -> Result<Posted> {
@@ -117,6 +132,13 @@ impl Inbox {
             | (Ask::Approval { .. }, Answer::Deny { .. })
             | (Ask::LinkOpened { .. } | Ask::SignIn { .. }, Answer::Proceed) => {}
             (Ask::Approval { scopes, .. }, Answer::Allow { scope }) if scopes.contains(scope) => {}
+            (Ask::Approval { schema, .. }, Answer::AllowEdited { arguments }) => {
+                let schema = Schema::for_tool(&serde_json::from_str(schema).unwrap_or_default());
+                let errors = schema.check(&json::Object::parse(arguments, "The arguments")?.value);
+                if !errors.is_empty() {
+                    return Ok(errors);
+                }
+            }
             (Ask::Link { url, .. }, Answer::Proceed) => self.open_url(url)?,
             (Ask::Form { schema, .. }, Answer::Submit { content }) => {
                 match elicitation::complete_form(schema, content)? {

@@ -6,7 +6,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Inbox;
-use crate::api::{Answer, Ask, Error, ErrorCode, Result};
+use super::record::Entry;
+use crate::api::{Answer, Ask, CallKind, Error, ErrorCode, Result, Verdict};
 use crate::json;
 
 /// Room for a few images.
@@ -35,10 +36,17 @@ impl Sampling {
     /// The result for the server, or a `Refused` error.
     pub async fn ask(&self, inbox: &Arc<Inbox>, server: &str, tool: Option<&str>) -> Result<Box<RawValue>> {
         let ask = Ask::Sampling { tool: tool.map(str::to_owned), params: self.params.clone(), draft: None };
-        match inbox.post(server, ask)?.answer().await {
-            Answer::Submit { content } => Ok(RawValue::from_string(content).expect("the inbox has checked it")),
-            _ => Err(Error::new(ErrorCode::Refused, "The request to use a model was denied.")),
-        }
+        let entry = Entry::open(inbox, CallKind::Sampling, server, tool, &self.params).await?;
+        let verdict = match inbox.post(server, ask)?.answer().await {
+            Answer::Submit { content } => {
+                entry.close(Verdict::Approved, Some(&content)).await?;
+                return Ok(RawValue::from_string(content).expect("the inbox has checked it"));
+            }
+            Answer::Decline => Verdict::Denied,
+            _ => Verdict::Refused,
+        };
+        entry.close(verdict, None).await?;
+        Err(Error::new(ErrorCode::Refused, "The request to use a model was denied."))
     }
 }
 

@@ -5,73 +5,21 @@ pub(crate) mod catalog;
 pub(crate) mod client;
 mod connect;
 mod log;
-mod process;
+pub(crate) mod process;
 mod references;
 mod server;
 mod supervise;
 mod transport;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use indexmap::IndexMap;
 use parking_lot::RwLock;
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
 
-use self::process::environment::Environment;
 pub(crate) use self::server::{Live, Server, Status};
-use crate::Home;
 use crate::api::{Change, Error, Result};
-use crate::board::Board;
 use crate::config::file::{self, Document};
-use crate::inbox::Inbox;
-use crate::secrets::{Keychain, Secrets};
-use crate::store::Store;
-
-/// The parts of the core that the others lean on.
-pub(crate) struct Context {
-    pub home: Home,
-    pub board: Arc<Board>,
-    pub store: Arc<Store>,
-    pub secrets: Secrets,
-    pub inbox: Arc<Inbox>,
-    pub environment: Environment,
-    /// Shutdown cancels this, then waits for `tasks`.
-    pub closing: CancellationToken,
-    pub tasks: TaskTracker,
-    is_app: AtomicBool,
-}
-
-impl Context {
-    pub fn new(home: Home, board: Arc<Board>, store: Store, inbox: Arc<Inbox>) -> Self {
-        let store = Arc::new(store);
-        let secrets = Secrets::new(store.clone(), board.clone(), Keychain::system(home.tag()));
-        let (environment, closing) = (Environment::of_this_process(), CancellationToken::new());
-        Self {
-            home,
-            board,
-            store,
-            secrets,
-            inbox,
-            environment,
-            closing,
-            tasks: TaskTracker::new(),
-            is_app: AtomicBool::new(false),
-        }
-    }
-
-    /// The app runs every server that may run. A command starts only those that it needs.
-    pub fn is_app(&self) -> bool {
-        self.is_app.load(Relaxed)
-    }
-
-    /// Returns whether it was one already.
-    pub fn become_app(&self) -> bool {
-        self.secrets.allow_memory();
-        self.is_app.swap(true, Relaxed)
-    }
-}
+pub(crate) use crate::context::Context;
 
 pub(crate) struct Servers {
     context: Arc<Context>,

@@ -344,7 +344,7 @@ impl Run {
             .store
             .save_catalog(&server.name, &self.entry.launch.hash(), &facts, count, catalog.to_stored())
             .await;
-        if let Err(error) = saved {
+        if let Err(error) = crate::gate::pins::take_up(&server.context, &server.name, &catalog).await.and(saved) {
             server.log.remark(format!("Its list of tools could not be stored. {error}"));
         }
         self.update(|status| {

@@ -1,48 +1,86 @@
-//! The record of tool calls.
+//! The record of tool calls, and of servers' own questions.
 
-use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
+use sqlx::{QueryBuilder, Row, Sqlite};
 
 use super::Store;
-use crate::api::{Call, CallDetail, Error, ErrorCode, Result};
+use crate::api::{ActivityFilter, Call, CallDetail, Error, ErrorCode, Result};
 use crate::json;
 
 impl Store {
     /// Returns the call's id.
     pub async fn insert_call(&self, call: &Call, definition_hash: &str, arguments: &str) -> Result<i64> {
         let statement = sqlx::query(
-            "INSERT INTO calls (process, server, tool, definition_hash, origin, risk, verdict, reason, outcome,
-                                started_at, error, arguments, chat)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO calls (process, kind, server, tool, definition_hash, origin, chat, risk, verdict, reason, rule,
+                                outcome, started_at, error, arguments)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(self.presence.enter()?)
+        .bind(call.kind)
         .bind(&call.server)
         .bind(&call.tool)
         .bind(definition_hash)
         .bind(call.origin)
+        .bind(call.chat)
         .bind(call.risk)
         .bind(call.verdict)
         .bind(&call.reason)
+        .bind(call.rule)
         .bind(call.outcome)
         .bind(call.started_at)
         .bind(call.error.as_ref().map(json::text))
-        .bind(arguments)
-        .bind(call.chat);
+        .bind(arguments);
         Ok(self.write(statement).await?.last_insert_rowid())
     }
 
     pub async fn update_call(&self, call: &Call, result: Option<&str>) -> Result<()> {
         let statement = sqlx::query(
-            "UPDATE calls SET verdict = ?, reason = ?, outcome = ?, duration_ms = ?, error = ?, result = ? WHERE id = ?",
+            "UPDATE calls SET verdict = ?, reason = ?, rule = ?, outcome = ?, duration_ms = ?, error = ?,
+                              output_problems = ?, result = ? WHERE id = ?",
         )
         .bind(call.verdict)
         .bind(&call.reason)
+        .bind(call.rule)
         .bind(call.outcome)
         .bind(call.duration_ms)
         .bind(call.error.as_ref().map(json::text))
+        .bind(json::text(&call.output_problems))
         .bind(result)
         .bind(call.id);
         self.write(statement).await.map(drop)
+    }
+
+    pub async fn replace_arguments(&self, id: i64, arguments: &str) -> Result<()> {
+        self.write(sqlx::query("UPDATE calls SET arguments = ?, edited = 1 WHERE id = ?").bind(arguments).bind(id))
+            .await
+            .map(drop)
+    }
+
+    pub async fn note_task(&self, id: i64, task: &str, target_hash: &str) -> Result<()> {
+        self.write(
+            sqlx::query("UPDATE calls SET task = ?, task_target = ? WHERE id = ?")
+                .bind(task)
+                .bind(target_hash)
+                .bind(id),
+        )
+        .await
+        .map(drop)
+    }
+
+    pub async fn interrupted_tasks(&self, server: &str, target_hash: &str) -> Result<Vec<i64>> {
+        self.close_calls_of_dead_processes().await?;
+        let query = sqlx::query_scalar(
+            "SELECT id FROM calls WHERE task IS NOT NULL AND outcome = 'unknown' AND server = ? AND task_target = ?",
+        );
+        Ok(query.bind(server).bind(target_hash).fetch_all(&mut *self.connection().await?).await?)
+    }
+
+    /// Makes an interrupted call this process's. Returns false if another was first.
+    pub async fn adopt_call(&self, id: i64) -> Result<bool> {
+        let statement = sqlx::query(
+            "UPDATE calls SET process = ?, outcome = 'running', error = NULL WHERE id = ? AND outcome = 'unknown'",
+        );
+        Ok(self.write(statement.bind(self.presence.enter()?).bind(id)).await?.rows_affected() == 1)
     }
 
     pub async fn call(&self, id: i64) -> Result<CallDetail> {
@@ -52,14 +90,41 @@ impl Store {
         Ok(CallDetail { call: read_call(&row)?, arguments: row.try_get("arguments")?, result: row.try_get("result")? })
     }
 
-    pub async fn calls(&self, before: Option<i64>, limit: u32) -> Result<Vec<Call>> {
+    pub async fn calls(&self, filter: &ActivityFilter, before: Option<i64>, limit: u32) -> Result<Vec<Call>> {
         self.close_calls_of_dead_processes().await?;
-        let query = sqlx::query(
-            "SELECT id, server, tool, origin, chat, risk, verdict, reason, outcome, started_at, duration_ms, error
-             FROM calls WHERE id < ? ORDER BY id DESC LIMIT ?",
+        let mut query = filtered(
+            "SELECT id, kind, server, tool, origin, chat, risk, verdict, reason, rule, edited, outcome, started_at,
+                    duration_ms, error, task, output_problems FROM calls",
+            filter,
         );
-        let query = query.bind(before.unwrap_or(i64::MAX)).bind(limit);
-        query.fetch_all(&mut *self.connection().await?).await?.iter().map(read_call).collect()
+        query
+            .push(" AND id < ")
+            .push_bind(before.unwrap_or(i64::MAX))
+            .push(" ORDER BY id DESC LIMIT ")
+            .push_bind(limit);
+        query.build().fetch_all(&mut *self.connection().await?).await?.iter().map(read_call).collect()
+    }
+
+    /// Deletes the matching calls that have ended, and returns their ids. Their bytes leave the disk's files too.
+    pub async fn delete_calls(&self, filter: &ActivityFilter) -> Result<Vec<i64>> {
+        self.close_calls_of_dead_processes().await?;
+        let mut query = filtered("DELETE FROM calls", filter);
+        query.push(" AND outcome NOT IN ('waiting', 'running') RETURNING id");
+        let mut connection = self.connection().await?;
+        let ids: Vec<i64> = query.build_query_scalar().fetch_all(&mut *connection).await?;
+        if !ids.is_empty() {
+            // `secure_delete` has zeroed the pages, but the log still holds their old contents.
+            let is_blocked: bool =
+                sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *connection).await?;
+            self.ring();
+            if is_blocked {
+                return Err(Error::other(
+                    "The calls are deleted, but another program kept SQLite's log from being wiped.",
+                )
+                .hint("It is wiped when every program that uses wicket.sqlite has quit."));
+            }
+        }
+        Ok(ids)
     }
 
     async fn close_calls_of_dead_processes(&self) -> Result<()> {
@@ -82,7 +147,12 @@ fn read_call(row: &SqliteRow) -> Result<Call> {
     let error: Option<&str> = row.try_get("error")?;
     Ok(Call {
         id: row.try_get("id")?,
+        kind: row.try_get("kind")?,
         server: row.try_get("server")?,
+        rule: row.try_get("rule")?,
+        edited: row.try_get("edited")?,
+        task: row.try_get("task")?,
+        output_problems: serde_json::from_str(row.try_get("output_problems")?).unwrap_or_default(),
         tool: row.try_get("tool")?,
         origin: row.try_get("origin")?,
         chat: row.try_get("chat")?,
@@ -95,4 +165,25 @@ fn read_call(row: &SqliteRow) -> Result<Call> {
         error: error.map(|text| serde_json::from_str(text).unwrap_or_else(|_| Error::other(text))),
         progress: None,
     })
+}
+
+/// `start`, and a `WHERE` clause to which more can be added.
+fn filtered(start: &str, filter: &ActivityFilter) -> QueryBuilder<Sqlite> {
+    let mut query = QueryBuilder::new(format!("{start} WHERE true"));
+    macro_rules! narrow {
+        ($($field:ident $test:literal),*) => {
+            $(if let Some(value) = filter.$field.clone() {
+                query.push($test).push_bind(value);
+            })*
+        };
+    }
+    narrow!(id " AND id = ", kind " AND kind = ", server " AND server = ", tool " AND tool = ", origin " AND origin = ");
+    narrow!(verdict " AND verdict = ", outcome " AND outcome = ", older_than " AND started_at < ");
+    for word in filter.query.split_whitespace() {
+        query
+            .push(" AND instr(lower(concat_ws(' ', server, tool, reason, arguments)), lower(")
+            .push_bind(word)
+            .push("))");
+    }
+    query
 }

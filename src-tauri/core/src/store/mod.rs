@@ -2,6 +2,7 @@
 
 mod calls;
 mod chats;
+mod pins;
 mod presence;
 mod rules;
 mod secrets;
@@ -16,6 +17,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
 
+pub(crate) use self::pins::Pin;
 pub(crate) use self::rules::NewRule;
 pub(crate) use self::secrets::Sealed;
 pub(crate) use self::servers::StoredCatalog;

@@ -1,73 +1,118 @@
-//! Stored rules.
+//! Stored rules and hooks, and whose data each chat holds.
 
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::Store;
-use crate::api::{Condition, Effect, Error, Origin, Result, Rule};
+use crate::api::{Condition, Effect, Error, Hook, HookDraft, Origin, Result, Rule, RuleDraft};
+use crate::gate::policy::matches;
 use crate::json;
 
 pub(crate) struct NewRule<'a> {
-    pub effect: Effect,
-    pub server: &'a str,
-    pub tool: Option<&'a str>,
-    pub origin: Option<Origin>,
+    pub draft: &'a RuleDraft,
     pub chat: Option<i64>,
-    pub conditions: &'a [Condition],
     pub definition_hash: Option<&'a str>,
-    pub target_hash: &'a str,
+    /// The target hashes of the servers that it is made for.
+    pub targets: Vec<String>,
+    /// The id of the rule that it is an edit of.
+    pub replaces: Option<i64>,
 }
 
 impl Store {
-    /// Replaces any rule with the same server, tool, origin and conditions. Returns the new rule's id.
+    /// A lasting rule replaces any other lasting one with the same server, tool, origin and conditions. One that
+    /// expires replaces none, or a deny rule would be gone once an hour's allowance ended. Returns the rule's id.
     pub async fn put_rule(&self, rule: NewRule<'_>) -> Result<i64> {
-        let conditions = json::text(rule.conditions);
+        let (draft, conditions) = (rule.draft, json::text(&rule.draft.conditions));
         let with_subject = |sql| {
-            sqlx::query(sql).bind(rule.server).bind(rule.tool).bind(rule.origin).bind(rule.chat).bind(&conditions)
+            sqlx::query(sql)
+                .bind(&draft.server)
+                .bind(&draft.tool)
+                .bind(draft.origin)
+                .bind(rule.chat)
+                .bind(&conditions)
+                .bind(draft.expires_at)
         };
         let replace = with_subject(
-            "DELETE FROM rules WHERE server = ? AND tool IS ? AND origin IS ? AND chat IS ? AND conditions = ?",
+            "DELETE FROM rules WHERE expires_at < ?7 OR (server = ?1 AND tool IS ?2 AND origin IS ?3 AND chat IS ?4
+                 AND conditions = ?5 AND expires_at IS NULL AND ?6 IS NULL AND id IS NOT ?8)",
         );
         let insert = with_subject(
-            "INSERT INTO rules (server, tool, origin, chat, conditions, effect, definition_hash, target_hash, created_at)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        )
-        .bind(rule.effect)
-        .bind(rule.definition_hash)
-        .bind(rule.target_hash)
-        .bind(crate::now());
+            "INSERT OR REPLACE INTO rules (server, tool, origin, chat, conditions, expires_at, created_at, id, effect,
+                                           definition_hash, target_hash, last_used_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, (SELECT last_used_at FROM rules WHERE id = ?8))",
+        );
+        let [replace, insert] = [replace, insert].map(|statement| statement.bind(crate::now()).bind(rule.replaces));
+        let insert = insert.bind(draft.effect).bind(rule.definition_hash).bind(rule.targets.join(" "));
         Ok(self.write_durably(vec![replace, insert]).await?.last_insert_rowid())
     }
 
     pub async fn remove_rule(&self, id: i64) -> Result<()> {
-        let done = self.write_durably(vec![sqlx::query("DELETE FROM rules WHERE id = ?").bind(id)]).await?;
-        if done.rows_affected() == 0 {
-            return Err(Error::invalid(format!("There is no rule {id}.")).hint("`wicket rule list` shows the rules."));
+        self.remove_by_id("DELETE FROM rules WHERE id = ?", "rule", id).await
+    }
+
+    pub async fn remove_hook(&self, id: i64) -> Result<()> {
+        self.remove_by_id("DELETE FROM hooks WHERE id = ?", "hook", id).await
+    }
+
+    async fn remove_by_id(&self, sql: &'static str, noun: &str, id: i64) -> Result<()> {
+        if self.write_durably(vec![sqlx::query(sql).bind(id)]).await?.rows_affected() == 0 {
+            return Err(Error::invalid(format!("There is no {noun} {id}."))
+                .hint(format!("`wicket {noun} list` shows the {noun}s.")));
         }
         Ok(())
     }
 
-    pub async fn remove_rules_of_chat(&self, chat: i64) -> Result<()> {
-        self.write_durably(vec![sqlx::query("DELETE FROM rules WHERE chat = ?").bind(chat)]).await.map(drop)
+    /// The rules that have not expired. An allow rule is paused unless it was made for one of `targets`, which are
+    /// servers' names with their present target hashes.
+    pub async fn rules(&self, targets: &[(String, String)]) -> Result<Vec<Rule>> {
+        let query = sqlx::query("SELECT * FROM rules WHERE expires_at IS NULL OR expires_at > ? ORDER BY id")
+            .bind(crate::now());
+        query.fetch_all(&mut *self.connection().await?).await?.iter().map(|row| read_rule(row, targets)).collect()
     }
 
-    /// The rules of one server, or of all. `target_of` gives a server's present target hash.
-    pub async fn rules(&self, server: Option<&str>, target_of: impl Fn(&str) -> Option<String>) -> Result<Vec<Rule>> {
-        let query = sqlx::query("SELECT * FROM rules WHERE ?1 IS NULL OR server = ?1 ORDER BY id").bind(server);
-        let rows = query.fetch_all(&mut *self.connection().await?).await?;
-        rows.iter().map(|row| read_rule(row, &target_of)).collect()
+    pub async fn hooks(&self) -> Result<Vec<Hook>> {
+        Ok(sqlx::query_as("SELECT * FROM hooks ORDER BY id").fetch_all(&mut *self.connection().await?).await?)
+    }
+
+    /// An edited hook gets a new id, so that a waiting call consults it again.
+    pub async fn put_hook(&self, hook: &HookDraft, replaces: Option<i64>) -> Result<i64> {
+        let insert = sqlx::query("INSERT INTO hooks (server, tool, command, timeout) VALUES (?, ?, ?, ?)");
+        let insert = insert.bind(&hook.server).bind(&hook.tool).bind(&hook.command).bind(hook.timeout);
+        Ok(self
+            .write_durably(vec![sqlx::query("DELETE FROM hooks WHERE id = ?").bind(replaces), insert])
+            .await?
+            .last_insert_rowid())
+    }
+
+    /// Notes that a chat holds content from a server: a result, a resource or a prompt.
+    pub async fn note_chat_source(&self, chat: i64, server: &str) -> Result<()> {
+        self.write(sqlx::query("INSERT OR IGNORE INTO chat_sources VALUES (?, ?)").bind(chat).bind(server))
+            .await
+            .map(drop)
+    }
+
+    pub async fn chat_sources(&self, chat: i64) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar("SELECT server FROM chat_sources WHERE chat = ? ORDER BY server").bind(chat);
+        Ok(query.fetch_all(&mut *self.connection().await?).await?)
+    }
+
+    pub async fn forget_chat_policy(&self, chat: i64) -> Result<()> {
+        let statements = ["DELETE FROM rules WHERE chat = ?", "DELETE FROM chat_sources WHERE chat = ?"];
+        self.write_durably(statements.map(|sql| sqlx::query(sql).bind(chat)).into()).await.map(drop)
     }
 }
 
-fn read_rule(row: &SqliteRow, target_of: &impl Fn(&str) -> Option<String>) -> Result<Rule> {
+fn read_rule(row: &SqliteRow, targets: &[(String, String)]) -> Result<Rule> {
     let effect = row.try_get::<Effect, _>("effect").ok();
     let origin = row.try_get::<Option<Origin>, _>("origin").ok();
     let conditions = serde_json::from_str::<Vec<Condition>>(row.try_get("conditions")?).ok();
-    let server: String = row.try_get("server")?;
+    let (server, made_for): (String, &str) = (row.try_get("server")?, row.try_get("target_hash")?);
+    let is_current =
+        targets.iter().any(|(name, target)| matches(&server, name) && made_for.split(' ').any(|hash| hash == target));
     Ok(Rule {
         id: row.try_get("id")?,
         broken: effect.is_none() || origin.is_none() || conditions.is_none(),
-        paused: effect == Some(Effect::Allow) && target_of(&server) != row.try_get("target_hash")?,
+        paused: effect == Some(Effect::Allow) && !is_current,
         effect: effect.unwrap_or(Effect::Deny),
         server,
         tool: row.try_get("tool")?,
@@ -77,5 +122,6 @@ fn read_rule(row: &SqliteRow, target_of: &impl Fn(&str) -> Option<String>) -> Re
         expires_at: row.try_get("expires_at")?,
         definition_hash: row.try_get("definition_hash")?,
         created_at: row.try_get("created_at")?,
+        last_used_at: row.try_get("last_used_at")?,
     })
 }

@@ -15,6 +15,7 @@ fn forgetting(server: &str) -> Vec<Statement<'static>> {
     [
         "DELETE FROM consents WHERE server = ?",
         "DELETE FROM catalogs WHERE server = ?",
+        "DELETE FROM pins WHERE server = ?",
         "DELETE FROM rules WHERE server = ? AND effect = 'allow'",
     ]
     .map(|sql| sqlx::query(sql).bind(server))
@@ -41,6 +42,8 @@ impl Store {
     /// middle of a renaming therefore drops no deny rule.
     pub async fn copy_server(&self, server: &str, new_name: &str) -> Result<()> {
         let copies = [
+            "INSERT INTO pins SELECT ?2, tool, accepted, pending, first_seen FROM pins WHERE server = ?1",
+            "INSERT INTO hooks (server, tool, command, timeout) SELECT ?2, tool, command, timeout FROM hooks WHERE server = ?1",
             "INSERT INTO catalogs SELECT ?2, launch_hash, facts, tool_count, notices, tools FROM catalogs WHERE server = ?1",
             "INSERT INTO rules (effect, server, tool, origin, chat, conditions, expires_at, definition_hash, target_hash, created_at)
              SELECT effect, ?2, tool, origin, chat, conditions, expires_at, definition_hash, target_hash, created_at
@@ -55,6 +58,7 @@ impl Store {
     pub async fn forget_name(&self, server: &str) -> Result<()> {
         let mut statements = forgetting(server);
         statements.push(sqlx::query("DELETE FROM rules WHERE server = ?").bind(server));
+        statements.push(sqlx::query("DELETE FROM hooks WHERE server = ?").bind(server));
         self.write_durably(statements).await.map(drop)
     }
 

@@ -18,6 +18,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 
+pub(crate) use self::call::ToolResult;
 pub(crate) use self::exchange::{Ending, Exchange, Unprompted};
 use self::frame::RpcError;
 pub(crate) use self::handshake::{Opening, Setback};

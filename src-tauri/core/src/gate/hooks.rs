@@ -1,0 +1,111 @@
+//! Runs a person's hook on a call. It speaks Claude Code's PreToolUse protocol, and can only tighten a verdict.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+
+use super::Subject;
+use super::policy::{Decision, Ruling};
+use crate::api::{Error, Hook, Origin, Program, Result, Risk};
+use crate::json;
+use crate::servers::process::lookup::locate;
+use crate::servers::process::{Pipes, Process};
+use crate::text::excerpt;
+
+const OUTPUT_KEPT: u64 = 64 << 10;
+const REFUSAL: i32 = 2;
+
+#[derive(Serialize)]
+struct Input<'a> {
+    server: &'a str,
+    tool: &'a str,
+    arguments: &'a RawValue,
+    origin: Origin,
+    risk: Risk,
+    hook_event_name: &'a str,
+    tool_name: String,
+    tool_input: &'a RawValue,
+}
+
+/// `None` if the hook has no objection.
+pub(super) async fn consult(hook: &Hook, call: &Subject) -> Option<Decision> {
+    let objection = |ruling, words: &str, why: &str| {
+        let why = call.gate.context.secrets.mask(why.trim());
+        let reason = if why.is_empty() {
+            format!("Hook {} {words}.", hook.id)
+        } else {
+            format!("Hook {} {words}: {}", hook.id, excerpt(&why, 2000))
+        };
+        Some(Decision::new(ruling, reason))
+    };
+    let (code, stdout, stderr) = match run(hook, call).await {
+        Ok(ended) => ended,
+        Err(error) => return objection(Ruling::Refuse, "failed, so it refuses", &error.message),
+    };
+    let printed: Value = serde_json::from_str(&stdout).unwrap_or_default();
+    let specific = &printed["hookSpecificOutput"];
+    let why = [&specific["permissionDecisionReason"], &printed["reason"], &printed["stopReason"]]
+        .into_iter()
+        .find_map(Value::as_str)
+        .unwrap_or_default();
+    match code {
+        Some(0)
+            if specific["permissionDecision"] == "deny"
+                || printed["decision"] == "block"
+                || printed["continue"] == false =>
+        {
+            objection(Ruling::Refuse, "refuses it", why)
+        }
+        Some(0) if specific["permissionDecision"] == "ask" => {
+            objection(Ruling::Ask { may_remember: false }, "says to ask", why)
+        }
+        Some(0) => None,
+        Some(REFUSAL) => objection(Ruling::Refuse, "refuses it", &stderr),
+        Some(code) => objection(Ruling::Refuse, &format!("failed with exit code {code}, so it refuses"), &stderr),
+        None => objection(Ruling::Refuse, "was killed, so it refuses", &stderr),
+    }
+}
+
+/// The exit code, stdout and stderr.
+async fn run(hook: &Hook, call: &Subject) -> Result<(Option<i32>, String, String)> {
+    let context = &call.gate.context;
+    let (shell, flag) = if cfg!(windows) { ("powershell", "-Command") } else { ("/bin/sh", "-c") };
+    let program =
+        Program { command: shell.into(), args: vec![flag.into(), hook.settings.command.clone()], ..Program::default() };
+    let located = locate(&program, &context.environment, &context.home).await?;
+    let (mut process, Pipes { mut stdin, stdout, stderr }) =
+        Process::spawn(&located).map_err(|cause| Error::other(format!("It could not start: {cause}.")))?;
+    let (server, tool, arguments) = (call.server.as_str(), call.tool.summary.name.as_str(), &*call.arguments.raw);
+    let input = json::text(&Input {
+        server,
+        tool,
+        arguments,
+        origin: call.caller.origin(),
+        risk: call.tool.summary.risk,
+        hook_event_name: "PreToolUse",
+        tool_name: format!("mcp__{server}__{tool}"),
+        tool_input: arguments,
+    });
+    // A hook need not read its input.
+    tokio::spawn(async move { stdin.write_all((input + "\n").as_bytes()).await });
+    let output = tokio::spawn(futures::future::join(beginning_of(stdout), beginning_of(stderr)));
+    let limit = Duration::try_from_secs_f64(hook.settings.timeout).unwrap_or_default();
+    let exited = tokio::time::timeout(limit, process.exited()).await;
+    process.end().await;
+    let status = exited.map_err(|_| Error::other(format!("It did not finish within {} s.", hook.settings.timeout)))?;
+    let output = tokio::time::timeout(limit, output).await.ok().and_then(Result::ok);
+    let (stdout, stderr) = output.ok_or_else(|| Error::other("It left a program running that holds its output."))?;
+    Ok((status.and_then(|status| status.code()), stdout, stderr))
+}
+
+/// Reads on to the end, so that the hook never blocks on a full pipe.
+async fn beginning_of(mut pipe: impl AsyncRead + Unpin) -> String {
+    let mut kept = Vec::new();
+    if (&mut pipe).take(OUTPUT_KEPT).read_to_end(&mut kept).await.is_ok() {
+        let _ = tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await;
+    }
+    String::from_utf8_lossy(&kept).into_owned()
+}

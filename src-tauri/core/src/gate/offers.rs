@@ -1,0 +1,62 @@
+//! The narrow rules that an approval dialog can offer for a call.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::conditions::{Truth, hold};
+use super::paths::path_arguments;
+use super::policy::Facts;
+use crate::api::Condition;
+
+/// Arguments that say where a call acts, not what it does there.
+const PLACES: [&str; 14] = [
+    "owner",
+    "org",
+    "organization",
+    "repo",
+    "repository",
+    "project",
+    "workspace",
+    "team",
+    "channel",
+    "database",
+    "schema",
+    "table",
+    "bucket",
+    "namespace",
+];
+
+/// "When these paths are inside this folder", for every path argument. Empty if no such rule would cover this call.
+pub(super) fn folder_rule(call: &Facts) -> Vec<Condition> {
+    let arguments = path_arguments(call.arguments);
+    let folder_of = |path: &&str| {
+        let real = (call.resolve)(path)?.real;
+        if real.is_dir() { Some(real) } else { real.parent().map(Path::to_owned) }
+    };
+    let common = |first: PathBuf, other: PathBuf| {
+        first.ancestors().find(|folder| other.starts_with(folder)).map(Path::to_owned).unwrap_or_default()
+    };
+    let folders: Option<Vec<PathBuf>> = arguments.values().flatten().map(folder_of).collect();
+    // A rule for the whole disk is not narrow.
+    let folder =
+        folders.and_then(|folders| folders.into_iter().reduce(common)).filter(|folder| folder.file_name().is_some());
+    let Some(folder) = folder.as_deref().and_then(Path::to_str) else { return Vec::new() };
+    let inside = arguments.into_keys().map(|key| Condition::Inside { key, folder: folder.to_owned() });
+    let conditions: Vec<Condition> = inside.chain([Condition::NoOtherPaths]).collect();
+    if hold(&conditions, call) == Truth::Yes { conditions } else { Vec::new() }
+}
+
+/// "When repo equals this", for every argument of that sort.
+pub(super) fn equals_rule(call: &Facts) -> Vec<Condition> {
+    let names_place = |key: &str| {
+        let key = key.to_lowercase().replace(['_', '-'], "");
+        PLACES
+            .iter()
+            .any(|place| key.strip_prefix(place).is_some_and(|rest| ["", "id", "name", "key", "slug"].contains(&rest)))
+    };
+    let is_short = |value: &Value| value.is_i64() || value.as_str().is_some_and(|text| text.len() <= 200);
+    let places =
+        call.arguments.as_object().into_iter().flatten().filter(|(key, value)| names_place(key) && is_short(value));
+    places.map(|(key, value)| Condition::Equals { key: key.clone(), value: value.to_string() }).collect()
+}

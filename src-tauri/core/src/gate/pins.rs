@@ -1,0 +1,144 @@
+//! Remembers each tool's definition when first seen, and notices the changes that a person must accept.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::policy::Standing;
+use crate::api::{Change, Error, Result, Safeguards, ToolChange};
+use crate::context::Context;
+use crate::json;
+use crate::servers::catalog::{Catalog, Tool};
+use crate::store::Pin;
+
+fn parse(definition: &str) -> Value {
+    serde_json::from_str(definition).unwrap_or_default()
+}
+
+/// A missing hint means open.
+pub(super) fn is_open_world(tool: &Tool) -> bool {
+    parse(tool.definition.get())["annotations"]["openWorldHint"] != false
+}
+
+/// The safe things that a definition claims: read-only, not destructive, closed, idempotent.
+fn claims(definition: &Value) -> [bool; 4] {
+    let hints = &definition["annotations"];
+    let read_only = hints["readOnlyHint"] == true;
+    [
+        read_only,
+        read_only || hints["destructiveHint"] == false,
+        hints["openWorldHint"] == false,
+        read_only || hints["idempotentHint"] == true,
+    ]
+}
+
+/// Whether what a person or a model reads has changed, or a hint claims less risk. Key order is no change.
+fn needs_acceptance(accepted: &str, seen: &str) -> bool {
+    if accepted == seen {
+        return false;
+    }
+    let (before, after) = (parse(accepted), parse(seen));
+    let read = ["/description", "/title", "/annotations/title", "/inputSchema", "/outputSchema"];
+    read.iter().any(|part| before.pointer(part) != after.pointer(part))
+        || claims(&after).iter().zip(claims(&before)).any(|(now, then)| *now && !then)
+}
+
+pub(super) fn standing(pin: Option<&Pin>, tool: &Tool) -> Standing {
+    match pin {
+        None => Standing::New { since: i64::MAX },
+        Some(Pin { accepted: None, first_seen, .. }) => Standing::New { since: *first_seen },
+        Some(Pin { accepted: Some(accepted), .. }) if needs_acceptance(accepted, tool.definition.get()) => {
+            Standing::Changed
+        }
+        Some(_) => Standing::Accepted,
+    }
+}
+
+/// What the pin should be now that `tool` has been seen.
+fn updated(pin: Option<&Pin>, tool: &Tool, is_first_listing: bool) -> Pin {
+    let seen = tool.definition.get().to_owned();
+    let (name, first_seen) = (tool.summary.name.clone(), pin.map_or_else(crate::now, |pin| pin.first_seen));
+    // A change that needs no acceptance moves the pin, so that a hint which admitted more risk cannot take it back.
+    if is_first_listing || standing(pin, tool) == Standing::Accepted {
+        return Pin { tool: name, accepted: Some(seen), pending: None, first_seen };
+    }
+    Pin { tool: name, accepted: pin.and_then(|pin| pin.accepted.clone()), pending: Some(seen), first_seen }
+}
+
+/// Compares a fresh listing with the pins. A tool that goes away keeps its pin, in case it comes back changed.
+pub(crate) async fn take_up(context: &Context, server: &str, catalog: &Catalog) -> Result<()> {
+    let pins: HashMap<String, Pin> = context.store.pins(server, None).await?;
+    let is_first_listing = pins.is_empty();
+    let listed = catalog.tools.iter().map(|(name, tool)| updated(pins.get(name), tool, is_first_listing));
+    let gone = pins
+        .values()
+        .filter(|pin| !catalog.tools.contains_key(&pin.tool))
+        .map(|pin| Pin { pending: None, ..pin.clone() });
+    let marker =
+        is_first_listing.then(|| Pin { tool: String::new(), accepted: None, pending: None, first_seen: crate::now() });
+    let changed: Vec<Pin> = listed.chain(gone).chain(marker).filter(|pin| pins.get(&pin.tool) != Some(pin)).collect();
+    if changed.is_empty() {
+        return Ok(());
+    }
+    context.store.put_pins(server, &changed).await?;
+    publish(context).await
+}
+
+pub(super) fn change(pin: &Pin, seen: &str) -> ToolChange {
+    ToolChange {
+        tool: pin.tool.clone(),
+        before: pin.accepted.clone(),
+        after: seen.to_owned(),
+        hash: json::hash(&parse(seen)),
+    }
+}
+
+pub(crate) async fn changes(context: &Context, server: &str) -> Result<Vec<ToolChange>> {
+    let pins = context.store.pins(server, None).await?;
+    let mut changes: Vec<ToolChange> =
+        pins.values().filter_map(|pin| Some(change(pin, pin.pending.as_ref()?))).collect();
+    changes.sort_by(|a, b| a.tool.cmp(&b.tool));
+    Ok(changes)
+}
+
+/// Accepts the pending definitions that have these hashes. Rules made for the old ones carry over.
+pub(crate) async fn accept(context: &Context, server: &str, hashes: &[String]) -> Result<()> {
+    let hashes: std::collections::HashSet<&String> = hashes.iter().collect();
+    let mut shown = changes(context, server).await?;
+    shown.retain(|change| hashes.contains(&change.hash));
+    context.store.accept_pins(server, &shown).await?;
+    publish(context).await?;
+    if shown.len() < hashes.len() {
+        return Err(Error::invalid(format!("Some tools of {server} are no longer as you saw them."))
+            .hint("Review the changes again."));
+    }
+    Ok(())
+}
+
+/// Shows front ends the hooks and the unaccepted tools as they stand in the store.
+pub(crate) async fn publish(context: &Context) -> Result<()> {
+    let safeguards = Safeguards { hooks: context.store.hooks().await?, unaccepted: context.store.unaccepted().await? };
+    context.board.publish(Change::Safeguards { safeguards });
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::needs_acceptance;
+
+    #[test]
+    fn words_schemas_and_softer_hints_are_changes() {
+        let accepted = r#"{"description":"a","inputSchema":{"x":1,"y":2},"annotations":{"destructiveHint":false}}"#;
+        for (from, to, is_change) in [
+            (r#""x":1,"y":2"#, r#""y":2,"x":1"#, false),
+            (r#""destructiveHint":false"#, r#""destructiveHint":true"#, false),
+            (r#""description""#, r#""icons":[],"description""#, false),
+            (r#":"a""#, r#":"b""#, true),
+            (r#""x":1"#, r#""x":3"#, true),
+            (r#""destructiveHint":false"#, r#""readOnlyHint":true"#, true),
+            ("false", r#"false,"openWorldHint":false"#, true),
+        ] {
+            assert_eq!(needs_acceptance(accepted, &accepted.replace(from, to)), is_change, "{to}");
+        }
+    }
+}

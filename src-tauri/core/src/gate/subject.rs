@@ -1,0 +1,179 @@
+//! A call that has been resolved and validated, and the facts by which it is judged.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::policy::{self, Decision, Facts, Ruling, Standing};
+use super::{Gate, hooks, offers, paths, pins};
+use crate::api::{Ask, Call, Launch, Origin, Result, Risk, Scope};
+use crate::json;
+use crate::servers::Live;
+use crate::servers::catalog::Tool;
+
+/// Programs whose paths are on another machine, or inside a container.
+const ELSEWHERE: [&str; 7] = ["docker", "podman", "ssh", "kubectl", "wsl", "mcp-remote", "mcp-proxy"];
+
+/// Who makes a call. Each entry point builds its own; none is read from a payload.
+#[derive(Debug, Clone)]
+pub(crate) enum Caller {
+    Person,
+    Chat { id: i64, title: String },
+}
+
+impl Caller {
+    pub(super) fn origin(&self) -> Origin {
+        match self {
+            Self::Person => Origin::Person,
+            Self::Chat { .. } => Origin::Chat,
+        }
+    }
+
+    pub(super) fn chat(&self) -> Option<i64> {
+        match self {
+            Self::Chat { id, .. } => Some(*id),
+            Self::Person => None,
+        }
+    }
+
+    fn title(&self) -> Option<String> {
+        match self {
+            Self::Chat { title, .. } => Some(title.clone()),
+            Self::Person => None,
+        }
+    }
+}
+
+pub(super) struct Subject {
+    pub gate: Arc<Gate>,
+    pub live: Arc<Live>,
+    pub server: String,
+    pub tool: Arc<Tool>,
+    pub arguments: json::Object,
+    pub caller: Caller,
+    /// Each hook sees these arguments once.
+    hooks_consulted: Mutex<HashSet<i64>>,
+}
+
+/// The facts that need neither arguments nor the store.
+pub(super) fn bare_facts<'a>(server: &'a str, tool: &'a Tool, caller: &Caller, standing: Standing) -> Facts<'a> {
+    Facts {
+        server,
+        tool: &tool.summary.name,
+        definition_hash: "",
+        risk: tool.summary.risk,
+        standing,
+        arguments: &Value::Null,
+        resolve: &|_| None,
+        origin: caller.origin(),
+        chat: caller.chat(),
+        exposed: &[],
+        now: crate::now(),
+    }
+}
+
+impl Subject {
+    pub fn new(
+        gate: Arc<Gate>,
+        live: Arc<Live>,
+        server: String,
+        tool: Arc<Tool>,
+        arguments: json::Object,
+        caller: Caller,
+    ) -> Arc<Self> {
+        Arc::new(Self { gate, live, server, tool, arguments, caller, hooks_consulted: Mutex::default() })
+    }
+
+    pub fn with_arguments(&self, arguments: json::Object) -> Arc<Self> {
+        Self::new(
+            self.gate.clone(),
+            self.live.clone(),
+            self.server.clone(),
+            self.tool.clone(),
+            arguments,
+            self.caller.clone(),
+        )
+    }
+
+    pub fn shares_our_disk(&self) -> bool {
+        let Launch::Stdio(program) = &self.live.run.entry.launch else { return false };
+        let is_bridge = |word: &String| {
+            let name = word.rsplit(['/', '\\']).next().unwrap_or_default().split(['@', '.']).next().unwrap_or_default();
+            ELSEWHERE.contains(&name)
+        };
+        !std::iter::once(&program.command)
+            .chain(program.args.iter().filter(|word| !word.starts_with('/')).take(2))
+            .any(is_bridge)
+    }
+
+    fn facts<'a>(&'a self, standing: Standing, exposed: &'a [String]) -> Facts<'a> {
+        let bare = bare_facts(&self.server, &self.tool, &self.caller, standing);
+        let resolve = if self.shares_our_disk() { &paths::resolve } else { bare.resolve };
+        Facts { definition_hash: self.tool.hash(), arguments: &self.arguments.value, resolve, exposed, ..bare }
+    }
+
+    async fn exposed(&self) -> Result<Vec<String>> {
+        let Some(chat) = self.caller.chat().filter(|_| pins::is_open_world(&self.tool)) else { return Ok(Vec::new()) };
+        let mut sources = self.gate.context.store.chat_sources(chat).await?;
+        sources.retain(|source| *source != self.server);
+        Ok(sources)
+    }
+
+    async fn pin(&self) -> Result<Option<crate::store::Pin>> {
+        let name = &self.tool.summary.name;
+        Ok(self.gate.context.store.pins(&self.server, Some(name)).await?.remove(name))
+    }
+
+    /// From `mcp.json`, consent, pins, rules and hooks as they stand at this moment.
+    pub async fn decide(&self) -> Result<Decision> {
+        self.gate.servers.reload().await?;
+        self.live.run.check_consent().await?;
+        let (rules, exposed) = (self.gate.rules_of(&self.server).await?, self.exposed().await?);
+        let mut decision =
+            policy::decide(&rules, &self.facts(pins::standing(self.pin().await?.as_ref(), &self.tool), &exposed));
+        for hook in self.gate.context.store.hooks().await? {
+            let is_about = policy::matches(&hook.settings.server, &self.server)
+                && hook.settings.tool.as_deref().is_none_or(|tool| policy::matches(tool, &self.tool.summary.name));
+            if decision.ruling != Ruling::Refuse && is_about && self.hooks_consulted.lock().insert(hook.id) {
+                decision = hooks::consult(&hook, self).await.unwrap_or(decision);
+            }
+        }
+        Ok(decision)
+    }
+
+    /// The question, with the narrow rules that would cover this call.
+    pub async fn approval(&self, call: &Call, may_remember: bool) -> Result<Ask> {
+        let (pin, exposed) = (self.pin().await?, self.exposed().await?);
+        let facts = self.facts(pins::standing(pin.as_ref(), &self.tool), &exposed);
+        let (folder_rule, equals_rule) = (offers::folder_rule(&facts), offers::equals_rule(&facts));
+        let offered = [
+            (Scope::Chat, call.origin == Origin::Chat),
+            (Scope::Hour, true),
+            (Scope::Folder, !folder_rule.is_empty()),
+            (Scope::Equals, !equals_rule.is_empty()),
+            (Scope::Tool, true),
+            (Scope::ReadOnly, call.risk == Risk::ReadOnly && exposed.is_empty()),
+            (Scope::OwnRuns, call.origin == Origin::Person),
+        ];
+        let remembered = offered.into_iter().filter(|(_, fits)| may_remember && *fits).map(|(scope, _)| scope);
+        Ok(Ask::Approval {
+            call: call.id,
+            tool: call.tool.clone(),
+            risk: call.risk,
+            origin: call.origin,
+            asker: self.caller.title(),
+            reason: call.reason.clone(),
+            arguments: self.arguments.raw.get().to_owned(),
+            schema: self.tool.detail().input_schema,
+            scopes: std::iter::once(Scope::Once).chain(remembered).collect(),
+            folder_rule,
+            equals_rule,
+            change: pin
+                .filter(|_| facts.standing == Standing::Changed)
+                .map(|pin| Box::new(pins::change(&pin, self.tool.definition.get()))),
+            exposed: exposed.clone(),
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! Commands for rules, hooks and changed tools.
+
+use serde_json::Value;
+
+use super::Host;
+use crate::api::{Condition, Effect, Error, Hook, HookDraft, Origin, Result, Rule, RuleDraft, ToolChange};
+use crate::gate::policy::{is_pattern, matches};
+use crate::gate::{paths, pins};
+use crate::store::NewRule;
+
+const MAX_HOOK_SECONDS: f64 = 600.0;
+
+impl Host {
+    /// Makes a rule, or edits the one with id `replaces`. Saving a paused rule makes it hold again.
+    pub async fn save_rule(&self, mut rule: RuleDraft, replaces: Option<i64>) -> Result<Rule> {
+        self.check_subject(&rule.server, &mut rule.tool).await?;
+        let is_all = |pattern: &str| pattern.contains('*') && pattern.trim_matches(['*', '?']).is_empty();
+        if rule.effect == Effect::Allow
+            && is_all(&rule.server)
+            && rule.tool.as_deref().is_none_or(is_all)
+            && rule.conditions.is_empty()
+        {
+            return Err(Error::invalid("Wicket has no rule that allows everything.")
+                .hint("Name a server or a tool, or add a condition."));
+        } else if rule.origin == Some(Origin::Server) {
+            return Err(Error::invalid("Servers make no calls, so a rule cannot be for them."));
+        } else if rule.expires_at.is_some_and(|end| end <= crate::now()) {
+            return Err(Error::invalid("The rule would have ended already.").hint("Choose a time in the future."));
+        }
+        rule.conditions = rule.conditions.into_iter().map(checked).collect::<Result<_>>()?;
+        // An edit keeps what the form cannot express, for as long as the rule is about the same tool.
+        let old = replaces
+            .map(|id| self.rule(id))
+            .transpose()?
+            .filter(|old| old.server == rule.server && old.tool == rule.tool);
+        let new = NewRule {
+            draft: &rule,
+            chat: old.as_ref().filter(|old| old.origin == rule.origin).and_then(|old| old.chat),
+            definition_hash: old
+                .as_ref()
+                .filter(|_| rule.effect == Effect::Allow)
+                .and_then(|old| old.definition_hash.as_deref()),
+            targets: self
+                .gate
+                .targets()
+                .into_iter()
+                .filter(|(name, _)| matches(&rule.server, name))
+                .map(|(_, target)| target)
+                .collect(),
+            replaces,
+        };
+        let id = self.context.store.put_rule(new).await?;
+        self.gate.publish_rules().await?;
+        self.rule(id)
+    }
+
+    fn rule(&self, id: i64) -> Result<Rule> {
+        let rule = self.context.board.read(|state| state.rules.iter().find(|rule| rule.id == id).cloned());
+        rule.ok_or_else(|| Error::invalid(format!("There is no rule {id}.")))
+    }
+
+    /// A misspelt server would make a deny rule or a hook protect nothing.
+    async fn check_subject(&self, server: &str, tool: &mut Option<String>) -> Result<()> {
+        tool.take_if(|tool| tool.is_empty() || tool == "*");
+        self.servers.reload().await?;
+        if is_pattern(server) { Ok(()) } else { self.servers.get(server).map(drop) }
+    }
+
+    pub async fn remove_rule(&self, id: i64) -> Result<()> {
+        self.context.store.remove_rule(id).await?;
+        self.gate.publish_rules().await
+    }
+
+    /// Makes a hook, or replaces the one with id `replaces`.
+    pub async fn save_hook(&self, mut hook: HookDraft, replaces: Option<i64>) -> Result<Hook> {
+        self.check_subject(&hook.server, &mut hook.tool).await?;
+        if hook.command.trim().is_empty() {
+            return Err(Error::invalid("The hook has no command.")
+                .hint("Give one that exits with 0 to pass a call and 2 to refuse it."));
+        } else if !(hook.timeout > 0.0 && hook.timeout <= MAX_HOOK_SECONDS) {
+            return Err(Error::invalid(format!(
+                "A hook's timeout must be above 0 and at most {MAX_HOOK_SECONDS} seconds."
+            )));
+        }
+        let id = self.context.store.put_hook(&hook, replaces).await?;
+        pins::publish(&self.context).await?;
+        Ok(Hook { id, settings: hook })
+    }
+
+    pub async fn remove_hook(&self, id: i64) -> Result<()> {
+        self.context.store.remove_hook(id).await?;
+        pins::publish(&self.context).await
+    }
+
+    /// The server's changed and new tools, as last listed.
+    pub async fn tool_changes(&self, server: String) -> Result<Vec<ToolChange>> {
+        self.servers.get(&server)?;
+        pins::changes(&self.context, &server).await
+    }
+
+    /// Accepts the changes with these hashes, which the caller has shown.
+    pub async fn accept_tools(&self, server: String, hashes: Vec<String>) -> Result<()> {
+        let accepted = pins::accept(&self.context, &server, &hashes).await;
+        self.gate.publish_rules().await?;
+        accepted
+    }
+}
+
+/// With its folder resolved, so that the rule shows the place that it really covers.
+fn checked(condition: Condition) -> Result<Condition> {
+    match condition {
+        Condition::Equals { key, .. } | Condition::Inside { key, .. } if key.is_empty() => {
+            Err(Error::invalid("A condition names no argument.").hint("Give the argument's name, such as path."))
+        }
+        Condition::Equals { key, value } => match serde_json::from_str(&value) {
+            Ok(Value::String(_) | Value::Number(_) | Value::Bool(_)) => Ok(Condition::Equals { key, value }),
+            _ => Err(Error::invalid(format!("{key} can only be compared with text, a number, true or false."))),
+        },
+        Condition::Inside { key, folder } => {
+            let home = std::env::home_dir().unwrap_or_default();
+            let full = std::path::Path::new(&folder)
+                .strip_prefix("~")
+                .map_or_else(|_| folder.clone().into(), |rest| home.join(rest));
+            let real =
+                paths::resolve(&full.to_string_lossy()).map(|readings| readings.real.to_string_lossy().into_owned());
+            let unusable =
+                || Error::invalid(format!("{folder} cannot be resolved to a folder.")).hint("Give its full path.");
+            Ok(Condition::Inside { key, folder: real.ok_or_else(unusable)? })
+        }
+        other => Ok(other),
+    }
+}

@@ -1,0 +1,68 @@
+//! Puts a server's own questions, and what became of them, on record beside the calls.
+
+use std::sync::Arc;
+
+use super::Inbox;
+use crate::api::{Call, CallKind, Change, Origin, Outcome, Result, Verdict};
+
+/// A question on record as waiting. Dropped unanswered, it is recorded as withdrawn.
+pub(super) struct Entry {
+    inbox: Arc<Inbox>,
+    call: Option<Call>,
+}
+
+impl Entry {
+    /// `request` is JSON text.
+    pub async fn open(
+        inbox: &Arc<Inbox>,
+        kind: CallKind,
+        server: &str,
+        tool: Option<&str>,
+        request: &str,
+    ) -> Result<Self> {
+        let call = Call {
+            reason: "The server asked.".into(),
+            ..Call::asked(kind, server, tool.unwrap_or_default(), Origin::Server)
+        };
+        let (inbox, request) = (inbox.clone(), inbox.masks.json(request).into_owned());
+        // In a task of its own, so that a question withdrawn at once still gets an entry to close it.
+        let opening = inbox.tasks.clone().spawn(async move {
+            let id = inbox.store.insert_call(&call, "", &request).await?;
+            Ok(Self { inbox, call: Some(Call { id, ..call }) })
+        });
+        opening.await.map_err(|cause| crate::api::Error::other(format!("Internal failure: {cause}.")))?
+    }
+
+    /// `reply` is what goes to the server, as JSON text.
+    pub async fn close(mut self, verdict: Verdict, reply: Option<&str>) -> Result<()> {
+        let reason = match verdict {
+            Verdict::Approved => "You answered it.",
+            Verdict::Denied => "You declined it.",
+            _ => "Nobody answered it.",
+        };
+        let call = self.call.take().expect("it is closed once");
+        save(&self.inbox, call, verdict, reason, reply).await
+    }
+}
+
+async fn save(inbox: &Inbox, call: Call, verdict: Verdict, reason: &str, reply: Option<&str>) -> Result<()> {
+    let outcome = if verdict == Verdict::Approved { Outcome::Ok } else { Outcome::NotRun };
+    let call =
+        Call { verdict, reason: reason.into(), outcome, duration_ms: Some(crate::now() - call.started_at), ..call };
+    inbox.store.update_call(&call, reply.map(|reply| inbox.masks.json(reply)).as_deref()).await?;
+    inbox.board.publish(Change::StoreChanged);
+    Ok(())
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        if let Some(call) = self.call.take() {
+            let inbox = self.inbox.clone();
+            self.inbox.tasks.spawn(async move {
+                if let Err(error) = save(&inbox, call, Verdict::Refused, "It was withdrawn.", None).await {
+                    tracing::warn!("a withdrawn question was not recorded: {error}");
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Stored tool definitions, as accepted and as last seen.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::Store;
+use crate::api::{Result, ToolChange, Unaccepted};
+use crate::json;
+
+#[derive(Debug, Clone, PartialEq, Serialize, sqlx::FromRow)]
+pub(crate) struct Pin {
+    pub tool: String,
+    pub accepted: Option<String>,
+    pub pending: Option<String>,
+    pub first_seen: i64,
+}
+
+impl Store {
+    /// By tool name: one tool's, or all of the server's.
+    pub async fn pins(&self, server: &str, tool: Option<&str>) -> Result<HashMap<String, Pin>> {
+        let query = match tool {
+            Some(tool) => sqlx::query_as("SELECT * FROM pins WHERE server = ? AND tool = ?").bind(server).bind(tool),
+            None => sqlx::query_as("SELECT * FROM pins WHERE server = ?").bind(server),
+        };
+        let pins: Vec<Pin> = query.fetch_all(&mut *self.connection().await?).await?;
+        Ok(pins.into_iter().map(|pin| (pin.tool.clone(), pin)).collect())
+    }
+
+    pub async fn put_pins(&self, server: &str, pins: &[Pin]) -> Result<()> {
+        let statement = sqlx::query(
+            "INSERT OR REPLACE INTO pins
+             SELECT ?, value ->> 'tool', value ->> 'accepted', value ->> 'pending', value ->> 'first_seen' FROM json_each(?)",
+        );
+        self.write(statement.bind(server).bind(json::text(pins))).await.map(drop)
+    }
+
+    pub async fn accept_pins(&self, server: &str, changes: &[ToolChange]) -> Result<()> {
+        let statements = [
+            "UPDATE pins SET accepted = value ->> 'after', pending = NULL
+             FROM json_each(?2) WHERE server = ?1 AND tool = value ->> 'tool'",
+            "UPDATE rules SET definition_hash = value ->> 'hash'
+             FROM json_each(?2) WHERE server = ?1 AND tool = value ->> 'tool' AND definition_hash IS NOT NULL",
+        ];
+        self.write_durably(statements.map(|sql| sqlx::query(sql).bind(server).bind(json::text(changes))).into())
+            .await
+            .map(drop)
+    }
+
+    pub async fn unaccepted(&self) -> Result<Vec<Unaccepted>> {
+        let query = sqlx::query_as(
+            "SELECT server, tool, accepted IS NULL AS is_new FROM pins WHERE pending IS NOT NULL ORDER BY server, tool",
+        );
+        Ok(query.fetch_all(&mut *self.connection().await?).await?)
+    }
+}
