@@ -42,6 +42,11 @@ export function Pane({ name, side = "left", initial, min, max, className = "", r
     setDragged(side === "left" ? event.clientX - left : right - event.clientX);
   }
 
+  function drop(): void {
+    save({ width });
+    setDragged(undefined);
+  }
+
   function nudge(event: KeyboardEvent): void {
     const step = { ArrowLeft: -KEY_STEP, ArrowRight: KEY_STEP }[event.key];
     if (step) save({ width: clamp(width + (side === "left" ? step : -step)) });
@@ -92,10 +97,8 @@ export function Pane({ name, side = "left", initial, min, max, className = "", r
           setDragged(width);
         }}
         onPointerMove={drag}
-        onLostPointerCapture={() => {
-          save({ width });
-          setDragged(undefined);
-        }}
+        onPointerUp={drop}
+        onPointerCancel={drop}
       />
     </div>
   );

@@ -29,7 +29,9 @@ export function Arguments({ json }: { json: string }): ReactElement {
       <div className="card-header">
         <h3>Arguments</h3>
         <span className="dim push">
-          {members ? counted(members.length, "value") : `${counted(json.length, "character")} of JSON`}
+          {members
+            ? members.length > 0 && counted(members.length, "value")
+            : `${counted(json.length, "character")} of JSON`}
         </span>
       </div>
       {!members ? (

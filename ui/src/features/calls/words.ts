@@ -8,8 +8,8 @@ export const ORIGINS: Record<Origin, string> = { person: "you", chat: "the chat"
 export const VERDICTS: Record<Verdict, string> = {
   asked: "Not answered",
   allowed: "Ran without asking",
-  approved: "You allowed it",
-  denied: "You denied it",
+  approved: "Approved",
+  denied: "Denied",
   refused: "Refused",
 };
 

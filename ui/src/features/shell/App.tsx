@@ -3,10 +3,9 @@
 import { CircleAlert } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import { Boundary } from "../../components/Boundary";
-import { Button } from "../../components/Button";
 import { Empty, ErrorText, Notice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
-import { connect, useConnection, useCore } from "../../state/core";
+import { useConnection, useCore } from "../../state/core";
 import { PLACE_KEY, usePlace } from "../../state/navigation";
 import { useRemembered } from "../../state/remembered";
 import { ActivityPage } from "../activity/ActivityPage";
@@ -28,8 +27,9 @@ export function App(): ReactNode {
   if (failure) {
     return (
       <main className="shell">
-        <Empty icon={CircleAlert} title="Wicket could not open" actions={<Button onPress={connect}>Try again</Button>}>
+        <Empty icon={CircleAlert} title="Wicket could not open">
           <ErrorText error={failure} />
+          <p>Then close this window and open Wicket again.</p>
         </Empty>
       </main>
     );
