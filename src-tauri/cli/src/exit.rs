@@ -17,7 +17,6 @@ pub enum Status {
     ToolError = 5,
     // 128 plus the signal's number, as shells report it.
     Interrupted = 130,
-    #[cfg(unix)]
     Terminated = 143,
 }
 

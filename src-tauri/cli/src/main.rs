@@ -6,6 +6,7 @@ mod exit;
 mod inbox;
 mod schema;
 mod session;
+mod signals;
 mod starting;
 mod terminal;
 

@@ -5,48 +5,23 @@ use std::sync::Arc;
 use wicket_core::api::{self, ServerView};
 use wicket_core::{Desktop, Home, Host};
 
-use crate::exit::{Result, Status, Stop};
+use crate::exit::{Result, Stop};
+use crate::signals::Signals;
 use crate::terminal::warn;
 
+/// A signal ends the work.
 pub async fn with_host(work: impl AsyncFnOnce(&Host) -> Result) -> Result {
-    let interruption = interruption()?;
+    with_signals(async |host, signals| signals.race(work(host)).await).await
+}
+
+/// The work decides what a signal ends.
+pub async fn with_signals(work: impl AsyncFnOnce(&Host, &mut Signals) -> Result) -> Result {
+    let mut signals = Signals::take_over()?;
     // Nothing needs cleaning up yet, but opening can wait for another process's lock.
-    tokio::pin!(interruption);
-    let host = tokio::select! {
-        host = Host::open(Home::from_env()?, Arc::new(Browser)) => host?,
-        stop = &mut interruption => return Err(stop),
-    };
-    let ended = tokio::select! {
-        ended = work(&host) => ended,
-        stop = &mut interruption => Err(stop),
-    };
+    let host = signals.race(async { Ok(Host::open(Home::from_env()?, Arc::new(Browser)).await?) }).await?;
+    let ended = work(&host, &mut signals).await;
     host.shutdown().await;
     ended
-}
-
-/// Takes over the signals that ask a program to end, and completes on the first of them.
-#[cfg(unix)]
-pub fn interruption() -> Result<impl Future<Output = Stop>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let listen = |kind| signal(kind).map_err(Stop::from_runtime);
-    let mut interrupt = listen(SignalKind::interrupt())?;
-    let mut terminate = listen(SignalKind::terminate())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => Stop::new(Status::Interrupted, "Interrupted."),
-            _ = terminate.recv() => Stop::new(Status::Terminated, "Terminated."),
-        }
-    })
-}
-
-#[cfg(windows)]
-pub fn interruption() -> Result<impl Future<Output = Stop>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c().map_err(Stop::from_runtime)?;
-    Ok(async move {
-        interrupt.recv().await;
-        Stop::new(Status::Interrupted, "Interrupted.")
-    })
 }
 
 /// The configured servers. A broken `mcp.json` is an error here, so that it never passes for an empty one.

@@ -1,13 +1,13 @@
-//! Asking the person for a to-do's details: a request in the legacy era, an `input_required` result in the modern one.
+//! Asking the person for a to-do's details in a form.
 
 use rmcp::RoleServer;
 use rmcp::model::{
-    ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction, InputRequest, InputRequiredResult,
-    InputResponses,
+    ElicitRequest, ElicitRequestParams, ElicitationAction, InputRequest, InputRequiredResult, InputResponses,
 };
 use rmcp::service::RequestContext;
 use serde_json::{Value, from_value, json};
 
+use crate::asking::{self, Round};
 use crate::problem::Problem;
 use crate::todo::{LONGEST_NOTES, LONGEST_TITLE, NewTodo};
 
@@ -26,16 +26,12 @@ pub async fn ask(context: &RequestContext<RoleServer>, responses: Option<InputRe
     if !elicitation.is_some_and(|elicitation| elicitation.supports_form()) {
         return Err(Problem::Invalid("This client cannot show forms. Call add_todo with a title instead.".into()));
     }
-    let reply: ElicitResult = if context.protocol_version().is_none_or(|version| version.has_initialize()) {
-        tokio::select! {
-            reply = context.peer.create_elicitation(form()) => reply.map_err(unusable)?,
-            () = context.ct.cancelled() => return Ok(Details::Cancelled),
-        }
-    } else if let Some(reply) = responses.and_then(|mut responses| responses.remove(QUESTION)) {
-        from_value(reply).map_err(unusable)?
-    } else {
-        let requests = [(QUESTION.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form())))];
-        return Ok(Details::Wanted(InputRequiredResult::from_input_requests(requests.into())));
+    let request = InputRequest::Elicitation(ElicitRequest::new(form()));
+    let asked = asking::ask(context, responses, (QUESTION, request), context.peer.create_elicitation(form()));
+    let reply = match asked.await.map_err(unusable)? {
+        Round::Answered(reply) => reply,
+        Round::Wanted(request) => return Ok(Details::Wanted(request)),
+        Round::Cancelled => return Ok(Details::Cancelled),
     };
     Ok(match reply.action {
         ElicitationAction::Accept => {

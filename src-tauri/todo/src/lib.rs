@@ -1,5 +1,6 @@
 //! The sample MCP server: a to-do list in its own SQLite file. It knows nothing of the host.
 
+mod asking;
 mod details;
 mod http;
 mod problem;
@@ -7,6 +8,7 @@ mod prompts;
 mod resources;
 mod server;
 mod stdio;
+mod steps;
 mod store;
 mod todo;
 mod tools;

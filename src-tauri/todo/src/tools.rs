@@ -8,9 +8,11 @@ use rmcp::service::RequestContext;
 use rmcp::{Json, RoleServer, tool, tool_router};
 use serde::{Deserialize, Serialize};
 
+use crate::asking::Round;
 use crate::details::{self, Details};
 use crate::problem::Problem;
 use crate::server::TodoServer;
+use crate::steps;
 use crate::todo::{NewTodo, Todo};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -85,6 +87,13 @@ struct Asked {
     todo: Option<Todo>,
 }
 
+#[derive(Serialize, JsonSchema)]
+struct Breakdown {
+    todo: Todo,
+    /// In order. They are not added to the list.
+    steps: Vec<String>,
+}
+
 #[tool_router(vis = "pub(crate)")]
 impl TodoServer {
     #[tool(
@@ -142,6 +151,28 @@ impl TodoServer {
             Details::Cancelled => (Ending::Cancelled, None),
         };
         Ok(CallToolResult::structured(serde_json::json!(Asked { outcome, todo })).into())
+    }
+
+    #[tool(
+        title = "Break a to-do into steps",
+        description = "Asks your model to suggest small steps for a to-do. It changes nothing in the list.",
+        output_schema = schema_for_output::<Breakdown>(),
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    async fn break_down_todo(
+        &self,
+        Parameters(target): Parameters<Target>,
+        InputResponses(responses): InputResponses,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, Problem> {
+        let todo = self.store.get(target.id).await?;
+        match steps::ask(&context, responses, &todo).await? {
+            Round::Wanted(request) => Ok(request.into()),
+            Round::Answered(steps) => {
+                Ok(CallToolResult::structured(serde_json::json!(Breakdown { todo, steps })).into())
+            }
+            Round::Cancelled => Err(Problem::Invalid("The call was cancelled.".into())),
+        }
     }
 
     #[tool(

@@ -7,6 +7,7 @@ mod prompts;
 mod pty;
 mod questions;
 mod rules;
+mod secrets;
 mod servers;
 mod tools;
 

@@ -9,7 +9,7 @@ use super::*;
 async fn add_records_the_settings_and_the_current_folder() {
     let sandbox = Sandbox::new();
     let program = Fixture::plain(&sandbox).program();
-    let mut add = vec!["add", "fix", "-e", "KEY=a=b", "--timeout", "7.5", "--", &program.command];
+    let mut add = vec!["add", "fix", "-e", "MODE=a=b", "--timeout", "7.5", "--", &program.command];
     add.extend(program.args.iter().map(String::as_str).chain(["--flag", "two words"]));
     sandbox.run(&add).await.expect_code(0);
     assert_mentions(&sandbox.read_config(), &["7.5"]);
@@ -17,7 +17,7 @@ async fn add_records_the_settings_and_the_current_folder() {
     let mut elsewhere = sandbox.wicket(&["call", "fix", "surroundings", "--json"]);
     let seen = said(&Ran::of(elsewhere.current_dir(sandbox.folder("elsewhere"))).await.expect_code(0));
     assert_eq!(seen["cwd"], json!(sandbox.root()));
-    assert_eq!(seen["env"]["KEY"], "a=b");
+    assert_eq!(seen["env"]["MODE"], "a=b");
     assert_eq!(seen["args"], json!(["--flag", "two words"]));
 }
 
@@ -26,14 +26,14 @@ async fn a_remote_server_gets_its_headers_and_list_keeps_their_values_back() {
     let sandbox = Sandbox::new();
     let fixture = Fixture::new(&sandbox, Wire::ModernHttp, Script::default());
     let url = fixture.remote().url;
-    sandbox.run(&["add", "web", &url, "--header", "X-Key: hush:hush"]).await.expect_code(0);
+    sandbox.run(&["add", "web", &url, "--header", "X-Team: hush:hush"]).await.expect_code(0);
     sandbox.run(&["call", "web", "echo"]).await.expect_code(0);
-    assert_eq!(fixture.journal.calls("echo")[0].header("x-key"), Some("hush:hush"));
+    assert_eq!(fixture.journal.calls("echo")[0].header("x-team"), Some("hush:hush"));
 
     let listed = sandbox.run(&["list", "--json"]).await.expect_code(0).json();
     let tools = wicket_tests::fixture::TOOL_NAMES.len();
     let expected = json!([{
-        "name": "web", "status": "trusted", "toolCount": tools, "transport": "http", "url": url, "headerNames": ["X-Key"],
+        "name": "web", "status": "trusted", "toolCount": tools, "transport": "http", "url": url, "headerNames": ["X-Team"],
     }]);
     assert_eq!(listed, expected);
     assert_mentions(&sandbox.run(&["list"]).await.stdout, &["web", "trusted", &url]);
@@ -112,8 +112,8 @@ async fn test_times_each_step_of_a_start() {
         ["setup", "find", "start", "handshake", "list"]
     );
     assert!(steps.iter().all(|step| step["ok"] == true && step["ms"].is_number()), "{report}");
-    assert_eq!(report["toolCount"], 6);
-    assert_mentions(&sandbox.run(&["test", "todo"]).await.stdout, &["handshake", " ms", "2026-07-28", "6 tools"]);
+    assert_eq!(report["toolCount"], 7);
+    assert_mentions(&sandbox.run(&["test", "todo"]).await.stdout, &["handshake", " ms", "2026-07-28", "7 tools"]);
 }
 
 #[tokio::test]

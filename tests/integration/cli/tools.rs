@@ -68,3 +68,18 @@ async fn a_server_that_hangs_holds_back_no_other() {
     sandbox.write("go", "");
     assert!(within("the end", command.wait()).await.unwrap().success());
 }
+
+#[tokio::test]
+async fn search_lists_new_servers_once_and_puts_the_best_match_first() {
+    let sandbox = with_sample().await;
+    let odd = json!({"name": "odd", "description": format!("zebra {ESCAPES}"), "inputSchema": {"type": "object"}});
+    let fixture = add_fixture(&sandbox, "fix", with_tool(odd)).await;
+    let hits = sandbox.run(&["search", "remove", "a to-do", "--limit", "2", "--json"]).await.expect_code(0).json();
+    assert_eq!(hits.as_array().unwrap().len(), 2);
+    assert_eq!((&hits[0]["server"], &hits[0]["name"]), (&json!("todo"), &json!("delete_todo")));
+    assert!(hits[0]["inputSchema"].is_object());
+
+    assert_escapes_are_spelled_out(&sandbox.run(&["search", "zebra"]).await.expect_code(0).stdout);
+    assert_eq!(sandbox.run(&["search", "xylophone", "--json"]).await.expect_code(0).json(), json!([]));
+    assert_eq!(fixture.journal.starts().len(), 1);
+}

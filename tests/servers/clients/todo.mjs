@@ -20,7 +20,7 @@ async function connect(capabilities) {
   return client;
 }
 
-const client = await connect({ elicitation: { form: {} } });
+const client = await connect({ elicitation: { form: {} }, sampling: {} });
 // On stdio this is a second process on the same file.
 const other = await connect({});
 
@@ -34,6 +34,7 @@ assert.deepEqual(hints, {
   count_open: [true, undefined],
   add_todo: [false, false],
   add_todo_with_details: [false, false],
+  break_down_todo: [true, undefined],
   set_todo_done: [false, false],
   delete_todo: [false, true],
 });
@@ -100,6 +101,19 @@ assert.deepEqual(await call("add_todo_with_details"), { outcome: "added", todo: 
 assert.deepEqual(await call("add_todo_with_details"), { outcome: "declined" });
 assert.deepEqual(await call("add_todo_with_details"), { outcome: "cancelled" });
 await fails("add_todo_with_details", {}, /add_todo/, other);
+
+// Sampling.
+const answers = ["1. Find the IBAN\n\n- Send 2.5 months' rent", " "];
+client.setRequestHandler("sampling/createMessage", ({ params }) => {
+  assert.match(params.messages[0].content.text, /"Pay rent".*"By transfer"/s);
+  assert.doesNotMatch(params.systemPrompt, /rent/);
+  return { role: "assistant", model: "scripted", content: { type: "text", text: answers.shift() } };
+});
+const steps = ["Find the IBAN", "Send 2.5 months' rent"];
+assert.deepEqual(await call("break_down_todo", { id: 2 }), { todo: second, steps });
+await fails("break_down_todo", { id: 2 }, /no text/);
+await fails("break_down_todo", { id: 99 }, /99.*list_todos/);
+await fails("break_down_todo", { id: 2 }, /no model/, other);
 
 // Updates, for this client's changes and for another's.
 const updates = new EventEmitter();

@@ -3,8 +3,11 @@
 mod activity;
 mod add;
 mod call;
+mod chat;
 mod login;
+mod providers;
 mod rules;
+mod search;
 mod secrets;
 mod servers;
 mod setting;
@@ -17,7 +20,7 @@ use clap_complete::Shell;
 use tokio::runtime::Builder;
 
 use crate::exit::Result;
-use crate::session::with_host;
+use crate::session::{with_host, with_signals};
 use crate::terminal::print;
 
 const AFTER_HELP: &str = "\
@@ -26,7 +29,7 @@ Try the sample:
   wicket call todo add_todo title='Try Wicket'
 
 Exit status: 0 done; 1 other failure; 2 wrong usage or arguments; 3 refused, or consent or sign-in missing;
-4 the server could not be reached, died or timed out; 5 the tool answered with an error.";
+4 the server or provider could not be reached, died or timed out; 5 the tool answered with an error.";
 
 /// Run the tools of Model Context Protocol servers, with your rules in between
 #[derive(Parser)]
@@ -57,8 +60,15 @@ pub enum Command {
     Secret(secrets::SecretCommand),
     /// List tools, or describe one
     Tools(tools::Tools),
+    /// Find tools on any server by name or purpose
+    Search(search::Search),
     /// Call a tool
     Call(call::Call),
+    /// Ask a model, which may use your tools
+    Chat(chat::ChatCommand),
+    /// Set up where models come from
+    #[command(subcommand)]
+    Provider(providers::ProviderCommand),
     /// Allow, ask about or deny calls
     #[command(subcommand)]
     Rule(rules::RuleCommand),
@@ -102,6 +112,9 @@ impl Command {
             Self::Secret(command) => with_host(async |host| command.run(host).await).await,
             Self::Tools(command) => with_host(async |host| command.run(host).await).await,
             Self::Call(command) => with_host(async |host| command.run(host).await).await,
+            Self::Search(command) => with_host(async |host| command.run(host).await).await,
+            Self::Chat(command) => with_signals(async |host, signals| command.run(host, signals).await).await,
+            Self::Provider(command) => with_host(async |host| command.run(host).await).await,
             Self::Rule(command) => with_host(async |host| command.run(host).await).await,
             Self::Activity(command) => with_host(async |host| command.run(host).await).await,
             Self::Setting(command) => with_host(async |host| command.run(host).await).await,

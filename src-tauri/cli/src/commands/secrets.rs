@@ -36,22 +36,35 @@ impl SecretCommand {
     }
 }
 
+// Catches a secret that is given as an argument, because the parser's own error would repeat it.
+#[derive(Args)]
+pub struct StrayValue {
+    #[arg(hide = true)]
+    value: Vec<String>,
+}
+
+impl StrayValue {
+    pub fn refuse(&self, name: &str) -> Result {
+        if self.value.is_empty() && !name.contains('=') {
+            return Ok(());
+        }
+        Err(Stop::usage("There is an argument too many. A secret is never an argument, where others could read it.")
+            .hint("Give only the name. Then type the value at the prompt, or pipe it in."))
+    }
+}
+
 #[derive(Args)]
 pub struct Set {
     /// What `${secret:NAME}` calls it
     name: String,
-    /// Caught here, because the parser's own error would repeat it.
-    #[arg(hide = true, allow_hyphen_values = true)]
-    value: Vec<String>,
+    #[command(flatten)]
+    stray: StrayValue,
 }
 
 impl Set {
     async fn run(self, host: &Host) -> Result {
         let name = self.name;
-        if !self.value.is_empty() || name.contains('=') {
-            return Err(Stop::usage("A secret's value is never an argument, where others could read it.")
-                .hint("Give only its name. Then type the value at the prompt, or pipe it in."));
-        }
+        self.stray.refuse(&name)?;
         host.set_secret(name.clone(), read_secret(&format!("Value of {name}")).await?).await?;
         print_line(&format!("Saved {name} in the keychain. A server's settings can use it as ${{secret:{name}}}."))
             .await

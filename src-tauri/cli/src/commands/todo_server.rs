@@ -5,7 +5,7 @@ use wicket_core::Home;
 use wicket_todo::{HttpServer, ServeError};
 
 use crate::exit::{Result, Status, Stop};
-use crate::session::interruption;
+use crate::signals::Signals;
 use crate::terminal::note;
 
 #[derive(Args)]
@@ -24,10 +24,10 @@ impl TodoServer {
         let Some((port, token)) = http else {
             return wicket_todo::serve_stdio(&database).await.map_err(failed);
         };
-        let stop = interruption()?;
+        let mut signals = Signals::take_over()?;
         let server = HttpServer::bind(&database, port, token).await.map_err(failed)?;
         note(format_args!("Serving the to-do list at {}", server.url()));
-        server.serve_until(stop).await.map_err(failed)
+        server.serve_until(async move { signals.next().await }).await.map_err(failed)
     }
 }
 

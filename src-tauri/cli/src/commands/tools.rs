@@ -12,7 +12,9 @@ use crate::arguments::{Object, raw};
 use crate::exit::{Result, Status, Stop};
 use crate::inbox::Inbox;
 use crate::schema::{Shape, as_typed};
-use crate::terminal::{Tone, cell, counted, note, one_line, print, print_json, quoted, risk_label, table, warn};
+use crate::terminal::{
+    Tone, cell, counted, first_line, note, one_line, print, print_json, quoted, risk_label, table, warn,
+};
 use crate::{session, starting};
 
 #[derive(Args)]
@@ -30,12 +32,9 @@ impl Tools {
         let mut inbox = Inbox::new(host);
         let mut listing = Listing { host, json: self.format.json.then(Vec::new) };
         let Some(server) = self.server else {
-            let unreached = inbox.attend(listing.add_all()).await?;
+            let unreached = inbox.attend(for_each_listed(host, async |name| listing.add(name).await)).await?;
             listing.finish().await?;
-            return match &unreached[..] {
-                [] => Ok(()),
-                names => Err(Stop::new(Status::Unreachable, format!("Tools are missing from {}.", names.join(", ")))),
-            };
+            return unreached.map_or(Ok(()), Err);
         };
         inbox.attend(starting::connect(host, &server)).await?;
         match self.tool {
@@ -55,6 +54,44 @@ impl Tools {
     }
 }
 
+/// Visits every server that has a stored list, and starts those that were never listed. If some cannot be started,
+/// it returns how the command is to end.
+pub async fn for_each_listed(host: &Host, mut visit: impl AsyncFnMut(&str) -> Result) -> Result<Option<Stop>> {
+    let servers = session::servers(host)?;
+    if servers.is_empty() {
+        note("No servers yet. `wicket add` adds one.");
+    }
+    let mut starts = JoinSet::new();
+    for server in &servers {
+        let name = server.name.clone();
+        match Standing::of(server) {
+            _ if server.tool_count.is_some() => visit(&name).await?,
+            Standing::Trusted => {
+                let host = host.clone();
+                starts.spawn(async move { (starting::connect(&host, &name).await, name) });
+            }
+            Standing::NeedsConsent => warn(&format!("{name} is left out. {}", starting::trust_hint(&name))),
+            Standing::Disabled => {}
+            Standing::Invalid => {
+                let cause = entry_problem(server).map_or("", |problem| &problem.message);
+                warn(&format!("{name} is left out. {cause}"));
+            }
+        }
+    }
+    let mut unreached = Vec::new();
+    while let Some(start) = starts.join_next().await {
+        match start.map_err(|cause| Stop::new(Status::Failed, format!("A start broke off: {cause}.")))? {
+            (Ok(()), name) => visit(&name).await?,
+            (Err(stop), name) => {
+                stop.print();
+                unreached.push(name);
+            }
+        }
+    }
+    let missing = format!("Tools are missing from {}.", unreached.join(", "));
+    Ok((!unreached.is_empty()).then(|| Stop::new(Status::Unreachable, missing)))
+}
+
 /// Prints each server's tools as they come, so that a slow server holds back no other. JSON has to wait for all.
 struct Listing<'a> {
     host: &'a Host,
@@ -62,42 +99,6 @@ struct Listing<'a> {
 }
 
 impl Listing<'_> {
-    /// Returns the servers that could not be started.
-    async fn add_all(&mut self) -> Result<Vec<String>> {
-        let servers = session::servers(self.host)?;
-        if servers.is_empty() && self.json.is_none() {
-            note("No servers yet. `wicket add` adds one.");
-        }
-        let mut starts = JoinSet::new();
-        for server in &servers {
-            let name = server.name.clone();
-            match Standing::of(server) {
-                _ if server.tool_count.is_some() => self.add(&name).await?,
-                Standing::Trusted => {
-                    let host = self.host.clone();
-                    starts.spawn(async move { (starting::connect(&host, &name).await, name) });
-                }
-                Standing::NeedsConsent => warn(&format!("{name} is left out. {}", starting::trust_hint(&name))),
-                Standing::Disabled => {}
-                Standing::Invalid => {
-                    let cause = entry_problem(server).map_or("", |problem| &problem.message);
-                    warn(&format!("{name} is left out. {cause}"));
-                }
-            }
-        }
-        let mut unreached = Vec::new();
-        while let Some(start) = starts.join_next().await {
-            match start.map_err(|cause| Stop::new(Status::Failed, format!("A start broke off: {cause}.")))? {
-                (Ok(()), name) => self.add(&name).await?,
-                (Err(stop), name) => {
-                    stop.print();
-                    unreached.push(name);
-                }
-            }
-        }
-        Ok(unreached)
-    }
-
     async fn add(&mut self, server: &str) -> Result {
         let list = self.host.list_tools(server.to_owned()).await?;
         list.notices.iter().for_each(|notice| warn(&format!("{server}: {notice}")));
@@ -125,15 +126,11 @@ impl Listing<'_> {
 }
 
 /// A `server` of the definition's own is replaced, so that no tool can claim another's server.
-fn with_server(definition: &str, server: &str) -> Result<Object> {
+pub fn with_server(definition: &str, server: &str) -> Result<Object> {
     let mut tool: Object = serde_json::from_str(definition)
         .map_err(|cause| Stop::new(Status::Failed, format!("A tool of {server} cannot be read: {cause}.")))?;
     tool.insert("server".to_owned(), raw(&server));
     Ok(tool)
-}
-
-fn first_line(text: &str) -> &str {
-    text.trim().lines().next().unwrap_or_default()
 }
 
 fn describe(tool: &ToolDetail) -> String {

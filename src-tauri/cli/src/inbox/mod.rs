@@ -3,13 +3,14 @@
 mod consent;
 mod form;
 mod prompts;
+mod sampling;
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
 
 use tokio::sync::broadcast::{Receiver, error::RecvError};
 use wicket_core::Host;
-use wicket_core::api::{Answer, Ask, Change, Event, Question, Scope};
+use wicket_core::api::{Answer, Ask, Change, Event, Origin, Question, Scope, Snapshot};
 
 pub use self::consent::show_launch;
 use self::form::Form;
@@ -27,6 +28,7 @@ pub struct Inbox<'a> {
     rejected: Option<Stop>,
     /// The last question was withdrawn while the person was reading it.
     withdrawn: bool,
+    progress_line: ProgressLine,
 }
 
 impl<'a> Inbox<'a> {
@@ -38,6 +40,7 @@ impl<'a> Inbox<'a> {
             answers: VecDeque::new(),
             rejected: None,
             withdrawn: false,
+            progress_line: ProgressLine::default(),
         }
     }
 
@@ -48,35 +51,49 @@ impl<'a> Inbox<'a> {
 
     /// Runs `work`, meanwhile answering questions and showing progress.
     pub async fn attend<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        tokio::select! {
+        let ended = tokio::select! {
             done = work => done,
             failed = self.serve() => failed.map(|never| match never {}),
-        }
+        };
+        self.clear_progress();
+        ended
     }
 
     pub fn take_rejection(&mut self) -> Option<Stop> {
         self.rejected.take()
     }
 
+    pub fn keyboard(&mut self) -> Option<&mut Keyboard> {
+        self.keyboard.as_mut()
+    }
+
+    pub fn clear_progress(&mut self) {
+        self.progress_line.clear();
+    }
+
     async fn serve(&mut self) -> Result<Infallible> {
-        let mut progress_line = ProgressLine::default();
         loop {
             let (snapshot, mut events) = self.host.subscribe();
-            if let Some(question) = snapshot.questions.first() {
-                progress_line.clear();
-                // An answer may cross with the server's withdrawal of the question.
-                if let Err(stop) = self.settle(question).await
-                    && is_open(self.host, question.id)
-                {
-                    return Err(stop);
-                }
-                continue;
+            if !self.take_up(&snapshot).await? {
+                next_change(&mut events).await;
             }
+        }
+    }
+
+    /// Settles the oldest question, or else shows progress. Returns whether there was a question.
+    pub async fn take_up(&mut self, snapshot: &Snapshot) -> Result<bool> {
+        let Some(question) = snapshot.questions.first() else {
             let mut running = snapshot.calls.iter().filter(|call| !call.outcome.is_final());
             if let Some(progress) = running.find_map(|call| call.progress.as_ref()) {
-                progress_line.show(progress);
+                self.progress_line.show(progress);
             }
-            next_change(&mut events).await;
+            return Ok(false);
+        };
+        self.clear_progress();
+        match self.settle(question).await {
+            // An answer may cross with the server's withdrawal of the question.
+            Err(stop) if is_open(self.host, question.id) => Err(stop),
+            _ => Ok(true),
         }
     }
 
@@ -100,18 +117,19 @@ impl<'a> Inbox<'a> {
             return Ok(());
         }
         let Some(keyboard) = self.keyboard.as_mut().filter(|_| self.rejected.is_none()) else {
-            prompts::explain_unanswered(&question.ask);
+            prompts::explain_unanswered(question);
             host.answer(question.id, Answer::Cancel).await?;
             return Ok(());
         };
-        // Otherwise a server could swap one question for another just as the person types a yes.
-        if std::mem::take(&mut self.withdrawn) {
+        // Otherwise a server could swap one question for another just as the person types a yes, and a line
+        // typed while a model was writing could approve a call that nobody has seen.
+        if std::mem::take(&mut self.withdrawn) || matches!(question.ask, Ask::Approval { origin: Origin::Chat, .. }) {
             keyboard.drop_late_replies().await;
         }
         let mut form = Form::default();
         loop {
             let answer = tokio::select! {
-                answer = prompts::ask(keyboard, &question.ask, &mut form) => answer.unwrap_or(Answer::Cancel),
+                answer = prompts::ask(host, keyboard, question, &mut form) => answer.unwrap_or(Answer::Cancel),
                 () = closed(host, question.id) => {
                     note(format_args!("\n{} no longer needs an answer.", one_line(&question.server)));
                     self.withdrawn = true;
@@ -148,11 +166,16 @@ async fn closed(host: &Host, id: u64) {
     }
 }
 
-/// Waits until a question or a call may have changed.
-async fn next_change(events: &mut Receiver<Event>) {
+/// Waits until a question, a call or a chat may have changed.
+pub async fn next_change(events: &mut Receiver<Event>) {
     loop {
         match events.recv().await.map(|event| event.change) {
-            Ok(Change::QuestionAsked { .. } | Change::QuestionClosed { .. } | Change::Call { .. })
+            Ok(
+                Change::QuestionAsked { .. }
+                | Change::QuestionClosed { .. }
+                | Change::Call { .. }
+                | Change::Chat { .. },
+            )
             | Err(RecvError::Lagged(_)) => return,
             Ok(_) => {}
             Err(RecvError::Closed) => std::future::pending().await,

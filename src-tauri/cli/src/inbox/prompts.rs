@@ -1,11 +1,14 @@
 //! What each kind of question shows and asks.
 
-use wicket_core::api::{Answer, Ask, Question, Risk, Scope};
+use wicket_core::Host;
+use wicket_core::api::{Answer, Ask, Origin, Question, Risk, Scope};
 use wicket_core::json::pretty;
 
 use super::consent::show_launch;
 use super::form::Form;
-use crate::terminal::{Keyboard, Tone, note, one_line, quoted, risk_label, warn};
+use super::sampling;
+use crate::exit::command_line;
+use crate::terminal::{Keyboard, Tone, is_yes, note, one_line, quoted, risk_label, warn};
 
 pub fn show(question: &Question) {
     let server = one_line(&question.server);
@@ -34,7 +37,11 @@ pub fn show(question: &Question) {
                 warn("The host's name is in Punycode. Its letters may only look like those of a site you know.");
             }
         }
-        Ask::Sampling { tool, .. } => heading("wants to use a model", tool),
+        Ask::Sampling { tool, params, .. } => {
+            heading("wants to use your model", tool);
+            note("It gets a reply only after you have read it, and it cannot see your chats.");
+            sampling::show_request(params);
+        }
         Ask::SignIn { tool, scopes } if scopes.is_empty() => heading("needs you to sign in", tool),
         Ask::SignIn { tool, scopes } => {
             heading("needs more access", tool);
@@ -50,13 +57,15 @@ pub fn show(question: &Question) {
 }
 
 /// `None` when the person ends the input.
-pub async fn ask(keyboard: &mut Keyboard, ask: &Ask, form: &mut Form) -> Option<Answer> {
-    let (question, yes) = match ask {
+pub async fn ask(host: &Host, keyboard: &mut Keyboard, question: &Question, form: &mut Form) -> Option<Answer> {
+    let (question, yes) = match &question.ask {
+        Ask::Approval { origin: Origin::Chat, scopes, .. } => return approve_for_model(keyboard, scopes).await,
         Ask::Approval { .. } => ("Allow it this once?", Answer::Allow { scope: Scope::Once }),
         Ask::Consent { .. } => ("Start it?", Answer::Start { allow_read_only: false }),
         Ask::Link { .. } => ("Open it in your browser?", Answer::Proceed),
         Ask::SignIn { .. } => ("Sign in with your browser?", Answer::Proceed),
-        Ask::Sampling { .. } | Ask::SigningIn { .. } => return None,
+        Ask::SigningIn { .. } => return None,
+        Ask::Sampling { params, .. } => return sampling::ask(host, keyboard, question.id, params).await,
         Ask::Form { schema, .. } => return form.fill(keyboard, schema).await,
         Ask::LinkOpened { .. } => {
             let choice = keyboard.choose("Done there, or cancel?", &["done", "cancel"]).await?;
@@ -66,15 +75,36 @@ pub async fn ask(keyboard: &mut Keyboard, ask: &Ask, form: &mut Form) -> Option<
     Some(if keyboard.confirm(question).await? { yes } else { Answer::Decline })
 }
 
-pub fn explain_unanswered(ask: &Ask) {
-    match ask {
+async fn approve_for_model(keyboard: &mut Keyboard, scopes: &[Scope]) -> Option<Answer> {
+    let offers_chat = scopes.contains(&Scope::Chat);
+    let wider = if offers_chat { " `chat` allows this tool for the rest of the chat." } else { "" };
+    note(Tone::Dim.on_stderr(format!("`n REASON` tells the model why not.{wider}")));
+    let line = keyboard.line("Allow it this once? [y/N]").await?;
+    Some(match line.trim() {
+        line if is_yes(line) => Answer::Allow { scope: Scope::Once },
+        "chat" if offers_chat => Answer::Allow { scope: Scope::Chat },
+        line => match line.split_once([' ', ',', ':']) {
+            Some((no, reason)) if matches!(no.to_lowercase().as_str(), "n" | "no") => {
+                Answer::Deny { reason: reason.trim().to_owned() }
+            }
+            _ => Answer::Decline,
+        },
+    })
+}
+
+pub fn explain_unanswered(question: &Question) {
+    match &question.ask {
+        Ask::Approval { origin: Origin::Chat, tool, .. } => {
+            let rule = command_line(&["rule", "allow", &format!("{}/{tool}", question.server)]);
+            warn(&format!("There is no terminal to ask on, so the call was refused. {rule} lets such calls run."));
+        }
         Ask::Approval { .. } => warn("There is no terminal to ask on. Pass --yes to approve this call."),
         Ask::Consent { .. } => warn("There is no terminal to ask on. `wicket trust NAME --yes` gives consent."),
         Ask::Form { schema, .. } => {
             Form::list_fields(schema);
             warn("The form was cancelled, as nobody could be asked. Pass --answer with a JSON object of its fields.");
         }
-        Ask::Sampling { .. } => warn("There is no terminal to ask on."),
+        Ask::Sampling { .. } => warn("The request was denied. No flag grants one: run the command on a terminal."),
         Ask::SignIn { .. } | Ask::SigningIn { .. } => warn("No browser was opened, as nobody could be asked."),
         Ask::Link { .. } | Ask::LinkOpened { .. } => {
             warn("The link was not opened. No flag opens one: run the command on a terminal to be asked.");

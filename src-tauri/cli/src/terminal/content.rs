@@ -48,7 +48,7 @@ fn render(json: &str, indent_json: bool) -> String {
     parts.into_iter().map(|part| if part.ends_with('\n') { part } else { part + "\n" }).collect()
 }
 
-fn other_block(block: &Value) -> String {
+pub fn other_block(block: &Value) -> String {
     let field = |value: &Value, name: &str| value[name].as_str().map(one_line);
     let summary = |kind: &str, facts: &[Option<String>]| {
         format!("[{kind}: {}]", facts.iter().flatten().cloned().collect::<Vec<_>>().join(", "))

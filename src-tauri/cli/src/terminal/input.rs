@@ -5,9 +5,27 @@
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
-use tokio::io::{AsyncBufReadExt, BufReader, Split, Stdin};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Split, Stdin};
 
 use super::note;
+use crate::exit::{Result, Stop};
+
+const LARGEST_INPUT: u64 = 64 << 20;
+
+/// All that is piped in, less one line ending.
+pub async fn read_stdin(what: &str) -> Result<String> {
+    let unread = |cause: &dyn std::fmt::Display| Stop::usage(format!("Could not read the {what} from stdin: {cause}."));
+    let mut text = String::new();
+    let length = tokio::io::stdin().take(LARGEST_INPUT + 1).read_to_string(&mut text).await;
+    if length.map_err(|cause| unread(&cause))? as u64 > LARGEST_INPUT {
+        return Err(unread(&"it is larger than the limit of 64 MiB"));
+    }
+    Ok(text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(&text).to_owned())
+}
+
+pub fn is_yes(line: &str) -> bool {
+    matches!(line.trim().to_lowercase().as_str(), "y" | "yes")
+}
 
 pub struct Keyboard(Split<BufReader<Stdin>>);
 
@@ -21,14 +39,19 @@ impl Keyboard {
     /// `None` on Ctrl+D, or when the terminal has gone.
     pub async fn line(&mut self, prompt: &str) -> Option<String> {
         std::io::stderr().write_all(format!("{prompt} ").as_bytes()).ok()?;
-        let Ok(Some(line)) = self.0.next_segment().await else {
+        let line = self.next_line().await;
+        if line.is_none() {
             note("");
-            return None;
-        };
+        }
+        line
+    }
+
+    pub(super) async fn next_line(&mut self) -> Option<String> {
+        let line = self.0.next_segment().await.ok()??;
         Some(String::from_utf8_lossy(&line).trim_end_matches('\r').to_owned())
     }
 
-    /// Drops the lines typed in the next half second, which were meant for a question that has gone.
+    /// Drops the lines typed in the next half second, which were not meant for the question that follows.
     pub async fn drop_late_replies(&mut self) {
         let draining = async { while let Ok(Some(_)) = self.0.next_segment().await {} };
         // Running out of time is how this normally ends.
@@ -38,7 +61,7 @@ impl Keyboard {
     /// Anything but a yes is a no.
     pub async fn confirm(&mut self, question: &str) -> Option<bool> {
         let line = self.line(&format!("{question} [y/N]")).await?;
-        Some(matches!(line.trim().to_lowercase().as_str(), "y" | "yes"))
+        Some(is_yes(&line))
     }
 
     /// Takes the start of one of `words`. Enter takes the first.

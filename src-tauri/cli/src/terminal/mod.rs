@@ -7,6 +7,7 @@ mod progress;
 mod secret;
 mod table;
 mod words;
+mod writing;
 
 pub use input::*;
 pub use output::*;

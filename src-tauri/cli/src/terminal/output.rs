@@ -47,6 +47,14 @@ pub fn one_line(text: &str) -> String {
     visible(text).replace('\n', "\\n").replace('\t', "\\t")
 }
 
+/// A model's words with nothing that could act on a terminal. The joiners that emoji and some scripts need stay.
+pub fn prose(text: &str) -> String {
+    const JOINERS: [char; 3] = ['\u{200c}', '\u{200d}', '\u{fe0f}'];
+    let text = text.replace('\r', "");
+    let joiners = text.matches(JOINERS).chain([""]);
+    text.split(JOINERS).zip(joiners).map(|(part, joiner)| visible(part).into_owned() + joiner).collect()
+}
+
 /// Several lines of somebody else's text, set off so that they cannot pass for Wicket's.
 pub fn quoted(text: &str) -> String {
     text.lines().map(|line| format!("  │ {}", visible(line))).collect::<Vec<_>>().join("\n")

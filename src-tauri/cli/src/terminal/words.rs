@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
-use wicket_core::api::Risk;
+use wicket_core::api::{Outcome, Risk};
 
 use super::Tone;
 
@@ -16,6 +16,14 @@ pub fn risk_label(risk: Risk) -> (&'static str, Tone) {
     }
 }
 
+pub fn outcome_tone(outcome: Outcome) -> Tone {
+    match outcome {
+        Outcome::Ok => Tone::Good,
+        Outcome::Waiting | Outcome::Running | Outcome::Cancelled | Outcome::NotRun => Tone::Attention,
+        Outcome::ToolError | Outcome::Failed | Outcome::TimedOut | Outcome::Unknown => Tone::Danger,
+    }
+}
+
 /// A plain enum's name as `--json` prints it, with spaces for underscores.
 pub fn word(value: impl Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().replace('_', " ")
@@ -24,6 +32,10 @@ pub fn word(value: impl Serialize) -> String {
 pub fn local_time(milliseconds: i64, zone: &TimeZone) -> String {
     let time = Timestamp::from_millisecond(milliseconds).map(|at| at.to_zoned(zone.clone()));
     time.map(|time| time.strftime("%F %T").to_string()).unwrap_or_default()
+}
+
+pub fn first_line(text: &str) -> &str {
+    text.trim().lines().next().unwrap_or_default()
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

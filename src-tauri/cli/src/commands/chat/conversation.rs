@@ -1,0 +1,135 @@
+//! The chat that a command works in, a turn at a time.
+
+use wicket_core::Host;
+use wicket_core::api::{Chat, Draft, Ending, Message, ProblemKind, Switches};
+
+use super::transcript::Transcript;
+use crate::exit::{Result, Stop};
+use crate::inbox::{Inbox, next_change};
+use crate::signals::Signals;
+use crate::terminal::warn;
+
+pub enum Turn {
+    Say(String),
+    /// Whatever takes the last turn further, given how it ended.
+    Retry,
+}
+
+pub struct Conversation<'a> {
+    host: &'a Host,
+    inbox: Inbox<'a>,
+    /// Absent until its first message.
+    chat: Option<Chat>,
+    prints_answers: bool,
+    notices_shown: Vec<String>,
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(host: &'a Host, chat: Option<Chat>, prints_answers: bool) -> Self {
+        Self { host, inbox: Inbox::new(host), chat, prints_answers, notices_shown: Vec::new() }
+    }
+
+    pub fn has_keyboard(&mut self) -> bool {
+        self.inbox.keyboard().is_some()
+    }
+
+    /// `None` when the person ends the input.
+    pub async fn read_message(&mut self) -> Option<String> {
+        self.inbox.keyboard()?.message("\n>").await
+    }
+
+    pub fn begin_anew(&mut self) {
+        self.chat = None;
+    }
+
+    pub fn introduction(&self) -> String {
+        match &self.chat {
+            Some(chat) => format!("Going on with \"{}\" on {}.", chat.title, chat.model),
+            None => format!("New chat with {}.", self.host.snapshot().chat.default_model.unwrap_or_default()),
+        }
+    }
+
+    /// With `None` it only checks that there is a model, so that nobody writes a message in vain.
+    pub async fn choose_model(&mut self, model: Option<String>) -> Result {
+        let state = self.host.snapshot().chat;
+        match (model, &mut self.chat) {
+            _ if state.providers.is_empty() => Err(Stop::usage("There is no provider of models yet.")
+                .hint("`wicket provider add NAME --kind KIND` adds one.")),
+            (Some(model), Some(chat)) => {
+                self.host.set_chat_model(chat.id, model).await?;
+                *chat = self.host.get_chat(chat.id).await?;
+                Ok(())
+            }
+            (Some(model), None) => Ok(self.host.choose_model(model).await?),
+            (None, None) if state.default_model.is_none() => Err(Stop::usage("No model has been chosen yet.")
+                .hint("Pass --model PROVIDER/MODEL. `wicket provider models NAME` lists them.")),
+            (None, _) => Ok(()),
+        }
+    }
+
+    /// Shows a turn to its end, and returns the chat and the model's new messages. A signal stops the turn.
+    pub async fn take(&mut self, turn: Turn, signals: &mut Signals) -> Result<(Chat, Vec<Message>)> {
+        let host = self.host;
+        let earlier = match &self.chat {
+            Some(chat) => host.chat_messages(chat.id, None, 1).await?.pop().map_or(0, |message| message.id),
+            None => 0,
+        };
+        let id = self.begin(turn).await?;
+        let mut transcript = Transcript::new(id, earlier, self.prints_answers);
+        let followed = signals.race(self.follow(id, &mut transcript)).await;
+        self.inbox.clear_progress();
+        if followed.is_err() {
+            host.stop_turn(id).await?;
+            transcript.break_off();
+        }
+        let chat = self.chat.insert(host.turn_finished(id).await?).clone();
+        followed?;
+        for notice in &chat.notices {
+            if !self.notices_shown.contains(notice) {
+                warn(notice);
+                self.notices_shown.push(notice.clone());
+            }
+        }
+        Ok((chat, transcript.into_messages()))
+    }
+
+    async fn begin(&mut self, turn: Turn) -> Result<i64> {
+        let host = self.host;
+        let Some(chat) = &self.chat else {
+            let Turn::Say(text) = turn else { return Err(Stop::usage("There is no turn to try again.")) };
+            return Ok(self.chat.insert(host.start_chat(None, Switches::default(), draft(text)).await?).id);
+        };
+        match (turn, &chat.ending) {
+            (Turn::Say(text), _) => host.send_message(chat.id, draft(text)).await?,
+            (Turn::Retry, Some(Ending::StepLimit { .. })) => host.continue_turn(chat.id).await?,
+            (Turn::Retry, Some(Ending::Failed { problem })) if problem.kind == ProblemKind::ContextFull => {
+                host.shorten_and_retry(chat.id).await?;
+            }
+            (Turn::Retry, _) => host.retry_turn(chat.id).await?,
+        }
+        Ok(chat.id)
+    }
+
+    /// The answer and the questions take turns on the screen, so that neither lands in the middle of the other.
+    async fn follow(&mut self, id: i64, transcript: &mut Transcript) -> Result {
+        loop {
+            let (snapshot, mut events) = self.host.subscribe();
+            let turn = snapshot.chat.turns.iter().find(|turn| turn.chat == id);
+            self.inbox.clear_progress();
+            transcript.catch_up(self.host, turn).await?;
+            if turn.is_none() {
+                return transcript.end_line().await;
+            }
+            if !snapshot.questions.is_empty() {
+                transcript.end_line().await?;
+            }
+            if !self.inbox.take_up(&snapshot).await? {
+                next_change(&mut events).await;
+            }
+        }
+    }
+}
+
+fn draft(text: String) -> Draft {
+    Draft { text }
+}
