@@ -1,71 +1,525 @@
 // Generated from the core's api module by `scripts/test types`. Do not edit.
 
-export type Answer = { kind: "allow"; scope: Scope } | { kind: "start"; allowReadOnly: boolean } | { kind: "submit"; content: string } | { kind: "proceed" } | { kind: "decline" } | { kind: "cancel" };
-export type ApiError = { code: ErrorCode; message: string; hint: string | null };
-export type Ask = { kind: "approval"; call: number; tool: string; risk: Risk; origin: Origin; reason: string; arguments: string; scopes: Array<Scope> } | { kind: "consent"; review: LaunchReview; changed: boolean } | { kind: "form"; tool: string | null; message: string; schema: string } | { kind: "link"; tool: string | null; message: string; url: string; host: string; punycode: boolean } | { kind: "link_opened"; tool: string | null; url: string; host: string };
-export type Call = { id: number; server: string; tool: string; origin: Origin; risk: Risk; verdict: Verdict; reason: string; outcome: Outcome; startedAt: number; durationMs: number | null; error: ApiError | null; progress: Progress | null };
-export type CallDetail = { call: Call; arguments: string; result: string | null };
-export type CallRequest = { server: string; tool: string; arguments: string; sendAnyway: boolean };
-export type Change = { kind: "server"; server: ServerView } | { kind: "server_removed"; name: string } | { kind: "config_problem"; problem: ApiError | null } | { kind: "question_asked"; question: Question } | { kind: "question_closed"; id: number } | { kind: "call"; call: Call } | { kind: "rules"; rules: Array<Rule> } | { kind: "log_grew"; server: string } | { kind: "store_changed" };
-export type Condition = { kind: "read_only" };
+export type Answer = { "kind": "allow", scope: Scope, } | { "kind": "start", allowReadOnly: boolean, } | { "kind": "submit", content: string, } | { "kind": "proceed" } | { "kind": "decline" } | { "kind": "cancel" };
+
+export type ApiError = { code: ErrorCode, 
+/**
+ * The cause, as a sentence. It may quote a server.
+ */
+message: string, 
+/**
+ * The next step, as a sentence.
+ */
+hint: string | null, };
+
+/**
+ * In the three kinds that a server asks, `tool` is absent when the question cannot be tied to one call.
+ */
+export type Ask = { "kind": "approval", call: number, tool: string, risk: Risk, origin: Origin, 
+/**
+ * Why it asks, as a sentence.
+ */
+reason: string, 
+/**
+ * JSON text: exactly what will be sent.
+ */
+arguments: string, 
+/**
+ * The answers on offer. Under an ask rule that is only `once`.
+ */
+scopes: Array<Scope>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, };
+
+export type Block = { "kind": "text", text: string, } | { "kind": "reasoning", text: string, } | { "kind": "tool", card: ToolCard, };
+
+export type Call = { id: number, server: string, tool: string, origin: Origin, risk: Risk, verdict: Verdict, 
+/**
+ * Why it got that verdict, as a sentence.
+ */
+reason: string, outcome: Outcome, 
+/**
+ * Milliseconds since 1970.
+ */
+startedAt: number, 
+/**
+ * From sending to the reply.
+ */
+durationMs: number | null, 
+/**
+ * Present when the call has ended without a result.
+ */
+error: ApiError | null, progress: Progress | null, };
+
+export type CallDetail = { call: Call, 
+/**
+ * JSON text.
+ */
+arguments: string, 
+/**
+ * JSON text: the MCP result object, as the server sent it.
+ */
+result: string | null, };
+
+export type CallRequest = { server: string, tool: string, 
+/**
+ * JSON text; an object.
+ */
+arguments: string, 
+/**
+ * Send arguments that break the tool's schema. Only a person may.
+ */
+sendAnyway: boolean, };
+
+export type CardState = { "kind": "pending" } | { "kind": "call", call: Call, shortened: boolean, } | { "kind": "answered", text: string, isError: boolean, };
+
+export type Change = { "kind": "server", server: ServerView, } | { "kind": "server_removed", name: string, } | { "kind": "config_problem", problem: ApiError | null, } | { "kind": "question_asked", question: Question, } | { "kind": "question_closed", id: number, } | { "kind": "call", call: Call, } | { "kind": "rules", rules: Array<Rule>, } | { "kind": "log_grew", server: string, } | { "kind": "store_changed" } | { "kind": "chat", change: ChatChange, };
+
+export type Chat = { id: number, title: string, model: string, switches: Switches, 
+/**
+ * Of its last turn, in milliseconds since 1970.
+ */
+updatedAt: number, 
+/**
+ * Summed over every request that it has made.
+ */
+usage: Usage, 
+/**
+ * Absent while a turn runs, in this process or another.
+ */
+ending: Ending | null, 
+/**
+ * What Wicket leaves out of the model's view and why, as sentences. They may quote a server or a provider.
+ */
+notices: Array<string>, };
+
+export type ChatChange = { "kind": "providers", providers: Array<Provider>, defaultModel: string | null, } | { "kind": "chat", chat: Chat, } | { "kind": "chat_removed", chat: number, } | { "kind": "phase", chat: number, phase: Phase, } | { "kind": "turn_ended", chat: number, } | { "kind": "message", chat: number, message: Message, } | { "kind": "block", chat: number, message: number, index: number, block: Block, } | { "kind": "delta", chat: number, message: number, index: number, text: string, } | { "kind": "messages_removed", chat: number, from: number, };
+
+export type ChatHit = { chat: Chat, 
+/**
+ * The words around a match, if it was in a message.
+ */
+excerpt: string | null, };
+
+export type ChatState = { providers: Array<Provider>, 
+/**
+ * What a new chat uses: the model last chosen, while its provider exists.
+ */
+defaultModel: string | null, 
+/**
+ * This process's running turns, at most one for each chat.
+ */
+turns: Array<Turn>, };
+
+/**
+ * What a model would be offered. Token counts are estimates.
+ */
+export type ChatTools = { 
+/**
+ * Those that may run: not disabled, and agreed to.
+ */
+servers: Array<ServerSwitch>, 
+/**
+ * The tools that the model can reach.
+ */
+count: number, 
+/**
+ * What tool definitions add to each request.
+ */
+tokens: number, 
+/**
+ * There are so many that the model gets a search tool instead of their definitions.
+ */
+searching: boolean, };
+
+export type Condition = { "kind": "read_only" };
+
+/**
+ * What the person sends.
+ */
+export type Draft = { text: string, };
+
 export type Effect = "allow" | "ask" | "deny";
+
+export type Ending = { "kind": "answered" } | { "kind": "stopped" } | { "kind": "step_limit", steps: number, } | { "kind": "failed", problem: Problem, };
+
+/**
+ * What a caller may branch on.
+ */
 export type ErrorCode = "invalid" | "refused" | "consent_missing" | "unreachable" | "timed_out" | "cancelled" | "server" | "config" | "other";
-export type Event = { seq: number; change: Change };
-export type Failure = { step: Step; error: ApiError; exitCode: number | null; stderr: Array<string> };
-export type FieldError = { path: string; message: string };
-export type Launch = ({ transport: "stdio" } & Program) | ({ transport: "http" } & Remote);
-export type LaunchReview = { launch: Launch; line: string; variables: Array<string>; secrets: Array<string> };
-export type LogLine = { number: number; at: number; source: LogSource; text: string };
+
+export type Event = { 
+/**
+ * One more than the last. After a gap, subscribe again.
+ */
+seq: number, change: Change, };
+
+export type Failure = { step: Step, error: ApiError, exitCode: number | null, 
+/**
+ * The last lines that the program wrote to stderr.
+ */
+stderr: Array<string>, };
+
+/**
+ * One way in which a value breaks its schema.
+ */
+export type FieldError = { 
+/**
+ * A JSON Pointer to the field; a missing field is named itself. Empty means the whole value.
+ */
+path: string, message: string, };
+
+export type KeyDraft = { "kind": "none" } | { "kind": "keep" } | { "kind": "keychain", value: string, } | { "kind": "variable", name: string, };
+
+export type KeySource = { "kind": "none" } | { "kind": "keychain" } | { "kind": "variable", name: string, };
+
+/**
+ * The settings that a person consents to.
+ */
+export type Launch = { "transport": "stdio" } & Program | { "transport": "http" } & Remote;
+
+/**
+ * Launch settings, with what a person needs in order to judge them.
+ */
+export type LaunchReview = { launch: Launch, 
+/**
+ * The command and its arguments as one quoted line, or the URL.
+ */
+line: string, 
+/**
+ * The environment variables whose values the server will receive through `${...}`.
+ */
+variables: Array<string>, 
+/**
+ * Likewise for `${secret:...}`.
+ */
+secrets: Array<string>, };
+
+export type LogLine = { 
+/**
+ * Counts up from 1. A gap means that older lines were dropped.
+ */
+number: number, 
+/**
+ * Milliseconds since 1970.
+ */
+at: number, source: LogSource, text: string, };
+
 export type LogSource = "stderr" | "stdout" | "wicket";
+
+/**
+ * What the person sent, or one step of the model's with the calls that it made.
+ */
+export type Message = { 
+/**
+ * Later messages have higher ids, and no id is used twice.
+ */
+id: number, role: Role, blocks: Array<Block>, state: MessageState, 
+/**
+ * The model that wrote it.
+ */
+model: string | null, 
+/**
+ * Of the request that it answers, if the provider said. `input` is how full the context was.
+ */
+usage: Usage | null, 
+/**
+ * Milliseconds since 1970.
+ */
+createdAt: number, };
+
+export type MessageState = "streaming" | "complete" | "partial";
+
+/**
+ * Who makes a call. The entry point sets it; no payload can.
+ */
 export type Origin = "person" | "chat";
+
 export type Outcome = "waiting" | "running" | "ok" | "tool_error" | "failed" | "cancelled" | "timed_out" | "not_run" | "unknown";
-export type Pasted = { servers: Array<ServerDraft>; skipped: Array<Skipped> };
-export type Program = { command: string; args: Array<string>; env: Record<string, string>; cwd: string | null };
-export type Progress = { progress: number; total: number | null; message: string | null };
-export type Question = { id: number; server: string; ask: Ask };
-export type Remote = { url: string; headers: Record<string, string> };
+
+export type Pasted = { servers: Array<ServerDraft>, skipped: Array<Skipped>, };
+
+export type Phase = { "kind": "preparing" } | { "kind": "answering" } | { "kind": "calling" } | { "kind": "waiting", problem: Problem, retryAt: number, };
+
+/**
+ * Why a turn cannot go on. The person's message is stored already, and `retry_turn` is always open.
+ */
+export type Problem = { kind: ProblemKind, 
+/**
+ * The cause, as a sentence. It may quote the provider.
+ */
+message: string, 
+/**
+ * The next step, as a sentence.
+ */
+hint: string, };
+
+export type ProblemKind = "key" | "model" | "rate_limit" | "overloaded" | "unreachable" | "cut" | "output_limit" | "context_full" | "other";
+
+export type Program = { command: string, args: Array<string>, env: Record<string, string>, 
+/**
+ * The person's home folder when unset.
+ */
+cwd: string | null, };
+
+export type Progress = { progress: number, total: number | null, message: string | null, };
+
+export type Provider = { name: string, kind: ProviderKind, baseUrl: string, key: KeySource, 
+/**
+ * As `PROVIDER/MODEL`, from the last `list_models`. Models that are not listed can be used too.
+ */
+models: Array<string>, };
+
+export type ProviderDraft = { 
+/**
+ * Letters, digits, `.`, `_` and `-`.
+ */
+name: string, kind: ProviderKind, 
+/**
+ * The kind's own service when absent or empty.
+ */
+baseUrl: string | null, key: KeyDraft, };
+
+export type ProviderKind = "anthropic" | "openai" | "openai-compatible" | "gemini" | "ollama";
+
+export type Question = { id: number, server: string, ask: Ask, };
+
+export type Remote = { url: string, headers: Record<string, string>, };
+
+/**
+ * What a tool's hints claim. `Undeclared` is treated as destructive.
+ */
 export type Risk = "read_only" | "writes" | "destructive" | "undeclared";
-export type Rule = { id: number; effect: Effect; server: string; tool: string | null; origin: Origin | null; conditions: Array<Condition>; expiresAt: number | null; definitionHash: string | null; paused: boolean; broken: boolean; createdAt: number };
-export type RunStart = { kind: "started"; call: number } | { kind: "invalid"; errors: Array<FieldError> };
+
+export type Role = "user" | "assistant";
+
+export type Rule = { id: number, effect: Effect, server: string, 
+/**
+ * Every tool of the server when absent.
+ */
+tool: string | null, 
+/**
+ * Every origin when absent.
+ */
+origin: Origin | null, conditions: Array<Condition>, 
+/**
+ * Milliseconds since 1970.
+ */
+expiresAt: number | null, 
+/**
+ * When present, the rule holds only while the tool's definition has this hash.
+ */
+definitionHash: string | null, 
+/**
+ * An allow rule made for another command or URL than the server has now. It allows nothing.
+ */
+paused: boolean, 
+/**
+ * The stored rule cannot be read. It refuses every call that it might cover.
+ */
+broken: boolean, createdAt: number, };
+
+export type RunStart = { "kind": "started", call: number, } | { "kind": "invalid", errors: Array<FieldError>, };
+
+/**
+ * How far an approval reaches.
+ */
 export type Scope = "once" | "tool" | "own_runs";
-export type ServerDraft = { name: string; entry: ServerEntry; review: LaunchReview };
-export type ServerEntry = { launch: Launch; timeout: number | null; startTimeout: number | null; disabled: boolean };
-export type ServerFacts = { protocolVersion: string; name: string | null; version: string | null };
-export type ServerState = { kind: "off" } | { kind: "needs_consent" } | { kind: "starting"; step: Step } | { kind: "ready" } | { kind: "restarting"; failure: Failure; retryAt: number } | { kind: "failed"; failure: Failure };
-export type ServerView = { name: string; entry: ServerEntry | null; review: LaunchReview | null; state: ServerState; facts: ServerFacts | null; toolCount: number | null; catalogRevision: number };
-export type Skipped = { name: string; reason: string };
-export type Snapshot = { seq: number; configPath: string; configProblem: ApiError | null; servers: Array<ServerView>; questions: Array<Question>; calls: Array<Call>; rules: Array<Rule> };
+
+/**
+ * A server that has been read but not saved.
+ */
+export type ServerDraft = { 
+/**
+ * Not taken by any configured server.
+ */
+name: string, entry: ServerEntry, review: LaunchReview, };
+
+/**
+ * One entry of `mcp.json`, with its `${...}` references unresolved.
+ */
+export type ServerEntry = { launch: Launch, 
+/**
+ * Seconds that a call may go without a reply or progress; 300 when unset.
+ */
+timeout: number | null, 
+/**
+ * Seconds that a start may take; 120 when unset.
+ */
+startTimeout: number | null, disabled: boolean, };
+
+/**
+ * What a server says of itself.
+ */
+export type ServerFacts = { protocolVersion: string, name: string | null, version: string | null, };
+
+export type ServerState = { "kind": "off" } | { "kind": "needs_consent" } | { "kind": "starting", step: Step, } | { "kind": "ready" } | { "kind": "restarting", failure: Failure, retryAt: number, } | { "kind": "failed", failure: Failure, };
+
+export type ServerSwitch = { name: string, on: boolean, 
+/**
+ * Of its tools that are on and not denied, whether or not the server is on.
+ */
+tokens: number, tools: Array<ToolSwitch>, };
+
+export type ServerView = { name: string, 
+/**
+ * Absent when the entry in `mcp.json` cannot be read; `state` then says why.
+ */
+entry: ServerEntry | null, review: LaunchReview | null, state: ServerState, 
+/**
+ * From the last handshake.
+ */
+facts: ServerFacts | null, 
+/**
+ * Absent until the server has been listed once.
+ */
+toolCount: number | null, 
+/**
+ * Changes whenever the tools do.
+ */
+catalogRevision: number, };
+
+export type Skipped = { name: string, reason: string, };
+
+export type Snapshot = { 
+/**
+ * The number of the last event that this includes.
+ */
+seq: number, configPath: string, 
+/**
+ * Why `mcp.json` cannot be read. The servers from its last good reading stay.
+ */
+configProblem: ApiError | null, servers: Array<ServerView>, 
+/**
+ * Oldest first.
+ */
+questions: Array<Question>, 
+/**
+ * This process's calls, oldest first: all in flight, and the latest that ended.
+ */
+calls: Array<Call>, rules: Array<Rule>, chat: ChatState, };
+
+/**
+ * The stages of a start, in order. A remote server has no `Find` or `Start`.
+ */
 export type Step = "setup" | "find" | "start" | "handshake" | "list" | "run";
-export type ToolDetail = { summary: ToolSummary; inputSchema: string; definition: string };
-export type ToolHit = { server: string; tool: ToolSummary };
-export type ToolList = { tools: Array<ToolSummary>; notices: Array<string> };
-export type ToolSummary = { name: string; title: string | null; description: string; risk: Risk };
+
+/**
+ * What is switched off in a chat. Everything else is on, servers added later included.
+ */
+export type Switches = { serversOff: Array<string>, toolsOff: Array<ToolName>, };
+
+export type ToolCard = { 
+/**
+ * Absent for Wicket's own tools, and for a name that no tool has.
+ */
+server: string | null, 
+/**
+ * The real tool's name, also when the model reached it through `call_tool`.
+ */
+tool: string, 
+/**
+ * As the model wrote them: JSON text, unless they are unfinished or wrong.
+ */
+arguments: string, state: CardState, };
+
+export type ToolDetail = { summary: ToolSummary, 
+/**
+ * JSON text; always an object.
+ */
+inputSchema: string, 
+/**
+ * JSON text, as the server sent it.
+ */
+definition: string, };
+
+export type ToolHit = { server: string, tool: ToolSummary, };
+
+export type ToolList = { tools: Array<ToolSummary>, 
+/**
+ * What was left out of the list, and why.
+ */
+notices: Array<string>, };
+
+export type ToolName = { server: string, tool: string, };
+
+export type ToolSummary = { name: string, title: string | null, description: string, risk: Risk, };
+
+export type ToolSwitch = { name: string, risk: Risk, 
+/**
+ * Its own switch, whatever its server's is.
+ */
+on: boolean, 
+/**
+ * A rule denies it, so the model is not told of it.
+ */
+denied: boolean, tokens: number, };
+
+export type Turn = { chat: number, phase: Phase, 
+/**
+ * The turn's latest message, with every delta so far. It is newer than the copy in `chat_messages`.
+ */
+message: Message | null, };
+
+/**
+ * Tokens, as the provider counts them.
+ */
+export type Usage = { 
+/**
+ * Cached ones included.
+ */
+input: number, cached: number, 
+/**
+ * Reasoning included.
+ */
+output: number, };
+
 export type Verdict = "asked" | "allowed" | "approved" | "denied" | "refused";
 
 export type Commands = {
-  read_pasted: { args: { text: string }; reply: Pasted };
+  read_pasted: { args: { text: string, }; reply: Pasted };
   sample_server: { args: Record<symbol, never>; reply: ServerDraft };
-  review_launch: { args: { launch: Launch }; reply: LaunchReview };
-  add_server: { args: { name: string; entry: ServerEntry; allowReadOnly: boolean }; reply: null };
-  update_server: { args: { name: string; newName: string; entry: ServerEntry }; reply: null };
-  remove_server: { args: { name: string }; reply: null };
-  start_server: { args: { name: string }; reply: null };
-  stop_server: { args: { name: string }; reply: null };
-  restart_server: { args: { name: string }; reply: null };
-  server_log: { args: { server: string; after: number }; reply: Array<LogLine> };
-  list_tools: { args: { server: string }; reply: ToolList };
-  get_tool: { args: { server: string; tool: string }; reply: ToolDetail };
-  search_tools: { args: { query: string; limit: number }; reply: Array<ToolHit> };
-  check_arguments: { args: { server: string; tool: string; arguments: string }; reply: Array<FieldError> };
-  run_tool: { args: { request: CallRequest }; reply: RunStart };
-  cancel_call: { args: { id: number }; reply: null };
-  get_call: { args: { id: number }; reply: CallDetail };
-  activity: { args: { before: number | null; limit: number }; reply: Array<Call> };
-  answer: { args: { id: number; answer: Answer }; reply: Array<FieldError> };
-  add_rule: { args: { effect: Effect; server: string; tool: string | null }; reply: Rule };
-  remove_rule: { args: { id: number }; reply: null };
-  remember: { args: { key: string; value: string | null }; reply: null };
-  recall: { args: { key: string }; reply: string | null };
-  open_link: { args: { url: string }; reply: null };
-  save_file: { args: { suggestedName: string; base64: string }; reply: boolean };
+  review_launch: { args: { launch: Launch, }; reply: LaunchReview };
+  add_server: { args: { name: string, entry: ServerEntry, allowReadOnly: boolean, }; reply: null };
+  update_server: { args: { name: string, newName: string, entry: ServerEntry, }; reply: null };
+  remove_server: { args: { name: string, }; reply: null };
+  start_server: { args: { name: string, }; reply: null };
+  stop_server: { args: { name: string, }; reply: null };
+  restart_server: { args: { name: string, }; reply: null };
+  server_log: { args: { server: string, after: number, }; reply: Array<LogLine> };
+  list_tools: { args: { server: string, }; reply: ToolList };
+  get_tool: { args: { server: string, tool: string, }; reply: ToolDetail };
+  search_tools: { args: { query: string, limit: number, }; reply: Array<ToolHit> };
+  check_arguments: { args: { server: string, tool: string, arguments: string, }; reply: Array<FieldError> };
+  run_tool: { args: { request: CallRequest, }; reply: RunStart };
+  cancel_call: { args: { id: number, }; reply: null };
+  get_call: { args: { id: number, }; reply: CallDetail };
+  activity: { args: { before: number | null, limit: number, }; reply: Array<Call> };
+  answer: { args: { id: number, answer: Answer, }; reply: Array<FieldError> };
+  add_rule: { args: { effect: Effect, server: string, tool: string | null, }; reply: Rule };
+  remove_rule: { args: { id: number, }; reply: null };
+  remember: { args: { key: string, value: string | null, }; reply: null };
+  recall: { args: { key: string, }; reply: string | null };
+  open_link: { args: { url: string, }; reply: null };
+  save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
+  add_provider: { args: { draft: ProviderDraft, }; reply: null };
+  update_provider: { args: { draft: ProviderDraft, }; reply: null };
+  remove_provider: { args: { name: string, }; reply: null };
+  list_models: { args: { provider: string, }; reply: Array<string> };
+  find_local_providers: { args: Record<symbol, never>; reply: Array<Provider> };
+  choose_model: { args: { model: string, }; reply: null };
+  list_chats: { args: { query: string, offset: number, limit: number, }; reply: Array<ChatHit> };
+  get_chat: { args: { chat: number, }; reply: Chat };
+  chat_messages: { args: { chat: number, before: number | null, limit: number, }; reply: Array<Message> };
+  rename_chat: { args: { chat: number, title: string, }; reply: null };
+  delete_chat: { args: { chat: number, }; reply: null };
+  export_chat: { args: { chat: number, }; reply: string };
+  chat_tools: { args: { switches: Switches, }; reply: ChatTools };
+  set_chat_switches: { args: { chat: number, switches: Switches, }; reply: null };
+  set_chat_model: { args: { chat: number, model: string, }; reply: null };
+  start_chat: { args: { model: string | null, switches: Switches, draft: Draft, }; reply: Chat };
+  send_message: { args: { chat: number, draft: Draft, }; reply: null };
+  resend_message: { args: { chat: number, message: number, draft: Draft, }; reply: null };
+  retry_turn: { args: { chat: number, }; reply: null };
+  continue_turn: { args: { chat: number, }; reply: null };
+  shorten_and_retry: { args: { chat: number, }; reply: null };
+  stop_turn: { args: { chat: number, }; reply: null };
 };

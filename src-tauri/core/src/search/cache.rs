@@ -47,8 +47,6 @@ mod tests {
 
     use super::*;
     use crate::api::ServerFacts;
-    use crate::board::Board;
-    use crate::inbox::Inbox;
     use crate::servers::Context;
     use crate::store::{Store, StoredCatalog};
     use crate::{Desktop, Home};
@@ -81,8 +79,7 @@ mod tests {
         let home = Home::at(folder.path()).unwrap();
         home.create().unwrap();
         let (store, board) = (Store::open(&home).await.unwrap(), Arc::new(Board::new(String::new())));
-        let inbox = Arc::new(Inbox::new(board.clone(), Arc::new(NoDesktop)));
-        let context = Arc::new(Context::new(home, board, store, inbox));
+        let context = Arc::new(Context::new(home, store, Arc::new(NoDesktop)));
         let (servers, cache) = (Servers::new(context.clone()), Cache::default());
 
         let steps: [&[(&str, &str)]; 4] = [
