@@ -1,8 +1,9 @@
 // The card that shows a tool's result: how it ended, its views, and Find, Copy and Save.
 
-import { type ReactElement, useEffect, useMemo, useRef, useState } from "react";
+import { type ReactElement, useMemo, useRef, useState } from "react";
 import { Tab, TabList, TabPanel, Tabs } from "react-aria-components";
 import { Button } from "../Button";
+import { CopyButton } from "../CopyButton";
 import { JsonTree } from "../json-view/JsonTree";
 import { type Listing, listJson } from "../json-view/listing";
 import type { Handlers } from "./BlockHead";
@@ -125,31 +126,5 @@ export function ResultView({ result, durationMs, ...handlers }: Props): ReactEle
         </TabPanel>
       </Tabs>
     </section>
-  );
-}
-
-const NOTICE_MS = 2000;
-
-function CopyButton({ text }: { text: string }): ReactElement {
-  const [outcome, setOutcome] = useState<"Copied" | "Could not copy">();
-  useEffect(() => {
-    if (!outcome) return;
-    const timer = setTimeout(() => setOutcome(undefined), NOTICE_MS);
-    return () => clearTimeout(timer);
-  }, [outcome]);
-
-  async function copy(): Promise<void> {
-    try {
-      await navigator.clipboard.writeText(text);
-      setOutcome("Copied");
-    } catch {
-      setOutcome("Could not copy");
-    }
-  }
-
-  return (
-    <Button variant="quiet" size="small" isDisabled={text === ""} onPress={copy}>
-      <span aria-live="polite">{outcome ?? "Copy"}</span>
-    </Button>
   );
 }

@@ -1,0 +1,18 @@
+import { render, screen } from "@testing-library/react";
+import { expect, test } from "vitest";
+import { Markdown } from "./Markdown";
+import { sections } from "./sections";
+
+test("HTML, images and links of any scheme make no element that loads or navigates", async () => {
+  const text = "**bold** <img src=x> ![cat](https://a.test/c.png) [run](javascript:alert(1)) [site](https://a.test)";
+  const { container } = render(<Markdown text={text} />);
+  await screen.findByText("bold", undefined, { timeout: 50_000 });
+  expect(container.querySelector("img, a, [href], [src]")).toBeNull();
+  expect(container.textContent).toContain("<img src=x>");
+  expect(screen.getAllByRole("link").map((link) => link.textContent)).toEqual(["Image: cat", "site"]);
+});
+
+test("sections end between blocks, and never inside fenced code or a list's item", () => {
+  const pieces = ["One\n\n", "````md\n```\n\nstill code\n````\n\n", "- item\n\n  more of it\n\n", "```\nopen\n\nend"];
+  expect(sections(pieces.join(""))).toEqual(pieces);
+});

@@ -1,0 +1,3 @@
+// Markdown from a model or a server.
+
+export { Markdown } from "./Markdown";
