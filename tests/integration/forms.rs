@@ -43,7 +43,8 @@ async fn a_form_names_its_server_and_every_field_type_reaches_it(wire: Wire) {
     let Ask::Form { tool, message, schema } = question.ask else { panic!("{question:?}") };
     assert_eq!((question.server.as_str(), tool.as_deref(), message.as_str()), (SERVER, Some("elicit"), "Who are you?"));
     assert_eq!(schema, every_field_type().to_string());
-    assert_eq!(rig.activity(None, 10, None).await.unwrap().len(), 1, "all rounds are one call");
+    let kinds: Vec<CallKind> = rig.activity(None, 10, None).await.unwrap().iter().map(|entry| entry.kind).collect();
+    assert_eq!(kinds, [CallKind::Elicitation, CallKind::Call], "all rounds are one call");
 }
 
 test_on!(stdio: wrong_values_are_named_and_never_sent_and_defaults_fill_the_gaps);

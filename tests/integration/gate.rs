@@ -1,5 +1,6 @@
 //! Who may run what. Each verdict is checked against the calls that the server really received.
 
+use crate::safeguards::{attempt, rule};
 use crate::support::*;
 
 const ONCE: Answer = Answer::Allow { scope: Scope::Once };
@@ -8,30 +9,8 @@ async fn rig() -> Rig {
     Rig::new(Wire::LegacyStdio).await
 }
 
-async fn rule(rig: &Rig, effect: Effect, tool: Option<&str>) -> Rule {
-    rig.add_rule(effect, SERVER.into(), tool.map(String::from)).await.unwrap()
-}
-
-/// Runs a tool and denies it if asked. The verdict is `Allowed`, `Denied` after a question, or `Refused`.
 async fn verdict_of(rig: &Rig, tool: &str) -> Verdict {
-    let received = || rig.journal().calls(tool).len();
-    let before = received();
-    let call = rig.begin(SERVER, tool, "{}").await;
-    let detail = tokio::select! {
-        biased;
-        _ = rig.question() => {
-            rig.reply(Answer::Decline).await;
-            rig.end(call).await
-        }
-        detail = rig.end(call) => detail,
-    };
-    let is_allowed = detail.call.verdict == Verdict::Allowed;
-    if !is_allowed {
-        assert_eq!(call_error(&detail, Outcome::NotRun).code, ErrorCode::Refused);
-    }
-    assert_eq!(received() - before, usize::from(is_allowed), "{detail:#?}");
-    assert!(!detail.call.reason.is_empty());
-    detail.call.verdict
+    attempt(rig, tool, "{}").await.verdict
 }
 
 #[tokio::test]
@@ -92,7 +71,7 @@ async fn an_approval_shows_the_call_sends_nothing_until_allowed_and_holds_once()
     let Ask::Approval { call: asked, tool, risk, origin, arguments, scopes, .. } = question.ask else { panic!() };
     assert_eq!((asked, tool.as_str(), risk, origin), (call, "destroy", Risk::Destructive, Origin::Person));
     assert_eq!((question.server.as_str(), arguments.as_str()), (SERVER, r#"{"text":"everything"}"#));
-    assert_eq!(scopes, [Scope::Once, Scope::Tool, Scope::OwnRuns]);
+    assert_eq!(scopes, [Scope::Once, Scope::Hour, Scope::Tool, Scope::OwnRuns]);
     let waiting = rig.get_call(call).await.unwrap().call;
     assert_eq!((waiting.verdict, waiting.outcome), (Verdict::Asked, Outcome::Waiting));
     rig.assert_works().await;

@@ -20,6 +20,7 @@ mod lists;
 mod orphans;
 mod paste;
 mod real_servers;
+mod safeguards;
 mod shared_home;
 mod support;
 mod todo;

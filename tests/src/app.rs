@@ -112,6 +112,10 @@ impl App {
         self.add_server(name.into(), entry.into(), false, None).await.unwrap();
     }
 
+    pub async fn add_rule(&self, effect: Effect, server: String, tool: Option<String>) -> Result<Rule> {
+        self.save_rule(RuleDraft::plain(effect, server, tool), None).await
+    }
+
     /// Adds a server and waits until it is ready.
     pub async fn serve(&self, name: &str, entry: impl Into<ServerEntry>) -> ServerView {
         self.add(name, entry).await;

@@ -1,6 +1,19 @@
 // Generated from the core's api module by `scripts/test types`. Do not edit.
 
-export type Answer = { "kind": "allow", scope: Scope, } | { "kind": "start", allowReadOnly: boolean, } | { "kind": "submit", content: string, } | { "kind": "proceed" } | { "kind": "decline" } | { "kind": "cancel" };
+/**
+ * Whatever is set must match.
+ */
+export type ActivityFilter = { 
+/**
+ * Words that are all in the server, tool, reason or arguments.
+ */
+query?: string, id?: number, kind?: CallKind, server?: string, tool?: string, origin?: Origin, verdict?: Verdict, outcome?: Outcome, 
+/**
+ * Milliseconds since 1970.
+ */
+olderThan?: number, };
+
+export type Answer = { "kind": "allow", scope: Scope, } | { "kind": "allow_edited", arguments: string, } | { "kind": "deny", reason: string, } | { "kind": "start", allowReadOnly: boolean, } | { "kind": "submit", content: string, } | { "kind": "proceed" } | { "kind": "decline" } | { "kind": "cancel" };
 
 export type ApiError = { code: ErrorCode, 
 /**
@@ -13,9 +26,13 @@ message: string,
 hint: string | null, };
 
 /**
- * In the three kinds that a server asks, `tool` is absent when the question cannot be tied to one call.
+ * Where it is optional, `tool` is absent when the question cannot be tied to one call.
  */
 export type Ask = { "kind": "approval", call: number, tool: string, risk: Risk, origin: Origin, 
+/**
+ * The title of the chat that asks.
+ */
+asker: string | null, 
 /**
  * Why it asks, as a sentence.
  */
@@ -27,15 +44,47 @@ arguments: string,
 /**
  * The answers on offer. Under an ask rule that is only `once`.
  */
-scopes: Array<Scope>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, };
+scopes: Array<Scope>, 
+/**
+ * The conditions that the scopes `folder` and `equals` stand for.
+ */
+folderRule: Array<Condition>, equalsRule: Array<Condition>, 
+/**
+ * JSON text, for editing the arguments.
+ */
+schema: string, 
+/**
+ * How the tool differs from the definition that was accepted.
+ */
+change: ToolChange | null, 
+/**
+ * The other servers whose data is in the chat, and could leave through this tool.
+ */
+exposed: Array<string>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, };
 
 export type Block = { "kind": "text", text: string, } | { "kind": "reasoning", text: string, } | { "kind": "tool", card: ToolCard, };
 
-export type Call = { id: number, server: string, tool: string, origin: Origin, risk: Risk, verdict: Verdict, 
+export type Call = { id: number, kind: CallKind, server: string, 
+/**
+ * For a server's question, the tool that was running; empty if that is not known.
+ */
+tool: string, origin: Origin, 
+/**
+ * The chat whose model made the call.
+ */
+chat: number | null, risk: Risk, verdict: Verdict, 
 /**
  * Why it got that verdict, as a sentence.
  */
-reason: string, outcome: Outcome, 
+reason: string, 
+/**
+ * The rule that allowed it, refused it or had it asked.
+ */
+rule: number | null, 
+/**
+ * The person changed its arguments before allowing it.
+ */
+edited: boolean, outcome: Outcome, 
 /**
  * Milliseconds since 1970.
  */
@@ -47,7 +96,15 @@ durationMs: number | null,
 /**
  * Present when the call has ended without a result.
  */
-error: ApiError | null, progress: Progress | null, };
+error: ApiError | null, progress: Progress | null, 
+/**
+ * The server's id for it, if it ran as a task.
+ */
+task: string | null, 
+/**
+ * How its result breaks the tool's `outputSchema`.
+ */
+outputProblems: Array<FieldError>, };
 
 export type CallDetail = { call: Call, 
 /**
@@ -58,6 +115,11 @@ arguments: string,
  * JSON text: the MCP result object, as the server sent it.
  */
 result: string | null, };
+
+/**
+ * For a server's question, `arguments` is its request and `result` our answer, and `risk` means nothing.
+ */
+export type CallKind = "call" | "sampling" | "elicitation";
 
 export type CallRequest = { server: string, tool: string, 
 /**
@@ -71,7 +133,7 @@ sendAnyway: boolean, };
 
 export type CardState = { "kind": "pending" } | { "kind": "call", call: Call, shortened: boolean, } | { "kind": "answered", text: string, isError: boolean, };
 
-export type Change = { "kind": "server", server: ServerView, } | { "kind": "server_removed", name: string, } | { "kind": "config_problem", problem: ApiError | null, } | { "kind": "question_asked", question: Question, } | { "kind": "question_closed", id: number, } | { "kind": "call", call: Call, } | { "kind": "rules", rules: Array<Rule>, } | { "kind": "log_grew", server: string, } | { "kind": "store_changed" } | { "kind": "chat", change: ChatChange, };
+export type Change = { "kind": "server", server: ServerView, } | { "kind": "server_removed", name: string, } | { "kind": "config_problem", problem: ApiError | null, } | { "kind": "question_asked", question: Question, } | { "kind": "question_closed", id: number, } | { "kind": "call", call: Call, } | { "kind": "rules", rules: Array<Rule>, } | { "kind": "safeguards", safeguards: Safeguards, } | { "kind": "calls_deleted", ids: Array<number>, } | { "kind": "log_grew", server: string, } | { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "chat", change: ChatChange, };
 
 export type Chat = { id: number, title: string, model: string, switches: Switches, 
 /**
@@ -130,7 +192,12 @@ tokens: number,
  */
 searching: boolean, };
 
-export type Condition = { "kind": "read_only" };
+/**
+ * A `key` names an argument, with dots for nested ones. It reaches every item of a list on its way.
+ *
+ * When Wicket cannot tell whether a condition holds, an allow rule does not apply and an ask or deny rule does.
+ */
+export type Condition = { "kind": "read_only" } | { "kind": "equals", key: string, value: string, } | { "kind": "inside", key: string, folder: string, } | { "kind": "no_other_paths" };
 
 /**
  * What the person sends.
@@ -144,7 +211,7 @@ export type Ending = { "kind": "answered" } | { "kind": "stopped" } | { "kind": 
 /**
  * What a caller may branch on.
  */
-export type ErrorCode = "invalid" | "refused" | "consent_missing" | "unreachable" | "timed_out" | "cancelled" | "server" | "config" | "other";
+export type ErrorCode = "invalid" | "refused" | "consent_missing" | "sign_in_needed" | "client_needed" | "keychain" | "unreachable" | "timed_out" | "cancelled" | "server" | "config" | "other";
 
 export type Event = { 
 /**
@@ -166,6 +233,39 @@ export type FieldError = {
  * A JSON Pointer to the field; a missing field is named itself. Empty means the whole value.
  */
 path: string, message: string, };
+
+export type Hook = { id: number, 
+/**
+ * A name or a pattern, as in a rule.
+ */
+server: string, tool: string | null, 
+/**
+ * Run by the system's shell.
+ */
+command: string, 
+/**
+ * Seconds, after which it refuses.
+ */
+timeout: number, };
+
+/**
+ * A command of the person's that sees each matching call first, and can refuse it.
+ */
+export type HookDraft = { 
+/**
+ * A name or a pattern, as in a rule.
+ */
+server: string, tool: string | null, 
+/**
+ * Run by the system's shell.
+ */
+command: string, 
+/**
+ * Seconds, after which it refuses.
+ */
+timeout: number, };
+
+export type Kept = "keychain" | "memory" | "lost";
 
 export type KeyDraft = { "kind": "none" } | { "kind": "keep" } | { "kind": "keychain", value: string, } | { "kind": "variable", name: string, };
 
@@ -191,7 +291,11 @@ variables: Array<string>,
 /**
  * Likewise for `${secret:...}`.
  */
-secrets: Array<string>, };
+secrets: Array<string>, 
+/**
+ * Where values look like credentials. Saving moves those to the keychain, unless told otherwise.
+ */
+credentials: Array<Slot>, };
 
 export type LogLine = { 
 /**
@@ -229,9 +333,38 @@ createdAt: number, };
 export type MessageState = "streaming" | "complete" | "partial";
 
 /**
+ * With nothing set, Wicket discovers the issuer and registers itself there.
+ */
+export type OAuth = { clientId: string | null, clientSecret: string | null, 
+/**
+ * In place of those that the server suggests.
+ */
+scopes: Array<string>, 
+/**
+ * On loopback, exactly as registered.
+ */
+redirectUri: string | null, 
+/**
+ * The only issuer that the server may name.
+ */
+issuer: string | null, 
+/**
+ * Sign in as the client itself, with no person.
+ */
+clientCredentials: boolean, 
+/**
+ * In PEM, for client credentials by signed JWT.
+ */
+privateKey: string | null, 
+/**
+ * RS256 when unset.
+ */
+signingAlgorithm: string | null, };
+
+/**
  * Who makes a call. The entry point sets it; no payload can.
  */
-export type Origin = "person" | "chat";
+export type Origin = "person" | "chat" | "server";
 
 export type Outcome = "waiting" | "running" | "ok" | "tool_error" | "failed" | "cancelled" | "timed_out" | "not_run" | "unknown";
 
@@ -282,7 +415,7 @@ export type ProviderKind = "anthropic" | "openai" | "openai-compatible" | "gemin
 
 export type Question = { id: number, server: string, ask: Ask, };
 
-export type Remote = { url: string, headers: Record<string, string>, };
+export type Remote = { url: string, headers: Record<string, string>, oauth: OAuth, };
 
 /**
  * What a tool's hints claim. `Undeclared` is treated as destructive.
@@ -291,9 +424,38 @@ export type Risk = "read_only" | "writes" | "destructive" | "undeclared";
 
 export type Role = "user" | "assistant";
 
-export type Rule = { id: number, effect: Effect, server: string, 
+export type Rule = { id: number, effect: Effect, server: string, tool: string | null, origin: Origin | null, 
 /**
- * Every tool of the server when absent.
+ * Narrows the origin to one chat. The rule ends with it.
+ */
+chat: number | null, conditions: Array<Condition>, expiresAt: number | null, 
+/**
+ * When present, the rule holds only while the tool's definition has this hash.
+ */
+definitionHash: string | null, 
+/**
+ * An allow rule made for another command or URL than the server has now. It allows nothing until saved again.
+ */
+paused: boolean, 
+/**
+ * The stored rule cannot be read. It refuses every call that it might cover.
+ */
+broken: boolean, createdAt: number, 
+/**
+ * When it last decided a call.
+ */
+lastUsedAt: number | null, };
+
+/**
+ * What a person says a rule should be.
+ */
+export type RuleDraft = { effect: Effect, 
+/**
+ * A name, or a pattern with `*` and `?`. An allow rule covers only the servers that match it when it is saved.
+ */
+server: string, 
+/**
+ * Likewise. Every tool of the server when absent.
  */
 tool: string | null, 
 /**
@@ -303,26 +465,36 @@ origin: Origin | null, conditions: Array<Condition>,
 /**
  * Milliseconds since 1970.
  */
-expiresAt: number | null, 
-/**
- * When present, the rule holds only while the tool's definition has this hash.
- */
-definitionHash: string | null, 
-/**
- * An allow rule made for another command or URL than the server has now. It allows nothing.
- */
-paused: boolean, 
-/**
- * The stored rule cannot be read. It refuses every call that it might cover.
- */
-broken: boolean, createdAt: number, };
+expiresAt: number | null, };
 
 export type RunStart = { "kind": "started", call: number, } | { "kind": "invalid", errors: Array<FieldError>, };
 
+export type Safeguards = { hooks: Array<Hook>, unaccepted: Array<Unaccepted>, };
+
 /**
- * How far an approval reaches.
+ * How far an approval reaches. Each covers only the origin that asked, and a tool only while it stays the same.
  */
-export type Scope = "once" | "tool" | "own_runs";
+export type Scope = "once" | "chat" | "hour" | "folder" | "equals" | "tool" | "read_only" | "own_runs";
+
+export type SecretView = { name: string, 
+/**
+ * The servers that may receive it. With none, the first to ask for it becomes its owner.
+ */
+servers: Array<string>, kept: Kept, 
+/**
+ * Milliseconds since 1970.
+ */
+updatedAt: number, };
+
+export type SecretsState = { 
+/**
+ * Why the keychain cannot be used. Meanwhile the app holds new secrets in memory.
+ */
+keychainProblem: ApiError | null, secrets: Array<SecretView>, 
+/**
+ * The servers that have a login to sign out of.
+ */
+signedIn: Array<string>, };
 
 /**
  * A server that has been read but not saved.
@@ -351,7 +523,7 @@ startTimeout: number | null, disabled: boolean, };
  */
 export type ServerFacts = { protocolVersion: string, name: string | null, version: string | null, };
 
-export type ServerState = { "kind": "off" } | { "kind": "needs_consent" } | { "kind": "starting", step: Step, } | { "kind": "ready" } | { "kind": "restarting", failure: Failure, retryAt: number, } | { "kind": "failed", failure: Failure, };
+export type ServerState = { "kind": "off" } | { "kind": "needs_consent" } | { "kind": "sign_in" } | { "kind": "starting", step: Step, } | { "kind": "ready" } | { "kind": "restarting", failure: Failure, retryAt: number, } | { "kind": "failed", failure: Failure, };
 
 export type ServerSwitch = { name: string, on: boolean, 
 /**
@@ -377,7 +549,22 @@ toolCount: number | null,
  */
 catalogRevision: number, };
 
+export type Settings = { 
+/**
+ * Where the person hosts an OAuth client metadata document for Wicket.
+ */
+clientMetadataUrl: string | null, 
+/**
+ * Activity older than this is deleted. It is kept for good when unset.
+ */
+retentionDays: number | null, };
+
 export type Skipped = { name: string, reason: string, };
+
+/**
+ * A place in launch settings where a value can be made a secret.
+ */
+export type Slot = { "kind": "env", name: string, } | { "kind": "header", name: string, } | { "kind": "argument", index: number, } | { "kind": "url" } | { "kind": "client_secret" } | { "kind": "private_key" };
 
 export type Snapshot = { 
 /**
@@ -395,7 +582,7 @@ questions: Array<Question>,
 /**
  * This process's calls, oldest first: all in flight, and the latest that ended.
  */
-calls: Array<Call>, rules: Array<Rule>, chat: ChatState, };
+calls: Array<Call>, rules: Array<Rule>, safeguards: Safeguards, chat: ChatState, secrets: SecretsState, settings: Settings, };
 
 /**
  * The stages of a start, in order. A remote server has no `Find` or `Start`.
@@ -420,6 +607,20 @@ tool: string,
  * As the model wrote them: JSON text, unless they are unfinished or wrong.
  */
 arguments: string, state: CardState, };
+
+export type ToolChange = { tool: string, 
+/**
+ * JSON text: the accepted definition. Absent for a new tool.
+ */
+before: string | null, 
+/**
+ * JSON text.
+ */
+after: string, 
+/**
+ * Of `after`. Accepting names it, so that a further change is not accepted unseen.
+ */
+hash: string, };
 
 export type ToolDetail = { summary: ToolSummary, 
 /**
@@ -460,6 +661,15 @@ export type Turn = { chat: number, phase: Phase,
 message: Message | null, };
 
 /**
+ * A tool that waits for the person's acceptance.
+ */
+export type Unaccepted = { server: string, tool: string, 
+/**
+ * A new tool is only left out of older rules for many tools. A changed one is hidden from models.
+ */
+isNew: boolean, };
+
+/**
  * Tokens, as the provider counts them.
  */
 export type Usage = { 
@@ -478,8 +688,8 @@ export type Commands = {
   read_pasted: { args: { text: string, }; reply: Pasted };
   sample_server: { args: Record<symbol, never>; reply: ServerDraft };
   review_launch: { args: { launch: Launch, }; reply: LaunchReview };
-  add_server: { args: { name: string, entry: ServerEntry, allowReadOnly: boolean, }; reply: null };
-  update_server: { args: { name: string, newName: string, entry: ServerEntry, }; reply: null };
+  add_server: { args: { name: string, entry: ServerEntry, allowReadOnly: boolean, secrets: Array<Slot> | null, }; reply: null };
+  update_server: { args: { name: string, newName: string, entry: ServerEntry, secrets: Array<Slot> | null, }; reply: null };
   remove_server: { args: { name: string, }; reply: null };
   start_server: { args: { name: string, }; reply: null };
   stop_server: { args: { name: string, }; reply: null };
@@ -489,17 +699,28 @@ export type Commands = {
   get_tool: { args: { server: string, tool: string, }; reply: ToolDetail };
   search_tools: { args: { query: string, limit: number, }; reply: Array<ToolHit> };
   check_arguments: { args: { server: string, tool: string, arguments: string, }; reply: Array<FieldError> };
+  answer: { args: { id: number, answer: Answer, }; reply: Array<FieldError> };
+  draft_reply: { args: { id: number, model: string, params: string, }; reply: null };
+  suggest_model: { args: { id: number, }; reply: string | null };
+  add_rule: { args: { effect: Effect, server: string, tool: string | null, }; reply: Rule };
+  remember: { args: { key: string, value: string | null, }; reply: null };
+  recall: { args: { key: string, }; reply: string | null };
+  pick_folder: { args: Record<symbol, never>; reply: string | null };
+  pick_file: { args: Record<symbol, never>; reply: string | null };
+  open_link: { args: { url: string, }; reply: null };
+  save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
   run_tool: { args: { request: CallRequest, }; reply: RunStart };
   cancel_call: { args: { id: number, }; reply: null };
   get_call: { args: { id: number, }; reply: CallDetail };
-  activity: { args: { before: number | null, limit: number, }; reply: Array<Call> };
-  answer: { args: { id: number, answer: Answer, }; reply: Array<FieldError> };
-  add_rule: { args: { effect: Effect, server: string, tool: string | null, }; reply: Rule };
+  activity: { args: { before: number | null, limit: number, filter: ActivityFilter | null, }; reply: Array<Call> };
+  export_activity: { args: { filter: ActivityFilter, }; reply: boolean };
+  delete_activity: { args: { filter: ActivityFilter, }; reply: number };
+  save_rule: { args: { rule: RuleDraft, replaces: number | null, }; reply: Rule };
   remove_rule: { args: { id: number, }; reply: null };
-  remember: { args: { key: string, value: string | null, }; reply: null };
-  recall: { args: { key: string, }; reply: string | null };
-  open_link: { args: { url: string, }; reply: null };
-  save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
+  save_hook: { args: { hook: HookDraft, replaces: number | null, }; reply: Hook };
+  remove_hook: { args: { id: number, }; reply: null };
+  tool_changes: { args: { server: string, }; reply: Array<ToolChange> };
+  accept_tools: { args: { server: string, hashes: Array<string>, }; reply: null };
   add_provider: { args: { draft: ProviderDraft, }; reply: null };
   update_provider: { args: { draft: ProviderDraft, }; reply: null };
   remove_provider: { args: { name: string, }; reply: null };
@@ -522,4 +743,11 @@ export type Commands = {
   continue_turn: { args: { chat: number, }; reply: null };
   shorten_and_retry: { args: { chat: number, }; reply: null };
   stop_turn: { args: { chat: number, }; reply: null };
+  set_secret: { args: { name: string, value: string, }; reply: null };
+  remove_secret: { args: { name: string, }; reply: null };
+  share_secret: { args: { name: string, server: string, shared: boolean, }; reply: null };
+  retry_keychain: { args: Record<symbol, never>; reply: null };
+  sign_in: { args: { name: string, }; reply: null };
+  sign_out: { args: { name: string, }; reply: boolean };
+  change_settings: { args: { settings: Settings, }; reply: null };
 };

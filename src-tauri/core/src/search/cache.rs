@@ -1,44 +1,74 @@
-//! Keeps the index of every server's tools until a catalog or the set of servers changes.
+//! Keeps the indexes of what all servers offer until a list or the set of servers changes.
 
 use std::sync::Arc;
 
 use tokio::sync::Mutex;
 
 use super::Index;
+use super::items::Offer;
+use super::tools::Document;
 use crate::api::{Error, Result};
-use crate::servers::Servers;
+use crate::servers::catalog::Tool;
+use crate::servers::{Server, Servers};
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    built: Arc<Mutex<Option<Built>>>,
+    tools: Slot<Arc<Tool>>,
+    items: Slot<Offer>,
 }
 
-struct Built {
-    /// Of each catalog. No two servers ever share one, so these also tell which servers there were.
+type Slot<T> = Arc<Mutex<Option<Built<T>>>>;
+
+struct Built<T> {
+    /// Of each list. No two servers ever share one, so these also tell which servers there were.
     revisions: Vec<u32>,
-    index: Arc<Index>,
+    index: Arc<Index<T>>,
 }
 
 impl Cache {
-    /// Searches that arrive during a build wait for it, and share it.
+    /// Of tools alone.
     pub async fn index(&self, servers: &Servers) -> Result<Arc<Index>> {
-        let mut built = self.built.clone().lock_owned().await;
-        let servers = servers.all();
-        // Read before the catalogs, so that a change in between causes another build.
-        let revisions: Vec<u32> = servers.iter().map(|server| server.status().catalog_revision).collect();
-        if let Some(built) = built.as_ref().filter(|built| built.revisions == revisions) {
-            return Ok(built.index.clone());
-        }
-        let mut tools = Vec::new();
-        for server in servers {
-            tools.extend(server.catalog().await?.tools.values().map(|tool| (server.name.clone(), tool.clone())));
-        }
-        // The task holds the lock, so its work is kept even if this search is dropped.
-        let build = move || built.insert(Built { revisions, index: Arc::new(Index::new(tools)) }).index.clone();
-        tokio::task::spawn_blocking(build)
-            .await
-            .map_err(|cause| Error::other(format!("The tools could not be indexed: {cause}.")))
+        let tools = |server: Arc<Server>| async move { Ok(server.catalog().await?.tools.values().cloned().collect()) };
+        current(&self.tools, servers, |server| vec![server.status().catalog_revision], tools).await
     }
+
+    /// Of tools, resources, templates and prompts.
+    pub async fn items(&self, servers: &Servers) -> Result<Arc<Index<Offer>>> {
+        let revisions = |server: &Server| {
+            let status = server.status();
+            vec![status.catalog_revision, status.library_revision]
+        };
+        let offers = |server: Arc<Server>| async move {
+            let (catalog, library) = (server.catalog().await?, server.library().await?);
+            let tools = catalog.tools.values().cloned().map(Offer::Tool);
+            Ok(tools.chain(library.entries().cloned().map(Offer::Other)).collect())
+        };
+        current(&self.items, servers, revisions, offers).await
+    }
+}
+
+/// Searches that arrive during a build wait for it, and share it.
+async fn current<T: Document + Send + Sync + 'static, Reading: Future<Output = Result<Vec<T>>>>(
+    slot: &Slot<T>,
+    servers: &Servers,
+    revisions_of: fn(&Server) -> Vec<u32>,
+    documents_of: impl Fn(Arc<Server>) -> Reading,
+) -> Result<Arc<Index<T>>> {
+    let mut built = slot.clone().lock_owned().await;
+    let servers = servers.all();
+    // Read before the lists, so that a change in between causes another build.
+    let revisions: Vec<u32> = servers.iter().flat_map(|server| revisions_of(server)).collect();
+    if let Some(built) = built.as_ref().filter(|built| built.revisions == revisions) {
+        return Ok(built.index.clone());
+    }
+    let mut documents = Vec::new();
+    for server in servers {
+        let own = documents_of(server.clone()).await?;
+        documents.extend(own.into_iter().map(|document| (server.name.clone(), document)));
+    }
+    // The task holds the lock, so its work is kept even if this search is dropped.
+    let build = move || built.insert(Built { revisions, index: Arc::new(Index::new(documents)) }).index.clone();
+    tokio::task::spawn_blocking(build).await.map_err(|cause| Error::other(format!("The index could not be built: {cause}.")))
 }
 
 #[cfg(test)]
@@ -65,7 +95,7 @@ mod tests {
             tools.iter().map(|(server, tool)| (server.to_string(), json!({"command": tool}))).collect();
         std::fs::write(context.home.config_file(), json!({"mcpServers": entries}).to_string()).unwrap();
         servers.reload().await.unwrap();
-        let facts = ServerFacts { protocol_version: "2025-11-25".into(), name: None, version: None };
+        let facts = ServerFacts::default();
         for (server, tool) in tools {
             let launch_hash = servers.get(server).unwrap().entry().unwrap().launch.hash();
             let catalog = StoredCatalog { tools: json!([{"name": tool}]).to_string(), notices: "[]".into() };
@@ -78,7 +108,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path()).unwrap();
         home.create().unwrap();
-        let (store, board) = (Store::open(&home).await.unwrap(), Arc::new(Board::new(String::new())));
+        let store = Store::open(&home).await.unwrap();
         let context = Arc::new(Context::new(home, store, Arc::new(NoDesktop)));
         let (servers, cache) = (Servers::new(context.clone()), Cache::default());
 

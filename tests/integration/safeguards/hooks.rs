@@ -1,0 +1,57 @@
+//! A person's own commands, consulted before a call.
+
+use Verdict::{Allowed, Denied, Refused};
+
+use super::*;
+
+async fn hook(rig: &Rig, tool: &str, command: &str, timeout: f64) -> Hook {
+    let draft = HookDraft { server: SERVER.into(), tool: Some(tool.into()), command: command.into(), timeout };
+    rig.save_hook(draft, None).await.unwrap()
+}
+
+#[tokio::test]
+async fn a_hook_gets_the_matching_calls_as_json() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    let seen = rig.sandbox.path("seen");
+    hook(&rig, "ec*", &format!("cat >> '{}'", seen.display()), 60.0).await;
+    assert_eq!(attempt(&rig, "write", "{}").await.verdict, Allowed);
+    assert_eq!(attempt(&rig, "echo", r#"{"text": "$(x)'", "n": 9007199254740993}"#).await.verdict, Allowed);
+    let input: Value = serde_json::from_str(&std::fs::read_to_string(seen).unwrap()).unwrap();
+    assert_eq!((&input["tool_name"], &input["origin"]), (&json!("mcp__fix__echo"), &json!("person")));
+    assert_eq!(input["tool_input"], json!({"text": "$(x)'", "n": 9007199254740993_u64}));
+}
+
+#[tokio::test]
+async fn a_hook_can_only_tighten() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    let says = |decision| {
+        format!(
+            r#"echo '{{"hookSpecificOutput": {{"permissionDecision": "{decision}", "permissionDecisionReason": "Hm"}}}}'"#
+        )
+    };
+    for (tool, command, timeout, verdict, reason) in [
+        ("echo", "echo 'Not on Fridays' >&2; exit 2".into(), 60.0, Refused, "Not on Fridays"),
+        ("echo", "exit 1".into(), 60.0, Refused, "exit code 1"),
+        ("echo", "no-such-program".into(), 60.0, Refused, "exit code 127"),
+        ("echo", "sleep 600".into(), 0.2, Refused, "did not finish"),
+        ("echo", says("deny"), 60.0, Refused, "Hm"),
+        ("echo", says("ask"), 60.0, Denied, "denied"),
+        ("destroy", says("allow"), 60.0, Denied, "denied"),
+        ("echo", "head -c 1000000 /dev/zero".into(), 60.0, Allowed, "You ran it"),
+    ] {
+        let hook = hook(&rig, tool, &command, timeout).await;
+        let call = attempt(&rig, tool, "{}").await;
+        assert_eq!(call.verdict, verdict, "{command}");
+        assert_holds(&call.reason, reason);
+        rig.remove_hook(hook.id).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_hook_sees_arguments_that_were_edited_in_the_dialog() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    hook(&rig, "destroy", "if grep -q everything; then exit 2; fi", 60.0).await;
+    let call = rig.begin(SERVER, "destroy", "{}").await;
+    rig.reply(Answer::AllowEdited { arguments: json!({"text": "everything"}).to_string() }).await;
+    assert_eq!((rig.end(call).await.call.verdict, rig.journal().calls("destroy").len()), (Refused, 0));
+}
