@@ -13,12 +13,9 @@ async fn every_legacy_revision_connects_and_calls(wire: Wire) {
 
         rig.assert_works().await;
 
-        let facts = ServerFacts {
-            protocol_version: revision.into(),
-            name: Some("fixture".into()),
-            version: Some("1.2.3".into()),
-        };
-        assert_eq!(rig.server(SERVER).facts, Some(facts));
+        let facts = rig.server(SERVER).facts.unwrap();
+        assert_eq!((&*facts.protocol_version, facts.era), (revision, Era::Legacy));
+        assert_eq!((facts.name.as_deref(), facts.version.as_deref()), (Some("fixture"), Some("1.2.3")));
         assert_eq!(rig.journal().methods()[..3], ["server/discover", "initialize", "notifications/initialized"]);
         if wire.is_http() {
             assert_eq!(rig.journal().calls("echo")[0].header("mcp-protocol-version"), Some(revision));

@@ -1,5 +1,9 @@
 //! The state that front ends see, and the numbered events that change it.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
+
 use parking_lot::Mutex;
 use tokio::sync::broadcast;
 
@@ -8,6 +12,11 @@ use crate::api::{Change, Event, Snapshot};
 const ENDED_CALLS_KEPT: usize = 200;
 /// A subscriber that falls further behind sees a gap.
 const EVENTS_BUFFERED: usize = 1024;
+const THROTTLE_DELAY: Duration = Duration::from_millis(100);
+
+/// Says whether an announcement is on its way.
+#[derive(Default)]
+pub(crate) struct Throttle(Arc<AtomicBool>);
 
 pub(crate) struct Board {
     state: Mutex<Snapshot>,
@@ -27,6 +36,18 @@ impl Board {
     pub fn subscribe(&self) -> (Snapshot, broadcast::Receiver<Event>) {
         let state = self.state.lock();
         (state.clone(), self.events.subscribe())
+    }
+
+    /// However fast a server writes, front ends hear of it ten times a second at most.
+    pub fn publish_soon(self: &Arc<Self>, throttle: &Throttle, change: impl FnOnce() -> Change) {
+        if !throttle.0.swap(true, SeqCst) {
+            let (board, on_its_way, change) = (self.clone(), throttle.0.clone(), change());
+            tokio::spawn(async move {
+                tokio::time::sleep(THROTTLE_DELAY).await;
+                on_its_way.store(false, SeqCst);
+                board.publish(change);
+            });
+        }
     }
 
     /// Applies a change and announces it, unless it changes nothing.
@@ -63,7 +84,10 @@ fn apply(state: &mut Snapshot, change: &Change) -> bool {
         }
         Change::Secrets { state: secrets } => replace(&mut state.secrets, secrets),
         Change::Settings { settings } => replace(&mut state.settings, settings),
-        Change::LogGrew { .. } | Change::StoreChanged => true,
+        Change::LogGrew { .. }
+        | Change::ResourceUpdated { .. }
+        | Change::TrafficChanged { .. }
+        | Change::StoreChanged => true,
     }
 }
 

@@ -60,8 +60,24 @@ pub(crate) fn tokens_by_depth(text: &str) -> impl Iterator<Item = (usize, &str)>
     })
 }
 
+/// One pass over the bytes, since every result goes through it.
 pub(crate) fn too_deep(text: &str) -> bool {
-    tokens_by_depth(text).any(|(depth, _)| depth > MAX_DEPTH)
+    let (bytes, mut at, mut depth) = (text.as_bytes(), 0, 0_usize);
+    while at < bytes.len() && depth <= MAX_DEPTH {
+        match bytes[at] {
+            b'"' => {
+                at += 1;
+                while at < bytes.len() && bytes[at] != b'"' {
+                    at += if bytes[at] == b'\\' { 2 } else { 1 };
+                }
+            }
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        at += 1;
+    }
+    depth > MAX_DEPTH
 }
 
 /// Indents JSON text by two spaces.
@@ -140,6 +156,13 @@ mod tests {
     fn a_repeated_key_is_refused_however_it_is_spelled() {
         let error = Object::parse(r#"{"x": {"a": 1, "\u0061": 2}}"#, "It").unwrap_err();
         assert_eq!(error.message, "It must not name a key twice.");
+    }
+
+    #[test]
+    fn only_brackets_outside_strings_count_as_depth() {
+        let nested = |depth, inside: &str| format!("{}{inside}{}", "[".repeat(depth), "]".repeat(depth));
+        assert!(!too_deep(&nested(MAX_DEPTH, r#""[\"{","\\""#)));
+        assert!(too_deep(&nested(MAX_DEPTH, r#""\\",{}"#)));
     }
 
     #[test]

@@ -71,6 +71,15 @@ pub enum Change {
     LogGrew {
         server: String,
     },
+    /// A watched resource has changed, or may have: read it again.
+    ResourceUpdated {
+        server: String,
+        uri: String,
+    },
+    /// Comes once after each call of `traffic` that covered the server.
+    TrafficChanged {
+        server: String,
+    },
     /// Another process wrote to the store, or a server's question was recorded, so `activity` may have changed.
     StoreChanged,
     Secrets {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Error, Slot};
+use super::{Confinement, Error, Slot};
 
 /// One entry of `mcp.json`, with its `${...}` references unresolved.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -40,6 +40,15 @@ pub struct Program {
     pub env: IndexMap<String, String>,
     /// The person's home folder when unset.
     pub cwd: Option<String>,
+    /// The folders that the server is told it may use, as full paths.
+    #[serde(default)]
+    pub roots: Vec<String>,
+    /// The person's choice not to confine it to those folders.
+    #[serde(default)]
+    pub unconfined: bool,
+    /// It gets no network, and so is confined even without folders.
+    #[serde(default)]
+    pub offline: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -49,6 +58,25 @@ pub struct Remote {
     pub headers: IndexMap<String, String>,
     #[serde(default)]
     pub oauth: Box<OAuth>,
+    #[serde(default)]
+    pub via: Via,
+    /// The folders that the server is told it may use, as full paths.
+    #[serde(default)]
+    pub roots: Vec<String>,
+}
+
+/// A remote server's transport.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Via {
+    /// WebSocket for a ws:// or wss:// URL. Otherwise Streamable HTTP, or HTTP+SSE if the server refuses that.
+    #[default]
+    Auto,
+    /// Streamable HTTP only.
+    Http,
+    /// The HTTP+SSE transport of 2024-11-05.
+    Sse,
+    Ws,
 }
 
 /// With nothing set, Wicket discovers the issuer and registers itself there.
@@ -84,6 +112,10 @@ pub struct LaunchReview {
     pub secrets: Vec<String>,
     /// Where values look like credentials. Saving moves those to the keychain, unless told otherwise.
     pub credentials: Vec<Slot>,
+    /// Absent for a remote server.
+    pub confinement: Option<Confinement>,
+    /// Existing folders among the arguments that are not roots yet.
+    pub offered_folders: Vec<String>,
 }
 
 /// A server that has been read but not saved.
@@ -121,6 +153,15 @@ pub struct ServerView {
     pub tool_count: Option<usize>,
     /// Changes whenever the tools do.
     pub catalog_revision: u32,
+    /// Templates included. Absent until they have been listed once.
+    pub resource_count: Option<usize>,
+    pub prompt_count: Option<usize>,
+    /// Changes whenever the resources, templates or prompts do.
+    pub library_revision: u32,
+    /// The URIs of the resources that are watched.
+    pub watched: Vec<String>,
+    /// Until one is set, a legacy server chooses for itself and a modern one is asked for `info`.
+    pub log_level: Option<LogLevel>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -168,13 +209,47 @@ pub struct Failure {
     pub stderr: Vec<String>,
 }
 
-/// What a server says of itself.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
+/// What a server says of itself, and how it was reached.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
 pub struct ServerFacts {
     pub protocol_version: String,
+    pub era: Era,
+    /// The transport in use, so never `auto`. Absent for a program.
+    pub via: Option<Via>,
     pub name: Option<String>,
+    pub title: Option<String>,
     pub version: Option<String>,
+    pub description: Option<String>,
+    pub website_url: Option<String>,
+    /// Its advice to models; the first 32 KiB.
+    pub instructions: Option<String>,
+    /// JSON text.
+    pub capabilities: String,
+    pub features: Features,
+    pub has_icon: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Era {
+    /// 2024-11-05 to 2025-11-25.
+    #[default]
+    Legacy,
+    /// From 2026-07-28.
+    Modern,
+}
+
+/// What a server's capabilities come to, in either era.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Features {
+    pub resources: bool,
+    /// Its resources can be watched.
+    pub subscriptions: bool,
+    pub prompts: bool,
+    pub completions: bool,
+    pub logging: bool,
+    pub tasks: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -184,7 +259,23 @@ pub struct LogLine {
     /// Milliseconds since 1970.
     pub at: i64,
     pub source: LogSource,
+    /// Only a protocol message has a level and a logger.
+    pub level: Option<LogLevel>,
+    pub logger: Option<String>,
     pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum LogLevel {
+    Debug,
+    Info,
+    Notice,
+    Warning,
+    Error,
+    Critical,
+    Alert,
+    Emergency,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
@@ -193,5 +284,7 @@ pub enum LogSource {
     Stderr,
     /// A line on stdout that was not a protocol message.
     Stdout,
+    /// A log message that the server sent through the protocol.
+    Protocol,
     Wicket,
 }

@@ -15,11 +15,15 @@ pub enum Risk {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct ToolSummary {
     pub name: String,
     pub title: Option<String>,
     pub description: String,
     pub risk: Risk,
+    pub has_icon: bool,
+    /// Some text in its definition holds characters that a person would not see.
+    pub hidden_characters: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]

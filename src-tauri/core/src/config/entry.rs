@@ -8,7 +8,7 @@ use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use crate::api::{Error, Launch, OAuth, Program, Remote, Result, ServerEntry};
+use crate::api::{Error, Launch, OAuth, Program, Remote, Result, ServerEntry, Via};
 
 const CALL_TIMEOUT: f64 = 300.0;
 const START_TIMEOUT: f64 = 120.0;
@@ -16,8 +16,22 @@ const MAX_TIMEOUT: f64 = 30.0 * 24.0 * 3600.0;
 const MAX_NAME_LENGTH: usize = 100;
 
 /// The keys that Wicket reads. Others in an entry are left alone.
-pub(super) const KEYS: [&str; 11] =
-    ["type", "command", "args", "env", "cwd", "url", "headers", "oauth", "timeout", "startTimeout", "disabled"];
+pub(super) const KEYS: [&str; 14] = [
+    "type",
+    "command",
+    "args",
+    "env",
+    "cwd",
+    "url",
+    "headers",
+    "oauth",
+    "roots",
+    "unconfined",
+    "offline",
+    "timeout",
+    "startTimeout",
+    "disabled",
+];
 
 type Fields = Map<String, Value>;
 
@@ -52,10 +66,7 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
 
 pub(super) fn read(value: &Value) -> Result<ServerEntry> {
     let fields = value.as_object().ok_or_else(|| wrong("The entry is not an object."))?;
-    let disabled = match present(fields, "disabled") {
-        None => false,
-        Some(value) => value.as_bool().ok_or_else(|| Error::invalid("\"disabled\" must be true or false."))?,
-    };
+    let disabled = flag(fields, "disabled")?;
     Ok(ServerEntry {
         launch: read_launch(fields)?,
         timeout: seconds(fields, "timeout")?,
@@ -73,12 +84,18 @@ fn read_launch(fields: &Fields) -> Result<Launch> {
     match (kind.as_deref(), string(fields, "command")?, string(fields, "url")?) {
         (None, Some(_), Some(_)) => Err(wrong("The entry has both a command and a URL.")),
         (None | Some("stdio"), Some(command), _) => read_program(command, fields).map(Launch::Stdio),
-        (None | Some("http" | "streamablehttp"), _, Some(url)) => read_remote(url, fields).map(Launch::Http),
+        // READMEs write "http" for any remote server.
+        (None | Some("http"), _, Some(url)) => read_remote(url, Via::Auto, fields),
+        (Some("streamablehttp"), _, Some(url)) => read_remote(url, Via::Http, fields),
+        (Some("sse"), _, Some(url)) => read_remote(url, Via::Sse, fields),
+        (Some("ws" | "websocket"), _, Some(url)) => read_remote(url, Via::Ws, fields),
         (None, None, None) => Err(wrong("The entry has neither a command nor a URL.")),
         (Some("stdio"), ..) => Err(wrong("The entry's type is stdio, but it has no command.")),
-        (Some("http" | "streamablehttp"), ..) => Err(wrong("The entry's type is http, but it has no URL.")),
+        (Some(kind @ ("http" | "streamablehttp" | "sse" | "ws" | "websocket")), ..) => {
+            Err(wrong(&format!("The entry's type is {kind}, but it has no URL.")))
+        }
         (Some(other), ..) => Err(Error::invalid(format!("Wicket does not speak the transport {other:?}."))
-            .hint("Use the server's stdio command or its Streamable HTTP address, which often ends in /mcp.")),
+            .hint("Use stdio, http, streamable-http, sse or ws.")),
     }
 }
 
@@ -99,7 +116,12 @@ fn read_program(mut command: String, fields: &Fields) -> Result<Program> {
     if let Some(name) = env.keys().find(|name| name.is_empty() || name.contains(['=', '\0'])) {
         return Err(Error::invalid(format!("{name:?} cannot be the name of an environment variable.")));
     }
-    Ok(Program { command, args, env, cwd: string(fields, "cwd")? })
+    let (unconfined, offline) = (flag(fields, "unconfined")?, flag(fields, "offline")?);
+    if unconfined && offline {
+        return Err(Error::invalid("Only a confined server can be kept off the network.")
+            .hint("Remove one of \"unconfined\" and \"offline\"."));
+    }
+    Ok(Program { command, args, env, cwd: string(fields, "cwd")?, roots: read_roots(fields)?, unconfined, offline })
 }
 
 /// The words of a `command` that holds its arguments too, unless it may be a path with a space in it.
@@ -116,7 +138,18 @@ pub(super) fn split_words(line: &str) -> Result<Vec<String>> {
         .map_err(|_| Error::invalid("The command line has an open quote.").hint("Close the quote."))
 }
 
-fn read_remote(url: String, fields: &Fields) -> Result<Remote> {
+fn read_roots(fields: &Fields) -> Result<Vec<String>> {
+    let Some(roots) = present(fields, "roots") else { return Ok(Vec::new()) };
+    let is_full = |folder: &String| folder.starts_with("${") || Path::new(folder).is_absolute();
+    serde_json::from_value(roots.clone()).ok().filter(|roots: &Vec<String>| roots.iter().all(is_full)).ok_or_else(
+        || Error::invalid("\"roots\" must be a list of full paths.").hint("Write it as [\"${HOME}/notes\"]."),
+    )
+}
+
+fn read_remote(url: String, via: Via, fields: &Fields) -> Result<Launch> {
+    if flag(fields, "offline")? {
+        return Err(Error::invalid("A remote server cannot be kept off the network.").hint("Remove \"offline\"."));
+    }
     // One with references is checked when they are filled in.
     if !url.contains("${") {
         parse_url(&url)?;
@@ -124,7 +157,12 @@ fn read_remote(url: String, fields: &Fields) -> Result<Remote> {
     let headers = string_map(fields, "headers")?;
     headers.iter().try_for_each(|(name, value)| parse_header(name, value).map(drop))?;
     let oauth = present(fields, "oauth").and_then(Value::as_object).map(read_oauth).transpose()?;
-    Ok(Remote { url, headers, oauth: Box::new(oauth.unwrap_or_default()) })
+    let remote = Remote { url, headers, oauth: Box::new(oauth.unwrap_or_default()), via, roots: read_roots(fields)? };
+    if remote.has_socket_url() && matches!(via, Via::Http | Via::Sse) {
+        return Err(Error::invalid("The URL is that of a WebSocket, but the transport is another.")
+            .hint("Choose ws, or give an https:// URL."));
+    }
+    Ok(Launch::Http(remote))
 }
 
 fn read_oauth(fields: &Fields) -> Result<OAuth> {
@@ -156,11 +194,12 @@ fn read_oauth(fields: &Fields) -> Result<OAuth> {
     Ok(oauth)
 }
 
-/// Errors do not repeat the URL, which may hold a secret.
+/// A WebSocket's URL becomes that of the HTTP request which opens it. Errors do not repeat the URL, which may hold a secret.
 pub(crate) fn parse_url(text: &str) -> Result<Url> {
     let problem = match Url::parse(text) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => return Ok(url),
-        Ok(_) => "it must start with https:// or http://".to_owned(),
+        Ok(url) if matches!(url.scheme(), "ws" | "wss") => return parse_url(&url.as_str().replacen("ws", "http", 1)),
+        Ok(_) => "it must start with https://, http://, wss:// or ws://".to_owned(),
         Err(cause) => cause.to_string(),
     };
     Err(Error::invalid(format!("The URL is not usable: {problem}."))
@@ -189,6 +228,11 @@ fn scalar(value: &Value) -> Option<String> {
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,
     }
+}
+
+fn flag(fields: &Fields, key: &str) -> Result<bool> {
+    let Some(value) = present(fields, key) else { return Ok(false) };
+    value.as_bool().ok_or_else(|| Error::invalid(format!("\"{key}\" must be true or false.")))
 }
 
 fn string(fields: &Fields, key: &str) -> Result<Option<String>> {
@@ -226,11 +270,20 @@ fn without_unset(value: Value) -> Fields {
 
 pub(super) fn launch_fields(launch: &Launch) -> Fields {
     without_unset(match launch {
-        Launch::Stdio(Program { command, args, env, cwd }) => {
-            json!({"command": command, "args": args, "env": env, "cwd": cwd})
+        Launch::Stdio(Program { command, args, env, cwd, roots, unconfined, offline }) => {
+            json!({
+                "command": command, "args": args, "env": env, "cwd": cwd,
+                "roots": roots, "unconfined": unconfined, "offline": offline,
+            })
         }
-        Launch::Http(Remote { url, headers, oauth }) => {
-            json!({"type": "http", "url": url, "headers": headers, "oauth": without_unset(json!(oauth))})
+        Launch::Http(Remote { url, headers, oauth, via, roots }) => {
+            let kind = match via {
+                Via::Auto => "http",
+                Via::Http => "streamable-http",
+                Via::Sse => "sse",
+                Via::Ws => "ws",
+            };
+            json!({"type": kind, "url": url, "headers": headers, "oauth": without_unset(json!(oauth)), "roots": roots})
         }
     })
 }

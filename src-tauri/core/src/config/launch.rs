@@ -3,10 +3,37 @@
 use indexmap::IndexSet;
 
 use super::variables::{Part, parts};
-use crate::api::{Launch, LaunchReview, OAuth};
+use crate::api::{Launch, LaunchReview, OAuth, Remote};
 use crate::json;
 
+impl Remote {
+    pub(crate) fn has_socket_url(&self) -> bool {
+        url::Url::parse(&self.url).is_ok_and(|url| matches!(url.scheme(), "ws" | "wss"))
+    }
+}
+
 impl Launch {
+    pub fn roots(&self) -> &[String] {
+        match self {
+            Self::Stdio(program) => &program.roots,
+            Self::Http(remote) => &remote.roots,
+        }
+    }
+
+    pub fn with_roots(mut self, roots: Vec<String>) -> Self {
+        match &mut self {
+            Self::Stdio(program) => program.roots = roots,
+            Self::Http(remote) => remote.roots = roots,
+        }
+        self
+    }
+
+    /// Whether a server that runs with these settings can take up `new` without a restart.
+    pub(crate) fn can_change_roots_to(&self, new: &Self) -> bool {
+        // The folders of a confined one are mounted at its start.
+        !self.is_confined() && !new.is_confined() && self.clone().with_roots(new.roots().into()) == *new
+    }
+
     /// Consent and stored catalogs are bound to this. Unset settings are left out, so that a setting added to
     /// Wicket later does not change it.
     pub(crate) fn hash(&self) -> String {
@@ -32,11 +59,16 @@ impl Launch {
                 .chain(&mut program.args)
                 .chain(program.env.values_mut())
                 .chain(&mut program.cwd)
+                .chain(&mut program.roots)
                 .collect(),
             Self::Http(remote) => {
                 let OAuth { client_id, client_secret, private_key, .. } = &mut *remote.oauth;
                 let oauth = [client_id, client_secret, private_key].into_iter().flatten();
-                std::iter::once(&mut remote.url).chain(remote.headers.values_mut()).chain(oauth).collect()
+                std::iter::once(&mut remote.url)
+                    .chain(remote.headers.values_mut())
+                    .chain(oauth)
+                    .chain(&mut remote.roots)
+                    .collect()
             }
         }
     }
@@ -58,6 +90,8 @@ impl Launch {
             variables: variables.into_iter().collect(),
             secrets: secrets.into_iter().collect(),
             credentials: crate::secrets::detect::credential_slots(self),
+            confinement: self.confinement(),
+            offered_folders: self.offered_folders(),
         }
     }
 }
@@ -66,7 +100,7 @@ impl Launch {
 mod tests {
     use sha2::{Digest, Sha256};
 
-    use crate::api::{Launch, Program};
+    use crate::api::{Launch, Program, Remote};
 
     /// Stored consent and rules depend on these bytes.
     #[test]
@@ -75,5 +109,8 @@ mod tests {
         let launch = Launch::Stdio(Program { command: "npx".into(), args: vec!["a b".into()], ..Program::default() });
         assert_eq!(launch.hash(), sha(r#"{"args":["a b"],"command":"npx"}"#));
         assert_eq!(launch.target_hash(), sha(r#""npx 'a b'""#));
+        let remote = Launch::Http(Remote { url: "https://a.example".into(), ..Remote::default() });
+        assert_eq!(remote.hash(), sha(r#"{"type":"http","url":"https://a.example"}"#));
+        assert_ne!(remote.clone().with_roots(vec!["/a".into()]).hash(), remote.hash());
     }
 }

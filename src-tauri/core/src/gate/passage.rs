@@ -281,15 +281,3 @@ fn outcome_of(fault: Fault) -> (Outcome, Error) {
         (None, _) => (Outcome::Failed, error),
     }
 }
-
-trait UntilTasksLand {
-    async fn resume_task(
-        &self,
-        _: ApprovedCall,
-        _: &str,
-        _: watch::Sender<Option<crate::api::Progress>>,
-    ) -> Result<crate::servers::client::ToolResult, Fault> {
-        Err(Error::other("Tasks cannot be resumed.").into())
-    }
-}
-impl UntilTasksLand for crate::servers::client::Client {}

@@ -3,6 +3,8 @@
 mod activity;
 mod calls;
 mod chat;
+mod inspection;
+mod library;
 mod rules;
 mod sampling;
 mod secrets;

@@ -3,15 +3,24 @@
 use std::sync::Arc;
 
 use super::Host;
-use crate::api::{Answer, Ask, Error, ErrorCode, Launch, LogLine, Result, ServerState};
+use crate::api::{Answer, Ask, Error, ErrorCode, Launch, LogLevel, LogLine, Result, ServerState};
 use crate::config::file::Document;
-use crate::servers::{Server, Status};
+use crate::servers::{Live, Server, Status};
 
 impl Host {
     /// Starts a server if need be, and waits until its tools are live.
     pub async fn connect(&self, name: &str) -> Result<()> {
+        self.live(name).await.map(drop)
+    }
+
+    pub(super) async fn live(&self, name: &str) -> Result<Arc<Live>> {
         self.servers.reload().await?;
-        self.servers.get(name)?.connect().await.map(drop)
+        self.servers.get(name)?.connect().await
+    }
+
+    /// A server's error may quote a secret.
+    pub(super) fn masked<T>(&self, outcome: Result<T>) -> Result<T> {
+        outcome.map_err(|error| self.context.secrets.masks.error(error))
     }
 
     /// Consents to exactly these settings, which the caller has shown, and switches the server on.
@@ -99,6 +108,23 @@ impl Host {
     pub async fn restart_server(&self, name: String) -> Result<()> {
         self.servers.get(&name)?.stop();
         self.start_server(name).await
+    }
+
+    /// Shares exactly these folders, and is the consent to that. A running server is told, and not restarted.
+    pub async fn set_roots(&self, server: String, roots: Vec<String>) -> Result<()> {
+        self.servers.reload().await?;
+        let mut entry = self.servers.get(&server)?.consented_entry().await?;
+        let is_unchecked = |root: &&String| !root.contains("${") && !entry.launch.roots().contains(root);
+        if let Some(root) = roots.iter().filter(is_unchecked).find(|root| !std::path::Path::new(root).is_dir()) {
+            return Err(Error::invalid(format!("There is no folder {root}.")));
+        }
+        entry.launch = entry.launch.with_roots(indexmap::IndexSet::<_>::from_iter(roots).into_iter().collect());
+        self.update_server(server.clone(), server, entry, Some(Vec::new())).await
+    }
+
+    /// The least severe log messages that the server should send. It lasts until Wicket quits.
+    pub async fn set_log_level(&self, server: String, level: LogLevel) -> Result<()> {
+        self.masked(self.servers.get(&server)?.set_log_level(level).await)
     }
 
     /// The kept lines that come after line number `after`.

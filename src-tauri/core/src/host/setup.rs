@@ -11,6 +11,7 @@ use crate::api::{
 use crate::config::file::{self, Document};
 use crate::config::{entry, paste};
 use crate::home::blocking;
+use crate::servers::process::confinement;
 use crate::store::NewRule;
 
 /// A change to `mcp.json` that is worked out but not yet written. No other Wicket can edit the file meanwhile.
@@ -108,6 +109,7 @@ impl Host {
         // Left by a server of this name that was removed from the file by hand.
         self.context.store.remove_secret(&crate::auth::login_name(&name)).await?;
         self.context.store.forget_server(&name).await?;
+        confinement::forget(&self.context.home, &name).await?;
         // First, so that no other process sees the entry without it.
         self.consent_to(&name, &entry.launch, allow_read_only).await?;
         edit.save().await?;
@@ -140,6 +142,8 @@ impl Host {
         if is_renamed {
             store.copy_server(&name, &new_name).await?;
         }
+        // Until the consent follows, the new entry would read as an outside edit and stop the server.
+        let paused = self.servers.pause().await;
         let lock = edit.save().await?;
         if is_renamed {
             self.context.secrets.rename_server(&name, &new_name).await?;
@@ -147,8 +151,9 @@ impl Host {
         self.consent_to(&new_name, &entry.launch, false).await?;
         if is_renamed {
             store.forget_name(&name).await?;
+            confinement::rename(&self.context.home, &name, &new_name).await?;
         }
-        drop(lock);
+        drop((paused, lock));
         self.refresh().await
     }
 
@@ -169,6 +174,7 @@ impl Host {
             self.edit(|document| must_exist(document, &name).map(|()| document.remove(&name))).await?.save().await?;
         self.context.store.forget_server(&name).await?;
         self.release_secrets(&name, &named).await?;
+        confinement::forget(&self.context.home, &name).await?;
         drop(lock);
         crate::auth::sign_out(&self.context, &name, account.as_ref()).await?;
         self.refresh().await

@@ -8,7 +8,7 @@ use crate::json;
 
 impl Host {
     pub async fn list_tools(&self, server: String) -> Result<ToolList> {
-        Ok(self.servers.get(&server)?.catalog().await?.list())
+        Ok(self.servers.get(&server)?.catalog_to_show().await?.list())
     }
 
     pub async fn get_tool(&self, server: String, tool: String) -> Result<ToolDetail> {

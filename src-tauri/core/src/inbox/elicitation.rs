@@ -103,8 +103,8 @@ impl Elicitation {
 }
 
 /// Waits until the person says that they have finished at a link.
-pub(crate) async fn await_return(inbox: &Arc<Inbox>, server: &str, tool: &str, url: &Url) -> Result<Action> {
-    let ask = Ask::LinkOpened { tool: Some(tool.to_owned()), url: url.to_string(), host: host_of(url) };
+pub(crate) async fn await_return(inbox: &Arc<Inbox>, server: &str, tool: Option<&str>, url: &Url) -> Result<Action> {
+    let ask = Ask::LinkOpened { tool: tool.map(str::to_owned), url: url.to_string(), host: host_of(url) };
     Ok(inbox.post(server, ask)?.answer().await.into())
 }
 

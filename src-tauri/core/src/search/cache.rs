@@ -68,7 +68,9 @@ async fn current<T: Document + Send + Sync + 'static, Reading: Future<Output = R
     }
     // The task holds the lock, so its work is kept even if this search is dropped.
     let build = move || built.insert(Built { revisions, index: Arc::new(Index::new(documents)) }).index.clone();
-    tokio::task::spawn_blocking(build).await.map_err(|cause| Error::other(format!("The index could not be built: {cause}.")))
+    tokio::task::spawn_blocking(build)
+        .await
+        .map_err(|cause| Error::other(format!("The index could not be built: {cause}.")))
 }
 
 #[cfg(test)]

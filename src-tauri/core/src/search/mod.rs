@@ -1,7 +1,8 @@
-//! Tool search. Only `tools` and `cache` know of tools: a `Ranking` takes documents of any kind.
+//! Search over what servers offer. A `Ranking` takes documents of any kind.
 
 mod cache;
 mod english;
+mod items;
 mod postings;
 mod ranking;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The index of tools: which of their texts are searched, and how much each counts.
+//! The index of tools and their like: which of their texts are searched, and how much each counts.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::ranking::Ranking;
 use super::words;
 use crate::servers::catalog::Tool;
 
-/// In the order of [`texts`].
+/// In the order of [`Document::texts`].
 const FIELDS: [Field; 6] = [
     Field { weight: 2.5, dilution: 0.5 },  // name
     Field { weight: 2.0, dilution: 0.5 },  // title
@@ -19,20 +19,27 @@ const FIELDS: [Field; 6] = [
     Field { weight: 0.4, dilution: 0.75 }, // argument descriptions and choices
 ];
 
-pub(crate) struct Index {
-    entries: Vec<Entry>,
+pub(crate) type Texts = [String; FIELDS.len()];
+
+pub(crate) trait Document {
+    fn name(&self) -> &str;
+    fn texts(&self, server: &str) -> Texts;
+}
+
+pub(crate) struct Index<T = Arc<Tool>> {
+    entries: Vec<Entry<T>>,
     ranking: Ranking,
 }
 
-struct Entry {
+struct Entry<T> {
     server: String,
-    tool: Arc<Tool>,
-    /// The server's name and then the tool's, run together.
+    document: T,
+    /// The server's name and then the document's, run together.
     full_name: String,
     name_start: usize,
 }
 
-/// How well the whole query fits a tool's name. It comes before the score.
+/// How well the whole query fits a name. It comes before the score.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum NameFit {
     None,
@@ -41,17 +48,25 @@ enum NameFit {
     Exact,
 }
 
-impl Index {
-    /// Takes each tool with its server's name. It reads every definition, so call it off the async threads.
-    pub fn new(tools: Vec<(String, Arc<Tool>)>) -> Self {
-        let ranking = Ranking::new(&FIELDS, tools.iter().map(|(server, tool)| texts(server, tool)));
-        Self { entries: tools.into_iter().map(|(server, tool)| Entry::new(server, tool)).collect(), ranking }
+impl<T: Document> Index<T> {
+    /// Takes each with its server's name. It reads every definition, so call it off the async threads.
+    pub fn new(documents: Vec<(String, T)>) -> Self {
+        let ranking = Ranking::new(&FIELDS, documents.iter().map(|(server, document)| document.texts(server)));
+        Self {
+            entries: documents.into_iter().map(|(server, document)| Entry::new(server, document)).collect(),
+            ranking,
+        }
     }
 
-    /// The best matches, best first, each with its server's name. An empty query lists the tools in order.
-    pub fn search(&self, query: &str, limit: usize) -> Vec<(&str, &Arc<Tool>)> {
+    /// The best matches, best first, each with its server's name. An empty query lists them in order.
+    pub fn search(&self, query: &str, limit: usize) -> Vec<(&str, &T)> {
+        self.search_among(query, limit, |_, _| true)
+    }
+
+    pub fn search_among(&self, query: &str, limit: usize, is_wanted: impl Fn(&str, &T) -> bool) -> Vec<(&str, &T)> {
         let (trimmed, letters) = (query.trim(), words::run_together(query));
         let mut found: Vec<(NameFit, f32, usize)> = (self.ranking.scores(query).into_iter().enumerate())
+            .filter(|&(at, _)| is_wanted(&self.entries[at].server, &self.entries[at].document))
             .map(|(at, score)| (self.entries[at].fit(trimmed, &letters), score, at))
             .filter(|&(fit, score, _)| fit > NameFit::None || score > 0.0 || trimmed.is_empty())
             .collect();
@@ -63,19 +78,19 @@ impl Index {
             found.truncate(limit);
         }
         found.sort_unstable_by(best_first);
-        found.iter().map(|&(.., at)| (self.entries[at].server.as_str(), &self.entries[at].tool)).collect()
+        found.iter().map(|&(.., at)| (self.entries[at].server.as_str(), &self.entries[at].document)).collect()
     }
 }
 
-impl Entry {
-    fn new(server: String, tool: Arc<Tool>) -> Self {
+impl<T: Document> Entry<T> {
+    fn new(server: String, document: T) -> Self {
         let prefix = words::run_together(&server);
-        Self { name_start: prefix.len(), full_name: prefix + &words::run_together(&tool.summary.name), server, tool }
+        Self { name_start: prefix.len(), full_name: prefix + &words::run_together(document.name()), server, document }
     }
 
     fn fit(&self, query: &str, letters: &str) -> NameFit {
         let name = &self.full_name[self.name_start..];
-        if query == self.tool.summary.name {
+        if query == self.document.name() {
             NameFit::Exact
         } else if letters.is_empty() {
             NameFit::None
@@ -89,12 +104,18 @@ impl Entry {
     }
 }
 
-fn texts(server: &str, tool: &Tool) -> [String; FIELDS.len()] {
-    let (mut names, mut prose) = (Vec::new(), Vec::new());
-    let (schema, summary) = (tool.input_schema(), tool.summary.clone());
-    read_arguments(&schema, &mut names, &mut prose);
-    let title = summary.title.unwrap_or_default();
-    [summary.name, title, server.to_owned(), summary.description, names.join(" "), prose.join(" ")]
+impl Document for Arc<Tool> {
+    fn name(&self) -> &str {
+        &self.summary.name
+    }
+
+    fn texts(&self, server: &str) -> Texts {
+        let (mut names, mut prose) = (Vec::new(), Vec::new());
+        let (schema, summary) = (self.input_schema(), self.summary.clone());
+        read_arguments(&schema, &mut names, &mut prose);
+        let title = summary.title.unwrap_or_default();
+        [summary.name, title, server.to_owned(), summary.description, names.join(" "), prose.join(" ")]
+    }
 }
 
 /// At any depth, which the JSON parser has limited.

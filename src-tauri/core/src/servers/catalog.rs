@@ -1,7 +1,7 @@
 //! A server's tools, each kept as the text that it sent.
 
-use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -9,17 +9,15 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::client::Client;
+use super::paging::{List, MAX_ENTRIES, Notices};
 use super::transport::param_headers;
-use crate::api::{Error, ErrorCode, FieldError, Result, Risk, ToolDetail, ToolList, ToolSummary};
-use crate::config::MAX_BYTES;
+use crate::api::{Error, FieldError, Result, Risk, ToolDetail, ToolList, ToolSummary};
 use crate::json;
 use crate::schema::Schema;
 use crate::store::StoredCatalog;
-use crate::text::excerpt;
+use crate::text::{excerpt, hides};
 
-const MAX_TOOLS: usize = 20_000;
-const MAX_PAGES: usize = 2_000;
-const MAX_NOTICES: usize = 20;
+const TOOLS: List = List { method: "tools/list", field: "tools", noun: "tools" };
 
 #[derive(Debug)]
 pub(crate) struct Tool {
@@ -28,6 +26,15 @@ pub(crate) struct Tool {
     hash: OnceLock<String>,
     schema: OnceLock<Schema>,
     output_schema: OnceLock<Option<Schema>>,
+}
+
+fn hides_text(value: &Value) -> bool {
+    match value {
+        Value::String(text) => hides(text),
+        Value::Array(items) => items.iter().any(hides_text),
+        Value::Object(fields) => fields.iter().any(|(key, value)| hides(key) || hides_text(value)),
+        _ => false,
+    }
 }
 
 impl Tool {
@@ -46,6 +53,8 @@ impl Tool {
             title: text(&value["title"]).or_else(|| text(&hints["title"])),
             description: text(&value["description"]).unwrap_or_default(),
             risk,
+            has_icon: super::icons::any(&value["icons"]),
+            hidden_characters: hides_text(value),
         };
         Some(Self::new(summary, definition))
     }
@@ -54,7 +63,7 @@ impl Tool {
         Self { summary, definition, hash: OnceLock::new(), schema: OnceLock::new(), output_schema: OnceLock::new() }
     }
 
-    fn value(&self) -> Value {
+    pub fn value(&self) -> Value {
         serde_json::from_str(self.definition.get()).expect("it parsed when it was listed")
     }
 
@@ -65,6 +74,11 @@ impl Tool {
     /// A tool with no usable schema takes any object.
     pub fn input_schema(&self) -> Value {
         Some(self.value()["inputSchema"].take()).filter(Value::is_object).unwrap_or_else(|| json!({"type": "object"}))
+    }
+
+    /// Whether a legacy server runs it only as a task.
+    pub fn needs_task(&self) -> bool {
+        self.definition.get().contains("taskSupport") && self.value()["execution"]["taskSupport"] == "required"
     }
 
     pub fn check(&self, arguments: &Value) -> Vec<FieldError> {
@@ -111,60 +125,37 @@ impl Tool {
 #[derive(Debug, Default)]
 pub(crate) struct Catalog {
     pub tools: IndexMap<String, Arc<Tool>>,
-    notices: Vec<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Page {
-    tools: Option<Vec<Box<RawValue>>>,
-    #[serde(default)]
-    next_cursor: Value,
+    notices: Notices,
 }
 
 impl Catalog {
-    /// Reads every page. Past a limit, or if a later page fails, what was read is kept, with a notice.
-    pub async fn fetch(client: &Client) -> Result<Self> {
+    /// Also says how long it may be kept, if the server does.
+    pub async fn fetch(client: &Client) -> Result<(Self, Option<Duration>)> {
         let mut catalog = Self::default();
         if !client.offers("tools") {
-            return Ok(catalog);
+            return Ok((catalog, None));
         }
-        let (mut cursor, mut cursors_seen, mut bytes) = (Value::Null, HashSet::new(), 0);
-        let cut = 'pages: loop {
-            let page = match read_page(client, &cursor).await {
-                Ok(page) => page,
-                Err(error) if cursor.is_null() || error.code != ErrorCode::Server => return Err(error),
-                Err(error) => break Some(format!("a later page failed. {error}")),
-            };
-            for definition in page.tools.unwrap_or_default() {
-                bytes += definition.get().len();
-                if catalog.tools.len() == MAX_TOOLS || bytes > MAX_BYTES {
-                    break 'pages Some("it passed the limit of 20,000 tools or 64 MiB.".to_owned());
-                }
+        let keep = |definition| {
+            let has_room = catalog.tools.len() < MAX_ENTRIES;
+            if has_room {
                 catalog.add(definition, client.mirrors_arguments());
             }
-            cursor = page.next_cursor;
-            if cursor.is_null() {
-                break None;
-            } else if !cursors_seen.insert(json::hash(&cursor)) {
-                break Some("the server gave the same page cursor twice.".to_owned());
-            } else if cursors_seen.len() == MAX_PAGES {
-                break Some("it passed the limit of 2,000 pages.".to_owned());
-            }
+            has_room
         };
-        catalog.notices.extend(cut.map(|why| format!("The list may be incomplete: {why}")));
-        Ok(catalog)
+        let listing = TOOLS.read(client, keep).await?;
+        catalog.notices.0.extend(listing.cut);
+        Ok((catalog, listing.ttl))
     }
 
     fn add(&mut self, definition: Box<RawValue>, check_headers: bool) {
         let beginning = excerpt(definition.get(), 80).into_owned();
         let value: Value = serde_json::from_str(definition.get()).unwrap_or_default();
         let Some(tool) = Tool::read(definition, &value) else {
-            return self.notice(format!("A tool was left out, as it has no name or cannot be read: {beginning}"));
+            return self.notices.add(format!("A tool was left out, as it has no name or cannot be read: {beginning}"));
         };
         let name = excerpt(&tool.summary.name, 80).into_owned();
         if check_headers && let Err(why) = param_headers::declared(&value["inputSchema"]) {
-            return self.notice(format!("{name} was left out: {why}."));
+            return self.notices.add(format!("{name} was left out: {why}."));
         }
         match self.tools.get(&tool.summary.name) {
             None => drop(self.tools.insert(tool.summary.name.clone(), Arc::new(tool))),
@@ -174,16 +165,8 @@ impl Catalog {
                 let summary = ToolSummary { risk: Risk::Undeclared, ..first.summary.clone() };
                 let doubted = Tool::new(summary, first.definition.clone());
                 self.tools.insert(tool.summary.name, Arc::new(doubted));
-                self.notice(format!("{name} is defined twice. The first is shown, and treated as destructive."));
+                self.notices.add(format!("{name} is defined twice. The first is shown, and treated as destructive."));
             }
-        }
-    }
-
-    fn notice(&mut self, text: String) {
-        match self.notices.len() {
-            ..MAX_NOTICES if !self.notices.contains(&text) => self.notices.push(text),
-            MAX_NOTICES => self.notices.push("More tools have such problems.".into()),
-            _ => {}
         }
     }
 
@@ -197,7 +180,7 @@ impl Catalog {
     pub fn list(&self) -> ToolList {
         ToolList {
             tools: self.tools.values().map(|tool| tool.summary.clone()).collect(),
-            notices: self.notices.clone(),
+            notices: self.notices.0.clone(),
         }
     }
 
@@ -223,11 +206,4 @@ impl PartialEq for Catalog {
             && self.tools.len() == other.tools.len()
             && self.tools.values().zip(other.tools.values()).all(same)
     }
-}
-
-async fn read_page(client: &Client, cursor: &Value) -> Result<Page> {
-    let params = if cursor.is_null() { json!({}) } else { json!({"cursor": cursor}) };
-    let result = client.request("tools/list", &params).await?;
-    serde_json::from_str(&client.exchange.log.masks.json(result.get()))
-        .map_err(|cause| Error::new(ErrorCode::Server, format!("The server's list of tools cannot be read: {cause}.")))
 }

@@ -1,42 +1,73 @@
-//! The last lines that a server wrote outside the protocol, with Wicket's own remarks.
+//! The last lines that a server logged, through the protocol or outside it, with Wicket's own remarks.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
 
 use parking_lot::Mutex;
 use regex::Regex;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
 
-use crate::api::{Change, LogLine, LogSource};
-use crate::board::Board;
+use crate::api::{Change, LogLevel, LogLine, LogSource};
+use crate::board::{Board, Throttle};
 use crate::secrets::Mask;
 use crate::text::excerpt;
 
 const LINES_KEPT: usize = 2000;
 const LINE_BYTES: usize = 4096;
 const TAIL_LINES: usize = 20;
-const ANNOUNCE_DELAY: Duration = Duration::from_millis(100);
+const LOGGER_BYTES: usize = 100;
 
 pub(crate) struct Log {
     server: String,
     board: Arc<Board>,
     pub masks: Arc<Mask>,
     state: Mutex<State>,
+    throttle: Throttle,
 }
 
 #[derive(Default)]
 struct State {
     lines: VecDeque<LogLine>,
     count: u64,
-    announcing: bool,
 }
 
 impl Log {
     pub fn new(server: &str, board: Arc<Board>, masks: Arc<Mask>) -> Arc<Self> {
-        Arc::new(Self { server: server.to_owned(), board, masks, state: Mutex::default() })
+        Arc::new(Self {
+            server: server.to_owned(),
+            board,
+            masks,
+            state: Mutex::default(),
+            throttle: Throttle::default(),
+        })
     }
 
-    pub fn push(self: &Arc<Self>, source: LogSource, text: &str) {
+    pub fn push(&self, source: LogSource, text: &str) {
+        self.add(source, None, None, text);
+    }
+
+    /// Takes the parameters of `notifications/message`.
+    pub fn push_message(&self, params: &RawValue) {
+        #[derive(Deserialize)]
+        struct Message<'a> {
+            #[serde(default)]
+            level: Value,
+            #[serde(default)]
+            logger: Value,
+            #[serde(borrow)]
+            data: &'a RawValue,
+        }
+        let Ok(Message { level, logger, data }) = serde_json::from_str(params.get()) else {
+            return self.push(LogSource::Protocol, params.get());
+        };
+        let logger = logger.as_str().map(|logger| excerpt(&self.masks.text(logger), LOGGER_BYTES).into_owned());
+        let text = serde_json::from_str::<String>(data.get());
+        self.add(LogSource::Protocol, LogLevel::deserialize(level).ok(), logger, text.as_deref().unwrap_or(data.get()));
+    }
+
+    fn add(&self, source: LogSource, level: Option<LogLevel>, logger: Option<String>, text: &str) {
         static COLOUR: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("a valid pattern"));
         let text = if text.contains('\x1b') { COLOUR.replace_all(text, "") } else { text.into() };
@@ -46,23 +77,22 @@ impl Log {
         let text = self.masks.text(&text);
         let mut state = self.state.lock();
         state.count += 1;
-        let line = LogLine { number: state.count, at: crate::now(), source, text: excerpt(&text, LINE_BYTES).into() };
+        let line = LogLine {
+            number: state.count,
+            at: crate::now(),
+            source,
+            level,
+            logger,
+            text: excerpt(&text, LINE_BYTES).into(),
+        };
         if state.lines.len() == LINES_KEPT {
             state.lines.pop_front();
         }
         state.lines.push_back(line);
-        // However fast a server writes, front ends hear of it ten times a second at most.
-        if !std::mem::replace(&mut state.announcing, true) {
-            let log = self.clone();
-            tokio::spawn(async move {
-                tokio::time::sleep(ANNOUNCE_DELAY).await;
-                log.state.lock().announcing = false;
-                log.board.publish(Change::LogGrew { server: log.server.clone() });
-            });
-        }
+        self.board.publish_soon(&self.throttle, || Change::LogGrew { server: self.server.clone() });
     }
 
-    pub fn remark(self: &Arc<Self>, text: impl AsRef<str>) {
+    pub fn remark(&self, text: impl AsRef<str>) {
         self.push(LogSource::Wicket, text.as_ref());
     }
 

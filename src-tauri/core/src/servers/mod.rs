@@ -2,13 +2,22 @@
 
 mod backoff;
 pub(crate) mod catalog;
+mod check;
 pub(crate) mod client;
 mod connect;
+mod icons;
+mod interests;
+pub(crate) mod library;
+mod lists;
 mod log;
+mod paging;
 pub(crate) mod process;
 mod references;
 mod server;
+mod steering;
 mod supervise;
+pub(crate) mod template;
+pub(crate) mod traffic;
 mod transport;
 
 use std::sync::Arc;
@@ -54,7 +63,15 @@ impl Servers {
 
     /// Takes up `mcp.json` if it has changed. If it cannot be read, the servers stay as they are.
     pub async fn reload(&self) -> Result<()> {
-        let mut known = self.known_bytes.lock().await;
+        self.take_up_file(&mut *self.known_bytes.lock().await).await
+    }
+
+    /// Nothing is taken up while the guard lives.
+    pub async fn pause(&self) -> tokio::sync::MutexGuard<'_, Option<Vec<u8>>> {
+        self.known_bytes.lock().await
+    }
+
+    async fn take_up_file(&self, known: &mut Option<Vec<u8>>) -> Result<()> {
         let path = self.context.home.config_file();
         let bytes = file::read(&path);
         if bytes.is_ok() && bytes.as_ref().ok() == known.as_ref() {
@@ -76,7 +93,7 @@ impl Servers {
                     .entry(name.clone())
                     .or_insert_with(|| Server::new(&name, self.context.clone()))
                     .clone();
-                if server.entry() != entry {
+                if server.entry() != entry && !server.take_up_roots(&entry).await? {
                     server.configure(entry).await?;
                     server.settle().await?;
                 }
@@ -88,8 +105,8 @@ impl Servers {
 
     /// Takes up `mcp.json` and consent.
     pub async fn settle(&self) -> Result<()> {
-        self.reload().await?;
-        let _one_at_a_time = self.known_bytes.lock().await;
+        let mut known = self.known_bytes.lock().await;
+        self.take_up_file(&mut known).await?;
         for server in self.all() {
             server.settle().await?;
         }

@@ -11,17 +11,21 @@ impl Server {
     pub(super) async fn fill_in(&self, launch: &Launch) -> Result<Launch> {
         let mut launch = launch.clone();
         for value in launch.values_mut() {
-            let mut filled = String::new();
-            for part in parts(value) {
-                filled += &self.value_of(part).await?;
-            }
-            *value = filled;
+            *value = self.filled(value).await?;
         }
         // Credentials from variables, or written into mcp.json by hand, are masked like those from the keychain.
         for credential in detect::extract(&self.name, &mut launch.clone(), None, |_| true) {
             self.context.secrets.conceal(&credential.name, &credential.value);
         }
         Ok(launch)
+    }
+
+    pub(super) async fn filled(&self, text: &str) -> Result<String> {
+        let mut filled = String::new();
+        for part in parts(text) {
+            filled += &self.value_of(part).await?;
+        }
+        Ok(filled)
     }
 
     async fn value_of(&self, part: Part<'_>) -> Result<String> {
@@ -62,11 +66,7 @@ impl Server {
 
     /// Needs consent, as it reads the entry's secrets.
     pub async fn account(&self) -> Result<Account> {
-        let entry = self.entry()?;
-        if !self.has_consent(&entry).await? {
-            return Err(self.consent_missing());
-        }
-        match &self.fill_in(&entry.launch).await? {
+        match &self.fill_in(&self.consented_entry().await?.launch).await? {
             Launch::Http(remote) => self.account_for(remote),
             Launch::Stdio(_) => Err(Error::invalid(format!("{} is a local program, which has no sign-in.", self.name))
                 .hint("Give it its key as a secret in its environment.")),

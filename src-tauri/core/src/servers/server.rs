@@ -10,13 +10,23 @@ use tokio_util::sync::CancellationToken;
 
 use super::Context;
 use super::catalog::Catalog;
+use super::check::Trail;
 use super::client::Client;
+use super::icons::Icons;
+use super::interests::Interests;
+use super::library::Library;
+use super::lists::Listed;
 use super::log::Log;
+use super::traffic::Traffic;
 use crate::api::{Change, Error, ErrorCode, Failure, Result, ServerEntry, ServerFacts, ServerState, ServerView, Step};
 
 pub(crate) struct Server {
     pub name: String,
     pub log: Arc<Log>,
+    pub traffic: Arc<Traffic>,
+    pub icons: Icons,
+    pub(super) interests: Arc<Interests>,
+    pub(super) trail: Mutex<Trail>,
     pub(super) context: Arc<Context>,
     pub(super) auth: Arc<crate::auth::Shared>,
     status: watch::Sender<Status>,
@@ -29,13 +39,18 @@ pub(crate) struct Status {
     pub state: ServerState,
     pub facts: Option<ServerFacts>,
     pub catalog_revision: u32,
-    tool_count: Option<usize>,
+    pub library_revision: u32,
+    pub(super) tool_count: Option<usize>,
+    pub(super) library_counts: Option<(usize, usize)>,
     /// Read from the store when first wanted.
-    catalog: Option<Arc<Catalog>>,
+    pub(super) catalog: Option<Arc<Catalog>>,
+    pub(super) library: Option<Arc<Library>>,
     /// Present exactly while the state is `Ready`.
     pub(super) live: Option<Arc<Live>>,
-    /// Its secrets, and its login, as they stood when it last started.
-    pub(super) stamps: (i64, i64),
+    /// Its secrets, and its login, as they stood when it last started. Absent until a start has read them.
+    pub(super) stamps: Option<(i64, i64)>,
+    /// Its login changed during this start, so a refusal may be out of date.
+    pub(super) has_newer_login: bool,
     /// By the person. It keeps the app from starting the server again when mcp.json could not record that.
     stopped: bool,
     removed: bool,
@@ -44,6 +59,7 @@ pub(crate) struct Status {
 /// From a start to its stop, across restarts. Once stopped, it can no longer change the server's state.
 pub(crate) struct Run {
     pub(super) server: Arc<Server>,
+    /// As it was at the start. Only its roots may have changed since.
     pub entry: ServerEntry,
     pub(super) stop: CancellationToken,
     log_mark: AtomicU64,
@@ -53,12 +69,12 @@ pub(crate) struct Run {
 pub(crate) struct Live {
     pub run: Arc<Run>,
     pub client: Arc<Client>,
-    /// The last listing, with the number of change notices that came before it.
-    pub(super) listed: tokio::sync::Mutex<Option<(u64, Arc<Catalog>)>>,
+    pub(super) listed_catalog: Listed<Catalog>,
+    pub(super) listed_library: Listed<Library>,
 }
 
 /// Never repeats, so a server that is removed and added again is not mistaken for the old one.
-fn next_revision() -> u32 {
+pub(super) fn next_revision() -> u32 {
     static LAST: AtomicU32 = AtomicU32::new(0);
     LAST.fetch_add(1, Relaxed) + 1
 }
@@ -71,10 +87,14 @@ impl Server {
             state: ServerState::Off,
             facts: None,
             catalog_revision: 0,
+            library_revision: 0,
             tool_count: None,
+            library_counts: None,
             catalog: None,
+            library: None,
             live: None,
-            stamps: (0, 0),
+            stamps: None,
+            has_newer_login: false,
             stopped: false,
             removed: false,
         };
@@ -82,6 +102,10 @@ impl Server {
         Arc::new(Self {
             name: name.to_owned(),
             log,
+            traffic: Traffic::new(name, context.board.clone(), context.secrets.masks.clone()),
+            icons: Icons::default(),
+            interests: Interests::new(name, context.board.clone()),
+            trail: Mutex::default(),
             context,
             auth: Arc::default(),
             status: watch::Sender::new(status),
@@ -97,12 +121,17 @@ impl Server {
         self.status().entry.clone()
     }
 
+    /// Present while the server is ready.
+    pub fn live(&self) -> Option<Arc<Live>> {
+        self.status().live.clone()
+    }
+
     /// Ends once `holds` is true of the server.
     pub async fn until(&self, holds: impl FnMut(&Status) -> bool) {
         drop(self.status.subscribe().wait_for(holds).await);
     }
 
-    fn update(&self, change: impl FnOnce(&mut Status)) {
+    pub(super) fn update(&self, change: impl FnOnce(&mut Status)) {
         self.status.send_modify(|status| {
             change(status);
             if status.state != ServerState::Ready {
@@ -123,23 +152,30 @@ impl Server {
             facts: status.facts.clone(),
             tool_count: status.tool_count,
             catalog_revision: status.catalog_revision,
+            resource_count: status.library_counts.map(|(resources, _)| resources),
+            prompt_count: status.library_counts.map(|(_, prompts)| prompts),
+            library_revision: status.library_revision,
+            watched: self.interests.watched(),
+            log_level: *self.interests.log_level.lock(),
         }
     }
 
     /// Stops the server and gives it a new entry.
     pub(super) async fn configure(&self, entry: Result<ServerEntry>) -> Result<()> {
-        let (state, summary) = match &entry {
+        let (state, summary, library_counts) = match &entry {
             Ok(entry) => (
                 self.resting_state(entry).await?,
                 self.context.store.catalog_summary(&self.name, &entry.launch.hash()).await?,
+                self.context.store.library_counts(&self.name, &entry.launch.hash()).await?,
             ),
             Err(error) => {
                 let failure = Failure { step: Step::Setup, error: error.clone(), exit_code: None, stderr: Vec::new() };
-                (ServerState::Failed { failure }, None)
+                (ServerState::Failed { failure }, None, None)
             }
         };
         self.halt(|status| {
             (status.facts, status.tool_count) = summary.unzip();
+            (status.library_counts, status.library, status.library_revision) = (library_counts, None, next_revision());
             (status.entry, status.state, status.catalog, status.catalog_revision) =
                 (entry, state, None, next_revision());
         });
@@ -152,6 +188,11 @@ impl Server {
 
     pub async fn has_consent(&self, entry: &ServerEntry) -> Result<bool> {
         Ok(self.context.store.consent(&self.name).await? == Some(entry.launch.hash()))
+    }
+
+    pub async fn consented_entry(&self) -> Result<ServerEntry> {
+        let entry = self.entry()?;
+        if self.has_consent(&entry).await? { Ok(entry) } else { Err(self.consent_missing()) }
     }
 
     /// Brings the state in line with consent, secrets and logins, which any process may have changed. The app also
@@ -170,13 +211,13 @@ impl Server {
         } else if (resting == ServerState::NeedsConsent || is_resting) && self.status().state != resting {
             self.halt(|status| status.state = resting);
         } else if self.context.is_app() && !is_resting {
-            let (now, then) = (self.stamps(&entry).await?, self.status().stamps);
-            let state = self.status().state.clone();
-            let is_stale = match state {
-                ServerState::SignIn => now != then,
-                ServerState::Starting { .. } => false,
-                _ => now.0 != then.0,
-            };
+            let Some(then) = self.status().stamps else { return Ok(()) };
+            let now = self.stamps(&entry).await?;
+            let mut is_stale = false;
+            self.update(|status| {
+                status.has_newer_login = now.1 != then.1 && matches!(status.state, ServerState::Starting { .. });
+                is_stale = now.0 != then.0 || (now.1 != then.1 && status.state == ServerState::SignIn);
+            });
             if is_stale {
                 self.restart();
             }
@@ -200,7 +241,9 @@ impl Server {
         });
         let stop = self.context.closing.child_token();
         let run = Arc::new(Run { server: self.clone(), entry, stop: stop.clone(), log_mark: AtomicU64::new(0) });
-        self.update(|status| (status.state, status.stopped) = (ServerState::Starting { step: Step::Setup }, false));
+        self.update(|status| {
+            (status.state, status.stopped, status.stamps) = (ServerState::Starting { step: Step::Setup }, false, None);
+        });
         let task = self.context.tasks.spawn(async move {
             // The old process may hold a port or a lock that the new one needs.
             if let Some(previous) = previous {
@@ -281,25 +324,6 @@ impl Server {
         Error::new(ErrorCode::ConsentMissing, format!("{} has launch settings that you have not agreed to.", self.name))
             .hint(self.trust_hint())
     }
-
-    /// The latest listing, live or stored. Empty for a server that has never been listed.
-    pub async fn catalog(&self) -> Result<Arc<Catalog>> {
-        let (revision, launch_hash) = match &*self.status() {
-            Status { catalog: Some(catalog), .. } => return Ok(catalog.clone()),
-            Status { entry: Ok(entry), catalog_revision, .. } => (*catalog_revision, entry.launch.hash()),
-            Status { entry: Err(_), .. } => return Ok(Arc::default()),
-        };
-        let Some(stored) = self.context.store.catalog(&self.name, &launch_hash).await? else {
-            return Ok(Arc::default());
-        };
-        let catalog = Arc::new(Catalog::from_stored(&stored));
-        self.update(|status| {
-            if status.catalog_revision == revision {
-                status.catalog = Some(catalog.clone());
-            }
-        });
-        Ok(catalog)
-    }
 }
 
 impl Run {
@@ -316,6 +340,7 @@ impl Run {
     }
 
     pub(super) fn step(&self, step: Step) {
+        self.server.trail.lock().begin(step);
         self.set_state(ServerState::Starting { step });
     }
 
@@ -328,28 +353,18 @@ impl Run {
         self.server.log.stderr_tail(self.log_mark.load(Relaxed))
     }
 
-    /// Fails if this run has been stopped, or if the store holds no consent to its settings at this moment.
-    pub async fn check_consent(&self) -> Result<()> {
+    /// The entry with its roots as they are now. Fails if this run has been stopped.
+    pub(super) fn current_entry(&self) -> Result<ServerEntry> {
+        // Any other change stops the run first, so this must be read before that is asked.
+        let entry = self.server.entry();
         if self.stop.is_cancelled() {
             return Err(Error::new(ErrorCode::Cancelled, format!("{} was stopped or changed.", self.server.name)));
         }
-        if self.server.has_consent(&self.entry).await? { Ok(()) } else { Err(self.server.consent_missing()) }
+        entry
     }
 
-    /// Stores a new listing and shows it.
-    pub(super) async fn adopt(&self, facts: ServerFacts, catalog: Arc<Catalog>) {
-        let (server, count) = (&self.server, catalog.tools.len());
-        let saved = server
-            .context
-            .store
-            .save_catalog(&server.name, &self.entry.launch.hash(), &facts, count, catalog.to_stored())
-            .await;
-        if let Err(error) = crate::gate::pins::take_up(&server.context, &server.name, &catalog).await.and(saved) {
-            server.log.remark(format!("Its list of tools could not be stored. {error}"));
-        }
-        self.update(|status| {
-            (status.facts, status.tool_count) = (Some(facts), Some(count));
-            (status.catalog, status.catalog_revision) = (Some(catalog), next_revision());
-        });
+    /// Fails if this run has been stopped, or if the store holds no consent to its settings at this moment.
+    pub async fn check_consent(&self) -> Result<()> {
+        if self.server.has_consent(&self.current_entry()?).await? { Ok(()) } else { Err(self.server.consent_missing()) }
     }
 }

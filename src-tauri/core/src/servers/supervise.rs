@@ -1,4 +1,4 @@
-//! Keeps one server running: starts it, follows its tool list, and restarts it after a crash.
+//! Keeps one server running: starts it, follows its lists, and restarts it after a crash.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,8 +6,9 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::backoff::Backoff;
-use super::catalog::Catalog;
+use super::check::Trail;
 use super::client::{Client, STABLE_AFTER};
+use super::lists::Listed;
 use super::server::{Live, Run};
 use crate::api::{Error, ErrorCode, Failure, Result, ServerState, Step};
 
@@ -17,10 +18,12 @@ const MAX_SHORT_RUNS: u32 = 5;
 impl Run {
     pub(super) async fn supervise(self: Arc<Self>) {
         let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(30));
+        let mut has_retried_login = false;
         loop {
             let mut client = None;
             let mut ready_at = None;
             let error = self.stop.run_until_cancelled(self.serve(&mut client, &mut ready_at)).await;
+            self.server.trail.lock().end();
             let mut exit_code = None;
             if let Some(client) = client {
                 client.close().await;
@@ -29,7 +32,20 @@ impl Run {
             let Some(error) = error else { return };
             match error.code {
                 ErrorCode::ConsentMissing => return self.set_state(ServerState::NeedsConsent),
-                ErrorCode::SignInNeeded => return self.set_state(ServerState::SignIn),
+                ErrorCode::SignInNeeded => {
+                    let mut is_worth_retrying = false;
+                    self.update(|status| {
+                        is_worth_retrying = status.has_newer_login && ready_at.is_none() && !has_retried_login;
+                        if !is_worth_retrying {
+                            status.state = ServerState::SignIn;
+                        }
+                    });
+                    if !is_worth_retrying {
+                        return;
+                    }
+                    has_retried_login = true;
+                    continue;
+                }
                 _ => {}
             }
             let error = self.server.context.secrets.masks.error(error);
@@ -63,6 +79,7 @@ impl Run {
                     .hint("Check that this is an MCP server and not waiting for input. If it is only slow, raise its start timeout.");
             }
         };
+        self.server.trail.lock().end();
         *ready_at = Some(Instant::now());
         self.update(|status| {
             status.state = ServerState::Ready;
@@ -70,63 +87,24 @@ impl Run {
         });
         tokio::select! {
             ending = live.client.exchange.ending() => ending.error,
-            never = self.follow_tool_changes(&live) => match never {},
+            never = live.follow_lists() => match never {},
         }
     }
 
     async fn start(self: &Arc<Self>, slot: &mut Option<Arc<Client>>) -> Result<Arc<Live>> {
+        *self.server.trail.lock() = Trail::default();
         self.step(Step::Setup);
         self.mark_log();
         self.check_consent().await?;
-        let stamps = self.server.stamps(&self.entry).await?;
-        self.update(|status| status.stamps = stamps);
+        let stamps = self.server.stamps(&self.current_entry()?).await?;
+        self.update(|status| (status.stamps, status.has_newer_login) = (Some(stamps), false));
         let client = self.connect(slot).await?;
         self.step(Step::List);
         client.start_listening();
-        let live = Arc::new(Live { run: self.clone(), client, listed: tokio::sync::Mutex::new(None) });
+        let listed_catalog = Listed::new(&client.exchange.tool_changes);
+        let listed_library = Listed::new(&client.exchange.library_changes);
+        let live = Arc::new(Live { run: self.clone(), client, listed_catalog, listed_library });
         live.catalog(true).await?;
         Ok(live)
-    }
-
-    /// One listing at a time, and one more after the last notice. Notices that change nothing are believed ever later.
-    async fn follow_tool_changes(&self, live: &Live) -> std::convert::Infallible {
-        let mut notices = live.client.exchange.tool_changes.subscribe();
-        let mut backoff = Backoff::new(Duration::from_millis(50), Duration::from_secs(30));
-        loop {
-            let waiting_since = Instant::now();
-            let listed_at = live.listed.lock().await.as_ref().map(|(count, _)| *count);
-            let _ = notices.wait_for(|count| Some(*count) != listed_at).await.map(drop);
-            if waiting_since.elapsed() > Duration::from_secs(5) {
-                backoff.reset();
-            }
-            sleep(backoff.next_wait()).await;
-            let revision = self.server.status().catalog_revision;
-            match live.catalog(false).await {
-                Ok(_) if self.server.status().catalog_revision != revision => {
-                    backoff.attempts = backoff.attempts.min(2)
-                }
-                Ok(_) => {}
-                Err(error) => self.server.log.remark(format!("Its tools could not be listed again. {error}")),
-            }
-        }
-    }
-}
-
-impl Live {
-    /// The tools as they are now: listed again if `always`, or if the server has announced a change.
-    pub async fn catalog(&self, always: bool) -> Result<Arc<Catalog>> {
-        let mut listed = self.listed.lock().await;
-        let notices = *self.client.exchange.tool_changes.borrow();
-        if let Some((_, catalog)) = listed.as_ref().filter(|(count, _)| !always && *count == notices) {
-            return Ok(catalog.clone());
-        }
-        let mut catalog = Arc::new(Catalog::fetch(&self.client).await?);
-        match listed.as_ref() {
-            // The old one has its schemas compiled.
-            Some((_, old)) if *old == catalog => catalog = old.clone(),
-            _ => self.run.adopt(self.client.facts(), catalog.clone()).await,
-        }
-        *listed = Some((notices, catalog.clone()));
-        Ok(catalog)
     }
 }

@@ -20,7 +20,7 @@ use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
 pub(crate) use self::pins::Pin;
 pub(crate) use self::rules::NewRule;
 pub(crate) use self::secrets::Sealed;
-pub(crate) use self::servers::StoredCatalog;
+pub(crate) use self::servers::{StoredCatalog, StoredLibrary};
 use crate::Home;
 use crate::api::{Error, Result};
 use crate::home::private_file;

@@ -1,4 +1,4 @@
-//! What is stored for each server: consent and its catalog.
+//! What is stored for each server: consent, its catalog and its library.
 
 use super::{Statement, Store};
 use crate::api::{Result, ServerFacts};
@@ -10,11 +10,18 @@ pub(crate) struct StoredCatalog {
     pub notices: String,
 }
 
+pub(crate) struct StoredLibrary {
+    /// Of resources with templates, and of prompts.
+    pub counts: (usize, usize),
+    pub contents: String,
+}
+
 /// What must not pass to another server that takes the name. Deny and ask rules may, as they only tighten.
 fn forgetting(server: &str) -> Vec<Statement<'static>> {
     [
         "DELETE FROM consents WHERE server = ?",
         "DELETE FROM catalogs WHERE server = ?",
+        "DELETE FROM libraries WHERE server = ?",
         "DELETE FROM pins WHERE server = ?",
         "DELETE FROM rules WHERE server = ? AND effect = 'allow'",
     ]
@@ -44,6 +51,7 @@ impl Store {
         let copies = [
             "INSERT INTO pins SELECT ?2, tool, accepted, pending, first_seen FROM pins WHERE server = ?1",
             "INSERT INTO hooks (server, tool, command, timeout) SELECT ?2, tool, command, timeout FROM hooks WHERE server = ?1",
+            "INSERT INTO libraries SELECT ?2, launch_hash, resource_count, prompt_count, contents FROM libraries WHERE server = ?1",
             "INSERT INTO catalogs SELECT ?2, launch_hash, facts, tool_count, notices, tools FROM catalogs WHERE server = ?1",
             "INSERT INTO rules (effect, server, tool, origin, chat, conditions, expires_at, definition_hash, target_hash, created_at)
              SELECT effect, ?2, tool, origin, chat, conditions, expires_at, definition_hash, target_hash, created_at
@@ -74,6 +82,41 @@ impl Store {
         let query = sqlx::query_as("SELECT tools, notices FROM catalogs WHERE server = ? AND launch_hash = ?");
         let row = query.bind(server).bind(launch_hash).fetch_optional(&mut *self.connection().await?).await?;
         Ok(row.map(|(tools, notices)| StoredCatalog { tools, notices }))
+    }
+
+    pub async fn library_counts(&self, server: &str, launch_hash: &str) -> Result<Option<(usize, usize)>> {
+        let query =
+            sqlx::query_as("SELECT resource_count, prompt_count FROM libraries WHERE server = ? AND launch_hash = ?");
+        let query = query.bind(server).bind(launch_hash);
+        let row: Option<(u32, u32)> = query.fetch_optional(&mut *self.connection().await?).await?;
+        Ok(row.map(|(resources, prompts)| (resources as usize, prompts as usize)))
+    }
+
+    pub async fn library(&self, server: &str, launch_hash: &str) -> Result<Option<String>> {
+        let query = sqlx::query_scalar("SELECT contents FROM libraries WHERE server = ? AND launch_hash = ?");
+        Ok(query.bind(server).bind(launch_hash).fetch_optional(&mut *self.connection().await?).await?)
+    }
+
+    pub async fn save_library(&self, server: &str, launch_hash: &str, library: StoredLibrary) -> Result<()> {
+        let statement = sqlx::query(
+            "INSERT INTO libraries VALUES (?1, ?2, ?3, ?4, ?5)
+             ON CONFLICT DO UPDATE SET (launch_hash, resource_count, prompt_count, contents) = (?2, ?3, ?4, ?5)
+             WHERE (launch_hash, contents) != (?2, ?5)",
+        );
+        let (resources, prompts) = library.counts;
+        let statement = statement.bind(server).bind(launch_hash).bind(resources as i64).bind(prompts as i64);
+        self.write(statement.bind(library.contents)).await.map(drop)
+    }
+
+    /// Keeps a server's lists when its settings change without a restart.
+    pub async fn rebind_lists(&self, server: &str, old_hash: &str, new_hash: &str) -> Result<()> {
+        let updates = [
+            "UPDATE catalogs SET launch_hash = ? WHERE server = ? AND launch_hash = ?",
+            "UPDATE libraries SET launch_hash = ? WHERE server = ? AND launch_hash = ?",
+        ];
+        self.write_durably(updates.map(|sql| sqlx::query(sql).bind(new_hash).bind(server).bind(old_hash)).into())
+            .await
+            .map(drop)
     }
 
     pub async fn save_catalog(

@@ -18,9 +18,21 @@ const MAX_REDIRECTS: usize = 5;
 
 /// Uses the system's certificates and proxy, but never a proxy for loopback.
 pub(crate) fn client_for(url: &Url) -> Result<Client> {
-    static CLIENTS: [OnceLock<Result<Client>>; 3] = [const { OnceLock::new() }; 3];
+    static CLIENTS: Clients = [const { OnceLock::new() }; 3];
+    shared(&CLIENTS, url, Client::builder)
+}
+
+/// HTTP/2 cannot upgrade a connection to a WebSocket.
+pub(crate) fn client_for_upgrade(url: &Url) -> Result<Client> {
+    static CLIENTS: Clients = [const { OnceLock::new() }; 3];
+    shared(&CLIENTS, url, || Client::builder().http1_only())
+}
+
+type Clients = [OnceLock<Result<Client>>; 3];
+
+fn shared(clients: &Clients, url: &Url, start: fn() -> reqwest::ClientBuilder) -> Result<Client> {
     let builder = || {
-        Client::builder()
+        start()
             .user_agent(concat!("Wicket/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(CONNECT_TIMEOUT)
             .redirect(Policy::custom(follow_within_origin))
@@ -28,9 +40,9 @@ pub(crate) fn client_for(url: &Url) -> Result<Client> {
     let build = |builder: reqwest::ClientBuilder| builder.build().map_err(|cause| failure(url, &cause));
     match (is_loopback(url), url.scheme()) {
         // Loading the certificates would be most of a local call's time.
-        (true, "http") => CLIENTS[0].get_or_init(|| build(builder().no_proxy().tls_certs_only([]))),
-        (true, _) => CLIENTS[1].get_or_init(|| build(builder().no_proxy())),
-        (false, _) => CLIENTS[2].get_or_init(|| build(builder())),
+        (true, "http") => clients[0].get_or_init(|| build(builder().no_proxy().tls_certs_only([]))),
+        (true, _) => clients[1].get_or_init(|| build(builder().no_proxy())),
+        (false, _) => clients[2].get_or_init(|| build(builder())),
     }
     .clone()
 }
@@ -55,7 +67,11 @@ pub(crate) fn failure(url: &Url, error: &reqwest::Error) -> Error {
 }
 
 /// The body as text, or `None` if it is longer than `limit`.
-pub(crate) async fn body_within(mut response: Response, limit: usize) -> reqwest::Result<Option<String>> {
+pub(crate) async fn body_within(response: Response, limit: usize) -> reqwest::Result<Option<String>> {
+    Ok(bytes_within(response, limit).await?.map(|body| String::from_utf8_lossy(&body).into_owned()))
+}
+
+pub(crate) async fn bytes_within(mut response: Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > limit {
@@ -63,7 +79,7 @@ pub(crate) async fn body_within(mut response: Response, limit: usize) -> reqwest
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(Some(String::from_utf8_lossy(&body).into_owned()))
+    Ok(Some(body))
 }
 
 /// The wait that a `Retry-After` header asks for, as seconds or as a date.

@@ -13,6 +13,7 @@ use self::marks::Marks;
 use self::oauth::OAuthFlags;
 use crate::arguments::key_value;
 use crate::exit::{Result, Stop, command_line};
+use crate::flags::seconds;
 use crate::session;
 use crate::terminal::{note, one_line, print_line};
 
@@ -56,6 +57,7 @@ impl Add {
                 url,
                 headers: pairs("--header", &self.header, header)?,
                 oauth: Box::new(self.oauth.settings().await?),
+                ..Remote::default()
             }),
             None => {
                 let mut words = self.command.into_iter();
@@ -64,6 +66,7 @@ impl Add {
                     args: words.collect(),
                     env: pairs("--env", &self.env, key_value)?,
                     cwd: Some(folder(self.cwd.as_deref().unwrap_or("."))?),
+                    ..Program::default()
                 })
             }
         };
@@ -125,8 +128,4 @@ fn header(text: &str) -> Result<(String, String), String> {
         Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().to_owned(), value.trim().to_owned())),
         _ => Err("write it as 'Name: value'".into()),
     }
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0).ok_or("give a number above 0")
 }

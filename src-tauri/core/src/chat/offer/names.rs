@@ -10,7 +10,7 @@ fn is_plain(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
 }
 
-pub(in crate::chat) fn is_portable(name: &str) -> bool {
+pub(crate) fn is_portable(name: &str) -> bool {
     name.len() <= MAX_LENGTH
         && name.chars().all(is_plain)
         && name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')

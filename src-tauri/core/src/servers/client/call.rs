@@ -1,4 +1,4 @@
-//! Runs a tool call to its end, through the rounds in which the server asks for more.
+//! Runs a tool call, a read or a prompt to its end, through the rounds in which the server asks for more.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -7,14 +7,17 @@ use futures::future::try_join_all;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use super::exchange::is_tool_error;
 use super::requests::Input;
-use super::{Client, Fault, Request};
+use super::roots::LIST_ROOTS;
+use super::{Client, Fault, Request, TOOL_CALL};
 use crate::api::{Answer, Ask, Error, ErrorCode, Progress, Result};
 use crate::gate::ApprovedCall;
 use crate::inbox::elicitation::{Action, Elicitation};
@@ -33,24 +36,44 @@ pub(crate) struct ToolResult {
     pub is_error: bool,
 }
 
+impl ToolResult {
+    pub(super) fn new(result: Box<RawValue>) -> Self {
+        Self { is_error: is_tool_error(&result), text: Box::<str>::from(result).into() }
+    }
+}
+
+/// How the rounds of a request end.
+enum Ended {
+    Result(Box<RawValue>),
+    Task(Box<RawValue>),
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Round {
     #[serde(default)]
     result_type: Value,
-    #[serde(default)]
-    is_error: Value,
+    /// The legacy era's way to say that the call has become one.
+    task: Option<Box<RawValue>>,
     input_requests: Option<IndexMap<String, InputRequest>>,
     request_state: Option<Box<RawValue>>,
 }
 
-#[derive(Deserialize)]
-struct InputRequest {
+#[derive(Clone, Deserialize)]
+pub(super) struct InputRequest {
     method: String,
     params: Option<Box<RawValue>>,
 }
 
-fn unusable(message: String) -> Error {
+pub(super) fn read_reply<T: DeserializeOwned>(result: &RawValue) -> Result<T> {
+    if json::too_deep(result.get()) {
+        let depth = json::MAX_DEPTH;
+        return Err(unusable(format!("The server's reply cannot be read: it nests more than {depth} levels deep.")));
+    }
+    serde_json::from_str(result.get()).map_err(|cause| unusable(format!("The server's reply cannot be read: {cause}.")))
+}
+
+pub(super) fn unusable(message: String) -> Error {
     Error::new(ErrorCode::Server, message).hint("Report it to the server's authors.")
 }
 
@@ -63,25 +86,44 @@ impl Client {
     ) -> Result<ToolResult, Fault> {
         let (tool, arguments) = (call.tool(), call.arguments());
         let name = tool.summary.name.as_str();
-        let mut request = Request::new("tools/call", &json!({"name": name}), self.call_limit);
-        request.progress = Some(progress);
+        let mut request = Request::new(TOOL_CALL, &json!({"name": name}), self.call_limit);
+        let token = self.exchange.next_id();
+        let _route = self.exchange.route_progress(token, progress.clone());
+        (request.progress, request.call) = (Some((token, progress.clone())), Some(call.id()));
+        // A modern server decides for itself.
+        if !self.is_modern() && self.features().tasks && tool.needs_task() {
+            request.params.insert("task".into(), json::raw(&json!({})));
+        }
         if self.mirrors_arguments() {
             request.headers = param_headers::for_arguments(&tool.input_schema(), &arguments.value);
         }
         request.params.insert("arguments".into(), arguments.raw.clone());
         let mut in_flight = self.asking.enter_call(name);
-        let result = self.run_rounds(request, &call).await.inspect_err(|fault| self.end_if_signed_out(fault));
-        in_flight.answered = result.is_ok();
-        result
+        let result =
+            match self.run_rounds(request, Some(&call)).await.inspect_err(|fault| self.end_if_signed_out(fault))? {
+                Ended::Result(result) => ToolResult::new(result),
+                Ended::Task(task) => self.begin_task(&call, read_reply(&task)?, progress).await?,
+            };
+        in_flight.answered = true;
+        Ok(result)
     }
 
-    async fn run_rounds(&self, mut request: Request<'_>, call: &ApprovedCall) -> Result<ToolResult, Fault> {
-        let tool = call.tool().summary.name.as_str();
+    /// Reads a resource or gets a prompt, which may bring questions as a call may.
+    pub async fn fetch(&self, method: &str, params: &Value) -> Result<Box<RawValue>> {
+        let ended = self.run_rounds(Request::new(method, params, self.call_limit), None).await;
+        match ended.inspect_err(|fault| self.end_if_signed_out(fault))? {
+            Ended::Result(result) => Ok(result),
+            Ended::Task(_) => Err(unusable("The server made a task of a request that cannot be one.".into())),
+        }
+    }
+
+    async fn run_rounds(&self, mut request: Request<'_>, call: Option<&ApprovedCall>) -> Result<Ended, Fault> {
+        let tool = call.map(|call| call.tool().summary.name.as_str());
         let opened = Mutex::new(HashSet::new());
         let mut polling = Backoff::new(Duration::from_millis(50), Duration::from_secs(2));
         let (mut last_asked, mut rounds, mut sign_ins) = (Instant::now(), 0, 0);
         while rounds <= MAX_QUESTION_ROUNDS {
-            if rounds + sign_ins > 0 {
+            if let Some(call) = call.filter(|_| rounds + sign_ins > 0) {
                 call.check_still_allowed().await?;
             }
             let result = match self.send_in_session(&request).await {
@@ -103,19 +145,13 @@ impl Client {
                 }
                 result => result?,
             };
-            if json::too_deep(result.get()) {
-                return Err(unusable(format!(
-                    "The server's reply cannot be read: it nests more than {} levels deep.",
-                    json::MAX_DEPTH
-                ))
-                .into());
-            }
-            let round: Round = serde_json::from_str(result.get())
-                .map_err(|cause| unusable(format!("The server's reply cannot be read: {cause}.")))?;
+            let round: Round = read_reply(&result)?;
             match round.result_type.as_str() {
                 None | Some("complete") => {
-                    return Ok(ToolResult { text: Box::<str>::from(result).into(), is_error: round.is_error == true });
+                    let task = round.task.filter(|_| request.params.contains_key("task"));
+                    return Ok(task.map_or(Ended::Result(result), Ended::Task));
                 }
+                Some("task") => return Ok(Ended::Task(result)),
                 Some("input_required") => {}
                 Some(other) => {
                     return Err(unusable(format!(
@@ -154,15 +190,18 @@ impl Client {
         Err(unusable(format!("The server went on asking past the limit of {MAX_QUESTION_ROUNDS} rounds.")).into())
     }
 
-    async fn answer_input(
+    pub(super) async fn answer_input(
         &self,
         question: &InputRequest,
-        tool: &str,
+        tool: Option<&str>,
         opened: &Mutex<HashSet<String>>,
     ) -> Result<Box<RawValue>> {
+        if question.method == LIST_ROOTS {
+            return Ok(self.list_roots());
+        }
         match Input::read(&question.method, question.params.as_deref())? {
             Input::Elicitation(elicitation) => Ok(json::raw(&self.ask(&elicitation, tool, opened).await?)),
-            input => self.while_connected(input.ask(self, Some(tool))).await,
+            input => self.while_connected(input.ask(self, tool)).await,
         }
     }
 
@@ -174,10 +213,10 @@ impl Client {
     }
 
     /// Offers a sign-in in the middle of a call, and returns whether the person took it.
-    async fn sign_in_for(&self, tool: &str, scopes: Vec<String>) -> Result<bool> {
-        let Some(Ok(account)) = self.transport.http().map(|http| &http.account) else { return Ok(false) };
+    async fn sign_in_for(&self, tool: Option<&str>, scopes: Vec<String>) -> Result<bool> {
+        let Some(Ok(account)) = self.transport.remote().map(|remote| &remote.account) else { return Ok(false) };
         self.while_connected(async {
-            if self.inbox.post(&self.server, Ask::SignIn { tool: Some(tool.to_owned()), scopes })?.answer().await
+            if self.inbox.post(&self.server, Ask::SignIn { tool: tool.map(str::to_owned), scopes })?.answer().await
                 != Answer::Proceed
             {
                 return Ok(false);
@@ -188,12 +227,17 @@ impl Client {
     }
 
     /// A link that this call has opened already is not offered again; the person says when they have finished there.
-    async fn ask(&self, elicitation: &Elicitation, tool: &str, opened: &Mutex<HashSet<String>>) -> Result<Action> {
+    async fn ask(
+        &self,
+        elicitation: &Elicitation,
+        tool: Option<&str>,
+        opened: &Mutex<HashSet<String>>,
+    ) -> Result<Action> {
         let is_repeat = elicitation.link().is_some_and(|url| !opened.lock().insert(url.to_string()));
         let asked = async {
             match elicitation.link().filter(|_| is_repeat) {
                 Some(url) => crate::inbox::elicitation::await_return(&self.inbox, &self.server, tool, url).await,
-                None => elicitation.ask(&self.inbox, &self.server, Some(tool)).await,
+                None => elicitation.ask(&self.inbox, &self.server, tool).await,
             }
         };
         let action = self.while_connected(asked).await?;
@@ -203,7 +247,7 @@ impl Client {
         Ok(action)
     }
 
-    async fn visit_links(&self, links: &Value, tool: &str, opened: &Mutex<HashSet<String>>) -> Result<()> {
+    async fn visit_links(&self, links: &Value, tool: Option<&str>, opened: &Mutex<HashSet<String>>) -> Result<()> {
         for params in links.as_array().into_iter().flatten() {
             let elicitation = Elicitation::read(Some(&json::raw(params)))?;
             let url = elicitation
@@ -223,7 +267,7 @@ impl Client {
                 }
             };
             if let Some(Action::Decline | Action::Cancel) = completed.run_until_cancelled(visit).await.transpose()? {
-                let message = format!("The tool needs a visit to {} first.", url.host_str().unwrap_or_default());
+                let message = format!("The server needs a visit to {} first.", url.host_str().unwrap_or_default());
                 return Err(Error::new(ErrorCode::Refused, message).hint("Run it again and open the link."));
             }
         }

@@ -13,8 +13,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::Fault;
 use super::frame::{self, Frame};
-use crate::api::{Error, ErrorCode, LogSource, Progress};
+use super::listen::Agreement;
+use crate::api::{Direction, Error, ErrorCode, LogSource, Progress, TrafficKind};
+use crate::servers::Server;
+use crate::servers::interests::Interests;
 use crate::servers::log::Log;
+use crate::servers::traffic::{Label, Traffic};
 use crate::text::excerpt;
 
 const UNHANDLED_KEPT: usize = 64;
@@ -28,7 +32,7 @@ pub(crate) struct Ending {
 
 /// What a server says of its own accord and the client must act on.
 pub(crate) enum Unprompted {
-    Request { id: Value, method: String, params: Option<Box<RawValue>> },
+    Request { id: Value, row: u64, method: String, params: Option<Box<RawValue>> },
     Withdrawn { id: Value },
     LinkCompleted { elicitation_id: String },
 }
@@ -37,30 +41,53 @@ pub(super) type Reply = Result<Box<RawValue>, Fault>;
 
 struct Waiter {
     reply: oneshot::Sender<Reply>,
-    progress: watch::Sender<Option<Progress>>,
+    /// Its place in the traffic.
+    row: u64,
+    agreement: Option<Agreement>,
+}
+
+/// While it lives, progress on its token reaches its sender. A legacy task reports after its request has had a reply.
+pub(super) struct ProgressRoute<'a> {
+    exchange: &'a Exchange,
+    token: u64,
+}
+
+impl Drop for ProgressRoute<'_> {
+    fn drop(&mut self) {
+        self.exchange.progress.lock().remove(&self.token);
+    }
 }
 
 pub(crate) struct Exchange {
     pub log: Arc<Log>,
+    pub traffic: Arc<Traffic>,
+    pub(super) interests: Arc<Interests>,
     next_id: AtomicU64,
     waiters: Mutex<HashMap<u64, Waiter>>,
+    progress: Mutex<HashMap<u64, watch::Sender<Option<Progress>>>>,
     unprompted: mpsc::Sender<Unprompted>,
     /// Counts the server's notices that its tools have changed.
     pub tool_changes: watch::Sender<u64>,
+    /// Likewise for its resources and prompts.
+    pub library_changes: watch::Sender<u64>,
     pub(super) version: Mutex<Option<String>>,
     ending: OnceLock<Ending>,
     pub(super) ended: CancellationToken,
 }
 
 impl Exchange {
-    pub fn new(log: Arc<Log>) -> (Arc<Self>, mpsc::Receiver<Unprompted>) {
+    pub fn new(server: &Server) -> (Arc<Self>, mpsc::Receiver<Unprompted>) {
         let (unprompted, receiver) = mpsc::channel(UNHANDLED_KEPT);
         let exchange = Self {
-            log,
+            log: server.log.clone(),
+            traffic: server.traffic.clone(),
+            interests: server.interests.clone(),
             next_id: AtomicU64::new(1),
             waiters: Mutex::default(),
+            progress: Mutex::default(),
             unprompted,
             tool_changes: watch::Sender::new(0),
+            library_changes: watch::Sender::new(0),
             version: Mutex::new(None),
             ending: OnceLock::new(),
             ended: CancellationToken::new(),
@@ -68,10 +95,19 @@ impl Exchange {
         (Arc::new(exchange), receiver)
     }
 
-    pub(super) fn expect_reply(&self, progress: watch::Sender<Option<Progress>>) -> (u64, oneshot::Receiver<Reply>) {
-        let (id, (reply, receiver)) = (self.next_id.fetch_add(1, Relaxed), oneshot::channel());
-        self.waiters.lock().insert(id, Waiter { reply, progress });
-        (id, receiver)
+    pub(super) fn next_id(&self) -> u64 {
+        self.next_id.fetch_add(1, Relaxed)
+    }
+
+    pub(super) fn expect_reply(&self, id: u64, row: u64, agreement: Option<Agreement>) -> oneshot::Receiver<Reply> {
+        let (reply, receiver) = oneshot::channel();
+        self.waiters.lock().insert(id, Waiter { reply, row, agreement });
+        receiver
+    }
+
+    pub(super) fn route_progress(&self, token: u64, to: watch::Sender<Option<Progress>>) -> ProgressRoute<'_> {
+        self.progress.lock().insert(token, to);
+        ProgressRoute { exchange: self, token }
     }
 
     pub fn awaits(&self, id: u64) -> bool {
@@ -80,41 +116,59 @@ impl Exchange {
 
     /// Returns whether the request was still waiting.
     pub(super) fn give_up(&self, id: u64) -> bool {
-        self.waiters.lock().remove(&id).is_some()
+        let waiter = self.waiters.lock().remove(&id);
+        waiter.inspect(|waiter| self.traffic.give_up(waiter.row)).is_some()
     }
 
-    fn reply(&self, id: u64, reply: Reply) {
+    fn reply(&self, id: u64, reply: Reply, text: &str) {
         // A late reply to a cancelled request has nobody to go to.
-        if let Some(waiter) = self.waiters.lock().remove(&id) {
-            let _ = waiter.reply.send(reply);
+        let Some(waiter) = self.waiters.lock().remove(&id) else { return self.note_stray(text) };
+        self.traffic.add_reply(waiter.row, text, reply.as_deref().map_or(true, is_tool_error));
+        let _ = waiter.reply.send(reply);
+    }
+
+    fn note(&self, kind: TrafficKind, method: &str, text: &str) -> u64 {
+        self.traffic.add(Label::new(Direction::Received, kind, method), Some(text))
+    }
+
+    fn note_stray(&self, text: &str) {
+        if !text.is_empty() {
+            self.note(TrafficKind::Stray, "", text);
         }
     }
 
     /// Takes one line, event or body. Noise is never answered: a server that prints about bad input would loop.
     pub async fn receive(&self, text: &str) {
-        for frame in frame::parse(text) {
+        for (frame, text) in frame::parse(text) {
             let unprompted = match frame {
                 Frame::Result { id, result } => {
-                    self.reply(id, Ok(result));
+                    self.reply(id, Ok(result), text);
                     None
                 }
                 Frame::Error { id, error } => {
-                    self.reply(id, Err(Fault::Rpc(error)));
+                    self.reply(id, Err(Fault::Rpc(error)), text);
                     None
                 }
                 Frame::Unreadable { id, why } => {
-                    self.log.push(LogSource::Stdout, text.trim_end());
+                    self.log.push(LogSource::Stdout, text);
                     let error = Error::new(ErrorCode::Server, format!("The server's reply cannot be read: {why}."));
-                    self.reply(
-                        id,
-                        Err(error.hint("The server's log has the reply. Report it to the server's authors.").into()),
-                    );
+                    let error = error.hint("The server's log has the reply. Report it to the server's authors.");
+                    self.reply(id, Err(error.into()), text);
                     None
                 }
-                Frame::Request { id, method, params } => Some(Unprompted::Request { id, method, params }),
-                Frame::Notification { method, params } => self.notification(&method, params),
+                Frame::Request { id, method, params } => Some(Unprompted::Request {
+                    id,
+                    row: self.note(TrafficKind::Request, &method, text),
+                    method,
+                    params,
+                }),
+                Frame::Notification { method, params } => {
+                    self.note(TrafficKind::Notification, &method, text);
+                    self.notification(&method, params.as_deref())
+                }
                 Frame::Noise => {
-                    self.log.push(LogSource::Stdout, text.trim_end());
+                    self.log.push(LogSource::Stdout, text);
+                    self.note_stray(text);
                     None
                 }
             };
@@ -125,8 +179,8 @@ impl Exchange {
         }
     }
 
-    fn notification(&self, method: &str, params: Option<Box<RawValue>>) -> Option<Unprompted> {
-        let params = || serde_json::from_str::<Value>(params.as_ref()?.get()).ok();
+    fn notification(&self, method: &str, raw: Option<&RawValue>) -> Option<Unprompted> {
+        let params = || serde_json::from_str::<Value>(raw?.get()).ok();
         match method {
             "notifications/progress" => {
                 let params = params()?;
@@ -137,13 +191,24 @@ impl Exchange {
                         .as_str()
                         .map(|message| excerpt(&self.log.masks.text(message), 500).into_owned()),
                 };
+                self.progress.lock().get(&frame::own_id(&params["progressToken"])?)?.send_replace(Some(progress));
+            }
+            "notifications/message" => self.log.push_message(raw?),
+            "notifications/tools/list_changed" => self.tool_changes.send_modify(|count| *count += 1),
+            "notifications/resources/list_changed" | "notifications/prompts/list_changed" => {
+                self.library_changes.send_modify(|count| *count += 1);
+            }
+            "notifications/resources/updated" => self.interests.note_update(params()?["uri"].as_str()?),
+            "notifications/subscriptions/acknowledged" => {
+                let params = params()?;
+                let id = frame::own_id(&params["_meta"]["io.modelcontextprotocol/subscriptionId"])?;
                 self.waiters
                     .lock()
-                    .get(&frame::own_id(&params["progressToken"])?)?
-                    .progress
-                    .send_replace(Some(progress));
+                    .get(&id)?
+                    .agreement
+                    .as_ref()?
+                    .send_replace(Some(Ok(params["notifications"].clone())));
             }
-            "notifications/tools/list_changed" => self.note_tool_change(),
             "notifications/cancelled" => return Some(Unprompted::Withdrawn { id: params()?["requestId"].clone() }),
             "notifications/elicitation/complete" => {
                 return Some(Unprompted::LinkCompleted {
@@ -155,20 +220,25 @@ impl Exchange {
         None
     }
 
-    pub fn note_tool_change(&self) {
-        self.tool_changes.send_modify(|count| *count += 1);
+    /// For when a notice may have been missed.
+    pub fn doubt_lists(&self) {
+        for changes in [&self.tool_changes, &self.library_changes] {
+            changes.send_modify(|count| *count += 1);
+        }
     }
 
     /// Takes the start of a line that passed the size limit. If it shows no id, any request may have been meant.
     pub fn receive_oversized(&self, start: &[u8]) {
         self.log.remark(frame::too_large().message);
-        let start = String::from_utf8_lossy(&start[..start.len().min(4096)]);
+        let start = String::from_utf8_lossy(&start[..start.len().min(64 << 10)]);
+        let start = self.log.masks.text(&start);
+        let start = excerpt(&start, 4096);
         let ids = match frame::reply_id(&start) {
             Some(id) => vec![id],
             None if start.contains("\"method\":\"notifications/") => Vec::new(),
             None => self.waiters.lock().keys().copied().collect(),
         };
-        ids.into_iter().for_each(|id| self.reply(id, Err(frame::too_large().into())));
+        ids.into_iter().for_each(|id| self.reply(id, Err(frame::too_large().into()), &start));
     }
 
     pub fn version_header(&self) -> HeaderMap {
@@ -185,6 +255,11 @@ impl Exchange {
         self.ended.cancel();
     }
 
+    /// Ends a connection that has no exit code to give.
+    pub fn lose(&self, error: Error) {
+        self.end(Ending { error, exit_code: None });
+    }
+
     pub async fn ending(&self) -> Ending {
         self.ended.cancelled().await;
         self.ending.get().cloned().expect("it is set before the token is cancelled")
@@ -193,4 +268,13 @@ impl Exchange {
     pub fn has_ended(&self) -> bool {
         self.ended.is_cancelled()
     }
+}
+
+pub(super) fn is_tool_error(result: &RawValue) -> bool {
+    #[derive(serde::Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Flagged {
+        is_error: bool,
+    }
+    result.get().contains("isError") && serde_json::from_str(result.get()).is_ok_and(|Flagged { is_error }| is_error)
 }

@@ -55,16 +55,21 @@ struct Envelope {
     error: Option<Value>,
 }
 
-pub(crate) fn parse(text: &str) -> Vec<Frame> {
-    let text = without_lone_surrogates(text.trim_start_matches('\u{feff}'));
+/// Each message, with its own part of the text.
+pub(crate) fn parse(text: &str) -> Vec<(Frame, &str)> {
+    let text = text.trim_start_matches('\u{feff}').trim_end();
+    let parse = |text| (parse_one(&without_lone_surrogates(text)), text);
     // Only 2025-03-26 has batches.
     if text.trim_start().starts_with('[') {
-        let batch: Vec<&RawValue> = serde_json::from_str(&text).unwrap_or_default();
-        let frames: Vec<Frame> =
-            batch.iter().map(|item| parse_one(item.get())).filter(|frame| !matches!(frame, Frame::Noise)).collect();
-        return if frames.is_empty() { vec![Frame::Noise] } else { frames };
+        let batch: Vec<&RawValue> = serde_json::from_str(text).unwrap_or_default();
+        let frames: Vec<_> = batch
+            .into_iter()
+            .map(|item| parse(item.get()))
+            .filter(|(frame, _)| !matches!(frame, Frame::Noise))
+            .collect();
+        return if frames.is_empty() { vec![(Frame::Noise, text)] } else { frames };
     }
-    vec![parse_one(&text)]
+    vec![parse(text)]
 }
 
 fn parse_one(text: &str) -> Frame {
@@ -98,7 +103,7 @@ pub(crate) fn own_id(id: &Value) -> Option<u64> {
     id.as_u64().or_else(|| id.as_str()?.parse().ok())
 }
 
-fn read_error(mut error: Value) -> RpcError {
+pub(super) fn read_error(mut error: Value) -> RpcError {
     let message = error["message"].as_str().or(error.as_str()).unwrap_or_default().to_owned();
     let data = error.get_mut("data").map(Value::take).unwrap_or_default();
     RpcError { code: error["code"].as_i64().unwrap_or_default(), message, data }
@@ -160,7 +165,7 @@ mod tests {
     #[test]
     fn a_broken_reply_is_tied_to_its_own_id() {
         let frames = parse(r#"{"result": {"id": 1, "x": NaN}, "jsonrpc": "2.0", "id": 7}"#);
-        assert!(matches!(frames[..], [Frame::Unreadable { id: 7, .. }]), "{frames:?}");
+        assert!(matches!(frames[..], [(Frame::Unreadable { id: 7, .. }, _)]), "{frames:?}");
     }
 
     #[test]
@@ -168,7 +173,7 @@ mod tests {
         for line in
             ["ready", "{not json", r#"{"id": 1, "error": "disk"}"#, "[INFO] up", "[1]", r#"{"id": 1, "x": NaN}"#]
         {
-            assert!(matches!(parse(line)[..], [Frame::Noise]), "{line}");
+            assert!(matches!(parse(line)[..], [(Frame::Noise, _)]), "{line}");
         }
     }
 }

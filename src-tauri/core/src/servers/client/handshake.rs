@@ -5,12 +5,15 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Client, Ending, Fault, MODERN_VERSION, Request};
-use crate::api::{Error, ErrorCode, ServerFacts};
+use super::{Client, Fault, MODERN_VERSION, Request};
+use crate::api::{Era, Error, ErrorCode, Features, ServerFacts, Via};
+use crate::text::excerpt;
 
 /// Newest first.
 const LEGACY_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const UNSUPPORTED_VERSION: i64 = -32022;
+const TASKS: &str = "io.modelcontextprotocol/tasks";
+const LONG_FACT_BYTES: usize = 32 << 10;
 const PROBE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// What a server said of itself.
@@ -18,6 +21,14 @@ const PROBE_PATIENCE: Duration = Duration::from_secs(2);
 pub(super) struct Greeting {
     pub capabilities: Value,
     pub info: Value,
+    instructions: Value,
+}
+
+impl Greeting {
+    fn read(result: &Value) -> Self {
+        let info = result["_meta"].get("io.modelcontextprotocol/serverInfo").unwrap_or(&result["serverInfo"]).clone();
+        Self { capabilities: result["capabilities"].clone(), info, instructions: result["instructions"].clone() }
+    }
 }
 
 /// How to begin.
@@ -44,6 +55,21 @@ impl Opening {
 pub(crate) struct Setback {
     pub error: Error,
     pub try_instead: Option<Opening>,
+    pub suggests_other_transport: bool,
+}
+
+impl Setback {
+    fn new(error: Error, try_instead: Option<Opening>) -> Self {
+        Self { error, try_instead, suggests_other_transport: false }
+    }
+}
+
+/// For a transport that could not be opened.
+impl From<Fault> for Setback {
+    fn from(fault: Fault) -> Self {
+        let suggests_other_transport = matches!(fault, Fault::Http { .. } | Fault::Rpc(_) | Fault::Failed(_));
+        Self { error: fault.into(), try_instead: None, suggests_other_transport }
+    }
 }
 
 enum Probed {
@@ -57,17 +83,68 @@ pub(super) fn client_info() -> Value {
     json!({"name": "wicket", "title": "Wicket", "version": env!("CARGO_PKG_VERSION")})
 }
 
-pub(super) fn capabilities() -> Value {
-    json!({"elicitation": {"form": {}, "url": {}}, "sampling": {"tools": {}}})
+/// Roots are offered even while there are none, so that the first can be announced.
+pub(super) fn capabilities(era: Era) -> Value {
+    let mut capabilities = json!({"elicitation": {"form": {}, "url": {}}, "sampling": {"tools": {}}, "roots": {}});
+    match era {
+        Era::Legacy => capabilities["roots"]["listChanged"] = true.into(),
+        Era::Modern => capabilities["extensions"] = json!({TASKS: {}}),
+    }
+    capabilities
 }
 
 fn no_common_version(offered: &Value) -> Error {
-    let offered = crate::text::excerpt(&offered.to_string(), 200).into_owned();
+    let offered = excerpt(&offered.to_string(), 200).into_owned();
     Error::new(ErrorCode::Unreachable, format!("The server speaks only protocol version {offered}."))
         .hint(format!("Wicket speaks 2024-11-05 to {MODERN_VERSION}. Update Wicket or the server."))
 }
 
 impl Client {
+    pub fn facts(&self) -> ServerFacts {
+        let (features, masks) = (self.features(), &self.exchange.log.masks);
+        let Greeting { capabilities, info, instructions } = &*self.greeting.lock();
+        let text = |value: &Value, limit| value.as_str().map(|text| excerpt(&masks.text(text), limit).into_owned());
+        let capabilities = Some(capabilities.to_string()).filter(|text| text.len() <= LONG_FACT_BYTES);
+        let protocol_version = self.exchange.version.lock().clone().unwrap_or_default();
+        ServerFacts {
+            protocol_version,
+            era: if self.is_modern() { Era::Modern } else { Era::Legacy },
+            via: self.transport.via(),
+            name: text(&info["name"], 200),
+            title: text(&info["title"], 200),
+            version: text(&info["version"], 200),
+            description: text(&info["description"], 2000),
+            website_url: text(&info["websiteUrl"], 2000),
+            instructions: text(instructions, LONG_FACT_BYTES),
+            capabilities: masks.json(capabilities.as_deref().unwrap_or("{}")).into(),
+            features,
+            has_icon: crate::servers::icons::any(&info["icons"]),
+        }
+    }
+
+    pub fn features(&self) -> Features {
+        let is_modern = self.is_modern();
+        let capabilities = &self.greeting.lock().capabilities;
+        let tasks = if is_modern {
+            &capabilities["extensions"][TASKS]
+        } else {
+            &capabilities["tasks"]["requests"]["tools"]["call"]
+        };
+        Features {
+            resources: !capabilities["resources"].is_null(),
+            subscriptions: capabilities["resources"]["subscribe"] == true,
+            prompts: !capabilities["prompts"].is_null(),
+            completions: !capabilities["completions"].is_null(),
+            logging: !capabilities["logging"].is_null(),
+            tasks: !tasks.is_null(),
+        }
+    }
+
+    pub fn icons(&self) -> Value {
+        let icons = self.greeting.lock().info["icons"].to_string();
+        serde_json::from_str(&self.exchange.log.masks.json(&icons)).unwrap_or_default()
+    }
+
     /// The caller sets the deadline, `start_limit`.
     pub async fn handshake(&self, opening: Opening, start_limit: Duration) -> Result<(), Setback> {
         let setback = |fault: Fault, next: Opening| {
@@ -75,7 +152,9 @@ impl Client {
             let may_help = matches!(fault, Fault::Rpc(_))
                 || self.transport.http().is_none()
                 || (opening == Opening::Legacy && matches!(fault, Fault::Http { .. }));
-            Setback { error: fault.into(), try_instead: may_help.then_some(next) }
+            let suggests_other_transport = self.transport.via() == Some(Via::Http)
+                && matches!(&fault, Fault::Http { status, .. } if [400, 404, 405].contains(&status.as_u16()));
+            Setback { error: fault.into(), try_instead: may_help.then_some(next), suggests_other_transport }
         };
         let patience = match opening {
             Opening::Legacy => return self.initialize().await.map_err(|fault| setback(fault, Opening::Probe)),
@@ -93,7 +172,7 @@ impl Client {
                     // It will read our `initialize` next, which would leave its era in doubt.
                     Probed::Modern(_) if opening == Opening::Probe => {
                         let error = Error::new(ErrorCode::Unreachable, "The server answered too late.");
-                        return Err(Setback { error, try_instead: Some(Opening::Modern) });
+                        return Err(Setback::new(error, Some(Opening::Modern)));
                     }
                     probed => probed,
                 },
@@ -110,7 +189,7 @@ impl Client {
                 Ok(())
             }
             Probed::Other => initialize.await.map_err(|fault| setback(fault, Opening::Legacy)),
-            Probed::Hopeless(error) => Err(Setback { error, try_instead: None }),
+            Probed::Hopeless(error) => Err(Setback::new(error, None)),
         }
     }
 
@@ -128,12 +207,7 @@ impl Client {
             Ok(result) => {
                 let result: Value = serde_json::from_str(result.get()).unwrap_or_default();
                 if includes(&result["supportedVersions"], &[MODERN_VERSION]) {
-                    let info =
-                        result["_meta"].get("io.modelcontextprotocol/serverInfo").unwrap_or(&result["serverInfo"]);
-                    return Probed::Modern(Greeting {
-                        capabilities: result["capabilities"].clone(),
-                        info: info.clone(),
-                    });
+                    return Probed::Modern(Greeting::read(&result));
                 }
                 result["supportedVersions"].clone()
             }
@@ -152,18 +226,14 @@ impl Client {
         if let Some(http) = self.transport.http() {
             http.forget_session();
         }
-        let params =
-            json!({"protocolVersion": LEGACY_VERSIONS[0], "capabilities": capabilities(), "clientInfo": client_info()});
+        let params = json!({"protocolVersion": LEGACY_VERSIONS[0], "capabilities": capabilities(Era::Legacy), "clientInfo": client_info()});
         let result = self.send(&Request::new("initialize", &params, Duration::MAX), false).await?;
         let result: Value = serde_json::from_str(result.get()).unwrap_or_default();
         let version = result["protocolVersion"].as_str().filter(|version| LEGACY_VERSIONS.contains(version));
         *self.exchange.version.lock() =
             Some(version.ok_or_else(|| no_common_version(&result["protocolVersion"]))?.to_owned());
-        *self.greeting.lock() =
-            Greeting { capabilities: result["capabilities"].clone(), info: result["serverInfo"].clone() };
-        self.transport
-            .send(self.one_way(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string()))
-            .await
+        *self.greeting.lock() = Greeting::read(&result);
+        self.transport.send(self.notification("notifications/initialized", None)).await
     }
 
     /// Opens a new session in place of number `expired`, unless another request has done so.
@@ -183,7 +253,7 @@ impl Client {
         unfinished.0 = None;
         *session += 1;
         self.renewed.notify_one();
-        self.exchange.note_tool_change();
+        self.exchange.doubt_lists();
         Ok(())
     }
 }
@@ -194,7 +264,7 @@ impl Drop for EndOnDrop<'_> {
     fn drop(&mut self) {
         if let Some(client) = self.0 {
             let error = Error::new(ErrorCode::Unreachable, "The session was lost and could not be renewed.");
-            client.exchange.end(Ending { error, exit_code: None });
+            client.exchange.lose(error);
         }
     }
 }

@@ -6,7 +6,10 @@ pub(crate) mod frame;
 mod handshake;
 mod listen;
 mod requests;
+mod roots;
+mod task;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,21 +19,43 @@ use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::sync::DropGuard;
 
-pub(crate) use self::call::ToolResult;
 pub(crate) use self::exchange::{Ending, Exchange, Unprompted};
 use self::frame::RpcError;
 pub(crate) use self::handshake::{Opening, Setback};
 pub(crate) use self::listen::{STABLE_AFTER, stream_backoff};
+pub(crate) use self::requests::METHOD_NOT_FOUND;
+pub(crate) use self::roots::Roots;
+use super::traffic::Label;
 use super::transport::{Outgoing, Transport, param_headers};
-use crate::api::{Error, ErrorCode, Progress, Result, ServerFacts};
+use crate::api::{Direction, Era, Error, ErrorCode, LogLevel, Progress, Result, TrafficKind};
 use crate::config::MAX_BYTES;
 use crate::inbox::Inbox;
 use crate::json;
 use crate::text::excerpt;
 
 pub(crate) const MODERN_VERSION: &str = "2026-07-28";
+pub(crate) const TOOL_CALL: &str = "tools/call";
+
+/// The requests that only list or read, which a person may send as they like.
+pub(crate) fn can_send_freely(method: &str) -> bool {
+    [
+        "ping",
+        "server/discover",
+        "tools/list",
+        "resources/list",
+        "resources/templates/list",
+        "resources/read",
+        "prompts/list",
+        "prompts/get",
+        "completion/complete",
+        "tasks/list",
+        "tasks/get",
+    ]
+    .contains(&method)
+}
 
 /// Why a request got no result.
 #[derive(Debug)]
@@ -81,22 +106,35 @@ impl From<Fault> for Error {
 }
 
 /// A request, less what the client adds to each.
-#[derive(Clone)]
 struct Request<'a> {
     method: &'a str,
     params: IndexMap<String, Box<RawValue>>,
     headers: HeaderMap,
-    /// Present when progress is wanted.
-    progress: Option<watch::Sender<Option<Progress>>>,
+    /// Its token, and where its reports go. Present when progress is wanted.
+    progress: Option<(u64, watch::Sender<Option<Progress>>)>,
+    agreement: Option<listen::Agreement>,
+    /// The gate's call that it is part of.
+    call: Option<i64>,
     /// How long it may go without a reply or progress.
     limit: Duration,
+    /// Its place in the traffic, once it has been sent.
+    row: Mutex<Option<u64>>,
 }
 
 impl<'a> Request<'a> {
     fn new(method: &'a str, params: &Value, limit: Duration) -> Self {
         let params =
             params.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), json::raw(value))).collect();
-        Self { method, params, headers: HeaderMap::new(), progress: None, limit }
+        Self {
+            method,
+            params,
+            headers: HeaderMap::new(),
+            progress: None,
+            agreement: None,
+            call: None,
+            limit,
+            row: Mutex::default(),
+        }
     }
 }
 
@@ -111,6 +149,9 @@ pub(crate) struct Client {
     session: tokio::sync::Mutex<u64>,
     renewed: tokio::sync::Notify,
     asking: requests::Asking,
+    roots: Mutex<Roots>,
+    /// By URI. Dropping one closes a modern server's stream for that resource.
+    resource_streams: Mutex<HashMap<String, DropGuard>>,
 }
 
 impl Client {
@@ -119,6 +160,7 @@ impl Client {
         transport: Transport,
         (exchange, unprompted): (Arc<Exchange>, mpsc::Receiver<Unprompted>),
         inbox: Arc<Inbox>,
+        roots: Roots,
         call_limit: Duration,
     ) -> Arc<Self> {
         let client = Arc::new(Self {
@@ -131,6 +173,8 @@ impl Client {
             session: tokio::sync::Mutex::new(0),
             renewed: tokio::sync::Notify::new(),
             asking: requests::Asking::default(),
+            roots: Mutex::new(roots),
+            resource_streams: Mutex::default(),
         });
         client.spawn(client.clone().serve(unprompted));
         client
@@ -141,15 +185,17 @@ impl Client {
         tokio::spawn(self.exchange.ended.clone().run_until_cancelled_owned(work));
     }
 
-    pub fn facts(&self) -> ServerFacts {
-        let greeting = self.greeting.lock();
-        let text = |key: &str| greeting.info[key].as_str().map(|text| excerpt(text, 200).into_owned());
-        let protocol_version = self.exchange.version.lock().clone().unwrap_or_default();
-        ServerFacts { protocol_version, name: text("name"), version: text("version") }
-    }
-
     pub fn offers(&self, capability: &str) -> bool {
         !self.greeting.lock().capabilities[capability].is_null()
+    }
+
+    pub fn announces_changes(&self, capability: &str) -> bool {
+        self.greeting.lock().capabilities[capability]["listChanged"] == true
+    }
+
+    /// Of a remote server.
+    pub fn origin(&self) -> Option<url::Origin> {
+        self.transport.remote().map(|remote| remote.url.origin())
     }
 
     fn is_modern(&self) -> bool {
@@ -162,15 +208,36 @@ impl Client {
     }
 
     /// Any request but a tool call, which needs the gate's approval.
-    pub(super) async fn request(&self, method: &str, params: &Value) -> Result<Box<RawValue>> {
+    pub(super) async fn request(&self, method: &str, params: &Value) -> Result<Box<RawValue>, Fault> {
         let reply = self.send_in_session(&Request::new(method, params, self.call_limit)).await;
-        Ok(reply.inspect_err(|fault| self.end_if_signed_out(fault))?)
+        reply.inspect_err(|fault| self.end_if_signed_out(fault))
+    }
+
+    /// `None` if the server has no completion. The oldest revision has no capability that would say so.
+    pub async fn complete(&self, params: &Value) -> Result<Option<Box<RawValue>>> {
+        if !self.offers("completions") && self.exchange.version.lock().as_deref() != Some("2024-11-05") {
+            return Ok(None);
+        }
+        match self.request("completion/complete", params).await {
+            Err(Fault::Rpc(error)) if error.code == METHOD_NOT_FOUND => Ok(None),
+            reply => Ok(Some(reply?)),
+        }
+    }
+
+    /// Returns the request's row in the traffic, which says how it went.
+    pub async fn replay(&self, method: &str, params: IndexMap<String, Box<RawValue>>) -> Result<u64> {
+        let request = Request { params, ..Request::new(method, &Value::Null, self.call_limit) };
+        let reply = self.send_in_session(&request).await.inspect_err(|fault| self.end_if_signed_out(fault));
+        request
+            .row
+            .into_inner()
+            .ok_or_else(|| reply.err().map_or_else(|| Error::other("Nothing was sent."), Error::from))
     }
 
     /// The supervisor then shows the server as waiting for a sign-in.
     fn end_if_signed_out(&self, fault: &Fault) {
         if let Fault::SignIn { scopes: None, error } = fault {
-            self.exchange.end(Ending { error: error.clone(), exit_code: None });
+            self.exchange.lose(error.clone());
         }
     }
 
@@ -191,14 +258,11 @@ impl Client {
         if self.exchange.has_ended() {
             return Err(Fault::NotSent(self.exchange.ending().await.error));
         }
-        let progress = request.progress.clone().unwrap_or_default();
+        let progress = request.progress.as_ref().map(|(_, progress)| progress.clone()).unwrap_or_default();
         let silence = self.silence(request.limit, progress.subscribe());
-        let (id, reply) = self.exchange.expect_reply(progress);
+        let id = self.exchange.next_id();
+        let (message, reply) = self.prepare(request, id, modern).map_err(Fault::NotSent)?;
         let mut pending = Pending { client: self, id, tell_server: false };
-        let message = self.message(request, id, modern);
-        if message.text.len() > MAX_BYTES {
-            return Err(Fault::NotSent(Error::invalid("The request is larger than the limit of 64 MiB.")));
-        }
         // On modern HTTP, closing the stream is the notice.
         let is_handshake = matches!(request.method, "initialize" | "server/discover");
         pending.tell_server = !is_handshake && !(modern && self.transport.http().is_some());
@@ -217,24 +281,62 @@ impl Client {
         }
     }
 
-    fn message(&self, request: &Request<'_>, id: u64, modern: bool) -> Outgoing {
+    /// Sends a request whose reply nobody waits for.
+    fn request_in_passing(&self, request: &Request<'_>) {
+        if !self.exchange.has_ended()
+            && let Ok((message, _)) = self.prepare(request, self.exchange.next_id(), self.is_modern())
+        {
+            self.transport.send_in_passing(message);
+        }
+    }
+
+    /// Writes a request out, records it, and makes ready for its reply.
+    fn prepare(
+        &self,
+        request: &Request<'_>,
+        id: u64,
+        modern: bool,
+    ) -> Result<(Outgoing, oneshot::Receiver<exchange::Reply>)> {
+        if request.method == TOOL_CALL && request.call.is_none() {
+            return Err(Error::new(ErrorCode::Refused, "A tool call must pass the gate."));
+        }
+        let subject = ["name", "uri", "taskId"].iter().find_map(|key| request.params.get(*key));
+        let subject = subject.and_then(|subject| serde_json::from_str::<String>(subject.get()).ok());
+        let (text, headers) = self.message(request, id, subject.as_deref(), modern);
+        if text.len() > MAX_BYTES {
+            return Err(Error::invalid("The request is larger than the limit of 64 MiB."));
+        }
+        let label = Label::new(Direction::Sent, TrafficKind::Request, request.method);
+        let row =
+            self.exchange.traffic.add(Label { subject: subject.as_deref(), call: request.call, ..label }, Some(&text));
+        *request.row.lock() = Some(row);
+        Ok((
+            Outgoing { text, id: Some(id), headers, row },
+            self.exchange.expect_reply(id, row, request.agreement.clone()),
+        ))
+    }
+
+    fn message(&self, request: &Request<'_>, id: u64, subject: Option<&str>, modern: bool) -> (String, HeaderMap) {
         let (mut meta, mut headers) = (json!({}), self.exchange.version_header());
         if modern {
             meta = json!({
                 "io.modelcontextprotocol/protocolVersion": MODERN_VERSION,
                 "io.modelcontextprotocol/clientInfo": handshake::client_info(),
-                "io.modelcontextprotocol/clientCapabilities": handshake::capabilities(),
+                "io.modelcontextprotocol/clientCapabilities": handshake::capabilities(Era::Modern),
             });
+            if self.offers("logging") {
+                let level = self.exchange.interests.log_level.lock().unwrap_or(LogLevel::Info);
+                meta["io.modelcontextprotocol/logLevel"] = json!(level);
+            }
             headers.insert("mcp-protocol-version", param_headers::encode(MODERN_VERSION));
             headers.insert("mcp-method", param_headers::encode(request.method));
-            let subject = request.params.get("name").or(request.params.get("uri"));
-            if let Some(name) = subject.and_then(|name| serde_json::from_str::<String>(name.get()).ok()) {
-                headers.insert("mcp-name", param_headers::encode(&name));
+            if let Some(subject) = subject {
+                headers.insert("mcp-name", param_headers::encode(subject));
             }
             headers.extend(request.headers.clone());
         }
-        if request.progress.is_some() {
-            meta["progressToken"] = id.into();
+        if let Some((token, _)) = request.progress {
+            meta["progressToken"] = token.into();
         }
         let meta = (meta != json!({})).then(|| json::raw(&meta));
         let own = request.params.iter().map(|(key, value)| (key.as_str(), &**value));
@@ -244,12 +346,23 @@ impl Client {
             json::text(request.method),
             json::text(&params)
         );
-        Outgoing { text, id: Some(id), headers }
+        (text, headers)
     }
 
     /// A message that expects no reply.
-    fn one_way(&self, message: String) -> Outgoing {
-        Outgoing { text: message, id: None, headers: self.exchange.version_header() }
+    fn one_way(&self, text: String, row: u64) -> Outgoing {
+        Outgoing { text, id: None, headers: self.exchange.version_header(), row }
+    }
+
+    fn notification(&self, method: &str, params: Option<Value>) -> Outgoing {
+        let mut message = json!({"jsonrpc": "2.0", "method": method});
+        if let Some(params) = params {
+            message["params"] = params;
+        }
+        let text = message.to_string();
+        let row =
+            self.exchange.traffic.add(Label::new(Direction::Sent, TrafficKind::Notification, method), Some(&text));
+        self.one_way(text, row)
     }
 
     /// Ends after `limit` with no progress. The clock stands still while the server is asking a person something.
@@ -266,8 +379,7 @@ impl Client {
     }
 
     pub async fn close(&self) {
-        self.exchange
-            .end(Ending { error: Error::new(ErrorCode::Unreachable, "The server was stopped."), exit_code: None });
+        self.exchange.lose(Error::new(ErrorCode::Unreachable, "The server was stopped."));
         self.transport.close().await;
     }
 }
@@ -283,8 +395,8 @@ impl Drop for Pending<'_> {
     fn drop(&mut self) {
         let Self { client, id, tell_server } = *self;
         if client.exchange.give_up(id) && tell_server && !client.exchange.has_ended() {
-            let notice = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}});
-            client.transport.send_in_passing(client.one_way(notice.to_string()));
+            let notice = client.notification("notifications/cancelled", Some(json!({"requestId": id})));
+            client.transport.send_in_passing(notice);
         }
     }
 }

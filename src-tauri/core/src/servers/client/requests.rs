@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
+use super::roots::LIST_ROOTS;
 use super::{Client, Unprompted};
 use crate::api::{Error, ErrorCode, Result};
 use crate::inbox::MAX_WAITING;
@@ -16,7 +17,7 @@ use crate::inbox::elicitation::{Action, Elicitation};
 use crate::inbox::sampling::Sampling;
 use crate::json;
 
-const METHOD_NOT_FOUND: i64 = -32601;
+pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
 const INVALID_PARAMS: i64 = -32602;
 const USER_REJECTED: i64 = -1;
 const ELICITATION: &str = "elicitation/create";
@@ -111,15 +112,16 @@ impl Client {
     pub(super) async fn serve(self: Arc<Self>, mut unprompted: mpsc::Receiver<Unprompted>) {
         while let Some(message) = unprompted.recv().await {
             match message {
-                Unprompted::Request { id, method, params } => match method.as_str() {
-                    "ping" => self.respond(&id, Ok(json::raw(&json!({})))).await,
+                Unprompted::Request { id, row, method, params } => match method.as_str() {
+                    "ping" => self.respond(&id, row, Ok(json::raw(&json!({})))).await,
+                    LIST_ROOTS => self.respond(&id, row, Ok(self.list_roots())).await,
                     ELICITATION | SAMPLING => {
-                        if let Err(error) = self.begin_question(&id, &method, params.as_deref()) {
+                        if let Err(error) = self.begin_question(&id, row, &method, params.as_deref()) {
                             self.exchange.log.remark(format!("A question was turned away. {error}"));
-                            self.respond(&id, Err((INVALID_PARAMS, error.message))).await;
+                            self.respond(&id, row, Err((INVALID_PARAMS, error.message))).await;
                         }
                     }
-                    _ => self.respond(&id, Err((METHOD_NOT_FOUND, "Method not found".into()))).await,
+                    _ => self.respond(&id, row, Err((METHOD_NOT_FOUND, "Method not found".into()))).await,
                 },
                 Unprompted::Withdrawn { id } => {
                     self.asking.open.lock().get(&id.to_string()).into_iter().for_each(CancellationToken::cancel)
@@ -131,7 +133,7 @@ impl Client {
         }
     }
 
-    fn begin_question(self: &Arc<Self>, id: &Value, method: &str, params: Option<&RawValue>) -> Result<()> {
+    fn begin_question(self: &Arc<Self>, id: &Value, row: u64, method: &str, params: Option<&RawValue>) -> Result<()> {
         let input = Input::read(method, params)?;
         // The inbox has this limit too, but only tasks that have begun count there.
         if *self.asking.count.borrow() >= MAX_WAITING {
@@ -154,20 +156,24 @@ impl Client {
             if let Some(answer) = answer {
                 let code =
                     |error: &Error| if error.code == ErrorCode::Refused { USER_REJECTED } else { INVALID_PARAMS };
-                client.respond(&id, answer.map_err(|error| (code(&error), error.message))).await;
+                client.respond(&id, row, answer.map_err(|error| (code(&error), error.message))).await;
+            } else {
+                client.exchange.traffic.give_up(row);
             }
         });
         Ok(())
     }
 
-    async fn respond(&self, id: &Value, outcome: Result<Box<RawValue>, (i64, String)>) {
+    async fn respond(&self, id: &Value, row: u64, outcome: Result<Box<RawValue>, (i64, String)>) {
+        let is_error = outcome.is_err();
         let text = match outcome {
             Ok(result) => format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#),
             Err((code, message)) => {
                 json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}).to_string()
             }
         };
-        if let Err(fault) = self.transport.send(self.one_way(text)).await {
+        self.exchange.traffic.add_reply(row, &text, is_error);
+        if let Err(fault) = self.transport.send(self.one_way(text, row)).await {
             self.exchange.log.remark(format!("An answer did not reach the server. {}", Error::from(fault)));
         }
     }

@@ -1,4 +1,5 @@
-//! A server on Streamable HTTP, with the legacy era's sessions and resumable streams.
+//! A server on Streamable HTTP, with the legacy era's sessions and resumable streams. The other remote
+//! transports make their HTTP requests through it too.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,12 +13,12 @@ use tokio_util::task::TaskTracker;
 use url::Url;
 
 use super::Outgoing;
-
-use crate::api::{Error, ErrorCode, Remote};
+use crate::api::{Direction, Error, ErrorCode, Remote, TrafficKind};
 use crate::auth::Account;
 use crate::config::{MAX_BYTES, entry};
 use crate::servers::backoff::Backoff;
-use crate::servers::client::{Ending, Exchange, Fault, STABLE_AFTER, frame, stream_backoff};
+use crate::servers::client::{Exchange, Fault, STABLE_AFTER, frame, stream_backoff};
+use crate::servers::traffic::Label;
 use crate::text::excerpt;
 use crate::web::{self, Break, events};
 
@@ -25,18 +26,18 @@ const SESSION: &str = "mcp-session-id";
 const EVENT_STREAM: &str = "text/event-stream";
 const ERROR_BODY_BYTES: usize = 1 << 20;
 /// For messages that nobody waits for, and for the end of a stream that has had its reply.
-const PARTING_TIME: Duration = Duration::from_secs(2);
+pub(super) const PARTING_TIME: Duration = Duration::from_secs(2);
 const MAX_FRUITLESS_RESUMES: u32 = 5;
 
 #[derive(Clone)]
 pub(crate) struct Http {
-    client: reqwest::Client,
-    url: Url,
+    pub(super) client: reqwest::Client,
+    pub url: Url,
     headers: HeaderMap,
     /// Or why this server cannot use OAuth.
     pub account: Result<Account, Error>,
     session: Arc<Mutex<Option<HeaderValue>>>,
-    exchange: Arc<Exchange>,
+    pub(super) exchange: Arc<Exchange>,
     in_passing: TaskTracker,
 }
 
@@ -63,7 +64,12 @@ impl Http {
     }
 
     /// A request that is refused for its token has not run, so it may go once more with a better one.
-    async fn fetch(&self, method: Method, extra: HeaderMap, body: Option<String>) -> Result<Response, Fault> {
+    pub(super) async fn fetch(
+        &self,
+        method: Method,
+        extra: HeaderMap,
+        body: Option<&Outgoing>,
+    ) -> Result<Response, Fault> {
         let had_session = self.session.lock().is_some();
         let mut token = match &self.account {
             Ok(account) => account.token().await.map_err(Fault::NotSent)?,
@@ -71,8 +77,8 @@ impl Http {
         };
         let mut is_retry = false;
         loop {
-            let response = self.fetch_with(token.as_deref(), method.clone(), extra.clone(), body.clone()).await?;
-            if response.status().is_success() {
+            let response = self.fetch_with(token.as_deref(), method.clone(), extra.clone(), body).await?;
+            if response.status().is_success() || response.status() == StatusCode::SWITCHING_PROTOCOLS {
                 return Ok(response);
             }
             let challenges =
@@ -82,7 +88,12 @@ impl Http {
             let account = match (&self.account, response.status()) {
                 (Ok(account), StatusCode::UNAUTHORIZED) => account,
                 (Ok(account), StatusCode::FORBIDDEN) if scopes.is_some() => account,
-                _ => return Err(refusal(response, had_session, self.account.as_ref().err()).await),
+                _ => {
+                    let note_reply = |text: &str| {
+                        body.iter().for_each(|message| self.exchange.traffic.add_reply(message.row, text, true))
+                    };
+                    return Err(refusal(response, had_session, self.account.as_ref().err(), note_reply).await);
+                }
             };
             account.note_challenge(&challenge);
 
@@ -103,7 +114,7 @@ impl Http {
         token: Option<&str>,
         method: Method,
         extra: HeaderMap,
-        body: Option<String>,
+        body: Option<&Outgoing>,
     ) -> Result<Response, Fault> {
         let mut headers = self.headers.clone();
         headers.extend(extra);
@@ -117,30 +128,42 @@ impl Http {
         );
         let session = self.session.lock().clone();
         headers.extend(session.map(|session| (reqwest::header::HeaderName::from_static(SESSION), session)));
+        let traffic = &self.exchange.traffic;
+        let connection = || traffic.add(Label::new(Direction::Sent, TrafficKind::Connection, method.as_str()), None);
+        let row = body.map_or_else(connection, |message| message.row);
         let mut request = self.client.request(method, self.url.clone());
         if let Some(token) = token {
             request = request.bearer_auth(token);
         }
         if let Some(body) = body {
             headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-            request = request.body(body);
+            request = request.body(body.text.clone());
         }
-        let response = request.headers(headers).send().await.map_err(|cause| match cause.is_connect() {
-            true => Fault::Unconnected(web::failure(&self.url, &cause)),
-            false => Fault::Failed(web::failure(&self.url, &cause)),
-        })?;
+        let failed = |cause: reqwest::Error| {
+            traffic.give_up(row);
+            let error = web::failure(&self.url, &cause);
+            if cause.is_connect() { Fault::Unconnected(error) } else { Fault::Failed(error) }
+        };
+        let request = request.headers(headers).build().map_err(failed)?;
+        traffic.add_http_request(row, &request);
+        let response = self.client.execute(request).await.map_err(failed)?;
+        traffic.add_http_response(row, &response);
         if let Some(given) = response.headers().get(SESSION).filter(|_| response.status().is_success()) {
             self.session.lock().get_or_insert_with(|| given.clone());
         }
         Ok(response)
     }
 
+    pub(super) async fn post(&self, message: &Outgoing) -> Result<Response, Fault> {
+        self.fetch(Method::POST, message.headers.clone(), Some(message)).await.inspect_err(|fault| {
+            if let Fault::Unconnected(error) = fault {
+                self.exchange.lose(error.clone());
+            }
+        })
+    }
+
     pub async fn send(&self, message: Outgoing) -> Result<(), Fault> {
-        let response = self.fetch(Method::POST, message.headers.clone(), Some(message.text)).await;
-        if let Err(Fault::Unconnected(error)) = &response {
-            self.exchange.end(Ending { error: error.clone(), exit_code: None });
-        }
-        let response = response?;
+        let response = self.post(&message).await?;
         // A 202 promises the reply on another stream.
         let Some(id) = message.id.filter(|_| response.status() != StatusCode::ACCEPTED) else { return Ok(()) };
         if is_stream(&response) {
@@ -199,12 +222,11 @@ impl Http {
                 Err(Break::TooLarge) => return Err(frame::too_large()),
                 Err(Break::Disconnected) => break,
             };
-            if let Some(id) = event.id {
+            if let Some(id) = &event.id {
                 position.last_event_id = HeaderValue::try_from(id).ok().filter(|id| !id.is_empty());
             }
             position.retry = event.retry.map(Duration::from_millis).or(position.retry);
-            let is_message = event.event.is_none_or(|name| name.is_empty() || name == "message");
-            if let Some(data) = event.data.filter(|data| is_message && !data.is_empty()) {
+            if let Some(data) = message_in(event) {
                 position.messages += 1;
                 self.exchange.receive(&data).await;
             }
@@ -253,9 +275,13 @@ impl Http {
         self.in_passing.spawn(async move { timeout(PARTING_TIME, http.send(message)).await.is_ok() });
     }
 
-    pub async fn close(&self) {
+    pub(super) async fn finish_sending(&self) {
         self.in_passing.close();
         self.in_passing.wait().await;
+    }
+
+    pub async fn close(&self) {
+        self.finish_sending().await;
         if self.session.lock().is_some() {
             // A courtesy: the server forgets the session in time anyway.
             let _ = timeout(PARTING_TIME, self.fetch(Method::DELETE, self.exchange.version_header(), None)).await;
@@ -263,16 +289,27 @@ impl Http {
     }
 }
 
-fn is_stream(response: &Response) -> bool {
+pub(super) fn message_in(event: sse_stream::Sse) -> Option<String> {
+    let is_message = event.event.is_none_or(|name| name.is_empty() || name == "message");
+    event.data.filter(|data| is_message && !data.is_empty())
+}
+
+pub(super) fn is_stream(response: &Response) -> bool {
     let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
     kind.is_some_and(|kind| kind.to_lowercase().starts_with(EVENT_STREAM))
 }
 
-async fn refusal(response: Response, had_session: bool, no_oauth: Option<&Error>) -> Fault {
+async fn refusal(
+    response: Response,
+    had_session: bool,
+    no_oauth: Option<&Error>,
+    note_body: impl FnOnce(&str),
+) -> Fault {
     let (status, retry_after) = (response.status(), web::retry_after(&response));
     let location = response.headers().get(LOCATION).and_then(|to| response.url().join(to.to_str().ok()?).ok());
     let body = timeout(PARTING_TIME, web::body_within(response, ERROR_BODY_BYTES)).await;
     let body = body.ok().and_then(Result::ok).flatten().unwrap_or_default();
+    note_body(&body);
     let rpc_error = frame::error_in(&body);
     // The TypeScript SDK's examples, which many servers copy, answer 400 where the specification says 404.
     let names_session = status == StatusCode::BAD_REQUEST
@@ -294,9 +331,7 @@ async fn refusal(response: Response, had_session: bool, no_oauth: Option<&Error>
         (401 | 403, ..) => no_oauth
             .and_then(|why| why.hint.clone())
             .unwrap_or_else(|| "Check that your account may use this server.".into()),
-        (400 | 404 | 405, ..) => {
-            "Check that the URL is the server's Streamable HTTP endpoint, which often ends in /mcp.".into()
-        }
+        (400 | 404 | 405, ..) => "Check that the URL is the server's MCP endpoint, which often ends in /mcp.".into(),
         (.., Some(wait)) => format!("Try again in {} s.", wait.as_secs()),
         _ => "Try again later.".into(),
     };

@@ -9,56 +9,28 @@ use tokio::process::ChildStdin;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::sync::{CancellationToken, DropGuard};
-use tokio_util::task::{AbortOnDropHandle, TaskTracker};
+use tokio_util::task::AbortOnDropHandle;
 
+use super::queue::Queue;
 use crate::api::{Error, ErrorCode, LogSource};
 use crate::config::MAX_BYTES;
-use crate::servers::client::{Ending, Exchange, Fault};
+use crate::servers::client::{Ending, Exchange};
 use crate::servers::log::Log;
 use crate::servers::process::lookup::Located;
 use crate::servers::process::{Pipes, Process};
 
-const LINES_QUEUED: usize = 64;
 const READ_BYTES: usize = 64 << 10;
 /// After which a line of stderr is shown though it has not ended.
 const STDERR_PATIENCE: Duration = Duration::from_millis(500);
 /// For last words that are still in a pipe.
 const DRAIN_TIME: Duration = Duration::from_millis(500);
 
-pub(crate) struct Stdio {
-    lines: mpsc::Sender<String>,
-    stop: DropGuard,
-    watcher: TaskTracker,
-}
-
-impl Stdio {
-    pub fn spawn(program: &Located, exchange: Arc<Exchange>) -> Result<Self, Error> {
-        let (process, pipes) = Process::spawn(program).map_err(|cause| {
-            Error::new(ErrorCode::Unreachable, format!("Could not start {}: {cause}.", program.path.display()))
-                .hint("Check that the file is executable, and that the interpreter on its first line is installed.")
-        })?;
-        let (lines, queue) = mpsc::channel(LINES_QUEUED);
-        let (stop, watcher) = (CancellationToken::new(), TaskTracker::new());
-        watcher.spawn(watch(process, pipes, queue, exchange, stop.clone()));
-        watcher.close();
-        Ok(Self { lines, stop: stop.drop_guard(), watcher })
-    }
-
-    pub async fn send(&self, line: String) -> Result<(), Fault> {
-        // If the pipe is closed the process is ending, and its exit says more than this could.
-        let _ = self.lines.send(line).await;
-        Ok(())
-    }
-
-    pub fn send_in_passing(&self, line: String) {
-        // A full queue means that the server reads nothing anyway.
-        let _ = self.lines.try_send(line);
-    }
-
-    pub async fn close(&self) {
-        self.stop.token().cancel();
-        self.watcher.wait().await;
-    }
+pub(crate) fn spawn(program: &Located, exchange: Arc<Exchange>) -> Result<Queue, Error> {
+    let (process, pipes) = Process::spawn(program).map_err(|cause| {
+        Error::new(ErrorCode::Unreachable, format!("Could not start {}: {cause}.", program.path.display()))
+            .hint("Check that the file is executable, and that the interpreter on its first line is installed.")
+    })?;
+    Ok(Queue::spawn(|lines, stop| watch(process, pipes, lines, exchange, stop)))
 }
 
 /// Watches the process itself: its pipes stay open if it dies and leaves a child holding them.

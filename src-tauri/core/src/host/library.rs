@@ -1,0 +1,176 @@
+//! Commands for resources, templates, prompts and icons.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::Host;
+use crate::api::{
+    ArgumentValues, Completions, Error, ErrorCode, Item, ItemHit, ItemId, ItemKind, PromptList, ResourceContents,
+    ResourceList, Result,
+};
+use crate::servers::{Live, template};
+
+const MAX_COMPLETIONS: usize = 100;
+
+impl Host {
+    /// From the store for a stopped server. It starts nothing.
+    pub async fn list_resources(&self, server: String) -> Result<ResourceList> {
+        Ok(self.servers.get(&server)?.library_to_show().await?.resources())
+    }
+
+    /// Likewise.
+    pub async fn list_prompts(&self, server: String) -> Result<PromptList> {
+        Ok(self.servers.get(&server)?.library_to_show().await?.prompts())
+    }
+
+    /// Each item of a kind, as the server sent it.
+    pub async fn definitions(&self, server: &str, kind: ItemKind) -> Result<Vec<Box<RawValue>>> {
+        if kind == ItemKind::Tool {
+            return self.tool_definitions(server).await;
+        }
+        let library = self.servers.get(server)?.library_to_show().await?;
+        Ok(library.of_kind(kind).map(|entry| entry.definition.clone()).collect())
+    }
+
+    /// Starts the server if need be, and lists everything again.
+    pub async fn refresh_lists(&self, server: String) -> Result<()> {
+        let live = self.live(&server).await?;
+        self.masked(futures::try_join!(live.catalog(true), live.library(true))).map(drop)
+    }
+
+    /// Any URI, listed or not. It starts the server if need be.
+    pub async fn read_resource(&self, server: String, uri: String) -> Result<ResourceContents> {
+        let live = self.live_offering(&server, "resources").await?;
+        let result = self.fetch(&live, "resources/read", json!({"uri": uri})).await?;
+        Ok(ResourceContents { size: content_size(&result), result })
+    }
+
+    /// The URI that a template makes of these values.
+    pub async fn expand_template(&self, template: String, values: ArgumentValues) -> Result<String> {
+        template::expand(&template, &values)
+    }
+
+    /// While a resource is watched, its changes come as `resource_updated` events.
+    pub async fn watch_resource(&self, server: String, uri: String, watched: bool) -> Result<()> {
+        if !watched {
+            return self.masked(self.servers.get(&server)?.unwatch(&uri).await);
+        }
+        let live = self.live(&server).await?;
+        if !live.client.features().subscriptions {
+            return Err(Error::invalid(format!("{server} does not announce changes to its resources."))
+                .hint("Read the resource again to see whether it has changed."));
+        }
+        self.masked(live.watch(&uri).await)
+    }
+
+    /// JSON text: the MCP result object, as the server sent it. It starts the server if need be.
+    pub async fn get_prompt(&self, server: String, prompt: String, values: ArgumentValues) -> Result<String> {
+        let live = self.live_offering(&server, "prompts").await?;
+        let library = self.masked(live.library(false).await)?;
+        let Some(Item::Prompt(summary)) = library.get(ItemKind::Prompt, &prompt).map(|entry| &entry.item) else {
+            return Err(Error::invalid(format!("{server} has no prompt named {prompt}."))
+                .hint(format!("`wicket prompts {}` lists its prompts.", shell_words::quote(&server))));
+        };
+        let params = json!({"name": prompt, "arguments": values.checked_against(&summary.arguments)?});
+        self.fetch(&live, "prompts/get", params).await
+    }
+
+    /// Suggestions for one argument of a prompt or template. `values` is the whole form, that argument included.
+    pub async fn complete(
+        &self,
+        server: String,
+        item: ItemId,
+        argument: String,
+        values: ArgumentValues,
+    ) -> Result<Completions> {
+        let reference = match item.kind {
+            ItemKind::Prompt => json!({"type": "ref/prompt", "name": item.key}),
+            ItemKind::Template => json!({"type": "ref/resource", "uri": item.key}),
+            _ => return Err(Error::invalid("Only prompts and templates have completion.")),
+        };
+        let Some(live) = self.servers.get(&server)?.live() else { return Ok(Completions::default()) };
+        let mut others = values.given();
+        let typed = others.shift_remove(&*argument).unwrap_or_default();
+        let params =
+            json!({"ref": reference, "argument": {"name": argument, "value": typed}, "context": {"arguments": others}});
+        let Some(result) = self.masked(live.client.complete(&params).await)? else { return Ok(Completions::default()) };
+        let result: Value = serde_json::from_str(&self.context.secrets.masks.json(result.get())).unwrap_or_default();
+        let mut offered = result["completion"]["values"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let values = offered.by_ref().take(MAX_COMPLETIONS).map(str::to_owned).collect();
+        Ok(Completions { values, has_more: result["completion"]["hasMore"] == true || offered.next().is_some() })
+    }
+
+    /// A `data:` URL for an image element: the icon of an item, or else of the server. `None` if none is usable.
+    pub async fn get_icon(&self, server: String, item: Option<ItemId>, dark: bool) -> Result<Option<String>> {
+        let server = self.servers.get(&server)?;
+        let icons_in = |definition: &RawValue| {
+            serde_json::from_str::<Value>(definition.get())
+                .ok()
+                .and_then(|mut value| Some(value.get_mut("icons")?.take()))
+        };
+        let icons = match item {
+            None => Some(server.library_to_show().await?.icons.clone()),
+            Some(ItemId { kind: ItemKind::Tool, key }) => {
+                server.catalog().await?.tools.get(&key).and_then(|tool| icons_in(&tool.definition))
+            }
+            Some(ItemId { kind, key }) => {
+                server.library().await?.get(kind, &key).and_then(|it| icons_in(&it.definition))
+            }
+        };
+        let origin = server.live().and_then(|live| live.client.origin());
+        Ok(server.icons.choose(&icons.unwrap_or_default(), dark, origin).await)
+    }
+
+    /// What any server offers that best matches `query`, best first. No kinds means all, and an empty query lists.
+    pub async fn search_items(
+        &self,
+        query: String,
+        kinds: Vec<ItemKind>,
+        server: Option<String>,
+        limit: usize,
+    ) -> Result<Vec<ItemHit>> {
+        let index = self.search.items(&self.servers).await?;
+        let hits = index.search_among(&query, limit, |owner, offer| {
+            server.as_ref().is_none_or(|server| server == owner) && (kinds.is_empty() || kinds.contains(&offer.kind()))
+        });
+        Ok(hits.into_iter().map(|(server, offer)| ItemHit { server: server.to_owned(), item: offer.item() }).collect())
+    }
+
+    async fn live_offering(&self, server: &str, capability: &str) -> Result<Arc<Live>> {
+        let live = self.live(server).await?;
+        if live.client.offers(capability) {
+            Ok(live)
+        } else {
+            Err(Error::invalid(format!("{server} has no {capability}.")))
+        }
+    }
+
+    async fn fetch(&self, live: &Live, method: &str, params: Value) -> Result<String> {
+        let closing = || Error::new(ErrorCode::Cancelled, "Wicket is closing.");
+        let result = self.context.closing.run_until_cancelled(live.client.fetch(method, &params)).await;
+        Ok(self.context.secrets.masks.json(self.masked(result.ok_or_else(closing)?)?.get()).into())
+    }
+}
+
+/// A part that is neither text nor data counts as its JSON.
+fn content_size(result: &str) -> u64 {
+    #[derive(Default, Deserialize)]
+    struct Contents<'a> {
+        #[serde(borrow)]
+        contents: Vec<&'a RawValue>,
+    }
+    #[derive(Deserialize)]
+    struct Part {
+        text: Option<String>,
+        blob: Option<String>,
+    }
+    let size = |part: &&RawValue| match serde_json::from_str(part.get()) {
+        Ok(Part { text: Some(text), .. }) => text.len(),
+        Ok(Part { blob: Some(blob), .. }) => blob.trim_end_matches('=').len() * 3 / 4,
+        _ => part.get().len(),
+    };
+    serde_json::from_str::<Contents>(result).unwrap_or_default().contents.iter().map(size).sum::<usize>() as u64
+}

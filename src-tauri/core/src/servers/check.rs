@@ -1,0 +1,182 @@
+//! Starts a server afresh, times each step, and finds what its author should mend.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::Value;
+
+use super::Server;
+use super::catalog::{Catalog, Tool};
+use super::library::Library;
+use crate::api::{
+    CheckReport, CheckStep, Failure, Finding, ItemId, ItemKind, LogLine, LogSource, Result, Risk, ServerState,
+    Severity, Step, Topic,
+};
+use crate::home::blocking;
+use crate::schema::Schema;
+use crate::text::excerpt;
+
+/// The steps of a server's latest start.
+#[derive(Default)]
+pub(super) struct Trail {
+    steps: Vec<CheckStep>,
+    running: Option<(usize, Instant)>,
+}
+
+impl Trail {
+    /// The time of a step that is taken twice adds up.
+    pub fn begin(&mut self, step: Step) {
+        self.end();
+        let at = self.steps.iter().position(|taken| taken.step == step).unwrap_or_else(|| {
+            self.steps.push(CheckStep { step, duration_ms: 0.0, detail: String::new() });
+            self.steps.len() - 1
+        });
+        self.running = Some((at, Instant::now()));
+    }
+
+    pub fn end(&mut self) {
+        if let Some((at, since)) = self.running.take() {
+            self.steps[at].duration_ms += since.elapsed().as_secs_f64() * 1000.0;
+        }
+    }
+
+    pub fn describe(&mut self, step: Step, detail: String) {
+        if let Some(taken) = self.steps.iter_mut().find(|taken| taken.step == step) {
+            taken.detail = detail;
+        }
+    }
+}
+
+impl Server {
+    pub async fn check(self: &Arc<Self>) -> Result<CheckReport> {
+        self.consented_entry().await?;
+        let log_mark = self.log.position();
+        self.stop();
+        let (failure, lists) = match self.connect().await {
+            Ok(live) => {
+                self.trail.lock().begin(Step::List);
+                match futures::try_join!(live.catalog(false), live.library(false)) {
+                    Ok(lists) => (None, Some(lists)),
+                    Err(error) => {
+                        let error = self.log.masks.error(error);
+                        (
+                            Some(Failure { step: Step::List, error, exit_code: None, stderr: live.run.stderr_tail() }),
+                            None,
+                        )
+                    }
+                }
+            }
+            Err(error) => match self.status().state.clone() {
+                ServerState::Failed { failure } | ServerState::Restarting { failure, .. } => (Some(failure), None),
+                _ => return Err(error),
+            },
+        };
+        let steps = self.finish_trail(lists.as_ref());
+        let mut findings = Vec::from_iter(noise(&self.log.lines_after(log_mark)));
+        if let Some((catalog, library)) = lists {
+            findings.extend(blocking(move || Ok(review(&catalog, &library))).await?);
+        }
+        findings.sort_by_key(|finding| finding.severity);
+        Ok(CheckReport { steps, failure, findings })
+    }
+
+    fn finish_trail(&self, lists: Option<&(Arc<Catalog>, Arc<Library>)>) -> Vec<CheckStep> {
+        let facts = self.status().facts.clone();
+        let mut trail = self.trail.lock();
+        trail.end();
+        if let (Some(facts), Some((catalog, library))) = (facts, lists) {
+            let words = [facts.name, facts.version, Some(format!("(protocol {})", facts.protocol_version))];
+            trail.describe(Step::Handshake, words.into_iter().flatten().collect::<Vec<_>>().join(" "));
+            let counts = [
+                (catalog.tools.len(), "tool"),
+                (library.of_kind(ItemKind::Resource).count(), "resource"),
+                (library.of_kind(ItemKind::Template).count(), "template"),
+                (library.of_kind(ItemKind::Prompt).count(), "prompt"),
+            ];
+            trail.describe(Step::List, counts.map(|(count, noun)| counted(count, noun)).join(", "));
+        }
+        let masked = |step: &CheckStep| CheckStep { detail: self.log.masks.text(&step.detail).into(), ..*step };
+        trail.steps.iter().map(masked).collect()
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn noise(lines: &[LogLine]) -> Option<Finding> {
+    let lines: Vec<_> = lines.iter().filter(|line| line.source == LogSource::Stdout).collect();
+    let message = format!(
+        "It wrote {} of other text among its messages, which breaks some hosts. Log to stderr instead. The first: {}",
+        counted(lines.len(), "line"),
+        excerpt(&lines.first()?.text, 200)
+    );
+    Some(Finding { severity: Severity::Error, topic: Topic::Noise, item: None, message })
+}
+
+fn review(catalog: &Catalog, library: &Library) -> Vec<Finding> {
+    let notices = [catalog.list().notices, library.resources().notices, library.prompts().notices].concat();
+    let notices = notices.into_iter().map(|message| Finding {
+        severity: Severity::Error,
+        topic: Topic::List,
+        item: None,
+        message,
+    });
+    notices.chain(catalog.tools.values().flat_map(|tool| review_tool(tool))).collect()
+}
+
+fn review_tool(tool: &Tool) -> Vec<Finding> {
+    let (definition, summary, mut findings) = (tool.value(), &tool.summary, Vec::new());
+    let mut find = |severity, topic, message: &str| {
+        let item = Some(ItemId { kind: ItemKind::Tool, key: summary.name.clone() });
+        findings.push(Finding { severity, topic, item, message: message.to_owned() });
+    };
+    if definition["inputSchema"]["type"] != "object" {
+        find(Severity::Error, Topic::Schema, "It needs an inputSchema whose type is \"object\".");
+    }
+    for field in ["inputSchema", "outputSchema"] {
+        if let Some(problem) = definition.get(field).filter(|schema| !schema.is_null()).and_then(schema_problem) {
+            find(Severity::Error, Topic::Schema, &format!("Its {field} {problem}"));
+        }
+    }
+    if summary.risk == Risk::Undeclared {
+        let message = "Its hints do not say whether it only reads or may destroy, so hosts treat it as destructive. \
+                       Set readOnlyHint or destructiveHint.";
+        find(Severity::Warning, Topic::Hints, message);
+    }
+    if summary.description.trim().is_empty() {
+        find(Severity::Warning, Topic::Hints, "It has no description, so a model must guess what it does.");
+    }
+    if !crate::chat::is_portable(&summary.name) {
+        let message = "Some model providers refuse its name, so hosts must rename it. \
+                       Use at most 64 letters, digits, hyphens and underscores, and begin with a letter.";
+        find(Severity::Warning, Topic::Name, message);
+    }
+    findings
+}
+
+/// A dialect that the protocol does not name is left unjudged.
+fn against_its_dialect(schema: &Value) -> Result<(), jsonschema::ValidationError<'_>> {
+    match schema["$schema"].as_str().unwrap_or("2020-12") {
+        dialect if dialect.contains("2020-12") => jsonschema::draft202012::meta::validate(schema),
+        dialect if dialect.contains("draft-07") => jsonschema::draft7::meta::validate(schema),
+        _ => Ok(()),
+    }
+}
+
+/// The end of a sentence about the schema.
+fn schema_problem(schema: &Value) -> Option<String> {
+    if let Err(error) = against_its_dialect(schema) {
+        let place = Some(error.instance_path().as_str()).filter(|path| !path.is_empty()).unwrap_or("its top");
+        return Some(format!(
+            "is not valid JSON Schema at {}: {}.",
+            excerpt(place, 200),
+            excerpt(&error.to_string(), 300)
+        ));
+    }
+    // A schema that cannot be compiled accepts everything, even null where it names another type.
+    let refuses_null = schema["type"].as_str().is_some_and(|kind| kind != "null") && schema.get("$ref").is_none();
+    (refuses_null && Schema::for_tool(schema).check(&Value::Null).is_empty()).then(|| {
+        "cannot be used. Check that each $ref leads to a place within it, and that each pattern is valid.".into()
+    })
+}

@@ -1,0 +1,217 @@
+//! Keeps a server's catalog and library current, by its notices and by `ttlMs`.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{Mutex, watch};
+use tokio::time::{Instant, sleep};
+
+use super::backoff::Backoff;
+use super::catalog::Catalog;
+use super::library::Library;
+use super::server::{Live, Run, Server, Status, next_revision};
+use crate::api::{Result, ServerFacts};
+
+/// SDKs send a `ttlMs` of zero by default, which would put a listing before every call.
+const SHORTEST_TTL: Duration = Duration::from_secs(2);
+
+/// The last listing on one connection. Its lock lets one listing happen at a time.
+pub(super) struct Listed<T> {
+    last: Mutex<Option<Last<T>>>,
+    /// Counts the server's notices of change.
+    notices: watch::Receiver<u64>,
+}
+
+struct Last<T> {
+    list: Arc<T>,
+    /// How many notices came before it.
+    notices: u64,
+    expires: Option<Instant>,
+}
+
+impl<T> Last<T> {
+    fn has_expired(&self) -> bool {
+        self.expires.is_some_and(|at| at <= Instant::now())
+    }
+}
+
+impl<T: PartialEq> Listed<T> {
+    pub fn new(notices: &watch::Sender<u64>) -> Self {
+        Self { last: Mutex::new(None), notices: notices.subscribe() }
+    }
+
+    /// Lists again if `always` or if need be, and has a list that differs adopted.
+    async fn get<Adopting: Future<Output = ()>>(
+        &self,
+        always: bool,
+        fetch: impl Future<Output = Result<(T, Option<Duration>)>>,
+        adopt: impl FnOnce(Arc<T>) -> Adopting,
+    ) -> Result<Arc<T>> {
+        let mut last = self.last.lock().await;
+        let notices = *self.notices.borrow();
+        if let Some(last) = last.as_ref().filter(|last| !always && last.notices == notices && !last.has_expired()) {
+            return Ok(last.list.clone());
+        }
+        let (list, ttl) = fetch.await?;
+        let mut list = Arc::new(list);
+        match last.as_ref() {
+            // The old one has its schemas compiled.
+            Some(last) if last.list == list => list = last.list.clone(),
+            _ => adopt(list.clone()).await,
+        }
+        let expires = ttl.and_then(|ttl| Instant::now().checked_add(ttl.max(SHORTEST_TTL)));
+        *last = Some(Last { list: list.clone(), notices, expires });
+        Ok(list)
+    }
+
+    /// False while a listing is under way.
+    fn has_expired(&self) -> bool {
+        self.last.try_lock().is_ok_and(|last| last.as_ref().is_some_and(Last::has_expired))
+    }
+
+    /// One listing at a time, and one more after the last notice. Notices that change nothing are believed ever later.
+    async fn follow<Listing: Future<Output = Result<Arc<T>>>>(
+        &self,
+        run: &Run,
+        what: &str,
+        list: impl Fn() -> Listing,
+    ) -> Infallible {
+        let mut notices = self.notices.clone();
+        let mut backoff = Backoff::new(Duration::from_millis(50), Duration::from_secs(30));
+        loop {
+            let waiting_since = Instant::now();
+            let (listed_at, old) =
+                self.last.lock().await.as_ref().map(|last| (last.notices, last.list.clone())).unzip();
+            let _ = notices.wait_for(|count| Some(*count) != listed_at).await.map(drop);
+            if waiting_since.elapsed() > Duration::from_secs(5) {
+                backoff.reset();
+            }
+            sleep(backoff.next_wait()).await;
+            match list().await {
+                Ok(new) if old.is_none_or(|old| !Arc::ptr_eq(&old, &new)) => backoff.attempts = backoff.attempts.min(2),
+                Ok(_) => {}
+                Err(error) => run.server.log.remark(format!("Its {what} could not be listed. {error}")),
+            }
+        }
+    }
+}
+
+impl Live {
+    /// The tools as they are now: listed again if `always`, after a notice of change, or past their time.
+    pub async fn catalog(&self, always: bool) -> Result<Arc<Catalog>> {
+        let adopt = |catalog| self.run.adopt_catalog(self.client.facts(), catalog);
+        self.listed_catalog.get(always, Catalog::fetch(&self.client), adopt).await
+    }
+
+    /// Likewise. No call waits for it.
+    pub async fn library(&self, always: bool) -> Result<Arc<Library>> {
+        self.listed_library.get(always, Library::fetch(&self.client), |library| self.run.adopt_library(library)).await
+    }
+
+    /// A command lists the library only if it wants it.
+    pub(super) async fn follow_lists(&self) -> Infallible {
+        let library = self.listed_library.follow(&self.run, "resources and prompts", || self.library(false));
+        tokio::select! {
+            never = self.listed_catalog.follow(&self.run, "tools", || self.catalog(false)) => never,
+            never = library, if self.run.server.context.is_app() => never,
+        }
+    }
+}
+
+impl Server {
+    /// The latest listing, live or stored. Empty for a server that has never been listed.
+    pub async fn catalog(&self) -> Result<Arc<Catalog>> {
+        let (revision, launch_hash) = match &*self.status() {
+            Status { catalog: Some(catalog), .. } => return Ok(catalog.clone()),
+            Status { entry: Ok(entry), catalog_revision, .. } => (*catalog_revision, entry.launch.hash()),
+            Status { entry: Err(_), .. } => return Ok(Arc::default()),
+        };
+        let Some(stored) = self.context.store.catalog(&self.name, &launch_hash).await? else {
+            return Ok(Arc::default());
+        };
+        let catalog = Arc::new(Catalog::from_stored(&stored));
+        self.update(|status| {
+            if status.catalog_revision == revision {
+                status.catalog = Some(catalog.clone());
+            }
+        });
+        Ok(catalog)
+    }
+
+    /// Likewise.
+    pub async fn library(&self) -> Result<Arc<Library>> {
+        let (revision, launch_hash) = match &*self.status() {
+            Status { library: Some(library), .. } => return Ok(library.clone()),
+            Status { entry: Ok(entry), library_revision, .. } => (*library_revision, entry.launch.hash()),
+            Status { entry: Err(_), .. } => return Ok(Arc::default()),
+        };
+        let Some(stored) = self.context.store.library(&self.name, &launch_hash).await? else {
+            return Ok(Arc::default());
+        };
+        let library = Arc::new(Library::from_stored(&stored));
+        self.update(|status| {
+            if status.library_revision == revision {
+                status.library = Some(library.clone());
+            }
+        });
+        Ok(library)
+    }
+
+    /// For showing. The app answers from what it has, and renews that in the background; a command waits.
+    pub async fn library_to_show(&self) -> Result<Arc<Library>> {
+        let Some(live) = self.live() else { return self.library().await };
+        if !self.context.is_app() || self.status().library_counts.is_none() {
+            return live.library(false).await;
+        } else if live.listed_library.has_expired() {
+            self.in_background(async move { live.library(false).await.map(drop) });
+        }
+        self.library().await
+    }
+
+    /// For showing. It answers from what it has, and renews that in the background.
+    pub async fn catalog_to_show(&self) -> Result<Arc<Catalog>> {
+        if let Some(live) = self.live().filter(|live| live.listed_catalog.has_expired()) {
+            self.in_background(async move { live.catalog(false).await.map(drop) });
+        }
+        self.catalog().await
+    }
+
+    fn in_background(&self, listing: impl Future<Output = Result<()>> + Send + 'static) {
+        let log = self.log.clone();
+        self.context.tasks.spawn(self.context.closing.clone().run_until_cancelled_owned(async move {
+            if let Err(error) = listing.await {
+                log.remark(format!("A list could not be renewed. {error}"));
+            }
+        }));
+    }
+}
+
+impl Run {
+    /// Stores a new listing and shows it.
+    async fn adopt_catalog(&self, facts: ServerFacts, catalog: Arc<Catalog>) {
+        let (server, count) = (&self.server, catalog.tools.len());
+        let Ok(launch_hash) = self.current_entry().map(|entry| entry.launch.hash()) else { return };
+        let store = &server.context.store;
+        let saved = store.save_catalog(&server.name, &launch_hash, &facts, count, catalog.to_stored()).await;
+        if let Err(error) = crate::gate::pins::take_up(&server.context, &server.name, &catalog).await.and(saved) {
+            server.log.remark(format!("Its list of tools could not be stored. {error}"));
+        }
+        self.update(|status| {
+            (status.facts, status.tool_count) = (Some(facts), Some(count));
+            (status.catalog, status.catalog_revision) = (Some(catalog), next_revision());
+        });
+    }
+
+    async fn adopt_library(&self, library: Arc<Library>) {
+        let server = &self.server;
+        let Ok(launch_hash) = self.current_entry().map(|entry| entry.launch.hash()) else { return };
+        if let Err(error) = server.context.store.save_library(&server.name, &launch_hash, library.to_stored()).await {
+            server.log.remark(format!("Its resources and prompts could not be stored. {error}"));
+        }
+        self.update(|status| {
+            status.library_counts = Some(library.counts());
+            (status.library, status.library_revision) = (Some(library), next_revision());
+        });
+    }
+}

@@ -1,0 +1,230 @@
+//! Records the latest messages between Wicket and one server. Masking and searching wait until somebody looks.
+
+mod reading;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use reqwest::header::HeaderMap;
+
+pub(crate) use self::reading::Selection;
+use crate::api::{Change, Direction, HttpDetail, TrafficKind, TrafficState};
+use crate::board::{Board, Throttle};
+use crate::secrets::{Mask, detect};
+use crate::text::excerpt;
+
+const FRAME_BYTES: usize = 1 << 20;
+/// Masked beyond the cut, so that the cut leaves no half of a secret.
+const CUT_MARGIN: usize = 64 << 10;
+const LABEL_BYTES: usize = 200;
+
+pub(crate) struct Traffic {
+    server: String,
+    board: Arc<Board>,
+    masks: Arc<Mask>,
+    /// Requests have a ring of their own, which no flood of notifications can empty.
+    rings: Mutex<[Ring; 2]>,
+    /// Somebody has looked since the last announcement.
+    is_watched: AtomicBool,
+    throttle: Throttle,
+}
+
+/// What is known of a message besides its text.
+pub(crate) struct Label<'a> {
+    pub direction: Direction,
+    pub kind: TrafficKind,
+    pub method: &'a str,
+    pub subject: Option<&'a str>,
+    pub call: Option<i64>,
+}
+
+impl<'a> Label<'a> {
+    pub fn new(direction: Direction, kind: TrafficKind, method: &'a str) -> Self {
+        Self { direction, kind, method, subject: None, call: None }
+    }
+}
+
+#[derive(Clone)]
+struct Record {
+    id: u64,
+    at: i64,
+    began: Instant,
+    direction: Direction,
+    kind: TrafficKind,
+    method: String,
+    subject: Option<String>,
+    call: Option<i64>,
+    state: TrafficState,
+    duration: Option<Duration>,
+    message: Option<Frame>,
+    reply: Option<Frame>,
+    http: Option<Arc<HttpDetail>>,
+}
+
+#[derive(Clone)]
+struct Frame {
+    text: Arc<str>,
+    bytes: usize,
+}
+
+impl Record {
+    fn frames(&self) -> impl Iterator<Item = &Frame> {
+        self.message.iter().chain(&self.reply)
+    }
+
+    fn weight(&self) -> usize {
+        let headers = self.http.iter().flat_map(|http| http.request_headers.iter().chain(&http.response_headers));
+        self.frames().map(|frame| frame.text.len()).chain(headers.map(|(name, value)| name.len() + value.len())).sum()
+    }
+}
+
+struct Ring {
+    records: BTreeMap<u64, Arc<Record>>,
+    bytes: usize,
+    dropped: u64,
+    max_records: usize,
+    max_bytes: usize,
+}
+
+impl Ring {
+    fn new(max_records: usize, max_bytes: usize) -> Self {
+        Self { records: BTreeMap::new(), bytes: 0, dropped: 0, max_records, max_bytes }
+    }
+
+    fn put(&mut self, record: Arc<Record>) {
+        self.bytes += record.weight();
+        self.records.insert(record.id, record);
+        while (self.records.len() > self.max_records || self.bytes > self.max_bytes)
+            && let Some((_, oldest)) = self.records.pop_first()
+        {
+            self.bytes -= oldest.weight();
+            self.dropped += 1;
+        }
+    }
+
+    fn take(&mut self, id: u64) -> Option<Arc<Record>> {
+        self.records.remove(&id).inspect(|record| self.bytes -= record.weight())
+    }
+}
+
+fn empty_rings() -> [Ring; 2] {
+    [Ring::new(2000, 16 << 20), Ring::new(1000, 2 << 20)]
+}
+
+impl Traffic {
+    pub fn new(server: &str, board: Arc<Board>, masks: Arc<Mask>) -> Arc<Self> {
+        let (rings, is_watched) = (Mutex::new(empty_rings()), AtomicBool::new(false));
+        Arc::new(Self { server: server.to_owned(), board, masks, rings, is_watched, throttle: Throttle::default() })
+    }
+
+    /// Returns the new row's id.
+    pub fn add(&self, label: Label, text: Option<&str>) -> u64 {
+        static LAST: AtomicU64 = AtomicU64::new(0);
+        let has_reply = matches!(label.kind, TrafficKind::Request | TrafficKind::Connection);
+        let short = |text: &str| excerpt(&self.masks.text(text), LABEL_BYTES).into_owned();
+        let id = LAST.fetch_add(1, Relaxed) + 1;
+        let record = Record {
+            id,
+            at: crate::now(),
+            began: Instant::now(),
+            direction: label.direction,
+            kind: label.kind,
+            method: short(label.method),
+            subject: label.subject.map(short),
+            call: label.call,
+            state: if has_reply { TrafficState::Waiting } else { TrafficState::Ok },
+            duration: None,
+            message: text.map(|text| self.frame(text)),
+            reply: None,
+            http: None,
+        };
+        self.rings.lock()[usize::from(!has_reply)].put(Arc::new(record));
+        self.announce();
+        id
+    }
+
+    pub fn add_reply(&self, row: u64, text: &str, is_error: bool) {
+        let reply = self.frame(text);
+        self.change(row, |record| {
+            (record.reply, record.duration) = (Some(reply), Some(record.began.elapsed()));
+            record.state = if is_error { TrafficState::Error } else { TrafficState::Ok };
+        });
+    }
+
+    pub fn give_up(&self, row: u64) {
+        self.change(row, |record| {
+            if record.state == TrafficState::Waiting {
+                record.state = TrafficState::Unanswered;
+            }
+        });
+    }
+
+    pub fn add_http_request(&self, row: u64, request: &reqwest::Request) {
+        let http = HttpDetail {
+            method: request.method().to_string(),
+            url: request.url().to_string(),
+            request_headers: without_credentials(request.headers()),
+            status: None,
+            response_headers: Vec::new(),
+        };
+        self.change(row, |record| record.http = Some(Arc::new(http)));
+    }
+
+    pub fn add_http_response(&self, row: u64, response: &reqwest::Response) {
+        let (status, headers) = (response.status(), without_credentials(response.headers()));
+        self.change(row, |record| {
+            if let Some(http) = record.http.as_mut().map(Arc::make_mut) {
+                (http.status, http.response_headers) = (Some(status.as_u16()), headers);
+            }
+            if record.kind == TrafficKind::Connection {
+                record.duration = Some(record.began.elapsed());
+                record.state = if status.as_u16() < 300 { TrafficState::Ok } else { TrafficState::Error };
+            }
+        });
+    }
+
+    pub fn clear(&self) {
+        *self.rings.lock() = empty_rings();
+        self.announce();
+    }
+
+    /// A row that has been dropped stays so.
+    fn change(&self, row: u64, change: impl FnOnce(&mut Record)) {
+        let mut rings = self.rings.lock();
+        if let Some((mut record, ring)) = rings.iter_mut().find_map(|ring| Some((ring.take(row)?, ring))) {
+            change(Arc::make_mut(&mut record));
+            ring.put(record);
+        }
+        drop(rings);
+        self.announce();
+    }
+
+    fn frame(&self, text: &str) -> Frame {
+        if text.len() <= FRAME_BYTES {
+            return Frame { text: text.into(), bytes: text.len() };
+        }
+        let start = self.masks.text(&text[..text.floor_char_boundary(FRAME_BYTES + CUT_MARGIN)]);
+        Frame { text: start[..start.floor_char_boundary(FRAME_BYTES)].into(), bytes: text.len() }
+    }
+
+    fn announce(&self) {
+        if self.is_watched.swap(false, Relaxed) {
+            self.board.publish_soon(&self.throttle, || Change::TrafficChanged { server: self.server.clone() });
+        }
+    }
+}
+
+/// A credential that Wicket has never been told of, such as a cookie, is known only by its header's name.
+fn without_credentials(headers: &HeaderMap) -> Vec<(String, String)> {
+    let pair = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
+        let is_credential = detect::names_credential(name.as_str());
+        (
+            name.to_string(),
+            if is_credential { "[secret]".into() } else { String::from_utf8_lossy(value.as_bytes()).into() },
+        )
+    };
+    headers.iter().map(pair).collect()
+}

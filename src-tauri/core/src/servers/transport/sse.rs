@@ -1,0 +1,95 @@
+//! A server on the HTTP+SSE transport of 2024-11-05: one stream from it, and a POST for each message to it.
+
+use std::time::Duration;
+
+use futures::{Stream, StreamExt};
+use reqwest::header::HeaderMap;
+use reqwest::{Method, StatusCode};
+use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Outgoing;
+use super::http::{Http, is_stream, message_in};
+use crate::api::{Error, ErrorCode};
+use crate::servers::client::{Fault, frame};
+use crate::web::{self, Break};
+
+/// A Streamable HTTP server may hold a stream open too, and never name an address.
+const ENDPOINT_PATIENCE: Duration = Duration::from_secs(15);
+const ACKNOWLEDGEMENT_BYTES: usize = 4096;
+
+pub(crate) struct Sse {
+    /// At the address that the server named for messages.
+    pub http: Http,
+    reader: AbortOnDropHandle<()>,
+}
+
+fn not_sse(what: &str) -> Error {
+    Error::new(ErrorCode::Unreachable, format!("The server {what}."))
+        .hint("Check that the URL is its HTTP+SSE endpoint, which often ends in /sse.")
+}
+
+impl Sse {
+    pub async fn open(mut http: Http) -> Result<Self, Fault> {
+        let response = http.fetch(Method::GET, HeaderMap::new(), None).await?;
+        if !is_stream(&response) {
+            return Err(not_sse("did not answer with an event stream").into());
+        }
+        let mut events = web::events(response);
+        let first_endpoint = async {
+            loop {
+                let event = events.next().await?.ok()?;
+                if event.event.as_deref() == Some("endpoint") {
+                    return event.data;
+                }
+            }
+        };
+        let endpoint = timeout(ENDPOINT_PATIENCE, first_endpoint).await.ok().flatten();
+        let endpoint = endpoint.and_then(|endpoint| http.url.join(endpoint.trim()).ok());
+        let endpoint = endpoint.ok_or_else(|| not_sse("named no address for messages"))?;
+        // Headers and tokens are for one origin only.
+        if endpoint.origin() != http.url.origin() {
+            let message = format!("The server wants its messages at {}.", endpoint.origin().ascii_serialization());
+            let hint = "Wicket sends them only to the origin of the server's URL. Use that address, if you trust it.";
+            return Err(Error::new(ErrorCode::Unreachable, message).hint(hint).into());
+        }
+        http.url = endpoint;
+        Ok(Self { reader: AbortOnDropHandle::new(tokio::spawn(read(events, http.clone()))), http })
+    }
+
+    pub async fn send(&self, message: Outgoing) -> Result<(), Fault> {
+        match self.http.post(&message).await {
+            // Only a connection that was read to its end can be used again.
+            Ok(response) => drop(web::body_within(response, ACKNOWLEDGEMENT_BYTES).await),
+            Err(Fault::SessionExpired | Fault::Http { status: StatusCode::NOT_FOUND, .. }) => {
+                let error = Error::new(ErrorCode::Unreachable, "The server has forgotten the session.");
+                self.http.exchange.lose(error.clone());
+                return Err(Fault::NotSent(error));
+            }
+            Err(fault) => return Err(fault),
+        }
+        Ok(())
+    }
+
+    pub async fn close(&self) {
+        self.http.finish_sending().await;
+        self.reader.abort();
+    }
+}
+
+/// The session lasts as long as its stream.
+async fn read(mut events: impl Stream<Item = Result<sse_stream::Sse, Break>> + Unpin, http: Http) {
+    let error = loop {
+        match events.next().await {
+            Some(Ok(event)) => {
+                if let Some(message) = message_in(event) {
+                    http.exchange.receive(&message).await;
+                }
+            }
+            Some(Err(Break::TooLarge)) => break frame::too_large(),
+            _ => break Error::new(ErrorCode::Unreachable, "The server closed its event stream."),
+        }
+        tokio::task::consume_budget().await;
+    };
+    http.exchange.lose(error);
+}
