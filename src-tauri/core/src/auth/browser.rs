@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use oauth2::basic::BasicClient;
 use oauth2::{AuthUrl, ClientId, CsrfToken, PkceCodeChallenge, RedirectUrl, Scope};
+use rmcp::transport::auth::AuthError;
 
 use super::callback::Callback;
-use super::discovery::{Issuer, OFFLINE_ACCESS};
+use super::discovery::{Issuer, OFFLINE_ACCESS, explain};
 use super::login::{Login, OAuthClient};
 use super::token_endpoint::TokenEndpoint;
 use super::{Account, failed};
@@ -28,6 +29,10 @@ impl Account {
         self.context.secrets.check_writable().await?;
         let earlier = self.load().await.ok().flatten();
         let issuer = self.discover(earlier.as_ref()).await?;
+        if !issuer.is_published && earlier.is_none() && self.challenge().is_none() {
+            return Err(Error::invalid(format!("{} does not ask for a sign-in.", self.server))
+                .hint("If it needs a key, add that as a header in its setup."));
+        }
         if self.acts_for_itself(&issuer) {
             return self.use_client_credentials(issuer, earlier).await;
         }
@@ -121,11 +126,8 @@ impl Account {
         }
         let callback = Callback::listen(fixed, state).await?;
         let scopes: Vec<&str> = scopes.iter().map(String::as_str).collect();
-        let registered = issuer.rmcp.register_client("Wicket", &callback.redirect_uri, &scopes).await.map_err(|cause| {
-            let message = format!("{} did not register Wicket as a client. {}.", issuer.id(), excerpt(&cause.to_string(), 400));
-            Error::new(ErrorCode::ClientNeeded, message)
-                .hint("Register an OAuth app there, then put its client id, secret and redirect URI in the server's setup (`wicket add --client-id`).")
-        })?;
+        let registered = issuer.rmcp.register_client("Wicket", &callback.redirect_uri, &scopes).await;
+        let registered = registered.map_err(|cause| not_registered(issuer, cause))?;
         let client = OAuthClient {
             secret: registered.client_secret,
             registered_redirect: Some(callback.redirect_uri.clone()),
@@ -145,6 +147,20 @@ impl OAuthClient {
             registered_redirect: None,
         }
     }
+}
+
+/// rmcp tells an outage from a refusal only in words.
+fn not_registered(issuer: &Issuer, cause: AuthError) -> Error {
+    const OUTAGES: [&str; 4] = ["HTTP request error", "HTTP 5", "HTTP 408", "HTTP 429"];
+    if matches!(&cause, AuthError::RegistrationFailed(why) if OUTAGES.iter().any(|start| why.starts_with(start))) {
+        return explain(cause);
+    }
+    let cause = cause.to_string();
+    let message = format!("{} did not register Wicket as a client. {}.", issuer.id(), excerpt(&cause, 400));
+    Error::new(ErrorCode::ClientNeeded, message).hint(
+        "Register an OAuth app there, then put its client id, secret and redirect URI in the server's setup \
+         (`wicket add --client-id`).",
+    )
 }
 
 /// `iss` is checked first, and exactly: even an error from the wrong issuer must not be shown.

@@ -13,7 +13,7 @@ pub(super) struct Issuer {
     pub rmcp: AuthorizationManager,
     pub metadata: AuthorizationMetadata,
     /// False for the 2025-03-26 default endpoints of a server that publishes nothing.
-    is_published: bool,
+    pub is_published: bool,
     /// As the server's metadata spells it, byte for byte.
     pub resource: String,
     /// What the server's challenge or metadata asks for.
@@ -155,5 +155,13 @@ mod tests {
         }
         assert!(check("https://mcp.corp.example/mcp", "https://10.0.0.1/token", true));
         assert!(check("http://127.0.0.1:1/mcp", "http://localhost:2/token", true));
+    }
+
+    /// rmcp alone would refuse an intranet's issuer. Addresses need no lookup, so nothing is sent.
+    #[tokio::test]
+    async fn only_a_server_inside_the_network_opens_it_to_discovery() {
+        assert!(is_on_private_network(&Url::parse("https://10.0.0.1/mcp").unwrap()).await);
+        assert!(is_on_private_network(&Url::parse("https://[fd00::1]/mcp").unwrap()).await);
+        assert!(!is_on_private_network(&Url::parse("https://93.184.216.34/mcp").unwrap()).await);
     }
 }

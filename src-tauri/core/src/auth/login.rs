@@ -69,3 +69,21 @@ impl Login {
         tokens.chain(&self.client.secret).map(String::as_str)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use oauth2::basic::BasicTokenResponse;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_token_is_due_a_minute_early_or_halfway_through_a_short_life() {
+        let margin = |life: Option<u64>| {
+            let response = json!({"token_type": "Bearer", "access_token": "a", "expires_in": life});
+            let tokens = Tokens::from_response(&serde_json::from_value::<BasicTokenResponse>(response).unwrap());
+            Some(tokens.expires_at? - tokens.renew_at?)
+        };
+        assert_eq!([Some(3600), Some(10), Some(0), None].map(margin), [Some(60_000), Some(5_000), None, None]);
+    }
+}

@@ -58,18 +58,24 @@ pub(crate) fn login_name(server: &str) -> String {
     format!("{LOGIN_PREFIX}{server}")
 }
 
+/// The server's URL, if a token may be sent there.
+fn url_for_tokens(server: &str, remote: &Remote) -> Result<Url> {
+    let url = parse_url(&remote.url)?;
+    if remote.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")) || !url.username().is_empty() {
+        return Err(Error::invalid(format!("{server} has credentials of its own in its setup."))
+            .hint("Check the server's Authorization header, or remove it to sign in instead."));
+    }
+    if !is_secure(&url) {
+        return Err(Error::invalid(format!("{server} is on plain HTTP, where a token could be read on the way."))
+            .hint("Wicket signs in only over https or on this computer. Change the server's URL."));
+    }
+    Ok(url)
+}
+
 impl Account {
     /// `remote` has its references filled in. The error says why this server cannot use OAuth.
     pub fn new(context: Arc<Context>, server: &str, remote: &Remote, shared: Arc<Shared>) -> Result<Self> {
-        let url = parse_url(&remote.url)?;
-        if remote.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")) || !url.username().is_empty() {
-            return Err(Error::invalid(format!("{server} has credentials of its own in its setup."))
-                .hint("Check the server's Authorization header, or remove it to sign in instead."));
-        }
-        if !is_secure(&url) {
-            return Err(Error::invalid(format!("{server} is on plain HTTP, where a token could be read on the way."))
-                .hint("Wicket signs in only over https or on this computer. Change the server's URL."));
-        }
+        let url = url_for_tokens(server, remote)?;
         Ok(Self { context, server: server.to_owned(), url, oauth: (*remote.oauth).clone(), shared })
     }
 
@@ -77,14 +83,20 @@ impl Account {
         json::hash(&(self.url.as_str(), &self.oauth.client_id))
     }
 
+    /// Whether the login was made for the entry as it is now.
+    fn owns(&self, login: &Login) -> bool {
+        let is_its_issuer = |named: &String| named.trim_end_matches('/') == login.issuer.trim_end_matches('/');
+        login.binding == self.binding() && self.oauth.issuer.iter().all(is_its_issuer)
+    }
+
     /// Read anew each time, as another process may have renewed it or signed out.
     async fn load(&self) -> Result<Option<Login>> {
         let machine_login = self.shared.machine_login.lock().clone();
         let login = match machine_login {
-            Some(login) if login.binding == self.binding() && self.may_act_for_itself() => Some(login),
+            Some(login) if self.owns(&login) && self.may_act_for_itself() => Some(login),
             _ => read(&self.context, &self.server).await?,
         };
-        Ok(login.filter(|login| login.binding == self.binding()).inspect(|login| self.conceal(login)))
+        Ok(login.filter(|login| self.owns(login)).inspect(|login| self.conceal(login)))
     }
 
     fn conceal(&self, login: &Login) {
@@ -97,7 +109,7 @@ impl Account {
     }
 
     async fn lock(&self) -> Result<std::fs::File> {
-        lock(&self.context, &self.server).await
+        self.context.store.lock_login(&self.server).await
     }
 
     /// The access token to send, renewed if it is about to expire.
@@ -228,24 +240,35 @@ impl Account {
     }
 }
 
-async fn lock(context: &Context, server: &str) -> Result<std::fs::File> {
-    context.home.lock(&format!("login-{}", &json::hash(server)[..16])).await
-}
-
 async fn read(context: &Context, server: &str) -> Result<Option<Login>> {
     Ok(context.secrets.get(&login_name(server)).await?.and_then(|text| serde_json::from_str(&text).ok()))
 }
 
 /// Forgets a server's login whatever happens, and returns whether its issuer has revoked it too.
 pub(crate) async fn sign_out(context: &Context, server: &str, account: Option<&Account>) -> Result<bool> {
-    let _no_refresh_meanwhile = lock(context, server).await?;
+    let _no_refresh_meanwhile = context.store.lock_login(server).await?;
     let login = read(context, server).await.ok().flatten();
     context.secrets.remove(&login_name(server)).await?;
     account.inspect(|account| drop(account.shared.machine_login.lock().take()));
     let Some(login) = login else { return Ok(false) };
     // After an edit, the entry's secret may be for another issuer.
-    let secret = account
-        .filter(|account| account.binding() == login.binding)
-        .and_then(|account| account.oauth.client_secret.as_deref());
+    let secret =
+        account.filter(|account| account.owns(&login)).and_then(|account| account.oauth.client_secret.as_deref());
     Ok(TokenEndpoint::new(&login, secret)?.revoke().await)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tokens_travel_only_over_https_or_on_loopback() {
+        let may_have_tokens = |url: &str| url_for_tokens("a", &Remote { url: url.into(), ..Remote::default() }).is_ok();
+        for url in ["https://example.com/mcp", "http://localhost:1/mcp", "http://127.0.0.1/", "http://[::1]/"] {
+            assert!(may_have_tokens(url), "{url}");
+        }
+        for url in ["http://example.com/mcp", "http://10.0.0.1/", "http://localhost.example.com/"] {
+            assert!(!may_have_tokens(url), "{url}");
+        }
+    }
 }

@@ -15,6 +15,7 @@ pub(crate) type Connect = Arc<dyn Fn() -> keyring_core::Result<Arc<CredentialSto
 pub(crate) struct Keychain {
     service: String,
     connect: Connect,
+    pub(super) time_limit: Duration,
 }
 
 fn system_store() -> keyring_core::Result<Arc<CredentialStore>> {
@@ -38,7 +39,11 @@ impl Keychain {
     }
 
     pub fn new(home_tag: Option<&str>, connect: Connect) -> Self {
-        Self { service: home_tag.map_or("Wicket".into(), |tag| format!("Wicket-{tag}")), connect }
+        Self {
+            service: home_tag.map_or("Wicket".into(), |tag| format!("Wicket-{tag}")),
+            connect,
+            time_limit: TIME_LIMIT,
+        }
     }
 
     /// Connects anew each time, so that a keychain that appears later is found.
@@ -53,10 +58,10 @@ impl Keychain {
         std::thread::spawn(move || {
             drop(done.send(connect().and_then(|store| work(store.build(&service, &account, None)?))))
         });
-        match tokio::time::timeout(TIME_LIMIT, result).await {
+        match tokio::time::timeout(self.time_limit, result).await {
             Ok(Ok(result)) => result.map_err(unavailable),
             Ok(Err(_)) => Err(unavailable("its library failed")),
-            Err(_) => Err(unavailable(format!("it did not answer within {} s", TIME_LIMIT.as_secs()))),
+            Err(_) => Err(unavailable(format!("it did not answer within {} s", self.time_limit.as_secs()))),
         }
     }
 

@@ -12,6 +12,8 @@ use crate::json;
 
 /// Anything shorter turns up in text by chance.
 const SHORTEST: usize = 5;
+/// This much of a secret's start is enough to know it by, where the rest has been cut off.
+const TELLING_START: usize = 8;
 /// Spellings of tokens that have been replaced are dropped, oldest first, past this many for one name.
 const SPELLINGS_KEPT: usize = 256;
 
@@ -46,9 +48,9 @@ fn spellings(value: &str) -> Vec<String> {
     all
 }
 
-/// A password such as "postgres" is also a word in files and tables, which masking would corrupt.
+/// A password such as "postgres", or a project key such as "INFRA", is also a word in data that masking would corrupt.
 fn is_ordinary_word(text: &str) -> bool {
-    text.len() <= 10 && text.bytes().all(|byte| byte.is_ascii_lowercase())
+    text.len() <= 10 && [u8::is_ascii_lowercase, u8::is_ascii_uppercase].iter().any(|is| text.as_bytes().iter().all(is))
 }
 
 impl Mask {
@@ -90,11 +92,23 @@ impl Mask {
     }
 
     pub fn error(&self, error: Error) -> Error {
-        Error {
-            code: error.code,
-            message: self.text(&error.message).into(),
-            hint: error.hint.map(|hint| self.text(&hint).into()),
+        let mask = |text: String| self.cut_short(self.text(&text).into());
+        Error { code: error.code, message: mask(error.message), hint: error.hint.map(mask) }
+    }
+
+    /// Errors quote an excerpt of what a peer said, which may end in the middle of a long token.
+    fn cut_short(&self, mut text: String) -> String {
+        let Some(cut) = text.rfind('…') else { return text };
+        let known = self.known.lock();
+        let found = known.iter().filter_map(|(spelling, name)| {
+            let start = &spelling[..spelling.ceil_char_boundary(TELLING_START)];
+            let (at, _) = text[..cut].match_indices(start).find(|(at, _)| spelling.starts_with(&text[*at..cut]))?;
+            Some((at, name))
+        });
+        if let Some((at, name)) = found.min() {
+            text.replace_range(at..cut, &format!("[secret {name}]"));
         }
+        text
     }
 
     /// For arguments, results and definitions. Only strings change, so the text stays JSON.
@@ -130,6 +144,14 @@ mod tests {
         let mask = mask("p@ss \"w/rd");
         assert_eq!(mask.text(r#"p@ss "w/rd p%40ss%20%22w%2Frd p@ss \"w/rd"#), "[secret KEY] [secret KEY] [secret KEY]");
         assert_eq!(mask.json(r#"{"t":"{\"k\":\"p@ss \\\"w/rd\"}"}"#), r#"{"t":"{\"k\":\"[secret KEY]\"}"}"#);
+    }
+
+    #[test]
+    fn a_secret_that_an_excerpt_has_cut_short_is_masked_in_an_error() {
+        let token = "0123456789".repeat(100);
+        let quoting = Error::other(format!("It said: {}.", crate::text::excerpt(&format!("bad {token}"), 300)));
+        assert_eq!(mask(&token).error(quoting).message, "It said: bad [secret KEY]….");
+        assert_eq!(mask(&token).error(Error::other("01234567 and…")).message, "01234567 and…");
     }
 
     #[test]

@@ -21,7 +21,7 @@ pub(crate) use self::mask::Mask;
 use self::vault::Vault;
 use crate::api::{Change, Error, ErrorCode, Kept, Result, SecretView, SecretsState};
 use crate::board::Board;
-use crate::store::Store;
+use crate::store::{Sealed, Store};
 
 pub(crate) const LOGIN_PREFIX: &str = "login:";
 const MAX_VALUE_BYTES: usize = 1 << 20;
@@ -33,9 +33,15 @@ pub(crate) struct Secrets {
     vault: tokio::sync::Mutex<Vault>,
     /// A copy of the vault's, which can be read while the vault waits on a prompt.
     problem: Mutex<Option<Error>>,
-    /// Values that the keychain could not take. They stand in front of stored ones.
-    memory: Mutex<HashMap<String, String>>,
+    memory: Mutex<HashMap<String, Held>>,
     may_use_memory: AtomicBool,
+    publishing: tokio::sync::Mutex<()>,
+}
+
+/// A value that the keychain could not take. It counts until any process replaces or removes the stored one.
+struct Held {
+    value: String,
+    in_front_of: Option<Sealed>,
 }
 
 impl Secrets {
@@ -49,6 +55,7 @@ impl Secrets {
             problem: Mutex::default(),
             memory: Mutex::default(),
             may_use_memory: AtomicBool::new(false),
+            publishing: tokio::sync::Mutex::default(),
         }
     }
 
@@ -77,13 +84,21 @@ impl Secrets {
 
     /// Touches the keychain only if there is such a secret.
     pub async fn get(&self, name: &str) -> Result<Option<String>> {
-        if let Some(value) = self.memory.lock().get(name) {
-            return Ok(Some(value.clone()));
+        if let Some(value) = self.held(name).await? {
+            return Ok(Some(value));
         }
-        let Some(sealed) = self.store.sealed_secret(name).await? else { return Ok(None) };
+        let Some(Some(sealed)) = self.store.sealed_secret(name).await? else { return Ok(None) };
         let value = self.with_vault(async move |vault| vault.open(sealed).await).await?;
         self.note(name, &value);
         Ok(Some(value))
+    }
+
+    async fn held(&self, name: &str) -> Result<Option<String>> {
+        if !self.memory.lock().contains_key(name) {
+            return Ok(None);
+        }
+        let Some(stored) = self.store.sealed_secret(name).await? else { return Ok(None) };
+        Ok(self.memory.lock().get(name).filter(|held| held.in_front_of == stored).map(|held| held.value.clone()))
     }
 
     /// A login is a record, and masks its own tokens.
@@ -105,8 +120,10 @@ impl Secrets {
                 self.memory.lock().remove(name);
             }
             Err(error) if self.can_stand_in_for(&error) => {
+                // Memory first, so that whoever hears of the change finds the value.
+                let in_front_of = self.store.sealed_secret(name).await?.flatten();
+                self.memory.lock().insert(name.to_owned(), Held { value: value.to_owned(), in_front_of });
                 self.store.put_secret(name, None).await?;
-                self.memory.lock().insert(name.to_owned(), value.to_owned());
             }
             Err(error) => return Err(error),
         }
@@ -149,6 +166,7 @@ impl Secrets {
     /// Moves a server's login and secrets to its new name.
     pub async fn rename_server(&self, server: &str, new_name: &str) -> Result<()> {
         let (old, new) = (format!("{LOGIN_PREFIX}{server}"), format!("{LOGIN_PREFIX}{new_name}"));
+        let _no_refresh_meanwhile = self.store.lock_login(server).await?;
         self.store.rename_secret_owner((server, new_name), (&old, &new)).await?;
         let mut memory = self.memory.lock();
         let login = memory.remove(&old);
@@ -176,20 +194,27 @@ impl Secrets {
             vault.writable_key(&store).await
         })
         .await?;
-        let held = self.memory.lock().clone();
-        for (name, value) in held {
-            self.set(&name, &value).await?;
+        for SecretView { name, .. } in self.store.secrets().await? {
+            // A refresh in between would be overwritten with the spent token.
+            let _no_refresh_meanwhile = match name.strip_prefix(LOGIN_PREFIX) {
+                Some(server) => Some(self.store.lock_login(server).await?),
+                None => None,
+            };
+            if let Some(value) = self.held(&name).await? {
+                self.set(&name, &value).await?;
+            }
         }
         Ok(())
     }
 
     /// Shows front ends the names as they stand in the store.
     pub async fn publish(&self) -> Result<()> {
+        // Otherwise an older reading could be published last.
+        let _one_at_a_time = self.publishing.lock().await;
         let stored = self.store.secrets().await?;
         let mut state = SecretsState { keychain_problem: self.problem.lock().clone(), ..SecretsState::default() };
-        let memory = self.memory.lock();
         for secret in stored {
-            let kept = if memory.contains_key(&secret.name) { Kept::Memory } else { secret.kept };
+            let kept = if self.held(&secret.name).await?.is_some() { Kept::Memory } else { secret.kept };
             match secret.name.strip_prefix(LOGIN_PREFIX) {
                 Some(server) if kept != Kept::Lost => state.signed_in.push(server.to_owned()),
                 _ if secret.name.contains(':') => {}

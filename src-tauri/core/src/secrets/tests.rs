@@ -153,6 +153,6 @@ async fn a_keychain_that_looks_empty_loses_nothing() {
 async fn a_keychain_that_hangs_is_given_up_on() {
     let (fake, dir) = (Fake::default(), tempfile::tempdir().unwrap());
     let secrets = fake.secrets(&dir, Mood::Hanging).await;
-    tokio::time::pause();
+    secrets.vault.lock().await.keychain.time_limit = std::time::Duration::from_secs(1);
     assert!(secrets.set("a", "value").await.unwrap_err().message.contains("did not answer"));
 }

@@ -4,6 +4,7 @@ use super::Store;
 use crate::api::{Kept, Result, SecretView, Settings};
 use crate::json;
 
+#[derive(PartialEq)]
 pub(crate) struct Sealed {
     pub key_id: String,
     pub bytes: Vec<u8>,
@@ -33,10 +34,17 @@ impl Store {
         Ok(rows.into_iter().map(view).collect())
     }
 
-    pub async fn sealed_secret(&self, name: &str) -> Result<Option<Sealed>> {
-        let query =
-            sqlx::query_as("SELECT key_id, sealed FROM secrets WHERE name = ? AND sealed IS NOT NULL").bind(name);
-        Ok(query.fetch_optional(&mut *self.connection().await?).await?.map(|(key_id, bytes)| Sealed { key_id, bytes }))
+    /// `Some(None)` if only the name is noted.
+    pub async fn sealed_secret(&self, name: &str) -> Result<Option<Option<Sealed>>> {
+        let query = sqlx::query_as("SELECT key_id, sealed FROM secrets WHERE name = ?").bind(name);
+        let row: Option<(Option<String>, Option<Vec<u8>>)> =
+            query.fetch_optional(&mut *self.connection().await?).await?;
+        Ok(row.map(|(key_id, bytes)| Some(Sealed { key_id: key_id?, bytes: bytes? })))
+    }
+
+    /// Shared by every process. Whoever reads a login in order to change it holds this meanwhile.
+    pub async fn lock_login(&self, server: &str) -> Result<std::fs::File> {
+        self.home.lock(&format!("login-{}", &json::hash(server)[..16])).await
     }
 
     /// With `None`, only the name is noted, and any value sealed earlier stays.
