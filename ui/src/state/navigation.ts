@@ -42,6 +42,16 @@ export function chooseTool(server: string, tool: string): void {
 /** Set while the chosen tool's form is to take the focus as soon as it is drawn. */
 export const useFormFocus = create<{ wanted: boolean }>(() => ({ wanted: false }));
 
+export function draftKey(server: string, tool: string): string {
+  return `draft:${JSON.stringify([server, tool])}`;
+}
+
+/** Goes to the tool, with its form filled in. `json` replaces what was typed there. */
+export function openToolWith(server: string, tool: string, json: string): void {
+  remember(draftKey(server, tool), json);
+  openTool(server, tool);
+}
+
 /** Goes to the tool, ready for typing. */
 export function openTool(server: string, tool: string): void {
   chooseTool(server, tool);

@@ -9,6 +9,8 @@ export type Core = Snapshot & {
   logGrewAt: ReadonlyMap<string, number>;
   /** The last event that may have changed the record of calls. */
   activityChangedAt: number;
+  /** The last event that deleted some of that record. */
+  activityDeletedAt: number;
 };
 
 /** Older ones are in the store, where Activity reads them. */
@@ -19,7 +21,8 @@ export function inFlight(call: Call): boolean {
 }
 
 export function fromSnapshot(snapshot: Snapshot): Core {
-  return { ...snapshot, takenAt: snapshot.seq, logGrewAt: new Map(), activityChangedAt: snapshot.seq };
+  const { seq } = snapshot;
+  return { ...snapshot, takenAt: seq, logGrewAt: new Map(), activityChangedAt: seq, activityDeletedAt: seq };
 }
 
 function upsert<Item>(items: Item[], item: Item, same: (other: Item) => boolean): Item[] {
@@ -52,10 +55,22 @@ function altered(core: Core, change: Change, seq: number): Partial<Core> {
     }
     case "rules":
       return { rules: change.rules };
+    case "safeguards":
+      return { safeguards: change.safeguards };
+    case "secrets":
+      return { secrets: change.state };
+    case "settings":
+      return { settings: change.settings };
+    case "calls_deleted": {
+      const calls = core.calls.filter(({ id }) => !change.ids.includes(id));
+      return { calls, activityChangedAt: seq, activityDeletedAt: seq };
+    }
     case "log_grew":
       return { logGrewAt: new Map(core.logGrewAt).set(change.server, seq) };
     case "store_changed":
       return { activityChangedAt: seq };
+    default:
+      return {};
   }
 }
 

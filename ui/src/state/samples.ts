@@ -1,6 +1,6 @@
 // Values of the core's types for tests to start from.
 
-import type { Call, Question, ServerView, Snapshot } from "../api";
+import type { Ask, Call, Question, ServerView, Snapshot } from "../api";
 
 export function aSnapshot(parts: Partial<Snapshot> = {}): Snapshot {
   return {
@@ -11,6 +11,10 @@ export function aSnapshot(parts: Partial<Snapshot> = {}): Snapshot {
     questions: [],
     calls: [],
     rules: [],
+    safeguards: { hooks: [], unaccepted: [] },
+    chat: { providers: [], defaultModel: null, turns: [] },
+    secrets: { keychainProblem: null, secrets: [], signedIn: [] },
+    settings: { clientMetadataUrl: null, retentionDays: null },
     ...parts,
   };
 }
@@ -31,22 +35,28 @@ export function aServer(name: string, parts: Partial<ServerView> = {}): ServerVi
 export function aCall(id: number, parts: Partial<Call> = {}): Call {
   return {
     id,
+    kind: "call",
     server: "files",
     tool: "write_file",
     origin: "person",
+    chat: null,
     risk: "destructive",
     verdict: "approved",
     reason: "",
+    rule: null,
+    edited: false,
     outcome: "ok",
     startedAt: 0,
     durationMs: null,
     error: null,
     progress: null,
+    task: null,
+    outputProblems: [],
     ...parts,
   };
 }
 
-export function anApproval(id: number, json = "{}"): Question {
+export function anApproval(id: number, parts: Partial<Extract<Ask, { kind: "approval" }>> = {}): Question {
   return {
     id,
     server: "files",
@@ -57,8 +67,15 @@ export function anApproval(id: number, json = "{}"): Question {
       risk: "destructive",
       origin: "person",
       reason: "No rule covers it.",
-      arguments: json,
+      asker: null,
+      arguments: "{}",
       scopes: ["once", "tool"],
+      folderRule: [],
+      equalsRule: [],
+      schema: "{}",
+      change: null,
+      exposed: [],
+      ...parts,
     },
   };
 }

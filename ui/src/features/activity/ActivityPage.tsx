@@ -23,7 +23,11 @@ import "./activity.css";
 export function ActivityPage(): ReactElement {
   const changedAt = useCore((core) => core.activityChangedAt);
   const live = useCore((core) => core.calls);
-  const { reply: newest, error, retry } = useReply("activity", { before: null, limit: PAGE_SIZE }, changedAt);
+  const {
+    reply: newest,
+    error,
+    retry,
+  } = useReply("activity", { before: null, limit: PAGE_SIZE, filter: null }, changedAt);
   const [history, setHistory] = useState<History>();
   const [chosenId, setChosenId] = useState<number>();
 
@@ -36,7 +40,7 @@ export function ActivityPage(): ReactElement {
   const before = history?.complete ? undefined : history?.calls.at(-1)?.id;
   const readOlder = useCallback(() => {
     if (before === undefined) return;
-    rpc("activity", { before, limit: PAGE_SIZE }).then(
+    rpc("activity", { before, limit: PAGE_SIZE, filter: null }).then(
       (page) => setHistory((history) => history && withOlder(history, before, page)),
       report,
     );

@@ -3,7 +3,7 @@
 import type { Call, Origin, Outcome, Verdict } from "../../api";
 import type { Tone } from "../../components/Badge";
 
-export const ORIGINS: Record<Origin, string> = { person: "you", chat: "the chat" };
+export const ORIGINS: Record<Origin, string> = { person: "you", chat: "the chat", server: "the server" };
 
 export const VERDICTS: Record<Verdict, string> = {
   asked: "Not answered",

@@ -13,6 +13,11 @@ import { QuestionFrame } from "./QuestionFrame";
 
 const SCOPES: Record<Scope, string> = {
   once: "Only this time",
+  chat: "For this chat",
+  hour: "For an hour",
+  folder: "Always, inside this folder",
+  equals: "Always, for this place",
+  read_only: "Always, for this server's read-only tools",
   tool: "Always, while this tool stays unchanged",
   own_runs: "Always, for my own runs on this server",
 };

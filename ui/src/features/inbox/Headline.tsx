@@ -18,6 +18,11 @@ export function KindBadge({ ask }: { ask: Ask }): ReactElement {
     case "link":
     case "link_opened":
       return <Badge tone="accent">Link from a server</Badge>;
+    case "sampling":
+      return <Badge tone="accent">Model request from a server</Badge>;
+    case "sign_in":
+    case "signing_in":
+      return <Badge tone="attention">Sign-in</Badge>;
   }
 }
 
@@ -43,5 +48,11 @@ export function Headline({ server, ask }: { server: string; ask: Ask }): ReactEl
       return <>{name} wants you to open a link</>;
     case "link_opened":
       return <>{name} is waiting for you in the browser</>;
+    case "sampling":
+      return <>{name} wants to use your model</>;
+    case "sign_in":
+      return ask.scopes.length > 0 ? <>{name} needs more access</> : <>Sign in to {name} again?</>;
+    case "signing_in":
+      return <>Signing in to {name}</>;
   }
 }

@@ -3,13 +3,14 @@
 import { ExternalLink } from "lucide-react";
 import type { ReactElement } from "react";
 import { Button } from "../../components/Button";
+import { CopyButton } from "../../components/CopyButton";
 import { GuardedButton } from "../../components/GuardedButton";
 import { Notice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
 import type { Asking } from "./asking";
 import { QuestionFrame, ServerMessage, WhileRunning } from "./QuestionFrame";
 
-function Address({ url, host }: { url: string; host: string }): ReactElement {
+export function Address({ url, host }: { url: string; host: string }): ReactElement {
   return (
     <section className="card" aria-label="Address">
       <div className="card-header prose">
@@ -17,6 +18,9 @@ function Address({ url, host }: { url: string; host: string }): ReactElement {
         <strong>
           <VisibleText text={host} />
         </strong>
+        <span className="row push row-end">
+          <CopyButton text={url} />
+        </span>
       </div>
       <p className="call-body mono prose">
         <VisibleText text={url} />

@@ -11,6 +11,7 @@ import { ApprovalDialog } from "./ApprovalDialog";
 import { FormDialog } from "./FormDialog";
 import { LinkDialog, LinkOpenedDialog } from "./LinkDialogs";
 import { putOff, review, shownQuestion, useQueue } from "./queue";
+import { SignInDialog, SigningInDialog } from "./SignInDialogs";
 import "./inbox.css";
 
 export function QuestionQueue(): ReactNode {
@@ -22,7 +23,7 @@ export function QuestionQueue(): ReactNode {
 
 type Props = { question: Question; questions: Question[] };
 
-function QuestionDialog({ question, questions }: Props): ReactElement {
+function QuestionDialog({ question, questions }: Props): ReactNode {
   const { id, server, ask } = question;
   const { error, run } = useAction();
   const [fieldErrors, setFieldErrors] = useState<FieldError[]>([]);
@@ -38,6 +39,10 @@ function QuestionDialog({ question, questions }: Props): ReactElement {
       return <LinkDialog {...asking} ask={ask} />;
     case "link_opened":
       return <LinkOpenedDialog {...asking} ask={ask} />;
+    case "sign_in":
+      return <SignInDialog {...asking} ask={ask} />;
+    case "signing_in":
+      return <SigningInDialog {...asking} ask={ask} />;
     case "consent":
       return (
         <ConsentDialog

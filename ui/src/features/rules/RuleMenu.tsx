@@ -30,8 +30,12 @@ export function RuleMenu({ server, tool, risk }: { server: string; tool: string;
   ];
 
   function choose(choice: Effect | "default"): void {
-    if (choice !== "default") send("add_rule", { effect: choice, server, tool });
-    else for (const { id } of own) send("remove_rule", { id });
+    if (choice === "default") {
+      for (const { id } of own) send("remove_rule", { id });
+    } else {
+      const rule = { effect: choice, server, tool, origin: null, conditions: [], expiresAt: null };
+      send("save_rule", { rule, replaces: null });
+    }
   }
 
   return (

@@ -61,7 +61,7 @@ function NewEntry(): ReactElement {
       submitLabel="Start"
       beside={<ReadOnlyChoice isSelected={allowReadOnly} onChange={setAllowReadOnly} />}
       onSubmit={async (name, entry) => {
-        await rpc("add_server", { name, entry, allowReadOnly });
+        await rpc("add_server", { name, entry, allowReadOnly, secrets: null });
         setFields(undefined);
         openServer(name);
       }}

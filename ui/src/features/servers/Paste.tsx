@@ -83,7 +83,12 @@ function DraftCard({ draft, stale, onAdded }: CardProps): ReactElement {
   const [allowReadOnly, setAllowReadOnly] = useState(false);
   const adding = useAction();
   async function add(): Promise<void> {
-    await rpc("add_server", { name: name.trim(), entry: { ...draft.entry, disabled: false }, allowReadOnly });
+    await rpc("add_server", {
+      name: name.trim(),
+      entry: { ...draft.entry, disabled: false },
+      allowReadOnly,
+      secrets: null,
+    });
     onAdded(name.trim());
   }
   return (

@@ -33,7 +33,7 @@ export function Sample(): ReactElement {
           onDecline={() => setDraft(undefined)}
           onStart={(allowReadOnly) =>
             adding.run(async () => {
-              await rpc("add_server", { name: draft.name, entry: draft.entry, allowReadOnly });
+              await rpc("add_server", { name: draft.name, entry: draft.entry, allowReadOnly, secrets: null });
               openServer(draft.name);
             })
           }

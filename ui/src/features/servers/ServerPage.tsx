@@ -12,6 +12,7 @@ import { send } from "../../state/toasts";
 import { ToolsTab } from "../tools/ToolsTab";
 import { LogTab } from "./LogTab";
 import { SetupTab } from "./SetupTab";
+import { SignOutButton } from "./SignIn";
 import { STATES } from "./StateDot";
 
 export function ServerPage({ server }: { server: ServerView }): ReactElement {
@@ -29,6 +30,7 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
         </span>
       )}
       <div className="row push server-controls">
+        <SignOutButton server={server} />
         {state.kind === "off" || state.kind === "needs_consent" ? (
           <Button onPress={() => send("start_server", { name })}>Start</Button>
         ) : (

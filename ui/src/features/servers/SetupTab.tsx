@@ -21,7 +21,12 @@ export function SetupTab({ server }: { server: ServerView }): ReactElement {
   const [removing, setRemoving] = useState(false);
 
   async function save(newName: string, saved: ServerEntry): Promise<void> {
-    await rpc("update_server", { name, newName, entry: { ...saved, disabled: entry?.disabled ?? false } });
+    await rpc("update_server", {
+      name,
+      newName,
+      entry: { ...saved, disabled: entry?.disabled ?? false },
+      secrets: null,
+    });
     setEdited(undefined);
     // The Tools tab is where a start is seen to succeed or fail.
     openServer(newName);

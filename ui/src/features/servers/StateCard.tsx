@@ -3,12 +3,13 @@
 import { Check, Circle, X } from "lucide-react";
 import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import type { Failure, ServerView, Step } from "../../api";
-import { Badge, type Tone } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { Notice, Spinner } from "../../components/Notice";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { openServer } from "../../state/navigation";
 import { send } from "../../state/toasts";
+import { Card } from "./Card";
+import { SignInCard } from "./SignIn";
 import { stages } from "./steps";
 import { useLog } from "./useLog";
 
@@ -46,6 +47,8 @@ export function StateCard({ server, brief }: { server: ServerView; brief?: boole
           </p>
         </Card>
       );
+    case "sign_in":
+      return <SignInCard name={name} />;
     case "starting":
       return <Starting server={server} step={state.step} brief={brief} />;
     case "restarting":
@@ -53,23 +56,6 @@ export function StateCard({ server, brief }: { server: ServerView; brief?: boole
     case "failed":
       return <Failed server={server} failure={state.failure} />;
   }
-}
-
-type CardProps = { tone: Tone; badge: string; title: string; footer: ReactNode; children: ReactNode };
-
-function Card({ tone, badge, title, footer, children }: CardProps): ReactElement {
-  return (
-    <section aria-label={title} className="stack state-card">
-      <header aria-live="polite">
-        <div className="row">
-          <Badge tone={tone}>{badge}</Badge>
-        </div>
-        <h2>{title}</h2>
-      </header>
-      {children}
-      <footer className="row">{footer}</footer>
-    </section>
-  );
 }
 
 function Steps({ server, at, failed }: { server: ServerView; at: Step; failed?: boolean }): ReactElement {

@@ -8,6 +8,7 @@ import "./servers.css";
 export const STATES: Record<ServerState["kind"], { word: string; tone: Tone }> = {
   off: { word: "Off", tone: "neutral" },
   needs_consent: { word: "Review", tone: "attention" },
+  sign_in: { word: "Sign in", tone: "attention" },
   starting: { word: "Starting", tone: "neutral" },
   ready: { word: "Ready", tone: "accent" },
   restarting: { word: "Restarting", tone: "attention" },

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Launch } from "../../api";
-import { type EntryFields, fromFields, toFields } from "./entryFields";
+import { type EntryFields, fromFields, NO_OAUTH, toFields } from "./entryFields";
 
 test.each<Launch>([
   {
@@ -10,7 +10,12 @@ test.each<Launch>([
     env: { KEY: " v ", EMPTY: "" },
     cwd: "/a b",
   },
-  { transport: "http", url: "https://example.com/mcp", headers: { Authorization: "Bearer x" } },
+  {
+    transport: "http",
+    url: "https://example.com/mcp",
+    headers: { Authorization: "Bearer x" },
+    oauth: { ...NO_OAUTH, clientId: "wicket" },
+  },
 ])("a $transport entry comes back from the form unchanged", (launch) => {
   const entry = { launch, timeout: 0.5, startTimeout: null, disabled: false };
   expect(fromFields(toFields("a", entry))).toEqual({ entry, problems: {} });

@@ -1,6 +1,6 @@
 // A server's entry as the text in a form, and back.
 
-import type { Launch, ServerEntry } from "../../api";
+import type { Launch, OAuth, ServerEntry } from "../../api";
 
 /** Both transports' fields are held, so that switching between them loses nothing. Lists hold a row of cells each. */
 export type EntryFields = {
@@ -14,9 +14,22 @@ export type EntryFields = {
   headers: string[][];
   timeout: string;
   startTimeout: string;
+  /** What the form was filled in from, so that settings which it has no field for are kept. */
+  original?: Launch;
 };
 
 export type Problems = Partial<Record<keyof EntryFields, string>>;
+
+export const NO_OAUTH: OAuth = {
+  clientId: null,
+  clientSecret: null,
+  scopes: [],
+  redirectUri: null,
+  issuer: null,
+  clientCredentials: false,
+  privateKey: null,
+  signingAlgorithm: null,
+};
 
 export function toFields(name: string, entry: ServerEntry | null): EntryFields {
   const program = entry?.launch.transport === "stdio" ? entry.launch : undefined;
@@ -32,6 +45,7 @@ export function toFields(name: string, entry: ServerEntry | null): EntryFields {
     headers: Object.entries(remote?.headers ?? {}),
     timeout: String(entry?.timeout ?? ""),
     startTimeout: String(entry?.startTimeout ?? ""),
+    original: entry?.launch,
   };
 }
 
@@ -63,16 +77,24 @@ export function fromFields(fields: EntryFields): { entry: ServerEntry; problems:
   }
 
   required("name", "Enter a name.");
+  const kept = fields.original?.transport === fields.transport ? fields.original : undefined;
   const launch: Launch =
     fields.transport === "stdio"
       ? {
+          ...kept,
           transport: "stdio",
           command: required("command", "Enter the program to run."),
           args: fields.args.flat(),
           env: pairs("env"),
           cwd: fields.cwd.trim() ? fields.cwd : null,
         }
-      : { transport: "http", url: required("url", "Enter the server's URL."), headers: pairs("headers") };
+      : {
+          oauth: NO_OAUTH,
+          ...kept,
+          transport: "http",
+          url: required("url", "Enter the server's URL."),
+          headers: pairs("headers"),
+        };
   return {
     entry: { launch, timeout: seconds("timeout"), startTimeout: seconds("startTimeout"), disabled: false },
     problems,
