@@ -29,6 +29,17 @@ pub fn key_value(text: &str) -> Result<(String, String), String> {
     }
 }
 
+/// For prompts and templates, whose values are all text.
+pub fn text_values(pairs: &[(String, String)]) -> Result<IndexMap<String, String>> {
+    let mut values = IndexMap::new();
+    for (key, value) in pairs {
+        if values.insert(key.clone(), value.clone()).is_some() {
+            return Err(Stop::usage(format!("{key} is given more than once.")));
+        }
+    }
+    Ok(values)
+}
+
 /// Reads `JSON` or `@FILE`.
 pub fn json_object(source: &str) -> Result<Object, String> {
     let text = match source.strip_prefix('@') {

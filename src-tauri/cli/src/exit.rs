@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use wicket_core::api::{Error, ErrorCode, FieldError};
 
-use crate::terminal::{Tone, note, one_line};
+use crate::terminal::{Tone, field_error, note, one_line};
 
 pub type Result<T = (), E = Stop> = std::result::Result<T, E>;
 
@@ -47,16 +47,19 @@ impl Stop {
         self
     }
 
+    /// Keeps a hint that it has already.
+    pub fn or_hint(mut self, hint: String) -> Self {
+        self.hint.get_or_insert(hint);
+        self
+    }
+
     pub fn details(mut self, lines: impl IntoIterator<Item = String>) -> Self {
         self.details.extend(lines);
         self
     }
 
     pub fn fields(self, errors: &[FieldError]) -> Self {
-        self.details(errors.iter().map(|error| match error.path.strip_prefix('/') {
-            Some(field) => format!("{field}: {}", error.message),
-            None => error.message.clone(),
-        }))
+        self.details(errors.iter().map(field_error))
     }
 
     pub fn print(&self) {
@@ -81,7 +84,7 @@ impl From<Error> for Stop {
         let status = match error.code {
             ErrorCode::Invalid => Status::Usage,
             ErrorCode::Refused | ErrorCode::ConsentMissing | ErrorCode::SignInNeeded => Status::Refused,
-            ErrorCode::Unreachable | ErrorCode::TimedOut => Status::Unreachable,
+            ErrorCode::Unreachable | ErrorCode::Confinement | ErrorCode::TimedOut => Status::Unreachable,
             ErrorCode::Cancelled
             | ErrorCode::Server
             | ErrorCode::Config

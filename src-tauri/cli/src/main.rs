@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod exit;
+mod flags;
 mod inbox;
 mod schema;
 mod session;

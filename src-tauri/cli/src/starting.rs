@@ -16,9 +16,14 @@ const LOG_POLL: Duration = Duration::from_millis(200);
 
 /// Waits until the server is ready, with live tools.
 pub async fn connect(host: &Host, name: &str) -> Result {
+    watched(host, name, host.connect(name)).await
+}
+
+/// Awaits work that starts the server.
+pub async fn watched<T>(host: &Host, name: &str, start: impl Future<Output = Result<T, Error>>) -> Result<T> {
     session::server(host, name)?;
     tokio::select! {
-        connected = host.connect(name) => connected.map_err(|error| explain(host, name, error)),
+        started = start => started.map_err(|error| explain(host, name, error)),
         never = show_log_when_slow(host, name) => match never {},
     }
 }
@@ -58,12 +63,16 @@ pub fn failure(host: &Host, name: &str) -> Option<Failure> {
     }
 }
 
-fn describe(name: &str, failure: Failure) -> Stop {
+pub fn describe(name: &str, failure: Failure) -> Stop {
     let mut stop = Stop::from(failure.error.clone())
         .details([format!("Server: {name}"), format!("Failed step: {}", step_name(failure.step))])
         .details(last_words(&failure));
     // A fault in the entry itself is not the server's.
-    stop.status = if failure.step == Step::Setup { Status::Failed } else { Status::Unreachable };
+    stop.status = match failure.step {
+        _ if failure.error.code == ErrorCode::SignInNeeded => Status::Refused,
+        Step::Setup => Status::Failed,
+        _ => Status::Unreachable,
+    };
     stop
 }
 
@@ -80,7 +89,7 @@ pub fn step_name(step: Step) -> &'static str {
         Step::Find => "find the program",
         Step::Start => "start the program",
         Step::Handshake => "handshake",
-        Step::List => "list the tools",
+        Step::List => "list what it offers",
         Step::Run => "keep running",
     }
 }

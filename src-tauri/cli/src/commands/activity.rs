@@ -1,13 +1,19 @@
 //! `wicket activity`.
 
 use clap::Args;
+use jiff::Span;
 use jiff::tz::TimeZone;
+use tokio::io::{AsyncBufReadExt, BufReader};
 use wicket_core::Host;
-use wicket_core::api::Call;
+use wicket_core::api::{ActivityFilter, Call, CallKind, Origin, Outcome, Verdict};
 
 use super::Format;
-use crate::exit::Result;
-use crate::terminal::{Cell, cell, local_time, note, outcome_tone, print, print_json, table, word};
+use crate::exit::{Result, Stop};
+use crate::flags::{by_name, from_now, span};
+use crate::terminal::{
+    Cell, Tone, cell, counted, local_time, note, outcome_tone, print, print_json, print_json_text, print_line,
+    require_yes, table, word,
+};
 
 #[derive(Args)]
 pub struct Activity {
@@ -17,18 +23,86 @@ pub struct Activity {
     /// Show only calls older than the one with this id
     #[arg(long, value_name = "ID")]
     before: Option<i64>,
+    /// Print all that match as JSON Lines, with their arguments and results
+    #[arg(long, conflicts_with_all = ["limit", "before", "json"])]
+    export: bool,
+    /// Delete all that match, for good
+    #[arg(long, conflicts_with_all = ["limit", "before", "json", "export"])]
+    delete: bool,
+    /// Delete without being asked
+    #[arg(short, long, requires = "delete")]
+    yes: bool,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    filters: Filters,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+struct Filters {
+    /// Words that are all in the server, tool, reason or arguments
+    words: Vec<String>,
+    /// Only the entry with this id
+    #[arg(long)]
+    id: Option<i64>,
+    /// Only this server's
+    #[arg(long)]
+    server: Option<String>,
+    /// Only this tool's
+    #[arg(long)]
+    tool: Option<String>,
+    /// call, sampling or elicitation
+    #[arg(long, value_parser = by_name::<CallKind>)]
+    kind: Option<CallKind>,
+    /// Who asked, such as person, chat or server
+    #[arg(long, value_parser = by_name::<Origin>)]
+    origin: Option<Origin>,
+    /// asked, allowed, approved, denied or refused
+    #[arg(long, value_parser = by_name::<Verdict>)]
+    verdict: Option<Verdict>,
+    /// How it ended, such as ok, tool-error, failed or not-run
+    #[arg(long, value_parser = by_name::<Outcome>)]
+    outcome: Option<Outcome>,
+    /// Only those from longer ago than this, such as 12h or 30d
+    #[arg(long, value_name = "TIME", value_parser = span)]
+    older_than: Option<Span>,
+}
+
+impl Filters {
+    fn read(&self) -> Result<ActivityFilter> {
+        Ok(ActivityFilter {
+            query: self.words.join(" "),
+            id: self.id,
+            kind: self.kind,
+            server: self.server.clone(),
+            tool: self.tool.clone(),
+            origin: self.origin,
+            verdict: self.verdict,
+            outcome: self.outcome,
+            older_than: self.older_than.map(|age| from_now(-age)).transpose()?,
+        })
+    }
 }
 
 impl Activity {
     pub async fn run(self, host: &Host) -> Result {
+        let filter = self.filters.read()?;
+        if self.export {
+            return export(host, filter).await;
+        }
+        if self.delete {
+            let what = if filter == ActivityFilter::default() { "the whole record" } else { "all that match" };
+            require_yes(self.yes, &format!("Delete {what}, for good?"), "Nothing was deleted.").await?;
+            return print_line(&format!("Deleted {}.", counted(host.delete_activity(filter).await?, "record"))).await;
+        }
         let limit = self.limit as usize;
         let mut calls: Vec<Call> = Vec::new();
         // One more than the limit tells whether any were left out. The core may answer in smaller pages.
         while calls.len() <= limit {
             let wanted = (self.limit - calls.len() as u32).saturating_add(1);
-            let page = host.activity(calls.last().map(|call| call.id).or(self.before), wanted, None).await?;
+            let page =
+                host.activity(calls.last().map(|call| call.id).or(self.before), wanted, Some(filter.clone())).await?;
             if page.is_empty() {
                 break;
             }
@@ -39,7 +113,11 @@ impl Activity {
         if self.format.json {
             print_json(&calls).await?;
         } else if calls.is_empty() {
-            note("No calls on record.");
+            note(if filter == ActivityFilter::default() {
+                "No calls on record."
+            } else {
+                "Nothing on record matches."
+            });
         } else {
             let zone = TimeZone::system();
             let headings = ["ID", "WHEN", "SERVER", "TOOL", "ORIGIN", "VERDICT", "OUTCOME", "TOOK"];
@@ -52,15 +130,35 @@ impl Activity {
     }
 }
 
+/// Through the usual printing, which keeps a result from acting on a terminal.
+async fn export(host: &Host, filter: ActivityFilter) -> Result {
+    let (writer, reader) = tokio::io::duplex(1 << 16);
+    let printing = async {
+        let mut lines = BufReader::new(reader).lines();
+        // A pipe in memory that carries JSON fails in no way but by ending.
+        while let Ok(Some(line)) = lines.next_line().await {
+            print_json_text(&line).await?;
+        }
+        Ok(())
+    };
+    tokio::try_join!(async { host.write_activity(filter, writer).await.map_err(Stop::from) }, printing).map(drop)
+}
+
 fn row(call: &Call, zone: &TimeZone) -> [Cell; 8] {
     [
         cell(call.id.to_string()),
         cell(local_time(call.started_at, zone)),
         cell(&call.server),
-        cell(&call.tool),
+        match call.kind {
+            CallKind::Call => cell(&call.tool),
+            question => cell(format!("{} ({})", call.tool, word(question)).trim_start()),
+        },
         cell(word(call.origin)),
         cell(word(call.verdict)),
-        outcome_tone(call.outcome).cell(word(call.outcome)),
+        match call.output_problems[..] {
+            [] => outcome_tone(call.outcome).cell(word(call.outcome)),
+            _ => Tone::Attention.cell(word(call.outcome) + ", breaks outputSchema"),
+        },
         cell(call.duration_ms.map_or("-".to_owned(), |ms| format!("{ms} ms"))),
     ]
 }

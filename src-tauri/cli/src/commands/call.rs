@@ -9,7 +9,7 @@ use crate::arguments::{self, Object, json_object, key_value, object_text};
 use crate::exit::{Result, Status, Stop, command_line};
 use crate::inbox::Inbox;
 use crate::starting;
-use crate::terminal::{content, print, print_json_text, word};
+use crate::terminal::{content, field_error, print, print_json_text, warn, word};
 
 #[derive(Args)]
 pub struct Call {
@@ -44,6 +44,9 @@ impl Call {
             Some(result) if self.format.json => print_json_text(result).await?,
             Some(result) => print(content::tool_result(result)).await?,
             None => {}
+        }
+        for problem in &detail.call.output_problems {
+            warn(&format!("The result breaks the tool's outputSchema. {}", field_error(problem)));
         }
         inbox.take_rejection().map_or_else(|| self.ending(host, detail), Err)
     }

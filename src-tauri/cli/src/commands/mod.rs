@@ -1,11 +1,14 @@
 //! The commands, and which module runs each.
 
+mod accept;
 mod activity;
 mod add;
 mod call;
 mod chat;
 mod login;
+mod prompts;
 mod providers;
+mod resources;
 mod rules;
 mod search;
 mod secrets;
@@ -49,7 +52,7 @@ pub enum Command {
     Remove(servers::Remove),
     /// Review a server's settings and let it start
     Trust(servers::Trust),
-    /// Start a server and time each step
+    /// Start a server, time each step and check what it offers
     Test(test::Test),
     /// Sign in to a server in your browser
     Login(login::Login),
@@ -64,6 +67,14 @@ pub enum Command {
     Search(search::Search),
     /// Call a tool
     Call(call::Call),
+    /// List a server's resources and templates
+    Resources(resources::Resources),
+    /// Read a resource
+    Read(resources::Read),
+    /// List a server's prompts
+    Prompts(prompts::Prompts),
+    /// Get a prompt's messages
+    Prompt(prompts::Prompt),
     /// Ask a model, which may use your tools
     Chat(chat::ChatCommand),
     /// Set up where models come from
@@ -72,6 +83,11 @@ pub enum Command {
     /// Allow, ask about or deny calls
     #[command(subcommand)]
     Rule(rules::RuleCommand),
+    /// Have a command of yours check calls
+    #[command(subcommand)]
+    Hook(rules::HookCommand),
+    /// Review a server's changed and new tools, and accept them
+    Accept(accept::Accept),
     /// Show the record of calls, newest first
     Activity(activity::Activity),
     /// Show or change Wicket's settings
@@ -115,7 +131,13 @@ impl Command {
             Self::Search(command) => with_host(async |host| command.run(host).await).await,
             Self::Chat(command) => with_signals(async |host, signals| command.run(host, signals).await).await,
             Self::Provider(command) => with_host(async |host| command.run(host).await).await,
+            Self::Resources(command) => with_host(async |host| command.run(host).await).await,
+            Self::Read(command) => with_host(async |host| command.run(host).await).await,
+            Self::Prompts(command) => with_host(async |host| command.run(host).await).await,
+            Self::Prompt(command) => with_host(async |host| command.run(host).await).await,
             Self::Rule(command) => with_host(async |host| command.run(host).await).await,
+            Self::Hook(command) => with_host(async |host| command.run(host).await).await,
+            Self::Accept(command) => with_host(async |host| command.run(host).await).await,
             Self::Activity(command) => with_host(async |host| command.run(host).await).await,
             Self::Setting(command) => with_host(async |host| command.run(host).await).await,
             Self::TodoServer(command) => command.run().await,

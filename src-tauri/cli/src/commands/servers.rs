@@ -4,13 +4,13 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::{Value, json};
 use wicket_core::Host;
-use wicket_core::api::{Error, Launch, ServerState, ServerView};
+use wicket_core::api::{Confinement, Error, Launch, ServerState, ServerView, Via};
 
 use super::Format;
-use crate::exit::{Result, Status, Stop};
+use crate::exit::Result;
 use crate::inbox::show_launch;
 use crate::session;
-use crate::terminal::{Keyboard, Tone, cell, note, print, print_json, print_line, table, word};
+use crate::terminal::{Tone, cell, note, print, print_json, print_line, require_yes, table, word};
 
 /// Whether a server may start. Whether it is running is not known here: each process runs its own.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -73,10 +73,18 @@ impl List {
                 cell(&server.name),
                 standing.tone().cell(word(standing)),
                 cell(server.tool_count.map_or("-".to_owned(), |count| count.to_string())),
+                match server.review.as_ref().and_then(|review| review.confinement.as_ref()) {
+                    Some(Confinement::Confined { network, .. }) => {
+                        Tone::Good.cell(if *network { "yes" } else { "offline" })
+                    }
+                    Some(Confinement::Unconfined { .. }) => cell("no"),
+                    Some(Confinement::Impossible { .. }) => Tone::Danger.cell("cannot be"),
+                    None => cell("-"),
+                },
                 cell(line.or(entry_problem(server).map(|problem| &problem.message)).map_or("", String::as_str)),
             ]
         });
-        print(table(["NAME", "STATUS", "TOOLS", "COMMAND OR URL"], rows)).await
+        print(table(["NAME", "STATUS", "TOOLS", "CONFINED", "COMMAND OR URL"], rows)).await
     }
 }
 
@@ -90,10 +98,19 @@ fn server_json(server: &ServerView) -> Value {
             "args": program.args,
             "cwd": program.cwd,
             "envNames": program.env.keys().collect::<Vec<_>>(),
+            "roots": program.roots,
+            "confinement": server.review.as_ref().map(|review| &review.confinement),
         }),
-        Some(Launch::Http(remote)) => {
-            json!({ "transport": "http", "url": remote.url, "headerNames": remote.headers.keys().collect::<Vec<_>>() })
-        }
+        Some(Launch::Http(remote)) => json!({
+            "transport": match remote.via {
+                Via::Auto if remote.url.starts_with("ws") => Via::Ws,
+                Via::Auto => Via::Http,
+                chosen => chosen,
+            },
+            "url": remote.url,
+            "headerNames": remote.headers.keys().collect::<Vec<_>>(),
+            "roots": remote.roots,
+        }),
         None => json!({ "error": entry_problem(server) }),
     };
     for (key, value) in settings.as_object().into_iter().flatten() {
@@ -136,15 +153,7 @@ impl Trust {
         if Standing::of(&server) == Standing::Trusted {
             return print_line(&format!("{} is already trusted.", self.name)).await;
         }
-        if !self.yes {
-            let refusal = Stop::new(Status::Refused, format!("{} was not trusted.", self.name));
-            let Some(mut keyboard) = Keyboard::attach() else {
-                return Err(refusal.hint("There is no terminal to ask on. Pass --yes to consent to these settings."));
-            };
-            if keyboard.confirm("Let it start with these settings?").await != Some(true) {
-                return Err(refusal);
-            }
-        }
+        require_yes(self.yes, "Let it start with these settings?", &format!("{} was not trusted.", self.name)).await?;
         host.trust(&self.name, &review.launch).await?;
         print_line(&format!("Trusted {}.", self.name)).await
     }

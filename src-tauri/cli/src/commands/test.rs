@@ -1,17 +1,15 @@
-//! `wicket test`: a server's start, step by step.
-
-use std::time::Instant;
+//! `wicket test`: a server's start, step by step, and what its author should put right.
 
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 use wicket_core::Host;
-use wicket_core::api::{Change, ServerState, Step};
+use wicket_core::api::{CheckReport, Finding, ServerFacts, Severity, Step};
 
 use super::Format;
-use crate::exit::Result;
+use crate::exit::{Result, Status, Stop};
 use crate::inbox::Inbox;
-use crate::terminal::{Tone, cell, counted, print, print_json, print_line, table, warn};
+use crate::terminal::{Tone, cell, counted, one_line, print, print_json, print_line, table, word};
 use crate::{session, starting};
 
 #[derive(Args)]
@@ -23,84 +21,75 @@ pub struct Test {
 }
 
 #[derive(Serialize)]
-struct Timing {
+struct Timing<'a> {
     step: Step,
     ok: bool,
     ms: f64,
+    detail: &'a str,
 }
 
 impl Test {
     pub async fn run(self, host: &Host) -> Result {
         let name = &self.name;
-        let mut begun = Vec::new();
-        let connected = Inbox::new(host).attend(connect_noting_steps(host, name, &mut begun)).await;
-        let ended = Instant::now();
-        let failure = starting::failure(host, name).filter(|_| connected.is_err());
-        if connected.is_err() && failure.is_none() {
-            return connected;
-        }
-        // A step can fail before it is announced.
-        if let Some(failure) = failure.as_ref().filter(|failure| begun.iter().all(|(step, _)| *step != failure.step)) {
-            begun.push((failure.step, ended));
-        }
-        let ends = begun.iter().skip(1).map(|(_, at)| *at).chain([ended]);
-        let timing = |(&(step, start), end): (&(Step, Instant), Instant)| Timing {
-            step,
-            ok: failure.as_ref().is_none_or(|failure| failure.step != step),
-            ms: (end - start).as_micros() as f64 / 1000.0,
-        };
-        let steps: Vec<_> = begun.iter().zip(ends).map(timing).collect();
-
+        let checking = starting::watched(host, name, host.check_server(name.clone()));
+        let report = Inbox::new(host).attend(checking).await?;
+        let ended = ending(name, &report);
+        let has_started = report.failure.is_none();
+        let timings = report.steps.iter().enumerate().map(|(index, step)| Timing {
+            step: step.step,
+            ok: has_started || index + 1 < report.steps.len(),
+            ms: step.duration_ms,
+            detail: &step.detail,
+        });
         let server = session::server(host, name)?;
-        let facts = server.facts.filter(|_| connected.is_ok());
-        let list = if connected.is_ok() { Some(host.list_tools(name.clone()).await?) } else { None };
+        let facts = server.facts.filter(|_| has_started);
         if self.format.json {
             print_json(&json!({
                 "server": name,
-                "ok": connected.is_ok(),
-                "steps": steps,
+                "ok": ended.is_ok(),
+                "steps": timings.collect::<Vec<_>>(),
                 "facts": facts,
-                "toolCount": list.as_ref().map(|list| list.tools.len()),
-                "notices": list.map(|list| list.notices).unwrap_or_default(),
-                "failure": failure,
+                "toolCount": server.tool_count.filter(|_| has_started),
+                "findings": report.findings,
+                "failure": report.failure,
             }))
             .await?;
-            return connected;
+            return ended;
         }
-        let rows = steps.iter().map(|timing| {
+        let rows = timings.map(|timing| {
             let result = if timing.ok { Tone::Good.cell("ok") } else { Tone::Danger.cell("failed") };
-            [cell(starting::step_name(timing.step)), result, cell(format!("{:.1} ms", timing.ms))]
+            [cell(starting::step_name(timing.step)), result, cell(format!("{:.1} ms", timing.ms)), cell(timing.detail)]
         });
-        print(table(["STEP", "RESULT", "TIME"], rows)).await?;
-        if let (Some(facts), Some(list)) = (facts, list) {
-            list.notices.iter().for_each(|notice| warn(notice));
-            let product = [facts.name, facts.version].into_iter().flatten().collect::<Vec<_>>().join(" ");
-            let product = if product.is_empty() { product } else { format!(" ({product})") };
-            let tools = counted(list.tools.len(), "tool");
-            print_line(&format!("{name}{product} works: protocol {}, {tools}.", facts.protocol_version)).await?;
+        print(table(["STEP", "RESULT", "TIME", "FOUND"], rows)).await?;
+        print(report.findings.iter().map(finding_line).collect::<String>()).await?;
+        if let Some(facts) = facts.filter(|_| ended.is_ok()) {
+            print_line(&summary(name, facts, report.findings.len())).await?;
         }
-        connected
+        ended
     }
 }
 
-async fn connect_noting_steps(host: &Host, name: &str, begun: &mut Vec<(Step, Instant)>) -> Result {
-    let (_, mut events) = host.subscribe();
-    let connecting = starting::connect(host, name);
-    tokio::pin!(connecting);
-    loop {
-        let event = tokio::select! {
-            // Events first, so that no step that came before the end is missed.
-            biased;
-            event = events.recv() => event,
-            connected = &mut connecting => return connected,
-        };
-        // A server that is started again for the older handshake repeats steps; that time is the handshake's.
-        if let Ok(Change::Server { server }) = event.map(|event| event.change)
-            && server.name == name
-            && let ServerState::Starting { step } = server.state
-            && begun.iter().all(|(earlier, _)| *earlier != step)
-        {
-            begun.push((step, Instant::now()));
+fn ending(name: &str, report: &CheckReport) -> Result {
+    if let Some(failure) = &report.failure {
+        return Err(starting::describe(name, failure.clone()));
+    }
+    match report.findings.iter().filter(|finding| finding.severity == Severity::Error).count() {
+        0 => Ok(()),
+        errors => {
+            let message = format!("{name} starts, but breaks the specification in {}.", counted(errors, "way"));
+            Err(Stop::new(Status::Failed, message))
         }
     }
+}
+
+fn finding_line(finding: &Finding) -> String {
+    let tone = if finding.severity == Severity::Error { Tone::Danger } else { Tone::Attention };
+    let item = finding.item.as_ref().map(|item| format!("{} {}: ", word(item.kind), item.key)).unwrap_or_default();
+    format!("{} {}\n", tone.on_stdout(word(finding.severity) + ":"), one_line(&(item + &finding.message)))
+}
+
+fn summary(name: &str, facts: ServerFacts, warnings: usize) -> String {
+    let product = [facts.name, facts.version].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let product = if product.is_empty() { product } else { format!(" ({product})") };
+    format!("{name}{product} works: protocol {}, {}.", facts.protocol_version, counted(warnings, "warning"))
 }

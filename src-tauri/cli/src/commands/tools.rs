@@ -1,15 +1,17 @@
 //! `wicket tools`.
 
+use std::collections::HashMap;
+
 use clap::Args;
 use serde_json::Value;
 use tokio::task::JoinSet;
 use wicket_core::Host;
-use wicket_core::api::ToolDetail;
+use wicket_core::api::{ItemKind, ToolDetail};
 
 use super::Format;
 use super::servers::{Standing, entry_problem};
 use crate::arguments::{Object, raw};
-use crate::exit::{Result, Status, Stop};
+use crate::exit::{Result, Status, Stop, command_line};
 use crate::inbox::Inbox;
 use crate::schema::{Shape, as_typed};
 use crate::terminal::{
@@ -102,6 +104,12 @@ impl Listing<'_> {
     async fn add(&mut self, server: &str) -> Result {
         let list = self.host.list_tools(server.to_owned()).await?;
         list.notices.iter().for_each(|notice| warn(&format!("{server}: {notice}")));
+        let unaccepted = self.host.snapshot().safeguards.unaccepted.into_iter().filter(|tool| tool.server == server);
+        let unaccepted: HashMap<_, _> = unaccepted.map(|tool| (tool.tool, tool.is_new)).collect();
+        if !unaccepted.is_empty() {
+            let accept = command_line(&["accept", server]);
+            warn(&format!("{server} has tools that are changed or new. {accept} shows how."));
+        }
         if let Some(tools) = &mut self.json {
             for definition in self.host.tool_definitions(server).await? {
                 tools.push(with_server(definition.get(), server)?);
@@ -111,7 +119,11 @@ impl Listing<'_> {
         let heading = format!("{}: {}\n", Tone::Strong.on_stdout(one_line(server)), counted(list.tools.len(), "tool"));
         let rows = list.tools.iter().map(|tool| {
             let (label, tone) = risk_label(tool.risk);
-            [cell(&tool.name), tone.cell(label), cell(first_line(&tool.description))]
+            let waiting = unaccepted.get(&tool.name).map(|is_new| if *is_new { "new" } else { "changed" });
+            let hidden = tool.hidden_characters.then_some("hidden characters");
+            let marks: Vec<_> = [Some(label), waiting, hidden].into_iter().flatten().collect();
+            let tone = if marks.len() > 1 { Tone::Danger } else { tone };
+            [cell(&tool.name), tone.cell(marks.join(", ")), cell(first_line(&tool.description))]
         });
         let rows = if list.tools.is_empty() { String::new() } else { table(["TOOL", "RISK", "DESCRIPTION"], rows) };
         print(format!("{heading}{rows}\n")).await
@@ -125,10 +137,21 @@ impl Listing<'_> {
     }
 }
 
+/// As the server sent them, each with `server` added.
+pub async fn print_definitions(host: &Host, server: &str, kinds: &[ItemKind]) -> Result {
+    let mut items = Vec::new();
+    for kind in kinds {
+        for definition in host.definitions(server, *kind).await? {
+            items.push(with_server(definition.get(), server)?);
+        }
+    }
+    print_json(&items).await
+}
+
 /// A `server` of the definition's own is replaced, so that no tool can claim another's server.
 pub fn with_server(definition: &str, server: &str) -> Result<Object> {
     let mut tool: Object = serde_json::from_str(definition)
-        .map_err(|cause| Stop::new(Status::Failed, format!("A tool of {server} cannot be read: {cause}.")))?;
+        .map_err(|cause| Stop::new(Status::Failed, format!("An item of {server} cannot be read: {cause}.")))?;
     tool.insert("server".to_owned(), raw(&server));
     Ok(tool)
 }

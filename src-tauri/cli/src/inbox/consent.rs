@@ -2,7 +2,7 @@
 
 use wicket_core::api::{Launch, LaunchReview, OAuth, Slot};
 
-use crate::terminal::{Tone, note, one_line};
+use crate::terminal::{Tone, confinement_sentence, note, one_line, word};
 
 const HIDDEN: &str = "(a credential, written in mcp.json)";
 
@@ -15,14 +15,21 @@ pub fn show_launch(name: &str, review: &LaunchReview) {
             note(Tone::Strong.on_stderr(format!("{name} runs a program on this computer, with your permissions.")));
             setting("Command", &review.line);
             setting("Folder", program.cwd.as_deref().unwrap_or("your home folder"));
+            program.roots.iter().for_each(|root| setting("Root", root));
+            review
+                .confinement
+                .iter()
+                .for_each(|confinement| setting("Confinement", &confinement_sentence(confinement)));
             for (key, value) in &program.env {
                 let value = if is_token(value) { shown(Slot::Env { name: key.clone() }, value) } else { value };
                 setting("Environment", &format!("{key}={value}"));
             }
         }
         Launch::Http(remote) => {
-            note(Tone::Strong.on_stderr(format!("{name} connects to a server by HTTP.")));
+            note(Tone::Strong.on_stderr(format!("{name} connects to a remote server.")));
             setting("URL", &review.line);
+            setting("Transport", &word(remote.via));
+            remote.roots.iter().for_each(|root| setting("Root", root));
             for (key, value) in &remote.headers {
                 setting("Header", &format!("{key}: {}", shown(Slot::Header { name: key.clone() }, value)));
             }

@@ -1,17 +1,19 @@
 //! The terminal as a front end of the inbox: it puts the core's questions to the person while a command works.
 
+mod change;
 mod consent;
 mod form;
 mod prompts;
 mod sampling;
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::convert::Infallible;
 
 use tokio::sync::broadcast::{Receiver, error::RecvError};
 use wicket_core::Host;
 use wicket_core::api::{Answer, Ask, Change, Event, Origin, Question, Scope, Snapshot};
 
+pub use self::change::show_change;
 pub use self::consent::show_launch;
 use self::form::Form;
 use crate::exit::{Result, Stop};
@@ -29,6 +31,7 @@ pub struct Inbox<'a> {
     /// The last question was withdrawn while the person was reading it.
     withdrawn: bool,
     progress_line: ProgressLine,
+    tasks_announced: HashSet<i64>,
 }
 
 impl<'a> Inbox<'a> {
@@ -41,6 +44,7 @@ impl<'a> Inbox<'a> {
             rejected: None,
             withdrawn: false,
             progress_line: ProgressLine::default(),
+            tasks_announced: HashSet::new(),
         }
     }
 
@@ -83,6 +87,7 @@ impl<'a> Inbox<'a> {
     /// Settles the oldest question, or else shows progress. Returns whether there was a question.
     pub async fn take_up(&mut self, snapshot: &Snapshot) -> Result<bool> {
         let Some(question) = snapshot.questions.first() else {
+            self.announce_tasks(snapshot);
             let mut running = snapshot.calls.iter().filter(|call| !call.outcome.is_final());
             if let Some(progress) = running.find_map(|call| call.progress.as_ref()) {
                 self.progress_line.show(progress);
@@ -94,6 +99,18 @@ impl<'a> Inbox<'a> {
             // An answer may cross with the server's withdrawal of the question.
             Err(stop) if is_open(self.host, question.id) => Err(stop),
             _ => Ok(true),
+        }
+    }
+
+    /// Also with no terminal, where nothing else would explain the long wait.
+    fn announce_tasks(&mut self, snapshot: &Snapshot) {
+        for call in snapshot.calls.iter().filter(|call| !call.outcome.is_final()) {
+            if let Some(task) = &call.task
+                && self.tasks_announced.insert(call.id)
+            {
+                self.clear_progress();
+                note(one_line(&format!("{} runs as task {task} on {}. Ctrl+C cancels it.", call.tool, call.server)));
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use wicket_core::Host;
 use wicket_core::api::{Answer, Ask, Origin, Question, Risk, Scope};
 use wicket_core::json::pretty;
 
+use super::change::show_change;
 use super::consent::show_launch;
 use super::form::Form;
 use super::sampling;
@@ -17,12 +18,23 @@ pub fn show(question: &Question) {
         note(Tone::Strong.on_stderr(format!("{server} {text}{during}:")));
     };
     match &question.ask {
-        Ask::Approval { tool, risk, reason, arguments, .. } => {
+        Ask::Approval { tool, risk, reason, arguments, change, exposed, .. } => {
             let (label, tone) = risk_label(*risk);
             let caveat = if *risk == Risk::Undeclared { ", so treated as destructive" } else { "" };
             let title = Tone::Strong.on_stderr(format!("Run {} on {server}?", one_line(tool)));
             note(format_args!("{title} ({}{caveat})", tone.on_stderr(label)));
-            note(format_args!("{}\nArguments:\n{}", one_line(reason), quoted(&pretty(arguments))));
+            note(one_line(reason));
+            if let Some(change) = change {
+                show_change(change);
+                note(one_line(&format!(
+                    "{} accepts that for good.",
+                    command_line(&["accept", &question.server, tool])
+                )));
+            }
+            if !exposed.is_empty() {
+                warn(&format!("Data from {} could leave through this tool.", exposed.join(" and ")));
+            }
+            note(format_args!("Arguments:\n{}", quoted(&pretty(arguments))));
         }
         Ask::Consent { review, .. } => show_launch(&question.server, review),
         Ask::Form { tool, message, .. } => {

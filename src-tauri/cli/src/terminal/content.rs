@@ -1,4 +1,4 @@
-//! A tool's result as text for a person. Binary content is summarised.
+//! Results, resources and prompts as text for a person. Binary content is summarised.
 
 use std::io::IsTerminal;
 
@@ -21,10 +21,38 @@ struct ToolResult<'a> {
 }
 
 /// A pipe or a file gets the server's text as it is; a terminal gets it with nothing that could act.
+fn for_stdout(text: String) -> String {
+    if std::io::stdout().is_terminal() { ended(visible(&text.replace("\r\n", "\n")).into_owned()) } else { text }
+}
+
+fn ended(text: String) -> String {
+    if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
+}
+
 pub fn tool_result(json: &str) -> String {
-    let on_terminal = std::io::stdout().is_terminal();
-    let text = render(json, on_terminal);
-    if on_terminal { visible(&text.replace("\r\n", "\n")).into_owned() } else { text }
+    for_stdout(render(json, std::io::stdout().is_terminal()))
+}
+
+/// A single text goes out exactly; several parts each get a heading.
+pub fn resource(json: &str) -> String {
+    let result: Value = serde_json::from_str(json).unwrap_or_default();
+    for_stdout(match result["contents"].as_array().map(Vec::as_slice) {
+        Some([only]) if let Some(text) = only["text"].as_str() => text.to_owned(),
+        Some(parts) => parts.iter().map(|part| ended(resource_part(part))).collect(),
+        None => pretty(json) + "\n",
+    })
+}
+
+pub fn prompt(json: &str) -> String {
+    let result: Value = serde_json::from_str(json).unwrap_or_default();
+    let Some(messages) = result["messages"].as_array() else { return for_stdout(pretty(json) + "\n") };
+    let message = |message: &Value| {
+        let block = &message["content"];
+        let text = block["text"].as_str().filter(|_| block["type"] == "text");
+        let role = one_line(message["role"].as_str().unwrap_or("no role"));
+        format!("[{role}]\n{}", ended(text.map_or_else(|| other_block(block), str::to_owned)))
+    };
+    for_stdout(messages.iter().map(message).collect::<Vec<_>>().join("\n"))
 }
 
 fn render(json: &str, indent_json: bool) -> String {
@@ -49,21 +77,25 @@ fn render(json: &str, indent_json: bool) -> String {
 }
 
 pub fn other_block(block: &Value) -> String {
-    let field = |value: &Value, name: &str| value[name].as_str().map(one_line);
-    let summary = |kind: &str, facts: &[Option<String>]| {
-        format!("[{kind}: {}]", facts.iter().flatten().cloned().collect::<Vec<_>>().join(", "))
-    };
     match block["type"].as_str() {
         Some(kind @ ("image" | "audio")) => summary(kind, &[field(block, "mimeType"), size(&block["data"])]),
         Some("resource_link") => summary("link", &[field(block, "name"), field(block, "uri")]),
-        Some("resource") => {
-            let resource = &block["resource"];
-            let facts = [field(resource, "uri"), field(resource, "mimeType"), size(&resource["blob"])];
-            let heading = summary("resource", &facts);
-            resource["text"].as_str().map_or_else(|| heading.clone(), |text| format!("{heading}\n{text}"))
-        }
+        Some("resource") => resource_part(&block["resource"]),
         _ => summary("unknown content", &[field(block, "type"), Some("--json shows it".into())]),
     }
+}
+
+fn resource_part(part: &Value) -> String {
+    let heading = summary("resource", &[field(part, "uri"), field(part, "mimeType"), size(&part["blob"])]);
+    part["text"].as_str().map_or_else(|| heading.clone(), |text| format!("{heading}\n{text}"))
+}
+
+fn field(value: &Value, name: &str) -> Option<String> {
+    value[name].as_str().map(one_line)
+}
+
+fn summary(kind: &str, facts: &[Option<String>]) -> String {
+    format!("[{kind}: {}]", facts.iter().flatten().cloned().collect::<Vec<_>>().join(", "))
 }
 
 fn size(base64: &Value) -> Option<String> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Split, Stdin};
 
 use super::note;
-use crate::exit::{Result, Stop};
+use crate::exit::{Result, Status, Stop};
 
 const LARGEST_INPUT: u64 = 64 << 20;
 
@@ -21,6 +21,18 @@ pub async fn read_stdin(what: &str) -> Result<String> {
         return Err(unread(&"it is larger than the limit of 64 MiB"));
     }
     Ok(text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(&text).to_owned())
+}
+
+/// Goes on only with `--yes` or a typed yes. `refusal` says what did not happen.
+pub async fn require_yes(has_flag: bool, question: &str, refusal: &str) -> Result {
+    if has_flag {
+        return Ok(());
+    }
+    let refusal = Stop::new(Status::Refused, refusal);
+    let Some(mut keyboard) = Keyboard::attach() else {
+        return Err(refusal.hint("There is no terminal to ask on. Pass --yes to agree."));
+    };
+    if keyboard.confirm(question).await == Some(true) { Ok(()) } else { Err(refusal) }
 }
 
 pub fn is_yes(line: &str) -> bool {

@@ -7,23 +7,25 @@ use std::path::Path;
 
 use clap::Args;
 use wicket_core::Host;
-use wicket_core::api::{Error, ErrorCode, Launch, LaunchReview, Program, Remote, ServerEntry, Slot};
+use wicket_core::api::{
+    Confinement, Error, ErrorCode, Exemption, Launch, LaunchReview, Program, Remote, ServerEntry, Slot, Via,
+};
 
 use self::marks::Marks;
 use self::oauth::OAuthFlags;
 use crate::arguments::key_value;
 use crate::exit::{Result, Stop, command_line};
-use crate::flags::seconds;
+use crate::flags::{by_name, seconds};
 use crate::session;
-use crate::terminal::{note, one_line, print_line};
+use crate::terminal::{confinement_sentence, note, one_line, print_line};
 
 #[derive(Args)]
 #[command(override_usage = "wicket add [OPTIONS] <NAME> -- <COMMAND>...\n       wicket add [OPTIONS] <NAME> <URL>")]
 pub struct Add {
     /// What to call the server
     name: String,
-    /// The address of a Streamable HTTP server
-    #[arg(value_parser = url, required_unless_present = "command", conflicts_with_all = ["command", "env", "cwd"])]
+    /// The address of a remote server
+    #[arg(value_parser = url, required_unless_present = "command", conflicts_with_all = ["command", "env", "cwd", "unconfined", "offline"])]
     url: Option<String>,
     /// The program to run, and its arguments
     #[arg(last = true)]
@@ -34,6 +36,18 @@ pub struct Add {
     /// The program's folder [default: the current one]
     #[arg(long, value_name = "DIR")]
     cwd: Option<String>,
+    /// Give the server this folder; on Linux a program is then confined to its folders
+    #[arg(long, value_name = "DIR")]
+    root: Vec<String>,
+    /// Tell the program its folders, but do not confine it to them
+    #[arg(long, conflicts_with = "offline")]
+    unconfined: bool,
+    /// Give the program no network; npx and uvx can then use only what they have downloaded before
+    #[arg(long)]
+    offline: bool,
+    /// http, sse or ws [default: ws for such a URL, else http and then sse]
+    #[arg(long, value_parser = by_name::<Via>, conflicts_with = "command")]
+    transport: Option<Via>,
     /// Send a header with every request; '${NAME}' in the value is filled in at each start
     #[arg(long, value_name = "K: V", conflicts_with = "command")]
     header: Vec<String>,
@@ -52,11 +66,14 @@ pub struct Add {
 impl Add {
     pub async fn run(self, host: &Host) -> Result {
         session::servers(host)?;
+        let roots = self.root.iter().map(|root| folder(root, "--root")).collect::<Result<_>>()?;
         let launch = match self.url {
             Some(url) => Launch::Http(Remote {
                 url,
                 headers: pairs("--header", &self.header, header)?,
                 oauth: Box::new(self.oauth.settings().await?),
+                via: self.transport.unwrap_or_default(),
+                roots,
                 ..Remote::default()
             }),
             None => {
@@ -65,7 +82,10 @@ impl Add {
                     command: words.next().unwrap_or_default(),
                     args: words.collect(),
                     env: pairs("--env", &self.env, key_value)?,
-                    cwd: Some(folder(self.cwd.as_deref().unwrap_or("."))?),
+                    cwd: Some(folder(self.cwd.as_deref().unwrap_or("."), "--cwd")?),
+                    roots,
+                    unconfined: self.unconfined,
+                    offline: self.offline,
                     ..Program::default()
                 })
             }
@@ -80,7 +100,24 @@ impl Add {
         for name in saved.iter().filter(|name| !review.secrets.contains(name)) {
             note(one_line(&format!("Kept {name} in the keychain. mcp.json holds only ${{secret:{name}}}.")));
         }
+        note_confinement(&review);
         print_line(&format!("Added {}. {} lists its tools.", self.name, command_line(&["tools", &self.name]))).await
+    }
+}
+
+/// Silent for the usual program, which has been given no folders and names none.
+fn note_confinement(review: &LaunchReview) {
+    match &review.confinement {
+        None => {}
+        Some(Confinement::Unconfined { reason: Exemption::NoFolders }) => {
+            if !review.offered_folders.is_empty() {
+                let flags = shell_words::join(review.offered_folders.iter().flat_map(|folder| ["--root", folder]));
+                note(one_line(&format!(
+                    "It is not limited to the folders in its arguments. To give it those, pass {flags}."
+                )));
+            }
+        }
+        Some(confinement) => note(confinement_sentence(confinement)),
     }
 }
 
@@ -102,12 +139,13 @@ fn pairs<T: FromIterator<(String, String)>>(
     texts.iter().map(|text| split(text).map_err(unusable)).collect()
 }
 
-/// Absolute, so that the server starts in the same place wherever Wicket runs later.
-fn folder(given: &str) -> Result<String> {
+/// Absolute, so that it is the same place wherever Wicket runs later.
+fn folder(given: &str, flag: &str) -> Result<String> {
     if given.starts_with("${") || given.starts_with('~') {
         return Ok(given.to_owned());
     }
-    let unusable = |cause: &str| Stop::usage(format!("The folder {given} {cause}.")).hint("Name another with --cwd.");
+    let unusable =
+        |cause: &str| Stop::usage(format!("The folder {given} {cause}.")).hint(format!("Name another with {flag}."));
     let path = std::path::absolute(Path::new(given)).map_err(|cause| unusable(&format!("cannot be used: {cause}")))?;
     if !given.contains("${") && !path.is_dir() {
         return Err(unusable("does not exist"));
@@ -119,7 +157,7 @@ fn url(text: &str) -> Result<String, &'static str> {
     if text.contains("://") || text.starts_with("${") {
         Ok(text.to_owned())
     } else {
-        Err("a URL starts with http:// or https://, and a command goes after --")
+        Err("a URL starts with http://, https://, ws:// or wss://, and a command goes after --")
     }
 }
 

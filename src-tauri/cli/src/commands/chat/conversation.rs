@@ -131,5 +131,5 @@ impl<'a> Conversation<'a> {
 }
 
 fn draft(text: String) -> Draft {
-    Draft { text }
+    Draft { text, attachments: Vec::new() }
 }

@@ -1,0 +1,41 @@
+//! `wicket accept`.
+
+use clap::Args;
+use wicket_core::Host;
+
+use crate::exit::{Result, Stop, command_line};
+use crate::inbox::{Inbox, show_change};
+use crate::starting;
+use crate::terminal::{counted, print_line, require_yes};
+
+#[derive(Args)]
+pub struct Accept {
+    /// The server
+    server: String,
+    /// Only this tool [default: all that are changed or new]
+    tool: Option<String>,
+    /// Accept without being asked
+    #[arg(short, long)]
+    yes: bool,
+}
+
+impl Accept {
+    pub async fn run(self, host: &Host) -> Result {
+        let server = &self.server;
+        Inbox::new(host).attend(starting::connect(host, server)).await?;
+        let mut changes = host.tool_changes(server.clone()).await?;
+        if let Some(tool) = &self.tool {
+            let hint = format!("{} lists its tools.", command_line(&["tools", server]));
+            host.get_tool(server.clone(), tool.clone()).await.map_err(|error| Stop::from(error).hint(hint))?;
+            changes.retain(|change| change.tool == *tool);
+        }
+        if changes.is_empty() {
+            return print_line("There is no change to accept.").await;
+        }
+        changes.iter().for_each(show_change);
+        let tools = counted(changes.len(), "tool");
+        require_yes(self.yes, &format!("Accept {tools} as shown?"), "Nothing was accepted.").await?;
+        host.accept_tools(server.clone(), changes.into_iter().map(|change| change.hash).collect()).await?;
+        print_line(&format!("Accepted {tools} of {server}.")).await
+    }
+}

@@ -1,0 +1,72 @@
+//! `wicket prompts` and `prompt`.
+
+use clap::Args;
+use wicket_core::Host;
+use wicket_core::api::{Argument, ArgumentValues, ItemKind};
+
+use super::Format;
+use super::tools::print_definitions;
+use crate::arguments::{key_value, text_values};
+use crate::exit::{Result, Stop, command_line};
+use crate::inbox::Inbox;
+use crate::starting;
+use crate::terminal::{cell, content, first_line, note, one_line, print, print_json_text, table, warn};
+
+#[derive(Args)]
+pub struct Prompts {
+    /// The server
+    server: String,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Prompts {
+    pub async fn run(self, host: &Host) -> Result {
+        let server = &self.server;
+        Inbox::new(host).attend(starting::connect(host, server)).await?;
+        let list = host.list_prompts(server.clone()).await?;
+        list.notices.iter().for_each(|notice| warn(notice));
+        if self.format.json {
+            return print_definitions(host, server, &[ItemKind::Prompt]).await;
+        }
+        if list.prompts.is_empty() {
+            note(format_args!("{} lists no prompts.", one_line(server)));
+            return Ok(());
+        }
+        let usage = |argument: &Argument| match argument.required {
+            true => argument.name.clone(),
+            false => format!("[{}]", argument.name),
+        };
+        let rows = list.prompts.iter().map(|prompt| {
+            let arguments: Vec<_> = prompt.arguments.iter().map(usage).collect();
+            [cell(&prompt.name), cell(arguments.join(" ")), cell(first_line(&prompt.description))]
+        });
+        print(table(["PROMPT", "ARGUMENTS", "DESCRIPTION"], rows)).await
+    }
+}
+
+#[derive(Args)]
+pub struct Prompt {
+    /// The server
+    server: String,
+    /// The prompt
+    name: String,
+    /// An argument, as text
+    #[arg(value_name = "KEY=VALUE", value_parser = key_value)]
+    pairs: Vec<(String, String)>,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Prompt {
+    pub async fn run(self, host: &Host) -> Result {
+        let (server, values) = (&self.server, ArgumentValues(text_values(&self.pairs)?));
+        let getting = async {
+            starting::connect(host, server).await?;
+            let hint = format!("{} lists its prompts and their arguments.", command_line(&["prompts", server]));
+            host.get_prompt(server.clone(), self.name, values).await.map_err(|error| Stop::from(error).or_hint(hint))
+        };
+        let result = Inbox::new(host).attend(getting).await?;
+        if self.format.json { print_json_text(&result).await } else { print(content::prompt(&result)).await }
+    }
+}

@@ -1,0 +1,86 @@
+//! A new rule, from its flags.
+
+use clap::Args;
+use jiff::Span;
+use serde_json::Value;
+use wicket_core::Host;
+use wicket_core::api::{Condition, Effect, Origin, RuleDraft};
+
+use super::target::Target;
+use crate::arguments::{key_value, raw, typed};
+use crate::commands::Format;
+use crate::exit::{Result, Stop};
+use crate::flags::{by_name, from_now, span};
+use crate::schema::{Shape, type_of};
+use crate::terminal::warn;
+
+#[derive(Args)]
+pub struct NewRule {
+    /// One tool, or every tool of a server; * and ? match several
+    #[arg(value_name = "SERVER[/TOOL]")]
+    target: String,
+    /// Only when this argument has this value; dots reach into objects
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_value)]
+    equals: Vec<(String, String)>,
+    /// Only when this argument is a path inside this folder
+    #[arg(long, value_name = "KEY=DIR", value_parser = key_value)]
+    inside: Vec<(String, String)>,
+    /// Only for tools that claim to be read-only
+    #[arg(long)]
+    read_only: bool,
+    /// End the rule after this long, such as 30m, 1h or 7d
+    #[arg(long = "for", value_name = "TIME", value_parser = span)]
+    life: Option<Span>,
+    /// Only for calls from `person` (your own runs) or `chat` [default: all]
+    #[arg(long, value_parser = by_name::<Origin>)]
+    origin: Option<Origin>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+impl NewRule {
+    pub async fn draft(&self, host: &Host, effect: Effect) -> Result<RuleDraft> {
+        let Target { server, tool, detail } = Target::read(host, &self.target).await?;
+        let schema: Value =
+            detail.as_ref().and_then(|tool| serde_json::from_str(&tool.input_schema).ok()).unwrap_or_default();
+        let names = Shape::of(&schema).field_names();
+        for (key, _) in self.equals.iter().chain(&self.inside).filter(|_| detail.is_some()) {
+            if !names
+                .keys()
+                .any(|name| key.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+            {
+                warn(&format!("{} names no argument {key}.", self.target));
+            }
+        }
+        let mut conditions = Vec::from_iter(self.read_only.then_some(Condition::ReadOnly));
+        for (key, text) in &self.equals {
+            conditions.push(Condition::Equals { key: key.clone(), value: scalar(&schema, key, text) });
+        }
+        for (key, folder) in &self.inside {
+            conditions.push(Condition::Inside { key: key.clone(), folder: absolute(folder)? });
+        }
+        let expires_at = self.life.map(from_now).transpose()?;
+        Ok(RuleDraft { effect, server, tool, origin: self.origin, conditions, expires_at })
+    }
+}
+
+/// As JSON text, with the type that the schema gives it, or else the one that it looks like.
+fn scalar(schema: &Value, key: &str, text: &str) -> String {
+    let root = Shape::of(schema);
+    let steps = if root.field_names().contains_key(key) { vec![key] } else { key.split('.').collect() };
+    let field = steps.into_iter().fold(root, |shape, name| {
+        let field = shape.field(name);
+        if field.types().contains("array") { field.items() } else { field }
+    });
+    let value = typed(&field, text);
+    if matches!(type_of(value.get()), "object" | "array" | "null") { raw(&text) } else { value }.get().to_owned()
+}
+
+fn absolute(folder: &str) -> Result<String> {
+    // The core knows the home folder.
+    if folder == "~" || folder.starts_with("~/") {
+        return Ok(folder.to_owned());
+    }
+    let unusable = |cause| Stop::usage(format!("The folder {folder:?} cannot be used: {cause}."));
+    Ok(std::path::absolute(folder).map_err(unusable)?.to_string_lossy().into_owned())
+}

@@ -1,0 +1,79 @@
+//! `wicket hook`.
+
+use clap::{Args, Subcommand};
+use wicket_core::Host;
+use wicket_core::api::{Hook, HookDraft};
+
+use super::target::{self, Target};
+use crate::commands::Format;
+use crate::exit::Result;
+use crate::flags::seconds;
+use crate::terminal::{cell, note, print, print_json, print_line, table};
+
+#[derive(Subcommand)]
+pub enum HookCommand {
+    /// Give each matching call to a command first, as JSON on stdin; any status but 0 refuses the call
+    Add(Add),
+    /// List the hooks
+    List(Format),
+    /// Remove a hook
+    Remove {
+        /// The hook's id, as `wicket hook list` shows it
+        id: i64,
+    },
+}
+
+impl HookCommand {
+    pub async fn run(self, host: &Host) -> Result {
+        match self {
+            Self::Add(add) => add.run(host).await,
+            Self::List(format) => list(host.snapshot().safeguards.hooks, format).await,
+            Self::Remove { id } => {
+                host.remove_hook(id).await?;
+                print_line(&format!("Removed hook {id}.")).await
+            }
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Add {
+    /// One tool, or every tool of a server; * and ? match several
+    #[arg(value_name = "SERVER[/TOOL]")]
+    target: String,
+    /// One line for the shell, or after -- a program and its arguments. It runs in your home folder.
+    #[arg(required = true)]
+    command: Vec<String>,
+    /// Refuse the call if the hook takes longer
+    #[arg(long, value_name = "SECONDS", default_value_t = 10.0, value_parser = seconds)]
+    timeout: f64,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Add {
+    async fn run(self, host: &Host) -> Result {
+        let Target { server, tool, .. } = Target::read(host, &self.target).await?;
+        let command = if let [line] = &self.command[..] { line.clone() } else { shell_words::join(&self.command) };
+        let hook = host.save_hook(HookDraft { server, tool, command, timeout: self.timeout }, None).await?;
+        if self.format.json {
+            return print_json(&hook).await;
+        }
+        print_line(&format!("Added hook {} for {}: {}", hook.id, self.target, hook.settings.command)).await
+    }
+}
+
+async fn list(hooks: Vec<Hook>, format: Format) -> Result {
+    if format.json {
+        return print_json(&hooks).await;
+    }
+    if hooks.is_empty() {
+        note("No hooks yet. `wicket hook add SERVER/TOOL COMMAND` adds one.");
+        return Ok(());
+    }
+    let rows = hooks.iter().map(|Hook { id, settings }| {
+        let covers = target::text(&settings.server, &settings.tool);
+        [cell(id.to_string()), cell(covers), cell(format!("{} s", settings.timeout)), cell(&settings.command)]
+    });
+    print(table(["ID", "COVERS", "TIMEOUT", "COMMAND"], rows)).await
+}

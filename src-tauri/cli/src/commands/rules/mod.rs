@@ -1,0 +1,116 @@
+//! `wicket rule`.
+
+mod draft;
+mod hooks;
+mod target;
+
+use clap::Subcommand;
+use jiff::tz::TimeZone;
+use wicket_core::Host;
+use wicket_core::api::{Condition, Effect, Origin, Rule};
+
+use self::draft::NewRule;
+pub use self::hooks::HookCommand;
+use super::Format;
+use crate::exit::{Result, Stop};
+use crate::session;
+use crate::terminal::{Cell, Tone, cell, local_time, note, print, print_json, print_line, table, word};
+
+#[derive(Subcommand)]
+pub enum RuleCommand {
+    /// Run these calls without asking
+    Allow(NewRule),
+    /// Always ask before these calls
+    Ask(NewRule),
+    /// Refuse these calls, even with --yes
+    Deny(NewRule),
+    /// List the rules
+    List(Format),
+    /// Remove a rule
+    Remove {
+        /// The rule's id, as `wicket rule list` shows it
+        id: i64,
+    },
+}
+
+impl RuleCommand {
+    pub async fn run(self, host: &Host) -> Result {
+        match self {
+            Self::Allow(rule) => add(host, rule, Effect::Allow).await,
+            Self::Ask(rule) => add(host, rule, Effect::Ask).await,
+            Self::Deny(rule) => add(host, rule, Effect::Deny).await,
+            Self::List(format) => list(host, format).await,
+            Self::Remove { id } => {
+                let hinted = |error| Stop::from(error).hint("`wicket rule list` shows the rules and their ids.");
+                host.remove_rule(id).await.map_err(hinted)?;
+                print_line(&format!("Removed rule {id}.")).await
+            }
+        }
+    }
+}
+
+async fn add(host: &Host, new: NewRule, effect: Effect) -> Result {
+    let rule = host.save_rule(new.draft(host, effect).await?, None).await?;
+    if new.format.json {
+        return print_json(&rule).await;
+    }
+    let (target, notes) = (target::text(&rule.server, &rule.tool), notes(&rule, &TimeZone::system()));
+    let notes = if notes.is_empty() { notes } else { format!(" ({notes})") };
+    print_line(&format!("Added rule {}: {} {target} for {}{notes}", rule.id, word(effect), origin(&rule))).await
+}
+
+async fn list(host: &Host, format: Format) -> Result {
+    // Whether a rule is paused depends on mcp.json.
+    session::servers(host)?;
+    let rules = host.snapshot().rules;
+    if format.json {
+        return print_json(&rules).await;
+    }
+    if rules.is_empty() {
+        note("No rules yet. `wicket rule allow SERVER/TOOL` adds one.");
+        return Ok(());
+    }
+    let zone = TimeZone::system();
+    print(table(["ID", "EFFECT", "COVERS", "FOR", "LAST USED", "NOTES"], rules.iter().map(|rule| row(rule, &zone))))
+        .await
+}
+
+fn row(rule: &Rule, zone: &TimeZone) -> [Cell; 6] {
+    let tone = match rule.effect {
+        Effect::Allow => Tone::Good,
+        Effect::Ask => Tone::Attention,
+        Effect::Deny => Tone::Danger,
+    };
+    [
+        cell(rule.id.to_string()),
+        tone.cell(word(rule.effect)),
+        cell(target::text(&rule.server, &rule.tool)),
+        cell(origin(rule)),
+        rule.last_used_at.map_or_else(|| Tone::Dim.cell("never"), |at| cell(local_time(at, zone))),
+        cell(notes(rule, zone)),
+    ]
+}
+
+fn origin(rule: &Rule) -> &'static str {
+    match rule.origin {
+        None => "everyone",
+        Some(Origin::Person) => "your own runs",
+        Some(Origin::Chat) if rule.chat.is_some() => "one chat",
+        Some(Origin::Chat) => "the chat",
+        Some(Origin::Server) => "servers",
+    }
+}
+
+fn notes(rule: &Rule, zone: &TimeZone) -> String {
+    let warnings = [(rule.broken, "unreadable, so it refuses"), (rule.paused, "paused: the command or URL changed")];
+    let warnings = warnings.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.to_owned());
+    let conditions = rule.conditions.iter().map(|condition| match condition {
+        Condition::ReadOnly => "read-only tools".to_owned(),
+        Condition::Equals { key, value } => format!("{key} is {value}"),
+        Condition::Inside { key, folder } => format!("{key} is inside {folder}"),
+        Condition::NoOtherPaths => "no other paths".to_owned(),
+    });
+    let end = rule.expires_at.map(|at| format!("until {}", local_time(at, zone)));
+    let pinned = rule.definition_hash.as_ref().map(|_| "while the tool is unchanged".to_owned());
+    warnings.chain(conditions).chain(end).chain(pinned).collect::<Vec<_>>().join("; ")
+}
