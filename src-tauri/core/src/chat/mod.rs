@@ -1,5 +1,6 @@
 //! Chats: a model answers a person with the tools of their servers, and every call passes the gate.
 
+mod attachment;
 mod claim;
 mod library;
 mod offer;

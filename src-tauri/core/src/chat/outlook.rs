@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::offer::Definition;
-use super::results::how_to_read_on;
+use super::results::{Source, how_to_read_on};
 use super::transcript::{Content, Entry, Part, portable_id};
 use crate::api::{MessageState, Role, ToolName};
 use crate::json;
@@ -99,10 +99,13 @@ impl Outlook {
             self.reasoning_from = next_id(history);
         }
         let mut entries: Vec<Entry> = Vec::new();
-        for entry in self.seen(history).iter().filter_map(|entry| self.present(entry, binds_reasoning)) {
+        let presented = self.seen(history).iter().filter_map(|entry| self.present(entry, binds_reasoning));
+        for entry in presented.flat_map(Entry::unpack) {
             match entries.last_mut() {
-                // A message that got no answer. Some models insist on taking turns.
-                Some(last) if last.role == Role::User && entry.role == Role::User => last.parts.extend(entry.parts),
+                // Such as a message that got no answer. Some models insist on taking turns.
+                Some(last) if last.role == entry.role && last.calls().next().is_none() => {
+                    last.parts.extend(entry.parts)
+                }
                 _ => entries.push(entry),
             }
         }
@@ -126,7 +129,7 @@ impl Outlook {
             entry.parts.retain(|part| !is_reasoning(part));
         }
         self.trim(&mut entry);
-        let is_empty = entry.text().trim().is_empty() && entry.calls().count() + entry.images().count() == 0;
+        let is_empty = entry.role == Role::Assistant && entry.text().trim().is_empty() && entry.calls().count() == 0;
         (!is_empty).then_some(entry)
     }
 
@@ -137,15 +140,19 @@ impl Outlook {
             (id, count - 1) >= self.images_from
         };
         for part in &mut entry.parts {
-            if matches!(part.content, Content::Image(_)) && !keeps_image() {
-                part.content = Content::Text(IMAGE_LEFT_OUT.into());
+            if let Content::Attached(attached) = &mut part.content
+                && attached.images.extract_if(.., |_| !keeps_image()).count() > 0
+                && let Some((_, text)) = attached.messages.last_mut()
+            {
+                *text += &format!("\n{IMAGE_LEFT_OUT}");
             }
             let Some((call, Some(result))) = part.call_mut().map(|call| (call.call, &mut call.result)) else {
                 continue;
             };
             if id < self.results_from && result.text.len() > 2 * STUB {
                 let end = result.text.floor_char_boundary(STUB);
-                let way_on = call.map_or_else(|| "Call it again for more.".into(), |call| how_to_read_on(call, end));
+                let way_on = call
+                    .map_or_else(|| "Call it again for more.".into(), |call| how_to_read_on(Source::Call(call), end));
                 result.text = format!("{}\n\n[Shortened to make room. {way_on}]", &result.text[..end]);
             }
             if result.images.extract_if(.., |_| !keeps_image()).count() > 0 {

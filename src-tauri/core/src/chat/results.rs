@@ -19,6 +19,13 @@ const MAX_IMAGES: usize = 8;
 const MAX_IMAGE_BASE64: usize = 5_000_000;
 const MAX_IMAGE_SIDE: usize = 8_000;
 
+/// What `read_result` can read.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Call(i64),
+    Attachment(&'a str),
+}
+
 /// All that a call yielded, with secrets masked.
 pub(super) fn whole(context: &Context, detail: &CallDetail) -> ToolResult {
     let mut result = match (&detail.result, &detail.call.error) {
@@ -42,22 +49,31 @@ pub(super) fn whole(context: &Context, detail: &CallDetail) -> ToolResult {
 pub(super) fn first_page(context: &Context, detail: &CallDetail) -> ToolResult {
     let whole = whole(context, detail);
     let shortened = whole.shortened || whole.text.len() > PAGE;
-    ToolResult { text: page(&whole.text, detail.call.id, 0), shortened, ..whole }
+    let mut text = page(&whole.text, Source::Call(detail.call.id), 0);
+    if detail.call.edited {
+        let arguments = context.secrets.mask(&detail.arguments);
+        text = format!("[The person changed the arguments to {}]\n{text}", excerpt(&arguments, PAGE));
+    }
+    ToolResult { text, shortened, ..whole }
 }
 
 /// The text from `offset`, and how to read on if there is more.
-pub(super) fn page(text: &str, call: i64, offset: usize) -> String {
+pub(super) fn page(text: &str, source: Source, offset: usize) -> String {
     let start = text.floor_char_boundary(offset);
     let end = text.floor_char_boundary(start + PAGE);
     let shown = &text[start..end];
     if end == text.len() {
         return shown.to_owned();
     }
-    format!("{shown}\n\n[Shortened: this is bytes {start} to {end} of {}. {}]", text.len(), how_to_read_on(call, end))
+    format!("{shown}\n\n[Shortened: this is bytes {start} to {end} of {}. {}]", text.len(), how_to_read_on(source, end))
 }
 
-pub(super) fn how_to_read_on(call: i64, offset: usize) -> String {
-    format!(r#"For more, call read_result with {{"call": {call}, "offset": {offset}}}."#)
+pub(super) fn how_to_read_on(source: Source, offset: usize) -> String {
+    let source = match source {
+        Source::Call(id) => format!(r#""call": {id}"#),
+        Source::Attachment(id) => format!(r#""attachment": "{id}""#),
+    };
+    format!(r#"For more, call read_result with {{{source}, "offset": {offset}}}."#)
 }
 
 /// Reads an MCP result object, or sampling's `tool_result`, which has the same fields.
@@ -98,7 +114,7 @@ fn repeats(text: &str, structured: &str) -> bool {
 }
 
 /// The block's line in the text. Base64 never becomes text.
-fn read_block(block: &Value, result: &mut ToolResult) -> String {
+pub(super) fn read_block(block: &Value, result: &mut ToolResult) -> String {
     let string = |value: &Value| excerpt(value.as_str().unwrap_or_default(), 2_000).into_owned();
     let resource = &block["resource"];
     let mut attach = |base64: &Value| {
@@ -173,9 +189,9 @@ mod tests {
     #[test]
     fn pages_end_between_characters_and_add_up_to_the_whole() {
         let text = "世".repeat(PAGE / 2);
-        let first = page(&text, 7, 0);
+        let first = page(&text, Source::Call(7), 0);
         assert!(first.ends_with(r#"{"call": 7, "offset": 15999}.]"#));
-        assert_eq!(first[..15_999].to_owned() + &page(&text, 7, 15_999), text);
-        assert_eq!(page(&text, 7, usize::MAX), "");
+        assert_eq!(first[..15_999].to_owned() + &page(&text, Source::Call(7), 15_999), text);
+        assert_eq!(page(&text, Source::Call(7), usize::MAX), "");
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::attachment::Attached;
 use crate::api::{MessageState, Role, ToolName, Usage};
 use crate::json;
 
@@ -37,6 +38,8 @@ pub(crate) enum Content {
     Reasoning(String),
     Image(Image),
     Call(Box<ToolCall>),
+    /// Written out as text and images before any provider sees it.
+    Attached(Box<Attached>),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -97,11 +100,12 @@ impl Entry {
         texts.collect::<Vec<_>>().join("\n\n")
     }
 
-    /// Its own, without those in results.
+    /// Its own and its attachments', without those in results.
     pub fn images(&self) -> impl Iterator<Item = &Image> {
-        self.parts.iter().filter_map(|part| match &part.content {
-            Content::Image(image) => Some(image),
-            _ => None,
+        self.parts.iter().flat_map(|part| match &part.content {
+            Content::Image(image) => std::slice::from_ref(image),
+            Content::Attached(attached) => &attached.images,
+            _ => &[],
         })
     }
 
@@ -140,7 +144,7 @@ impl Part {
         match &self.content {
             Content::Text(text) | Content::Reasoning(text) => text,
             Content::Call(call) => &call.arguments,
-            Content::Image(_) => "",
+            Content::Image(_) | Content::Attached(_) => "",
         }
     }
 
@@ -148,7 +152,7 @@ impl Part {
         match &mut self.content {
             Content::Text(text) | Content::Reasoning(text) => text.push_str(more),
             Content::Call(call) => call.arguments.push_str(more),
-            Content::Image(_) => {}
+            Content::Image(_) | Content::Attached(_) => {}
         }
     }
 }

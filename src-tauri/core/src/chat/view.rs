@@ -9,7 +9,7 @@ impl Chats {
     /// The gate's record of a call, without its result.
     pub(super) async fn recorded_call(&self, id: Option<i64>) -> Result<Option<Call>> {
         let Some(id) = id else { return Ok(None) };
-        Ok(self.context.store.calls(Some(id + 1), 1).await?.pop().filter(|call| call.id == id))
+        Ok(self.context.store.calls(&Default::default(), Some(id + 1), 1).await?.pop().filter(|call| call.id == id))
     }
 
     pub(super) async fn message(&self, entry: &Entry) -> Result<Message> {
@@ -26,6 +26,7 @@ impl Chats {
             Content::Text(text) => Block::Text { text: text.clone() },
             Content::Reasoning(text) => Block::Reasoning { text: text.clone() },
             Content::Image(image) => Block::Text { text: format!("[{}]", image.mime_type) },
+            Content::Attached(attached) => Block::Attachment { attachment: Box::new(attached.view()) },
             Content::Call(call) => Block::Tool { card: Box::new(self.card(call).await?) },
         })
     }
@@ -60,6 +61,10 @@ pub(super) fn markdown(title: &str, entries: &[Entry]) -> String {
                 Content::Text(text) if !text.trim().is_empty() => paragraphs.push(text.clone()),
                 Content::Reasoning(text) if !text.trim().is_empty() => {
                     paragraphs.push(format!("Reasoning:\n\n{}", fenced(text)));
+                }
+                Content::Attached(attached) => {
+                    let text = format!("{} · {}\n{}", attached.server, attached.name, attached.view().preview);
+                    paragraphs.push(format!("Attachment:\n\n{}", fenced(&text)));
                 }
                 Content::Call(call) => {
                     let (name, arguments) = match &call.target {

@@ -87,7 +87,7 @@ impl Host {
         self.chats.begin(chat, Opening::Send(draft)).await.map(drop)
     }
 
-    /// Sends `draft` in place of one of the person's messages and all that followed it.
+    /// Sends `draft` in place of one of the person's messages and all that followed it. Its attachments stay.
     pub async fn resend_message(&self, chat: i64, message: i64, draft: Draft) -> Result<()> {
         self.chats.begin(chat, Opening::Resend(message, draft)).await.map(drop)
     }
@@ -117,5 +117,40 @@ impl Host {
     pub async fn turn_finished(&self, chat: i64) -> Result<Chat> {
         self.chats.finished(chat).await;
         self.chats.get(chat).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::api::{KeyDraft, ProviderKind};
+
+    struct NoDesktop;
+
+    impl crate::Desktop for NoDesktop {
+        fn open_url(&self, url: &str) -> Result<()> {
+            panic!("{url} was opened")
+        }
+    }
+
+    #[tokio::test]
+    async fn local_programs_that_answer_are_offered_under_free_names() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let models = axum::routing::get(async || r#"{"models": [{"name": "small"}], "data": []}"#);
+        let router = axum::Router::new().route("/api/tags", models.clone()).route("/known/models", models);
+        tokio::spawn(async { axum::serve(listener, router).await.unwrap() });
+        let folder = tempfile::tempdir().unwrap();
+        let host = Host::open(crate::Home::at(&folder).unwrap(), Arc::new(NoDesktop)).await.unwrap();
+        let (kind, known, absent) = (ProviderKind::OpenaiCompatible, format!("{url}/known"), format!("{url}/absent"));
+        let draft = ProviderDraft { name: "ollama".into(), kind, base_url: Some(known.clone()), key: KeyDraft::None };
+        host.add_provider(draft).await.unwrap();
+
+        let programs = [("ollama", ProviderKind::Ollama, url.as_str()), ("a", kind, &known), ("b", kind, &absent)];
+        let found = host.chats.find_providers(&programs).await.unwrap();
+        assert_eq!(found.iter().map(|provider| &provider.models[..]).collect::<Vec<_>>(), [["ollama-2/small"]]);
+        assert_eq!(host.snapshot().chat.providers.len(), 1);
     }
 }

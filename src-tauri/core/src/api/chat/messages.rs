@@ -8,7 +8,39 @@ use crate::api::Call;
 /// What the person sends.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, TS)]
 pub struct Draft {
+    /// It may be empty if there are attachments.
     pub text: String,
+    #[serde(default)]
+    pub attachments: Vec<Attachment>,
+}
+
+/// `result` is JSON text, as `read_resource` or `get_prompt` gave it.
+#[derive(Debug, Clone, PartialEq, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Attachment {
+    Resource { server: String, uri: String, result: String },
+    Prompt { server: String, prompt: String, result: String },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum AttachmentKind {
+    Resource,
+    Prompt,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct AttachmentView {
+    pub kind: AttachmentKind,
+    pub server: String,
+    /// The resource's URI, or the prompt's name.
+    pub name: String,
+    /// Bytes of its text and images.
+    pub size: usize,
+    /// The start of its text. It is a server's, and not Markdown.
+    pub preview: String,
+    /// The model was not given all of it at once.
+    pub shortened: bool,
 }
 
 /// What the person sent, or one step of the model's with the calls that it made.
@@ -58,6 +90,10 @@ pub enum Block {
     },
     Tool {
         card: Box<ToolCard>,
+    },
+    /// In a person's message, before their text.
+    Attachment {
+        attachment: Box<AttachmentView>,
     },
 }
 

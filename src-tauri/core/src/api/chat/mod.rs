@@ -152,7 +152,7 @@ impl ChatState {
                 match self.blocks(*chat).and_then(|blocks| blocks.get_mut(*index)) {
                     Some(Block::Text { text } | Block::Reasoning { text }) => text.push_str(more),
                     Some(Block::Tool { card }) => card.arguments.push_str(more),
-                    None => {}
+                    Some(Block::Attachment { .. }) | None => {}
                 }
             }
             ChatChange::MessagesRemoved { chat, from } => {

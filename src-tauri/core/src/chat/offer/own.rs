@@ -41,11 +41,12 @@ pub(super) fn call_tool() -> Definition {
 pub(in crate::chat) fn read_result() -> Definition {
     let properties = json!({
         "call": {"type": "integer"},
+        "attachment": {"type": "string"},
         "offset": {"type": "integer"},
         "find": {"type": "string", "description": "Skip to the next place that has this text."},
     });
-    let schema = json!({"type": "object", "properties": properties, "required": ["call"]});
-    Definition::new(READ_RESULT, "Reads more of an earlier result that was marked as shortened.", schema)
+    let schema = json!({"type": "object", "properties": properties});
+    Definition::new(READ_RESULT, "Reads more of an earlier result or attachment that was marked as shortened.", schema)
 }
 
 pub(in crate::chat) enum Wish {
@@ -61,7 +62,8 @@ pub(in crate::chat) struct Search {
 
 #[derive(Deserialize)]
 pub(in crate::chat) struct Read {
-    pub call: i64,
+    pub call: Option<i64>,
+    pub attachment: Option<String>,
     pub offset: Option<usize>,
     pub find: Option<String>,
 }

@@ -171,6 +171,7 @@ fn block(part: &Part) -> Option<Box<RawValue>> {
     match &part.content {
         Content::Text(text) => (!text.trim().is_empty()).then(|| json::raw(&json!({"type": "text", "text": text}))),
         Content::Reasoning(_) => (!part.native.is_null()).then(|| json::raw(&part.native)),
+        Content::Attached(_) => None,
         Content::Image(picture) => Some(json::raw(&image(picture))),
         Content::Call(call) => Some(json::raw(
             &fields! {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments_object()},

@@ -144,6 +144,7 @@ fn contents(entry: &Entry) -> Vec<Fields> {
     for part in &entry.parts {
         match &part.content {
             Content::Text(_) | Content::Reasoning(_) => said.extend(text_pieces(part).iter().map(json::raw)),
+            Content::Attached(_) => {}
             Content::Image(picture) => said.push(image(picture)),
             Content::Call(call) => {
                 let (id, result) = (&part.native["id"], call.result());

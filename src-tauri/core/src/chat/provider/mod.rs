@@ -119,7 +119,7 @@ impl Reply {
 }
 
 /// One wire format. A value reads one answer.
-trait Wire: Send {
+trait Wire: Send + Sync {
     /// Path segments after the base URL, and a query.
     fn answer_path(&self, model: &str) -> (Vec<String>, Option<&'static str>);
     fn models_path(&self) -> (Vec<String>, Option<&'static str>);

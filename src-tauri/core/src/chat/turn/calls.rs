@@ -8,7 +8,7 @@ use super::{Halt, Turn};
 use crate::api::{CallRequest, Change, Event, FieldError, Outcome, Phase, Result, RunStart, ToolName};
 use crate::chat::offer::Offer;
 use crate::chat::offer::own::{Read, Wish};
-use crate::chat::results;
+use crate::chat::results::{self, Source};
 use crate::chat::transcript::{Entry, Target, ToolCall, ToolResult};
 use crate::gate::Caller;
 use crate::json;
@@ -141,14 +141,17 @@ impl Batch<'_> {
     }
 
     /// A model reads only what it was given the start of: the store also holds the person's own runs, and other chats.
-    async fn read(&self, Read { call: id, offset, find }: Read) -> Result<ToolResult> {
-        if !self.turn.history.iter().flat_map(Entry::calls).any(|call| call.call == Some(id)) {
-            return Ok(ToolResult::error(format!(
-                "This chat has no result {id}. Use the number in a shortened result."
-            )));
-        }
-        let context = &self.turn.chats.context;
-        let text = results::whole(context, &context.store.call(id).await?).text;
+    async fn read(&self, Read { call, attachment, offset, find }: Read) -> Result<ToolResult> {
+        let (context, history) = (&self.turn.chats.context, &self.turn.history);
+        let call = call.filter(|id| history.iter().flat_map(Entry::calls).any(|call| call.call == Some(*id)));
+        let attached = history.iter().flat_map(Entry::attachments).find(|it| Some(&it.id) == attachment.as_ref());
+        let (source, text) = match (attached, call) {
+            (Some(attached), _) => (Source::Attachment(&attached.id), attached.messages[0].1.clone()),
+            (None, Some(id)) => (Source::Call(id), results::whole(context, &context.store.call(id).await?).text),
+            (None, None) => {
+                return Ok(ToolResult::error("This chat has no result like that. Use what a shortened one says."));
+            }
+        };
         let mut start = text.floor_char_boundary(offset.unwrap_or_default());
         if let Some(wanted) = find {
             let Some(found) = text[start..].find(&wanted) else {
@@ -156,7 +159,7 @@ impl Batch<'_> {
             };
             start += found.saturating_sub(LEAD_IN);
         }
-        Ok(ToolResult::text(match results::page(&text, id, start) {
+        Ok(ToolResult::text(match results::page(&text, source, start) {
             page if page.trim().is_empty() => format!("There is no more. The result has {} bytes.", text.len()),
             page => page,
         }))

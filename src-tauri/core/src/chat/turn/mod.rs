@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
+use super::attachment::Attached;
 use super::claim::Claim;
 use super::library::one_line;
 use super::offer::{Offer, own};
@@ -19,12 +20,13 @@ use crate::api::{
     Chat, ChatChange, Draft, Ending, Error, MessageState, Phase, Problem, ProblemKind, Provider, Result, Role,
     ServerState, Switches, Usage,
 };
-use crate::servers::Server;
+use crate::servers::{Context, Server};
 
 const MAX_STEPS: u32 = 25;
 /// Requests in one turn that are sent again without what the provider refused.
 const MAX_AMENDMENTS: u32 = 12;
-const MAX_TEXT: usize = 4 << 20;
+const MAX_TEXT: usize = 8 << 20;
+const MAX_ATTACHMENTS: usize = 20;
 const TITLE_LENGTH: usize = 60;
 /// The app waits this long for a server whose tools it does not know yet. A command waits for the whole start.
 const SERVER_PATIENCE: Duration = Duration::from_secs(10);
@@ -32,7 +34,7 @@ const SERVER_PATIENCE: Duration = Duration::from_secs(10);
 /// What a turn begins with.
 pub(crate) enum Opening {
     Send(Draft),
-    /// In place of this message and all after it.
+    /// In place of this message, whose attachments stay, and all after it.
     Resend(i64, Draft),
     Retry,
     Continue,
@@ -61,25 +63,35 @@ impl<T: Into<Problem>> From<T> for Halt {
     }
 }
 
-fn user_entry(draft: &Draft) -> Result<Entry> {
-    if draft.text.trim().is_empty() {
+/// `kept` are the attachments of a message that this one replaces.
+fn user_entry(context: &Context, draft: &Draft, mut kept: Vec<Attached>) -> Result<Entry> {
+    if kept.len() + draft.attachments.len() > MAX_ATTACHMENTS {
+        return Err(Error::invalid("A message can have up to 20 attachments.").hint("Send the others afterwards."));
+    }
+    for attachment in &draft.attachments {
+        kept.push(Attached::read(context, attachment)?);
+    }
+    if draft.text.len() + kept.iter().map(Attached::size).sum::<usize>() > MAX_TEXT {
+        return Err(Error::invalid("The message has more text than the limit of 8 MiB.").hint("Send a part of it."));
+    }
+    let text = Some(draft.text.clone()).filter(|text| !text.trim().is_empty()).map(Content::Text);
+    let parts: Vec<_> = kept.into_iter().map(Box::new).map(Content::Attached).chain(text).map(Into::into).collect();
+    if parts.is_empty() {
         return Err(Error::invalid("The message is empty."));
     }
-    if draft.text.len() > MAX_TEXT {
-        return Err(Error::invalid("The message is longer than the limit of 4 MiB.").hint("Send a part of it."));
-    }
-    Ok(Entry::new(Role::User, vec![Content::Text(draft.text.clone()).into()]))
+    Ok(Entry::new(Role::User, parts))
 }
 
 impl Chats {
     pub async fn start(self: &Arc<Self>, model: Option<String>, switches: &Switches, draft: Draft) -> Result<Chat> {
-        user_entry(&draft)?;
+        let entry = user_entry(&self.context, &draft, Vec::new())?;
         let model = match model {
             Some(model) => model,
             None => self.default_model().await?,
         };
         self.choose_model(&model).await?;
-        let title = one_line(&draft.text, TITLE_LENGTH);
+        let unworded = entry.attachments().next().filter(|_| draft.text.trim().is_empty());
+        let title = one_line(unworded.map_or(&draft.text, |attached| &attached.name), TITLE_LENGTH);
         let id = self.context.store.insert_chat(&title, &model, switches, &Outlook::new()).await?;
         self.begin(id, Opening::Send(draft)).await
     }
@@ -92,7 +104,7 @@ impl Chats {
         self.mend(id, &claim).await?;
         let (chat, mut outlook) = store.chat(id).await?;
         let mut history = store.entries(id, None, u32::MAX).await?;
-        let (remove_from, mut entry) = opening.changes(&chat, &history)?;
+        let (remove_from, mut entry) = opening.changes(&self.context, &chat, &history)?;
         if let Some(from) = remove_from {
             history.retain(|entry| entry.id < from);
             outlook.rewind(from);
@@ -100,6 +112,9 @@ impl Chats {
         if matches!(opening, Opening::ShortenAndRetry) && !outlook.shorten(&history) {
             return Err(Error::invalid("Nothing more can be left out of this chat.")
                 .hint("Switch tools off, shorten your message, or pick a model with a larger context."));
+        }
+        for attached in entry.iter().flat_map(Entry::attachments) {
+            store.note_chat_source(id, &attached.server).await?;
         }
         let entry_id = store.begin_turn(&chat, &outlook, remove_from, entry.as_ref()).await?;
         let mut changes = vec![ChatChange::Phase { chat: id, phase: Phase::Preparing }];
@@ -124,13 +139,15 @@ impl Chats {
 
 impl Opening {
     /// The first message to remove, and the one to add.
-    fn changes(&self, chat: &Chat, history: &[Entry]) -> Result<(Option<i64>, Option<Entry>)> {
+    fn changes(&self, context: &Context, chat: &Chat, history: &[Entry]) -> Result<(Option<i64>, Option<Entry>)> {
         match self {
-            Self::Send(draft) => Ok((None, Some(user_entry(draft)?))),
-            Self::Resend(id, draft) if history.iter().any(|entry| entry.id == *id && entry.role == Role::User) => {
-                Ok((Some(*id), Some(user_entry(draft)?)))
+            Self::Send(draft) => Ok((None, Some(user_entry(context, draft, Vec::new())?))),
+            Self::Resend(id, draft) => {
+                let old = history.iter().find(|entry| entry.id == *id && entry.role == Role::User);
+                let old =
+                    old.ok_or_else(|| Error::invalid(format!("Message {id} is not one of yours in this chat.")))?;
+                Ok((Some(*id), Some(user_entry(context, draft, old.attachments().cloned().collect())?)))
             }
-            Self::Resend(id, _) => Err(Error::invalid(format!("Message {id} is not one of yours in this chat."))),
             Self::Continue if matches!(chat.ending, Some(Ending::StepLimit { .. })) => Ok((None, None)),
             Self::Continue => {
                 Err(Error::invalid("This chat is not at its step limit.").hint("Send a message, or retry."))
@@ -279,7 +296,9 @@ impl Turn {
     fn request(&mut self, endpoint: &Endpoint, offer: &Offer) -> Request {
         let mut tools = offer.definitions.clone();
         // Some services refuse a history of calls that comes with no tools.
-        if tools.is_empty() && self.history.iter().any(|entry| entry.calls().next().is_some()) {
+        let needs_reader =
+            |entry: &Entry| entry.calls().next().is_some() || entry.attachments().any(Attached::is_paged);
+        if tools.is_empty() && self.history.iter().any(needs_reader) {
             tools.push(own::read_result());
         }
         let entries = self.outlook.prepare(&self.history, &tools, endpoint.binds_reasoning());
