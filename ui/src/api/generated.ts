@@ -26,6 +26,16 @@ message: string,
 hint: string | null, };
 
 /**
+ * A text field of a prompt or a template.
+ */
+export type Argument = { name: string, title: string | null, description: string, required: boolean, };
+
+/**
+ * By argument name.
+ */
+export type ArgumentValues = Record<string, string>;
+
+/**
  * Where it is optional, `tool` is absent when the question cannot be tied to one call.
  */
 export type Ask = { "kind": "approval", call: number, tool: string, risk: Risk, origin: Origin, 
@@ -62,7 +72,32 @@ change: ToolChange | null,
  */
 exposed: Array<string>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, };
 
-export type Block = { "kind": "text", text: string, } | { "kind": "reasoning", text: string, } | { "kind": "tool", card: ToolCard, };
+/**
+ * `result` is JSON text, as `read_resource` or `get_prompt` gave it.
+ */
+export type Attachment = { "kind": "resource", server: string, uri: string, result: string, } | { "kind": "prompt", server: string, prompt: string, result: string, };
+
+export type AttachmentKind = "resource" | "prompt";
+
+export type AttachmentView = { kind: AttachmentKind, server: string, 
+/**
+ * The resource's URI, or the prompt's name.
+ */
+name: string, 
+/**
+ * Bytes of its text and images.
+ */
+size: number, 
+/**
+ * The start of its text. It is a server's, and not Markdown.
+ */
+preview: string, 
+/**
+ * The model was not given all of it at once.
+ */
+shortened: boolean, };
+
+export type Block = { "kind": "text", text: string, } | { "kind": "reasoning", text: string, } | { "kind": "tool", card: ToolCard, } | { "kind": "attachment", attachment: AttachmentView, };
 
 export type Call = { id: number, kind: CallKind, server: string, 
 /**
@@ -133,7 +168,7 @@ sendAnyway: boolean, };
 
 export type CardState = { "kind": "pending" } | { "kind": "call", call: Call, shortened: boolean, } | { "kind": "answered", text: string, isError: boolean, };
 
-export type Change = { "kind": "server", server: ServerView, } | { "kind": "server_removed", name: string, } | { "kind": "config_problem", problem: ApiError | null, } | { "kind": "question_asked", question: Question, } | { "kind": "question_closed", id: number, } | { "kind": "call", call: Call, } | { "kind": "rules", rules: Array<Rule>, } | { "kind": "safeguards", safeguards: Safeguards, } | { "kind": "calls_deleted", ids: Array<number>, } | { "kind": "log_grew", server: string, } | { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "chat", change: ChatChange, };
+export type Change = { "kind": "server", server: ServerView, } | { "kind": "server_removed", name: string, } | { "kind": "config_problem", problem: ApiError | null, } | { "kind": "question_asked", question: Question, } | { "kind": "question_closed", id: number, } | { "kind": "call", call: Call, } | { "kind": "rules", rules: Array<Rule>, } | { "kind": "safeguards", safeguards: Safeguards, } | { "kind": "calls_deleted", ids: Array<number>, } | { "kind": "log_grew", server: string, } | { "kind": "resource_updated", server: string, uri: string, } | { "kind": "traffic_changed", server: string, } | { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "chat", change: ChatChange, };
 
 export type Chat = { id: number, title: string, model: string, switches: Switches, 
 /**
@@ -192,6 +227,32 @@ tokens: number,
  */
 searching: boolean, };
 
+export type CheckReport = { 
+/**
+ * Those that began, in order.
+ */
+steps: Array<CheckStep>, 
+/**
+ * Present when the last of them failed.
+ */
+failure: Failure | null, 
+/**
+ * Errors first.
+ */
+findings: Array<Finding>, };
+
+export type CheckStep = { step: Step, durationMs: number, 
+/**
+ * What it found, such as the program's path or "13 tools, 7 resources, 2 templates, 4 prompts". May be empty.
+ */
+detail: string, };
+
+export type Completions = { 
+/**
+ * At most 100, best first.
+ */
+values: Array<string>, hasMore: boolean, };
+
 /**
  * A `key` names an argument, with dots for nested ones. It reaches every item of a list on its way.
  *
@@ -199,19 +260,29 @@ searching: boolean, };
  */
 export type Condition = { "kind": "read_only" } | { "kind": "equals", key: string, value: string, } | { "kind": "inside", key: string, folder: string, } | { "kind": "no_other_paths" };
 
+export type Confinement = { "kind": "confined", folders: Array<string>, network: boolean, } | { "kind": "unconfined", reason: Exemption, } | { "kind": "impossible", reason: Exemption, };
+
+export type Direction = "sent" | "received";
+
 /**
  * What the person sends.
  */
-export type Draft = { text: string, };
+export type Draft = { 
+/**
+ * It may be empty if there are attachments.
+ */
+text: string, attachments: Array<Attachment>, };
 
 export type Effect = "allow" | "ask" | "deny";
 
 export type Ending = { "kind": "answered" } | { "kind": "stopped" } | { "kind": "step_limit", steps: number, } | { "kind": "failed", problem: Problem, };
 
+export type Era = "legacy" | "modern";
+
 /**
  * What a caller may branch on.
  */
-export type ErrorCode = "invalid" | "refused" | "consent_missing" | "sign_in_needed" | "client_needed" | "keychain" | "unreachable" | "timed_out" | "cancelled" | "server" | "config" | "other";
+export type ErrorCode = "invalid" | "refused" | "consent_missing" | "sign_in_needed" | "client_needed" | "keychain" | "unreachable" | "confinement" | "timed_out" | "cancelled" | "server" | "config" | "other";
 
 export type Event = { 
 /**
@@ -219,11 +290,25 @@ export type Event = {
  */
 seq: number, change: Change, };
 
+/**
+ * Why Wicket does not confine a server.
+ */
+export type Exemption = "no_folders" | "chosen" | "container" | "platform";
+
 export type Failure = { step: Step, error: ApiError, exitCode: number | null, 
 /**
  * The last lines that the program wrote to stderr.
  */
 stderr: Array<string>, };
+
+/**
+ * What a server's capabilities come to, in either era.
+ */
+export type Features = { resources: boolean, 
+/**
+ * Its resources can be watched.
+ */
+subscriptions: boolean, prompts: boolean, completions: boolean, logging: boolean, tasks: boolean, };
 
 /**
  * One way in which a value breaks its schema.
@@ -233,6 +318,16 @@ export type FieldError = {
  * A JSON Pointer to the field; a missing field is named itself. Empty means the whole value.
  */
 path: string, message: string, };
+
+export type Finding = { severity: Severity, topic: Topic, 
+/**
+ * Absent when it concerns the whole server.
+ */
+item: ItemId | null, 
+/**
+ * What is wrong and what to do, in sentences.
+ */
+message: string, };
 
 export type Hook = { id: number, 
 /**
@@ -265,6 +360,27 @@ command: string,
  */
 timeout: number, };
 
+export type HttpDetail = { method: string, url: string, 
+/**
+ * Names and values, with credentials masked.
+ */
+requestHeaders: Array<[string, string]>, status: number | null, responseHeaders: Array<[string, string]>, };
+
+export type Item = { "kind": "tool" } & ToolSummary | { "kind": "resource" } & ResourceSummary | { "kind": "template" } & TemplateSummary | { "kind": "prompt" } & PromptSummary;
+
+export type ItemHit = { server: string, item: Item, };
+
+/**
+ * One thing that a server offers.
+ */
+export type ItemId = { kind: ItemKind, 
+/**
+ * The name of a tool or prompt, the URI of a resource, or the text of a template.
+ */
+key: string, };
+
+export type ItemKind = "tool" | "resource" | "template" | "prompt";
+
 export type Kept = "keychain" | "memory" | "lost";
 
 export type KeyDraft = { "kind": "none" } | { "kind": "keep" } | { "kind": "keychain", value: string, } | { "kind": "variable", name: string, };
@@ -295,7 +411,17 @@ secrets: Array<string>,
 /**
  * Where values look like credentials. Saving moves those to the keychain, unless told otherwise.
  */
-credentials: Array<Slot>, };
+credentials: Array<Slot>, 
+/**
+ * Absent for a remote server.
+ */
+confinement: Confinement | null, 
+/**
+ * Existing folders among the arguments that are not roots yet.
+ */
+offeredFolders: Array<string>, };
+
+export type LogLevel = "debug" | "info" | "notice" | "warning" | "error" | "critical" | "alert" | "emergency";
 
 export type LogLine = { 
 /**
@@ -305,9 +431,13 @@ number: number,
 /**
  * Milliseconds since 1970.
  */
-at: number, source: LogSource, text: string, };
+at: number, source: LogSource, 
+/**
+ * Only a protocol message has a level and a logger.
+ */
+level: LogLevel | null, logger: string | null, text: string, };
 
-export type LogSource = "stderr" | "stdout" | "wicket";
+export type LogSource = "stderr" | "stdout" | "protocol" | "wicket";
 
 /**
  * What the person sent, or one step of the model's with the calls that it made.
@@ -391,9 +521,29 @@ export type Program = { command: string, args: Array<string>, env: Record<string
 /**
  * The person's home folder when unset.
  */
-cwd: string | null, };
+cwd: string | null, 
+/**
+ * The folders that the server is told it may use, as full paths.
+ */
+roots: Array<string>, 
+/**
+ * The person's choice not to confine it to those folders.
+ */
+unconfined: boolean, 
+/**
+ * It gets no network, and so is confined even without folders.
+ */
+offline: boolean, };
 
 export type Progress = { progress: number, total: number | null, message: string | null, };
+
+export type PromptList = { prompts: Array<PromptSummary>, 
+/**
+ * What was left out of the list, and why.
+ */
+notices: Array<string>, };
+
+export type PromptSummary = { name: string, title: string | null, description: string, arguments: Array<Argument>, hasIcon: boolean, };
 
 export type Provider = { name: string, kind: ProviderKind, baseUrl: string, key: KeySource, 
 /**
@@ -415,7 +565,39 @@ export type ProviderKind = "anthropic" | "openai" | "openai-compatible" | "gemin
 
 export type Question = { id: number, server: string, ask: Ask, };
 
-export type Remote = { url: string, headers: Record<string, string>, oauth: OAuth, };
+export type Remote = { url: string, headers: Record<string, string>, oauth: OAuth, via: Via, 
+/**
+ * The folders that the server is told it may use, as full paths.
+ */
+roots: Array<string>, };
+
+export type Replayed = { "kind": "call", start: RunStart, } | { "kind": "sent", row: number, };
+
+export type ResourceContents = { 
+/**
+ * JSON text: the MCP result object, as the server sent it.
+ */
+result: string, 
+/**
+ * Bytes of text and of decoded data, over all its parts.
+ */
+size: number, };
+
+export type ResourceList = { resources: Array<ResourceSummary>, templates: Array<TemplateSummary>, 
+/**
+ * What was left out of the lists, and why.
+ */
+notices: Array<string>, };
+
+export type ResourceSummary = { uri: string, 
+/**
+ * The URI, if the server gave none.
+ */
+name: string, title: string | null, description: string, mimeType: string | null, 
+/**
+ * In bytes, as the server claims.
+ */
+size: number | null, hasIcon: boolean, };
 
 /**
  * What a tool's hints claim. `Undeclared` is treated as destructive.
@@ -519,9 +701,21 @@ timeout: number | null,
 startTimeout: number | null, disabled: boolean, };
 
 /**
- * What a server says of itself.
+ * What a server says of itself, and how it was reached.
  */
-export type ServerFacts = { protocolVersion: string, name: string | null, version: string | null, };
+export type ServerFacts = { protocolVersion: string, era: Era, 
+/**
+ * The transport in use, so never `auto`. Absent for a program.
+ */
+via: Via | null, name: string | null, title: string | null, version: string | null, description: string | null, websiteUrl: string | null, 
+/**
+ * Its advice to models; the first 32 KiB.
+ */
+instructions: string | null, 
+/**
+ * JSON text.
+ */
+capabilities: string, features: Features, hasIcon: boolean, };
 
 export type ServerState = { "kind": "off" } | { "kind": "needs_consent" } | { "kind": "sign_in" } | { "kind": "starting", step: Step, } | { "kind": "ready" } | { "kind": "restarting", failure: Failure, retryAt: number, } | { "kind": "failed", failure: Failure, };
 
@@ -547,7 +741,23 @@ toolCount: number | null,
 /**
  * Changes whenever the tools do.
  */
-catalogRevision: number, };
+catalogRevision: number, 
+/**
+ * Templates included. Absent until they have been listed once.
+ */
+resourceCount: number | null, promptCount: number | null, 
+/**
+ * Changes whenever the resources, templates or prompts do.
+ */
+libraryRevision: number, 
+/**
+ * The URIs of the resources that are watched.
+ */
+watched: Array<string>, 
+/**
+ * Until one is set, a legacy server chooses for itself and a modern one is asked for `info`.
+ */
+logLevel: LogLevel | null, };
 
 export type Settings = { 
 /**
@@ -558,6 +768,8 @@ clientMetadataUrl: string | null,
  * Activity older than this is deleted. It is kept for good when unset.
  */
 retentionDays: number | null, };
+
+export type Severity = "error" | "warning";
 
 export type Skipped = { name: string, reason: string, };
 
@@ -593,6 +805,16 @@ export type Step = "setup" | "find" | "start" | "handshake" | "list" | "run";
  * What is switched off in a chat. Everything else is on, servers added later included.
  */
 export type Switches = { serversOff: Array<string>, toolsOff: Array<ToolName>, };
+
+export type TemplateSummary = { uriTemplate: string, 
+/**
+ * The template, if the server gave none.
+ */
+name: string, title: string | null, description: string, mimeType: string | null, 
+/**
+ * In the template's order. Those in its query part are optional.
+ */
+arguments: Array<Argument>, hasIcon: boolean, };
 
 export type ToolCard = { 
 /**
@@ -642,7 +864,11 @@ notices: Array<string>, };
 
 export type ToolName = { server: string, tool: string, };
 
-export type ToolSummary = { name: string, title: string | null, description: string, risk: Risk, };
+export type ToolSummary = { name: string, title: string | null, description: string, risk: Risk, hasIcon: boolean, 
+/**
+ * Some text in its definition holds characters that a person would not see.
+ */
+hiddenCharacters: boolean, };
 
 export type ToolSwitch = { name: string, risk: Risk, 
 /**
@@ -653,6 +879,104 @@ on: boolean,
  * A rule denies it, so the model is not told of it.
  */
 denied: boolean, tokens: number, };
+
+export type Topic = "noise" | "list" | "schema" | "hints" | "name";
+
+export type TrafficDetail = { row: TrafficRow, 
+/**
+ * Absent for a connection.
+ */
+message: TrafficFrame | null, reply: TrafficFrame | null, http: HttpDetail | null, };
+
+/**
+ * Every part must hold. The default lets everything through.
+ */
+export type TrafficFilter = { server: string | null, 
+/**
+ * Sought in both messages as they are shown, in either case.
+ */
+text: string, 
+/**
+ * Empty means all.
+ */
+kinds: Array<TrafficKind>, direction: Direction | null, 
+/**
+ * Only rows that ended in an error or went unanswered, and strays.
+ */
+problemsOnly: boolean, call: number | null, };
+
+export type TrafficFrame = { 
+/**
+ * As it travelled, with secrets masked. It need not be JSON.
+ */
+text: string, 
+/**
+ * Its whole size.
+ */
+bytes: number, 
+/**
+ * Only its first MiB was kept.
+ */
+isCut: boolean, };
+
+export type TrafficKind = "request" | "notification" | "connection" | "stray";
+
+export type TrafficList = { 
+/**
+ * The latest that match, oldest first.
+ */
+rows: Array<TrafficRow>, 
+/**
+ * How many match in all.
+ */
+matching: number, 
+/**
+ * How many older rows have made room for these, whether they matched or not.
+ */
+dropped: number, };
+
+/**
+ * A message, with its reply if it is a request.
+ */
+export type TrafficRow = { 
+/**
+ * Counts up across all servers.
+ */
+id: number, server: string, 
+/**
+ * Milliseconds since 1970.
+ */
+at: number, 
+/**
+ * Of the first message.
+ */
+direction: Direction, kind: TrafficKind, 
+/**
+ * The JSON-RPC method; the HTTP method of a connection; empty for a stray.
+ */
+method: string, 
+/**
+ * The tool, prompt, URI or task that it names.
+ */
+subject: string | null, state: TrafficState, 
+/**
+ * From the request to its reply.
+ */
+durationMs: number | null, httpStatus: number | null, 
+/**
+ * Of the message and its reply together, as they travelled.
+ */
+bytes: number, 
+/**
+ * The gate's call that this is part of.
+ */
+call: number | null, 
+/**
+ * Whether `replay` takes it.
+ */
+canReplay: boolean, };
+
+export type TrafficState = "waiting" | "ok" | "error" | "unanswered";
 
 export type Turn = { chat: number, phase: Phase, 
 /**
@@ -684,6 +1008,11 @@ output: number, };
 
 export type Verdict = "asked" | "allowed" | "approved" | "denied" | "refused";
 
+/**
+ * A remote server's transport.
+ */
+export type Via = "auto" | "http" | "sse" | "ws";
+
 export type Commands = {
   read_pasted: { args: { text: string, }; reply: Pasted };
   sample_server: { args: Record<symbol, never>; reply: ServerDraft };
@@ -709,6 +1038,25 @@ export type Commands = {
   pick_file: { args: Record<symbol, never>; reply: string | null };
   open_link: { args: { url: string, }; reply: null };
   save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
+  traffic: { args: { filter: TrafficFilter, limit: number, }; reply: TrafficList };
+  traffic_detail: { args: { row: number, }; reply: TrafficDetail };
+  export_traffic: { args: { filter: TrafficFilter, }; reply: string };
+  clear_traffic: { args: { server: string | null, }; reply: null };
+  replay: { args: { server: string, message: string, sendAnyway: boolean, }; reply: Replayed };
+  check_server: { args: { name: string, }; reply: CheckReport };
+  call_as_command: { args: { server: string, tool: string, arguments: string, }; reply: string };
+  set_log_level: { args: { server: string, level: LogLevel, }; reply: null };
+  set_roots: { args: { server: string, roots: Array<string>, }; reply: null };
+  list_resources: { args: { server: string, }; reply: ResourceList };
+  list_prompts: { args: { server: string, }; reply: PromptList };
+  refresh_lists: { args: { server: string, }; reply: null };
+  read_resource: { args: { server: string, uri: string, }; reply: ResourceContents };
+  expand_template: { args: { template: string, values: ArgumentValues, }; reply: string };
+  watch_resource: { args: { server: string, uri: string, watched: boolean, }; reply: null };
+  get_prompt: { args: { server: string, prompt: string, values: ArgumentValues, }; reply: string };
+  complete: { args: { server: string, item: ItemId, argument: string, values: ArgumentValues, }; reply: Completions };
+  get_icon: { args: { server: string, item: ItemId | null, dark: boolean, }; reply: string | null };
+  search_items: { args: { query: string, kinds: Array<ItemKind>, server: string | null, limit: number, }; reply: Array<ItemHit> };
   run_tool: { args: { request: CallRequest, }; reply: RunStart };
   cancel_call: { args: { id: number, }; reply: null };
   get_call: { args: { id: number, }; reply: CallDetail };

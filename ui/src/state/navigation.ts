@@ -9,6 +9,8 @@ export type ServerTab = "tools" | "log" | "setup";
 export type Place = { page: Page; server: string | null; tab: ServerTab };
 
 export const PLACE_KEY = "place";
+/** Set while the chat has the full width. Going anywhere brings the page back. */
+export const FULL_CHAT_KEY = "chat-full";
 
 function parse(stored: string | null | undefined): Place {
   return { page: "server", server: null, tab: "tools", ...JSON.parse(stored ?? "{}") };
@@ -20,6 +22,7 @@ export function usePlace(): Place {
 }
 
 function go(change: Partial<Place>): void {
+  if (recalled(FULL_CHAT_KEY)) remember(FULL_CHAT_KEY, null);
   remember(PLACE_KEY, JSON.stringify({ ...parse(recalled(PLACE_KEY)), ...change }));
 }
 

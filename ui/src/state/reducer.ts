@@ -1,6 +1,7 @@
 // The window's picture of the core, and how each change alters it.
 
-import type { Call, Change, Snapshot } from "../api";
+import type { Call, Change, ChatChange, Snapshot } from "../api";
+import { reduceChat } from "./chat/turns";
 
 export type Core = Snapshot & {
   /** The event at which this picture was last taken whole. Anything may have changed then. */
@@ -11,6 +12,10 @@ export type Core = Snapshot & {
   activityChangedAt: number;
   /** The last event that deleted some of that record. */
   activityDeletedAt: number;
+  /** The last event that may have changed the list of chats. */
+  chatsChangedAt?: number;
+  /** The last change to chats. Their messages are kept outside this picture, and follow it. */
+  chatChange?: ChatChange;
 };
 
 /** Older ones are in the store, where Activity reads them. */
@@ -67,8 +72,13 @@ function altered(core: Core, change: Change, seq: number): Partial<Core> {
     }
     case "log_grew":
       return { logGrewAt: new Map(core.logGrewAt).set(change.server, seq) };
+    case "chat": {
+      const listed = change.change.kind === "chat" || change.change.kind === "chat_removed";
+      const chatsChangedAt = listed ? seq : core.chatsChangedAt;
+      return { chat: reduceChat(core.chat, change.change), chatChange: change.change, chatsChangedAt };
+    }
     case "store_changed":
-      return { activityChangedAt: seq };
+      return { activityChangedAt: seq, chatsChangedAt: seq };
     default:
       return {};
   }

@@ -28,7 +28,8 @@ export function remember(key: string, value: string | null): void {
   write();
 }
 
-async function recall(key: string): Promise<void> {
+export async function recall(key: string): Promise<void> {
+  if (recalled(key) !== undefined) return;
   const value = await rpc("recall", { key }).catch(report);
   // What was set in the meantime is newer.
   if (recalled(key) === undefined) hold(key, value ?? null);
@@ -37,7 +38,7 @@ async function recall(key: string): Promise<void> {
 /** `undefined` while it is being read; `null` if there is none. */
 export function useRemembered(key: string): string | null | undefined {
   useEffect(() => {
-    if (recalled(key) === undefined) recall(key);
+    recall(key);
   }, [key]);
   return useValues(({ values }) => values.get(key));
 }

@@ -2,7 +2,7 @@
 
 import { type ReactElement, useEffect, useRef, useState } from "react";
 import { ProgressBar } from "react-aria-components";
-import type { Call, Progress } from "../../api";
+import type { Call, Progress, Question } from "../../api";
 import { Button } from "../../components/Button";
 import { ErrorText, Pending, Spinner } from "../../components/Notice";
 import { ResultView } from "../../components/result";
@@ -48,8 +48,8 @@ export function CallOutcome({ call, reveal }: { call: Call; reveal?: boolean }):
   );
 }
 
-function Status({ call }: { call: Call }): ReactElement {
-  const ours = useCore(({ calls }) => calls.some(({ id }) => id === call.id));
+/** The question that holds the call up. */
+export function useQuestionOf(call: Call): Question | undefined {
   const question = useCore(({ questions }) =>
     questions.find(({ server, ask }) =>
       ask.kind === "approval"
@@ -57,7 +57,12 @@ function Status({ call }: { call: Call }): ReactElement {
         : "tool" in ask && server === call.server && ask.tool === call.tool,
     ),
   );
-  const asking = inFlight(call) && question;
+  return inFlight(call) ? question : undefined;
+}
+
+function Status({ call }: { call: Call }): ReactElement {
+  const ours = useCore(({ calls }) => calls.some(({ id }) => id === call.id));
+  const asking = useQuestionOf(call);
   const { word, tone } = asking ? ({ word: "Waiting for you", tone: "attention" } as const) : outcomeOf(call);
   return (
     <div className={`card call-status call-${tone}`}>

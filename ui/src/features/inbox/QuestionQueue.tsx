@@ -6,6 +6,7 @@ import { type Answer, type FieldError, type Question, rpc } from "../../api";
 import { Button } from "../../components/Button";
 import { useCore } from "../../state/core";
 import { useAction } from "../../state/requests";
+import { SamplingDialog } from "../sampling/SamplingDialog";
 import { ConsentDialog } from "../servers/ConsentDialog";
 import { ApprovalDialog } from "./ApprovalDialog";
 import { FormDialog } from "./FormDialog";
@@ -23,7 +24,7 @@ export function QuestionQueue(): ReactNode {
 
 type Props = { question: Question; questions: Question[] };
 
-function QuestionDialog({ question, questions }: Props): ReactNode {
+function QuestionDialog({ question, questions }: Props): ReactElement {
   const { id, server, ask } = question;
   const { error, run } = useAction();
   const [fieldErrors, setFieldErrors] = useState<FieldError[]>([]);
@@ -39,6 +40,8 @@ function QuestionDialog({ question, questions }: Props): ReactNode {
       return <LinkDialog {...asking} ask={ask} />;
     case "link_opened":
       return <LinkOpenedDialog {...asking} ask={ask} />;
+    case "sampling":
+      return <SamplingDialog {...asking} ask={ask} />;
     case "sign_in":
       return <SignInDialog {...asking} ask={ask} />;
     case "signing_in":

@@ -9,6 +9,7 @@ import { useConnection, useCore } from "../../state/core";
 import { PLACE_KEY, usePlace } from "../../state/navigation";
 import { useRemembered } from "../../state/remembered";
 import { ActivityPage } from "../activity/ActivityPage";
+import { ChatPane } from "../chat/ChatPane";
 import { QuestionQueue } from "../inbox/QuestionQueue";
 import { WaitingPage } from "../inbox/WaitingPage";
 import { RulesPage } from "../rules/RulesPage";
@@ -50,6 +51,7 @@ function Shell(): ReactNode {
             <CurrentPage />
           </Boundary>
         </main>
+        <ChatPane />
         <Palette />
         <QuestionQueue />
         <Toasts />

@@ -1,0 +1,62 @@
+// Every chat, latest first, and a search through their titles and messages.
+
+import { type ReactElement, useState } from "react";
+import type { ChatHit } from "../../api";
+import { moment } from "../../components/format";
+import { ErrorNotice, Spinner } from "../../components/Notice";
+import { SearchList } from "../../components/SearchList";
+import { VisibleText, visible } from "../../components/VisibleText";
+import { openChat } from "../../state/chat/pane";
+import { turnOf } from "../../state/chat/turns";
+import { useCore } from "../../state/core";
+import { useReply } from "../../state/requests";
+
+const FIRST_PAGE = 50;
+
+export function ChatList({ onOpened }: { onOpened: () => void }): ReactElement {
+  const [query, setQuery] = useState("");
+  const [limit, setLimit] = useState(FIRST_PAGE);
+  const revision = useCore((core) => core.chatsChangedAt);
+  const { reply, latest = [], error, retry } = useReply("list_chats", { query, offset: 0, limit }, revision);
+  const none = query.trim() ? "No chat has those words." : "No chats yet. Your first message starts one.";
+  return (
+    <>
+      <SearchList
+        label="Chats"
+        placeholder="Search titles and messages"
+        query={query}
+        onQuery={(text) => {
+          setQuery(text);
+          setLimit(FIRST_PAGE);
+        }}
+        items={latest}
+        rowHeight={46}
+        nameOf={({ chat }) => visible(chat.title)}
+        onOpen={({ chat }) => {
+          onOpened();
+          openChat(chat.id);
+        }}
+        onEnd={() => reply?.length === limit && setLimit(limit * 2)}
+        instead={!error && (reply ? none : "Loading…")}
+      >
+        {(hit) => <ChatRow hit={hit} />}
+      </SearchList>
+      <ErrorNotice error={error} onRetry={retry} />
+    </>
+  );
+}
+
+export function ChatRow({ hit: { chat, excerpt } }: { hit: ChatHit }): ReactElement {
+  const working = useCore((core) => turnOf(core.chat, chat.id) !== undefined);
+  return (
+    <>
+      <div className="row">
+        <strong className="truncate">
+          <VisibleText text={chat.title} />
+        </strong>
+        <span className="row push row-end field-description">{working ? <Spinner /> : moment(chat.updatedAt)}</span>
+      </div>
+      <VisibleText className="row-detail truncate" text={excerpt ?? `Chat · ${chat.model}`} />
+    </>
+  );
+}

@@ -1,0 +1,191 @@
+// The message box, with what is attached, the model, the tools, and Send or Stop.
+
+import { Square } from "lucide-react";
+import { type KeyboardEvent, type ReactElement, useEffect, useState } from "react";
+import { type Chat, type ItemHit, rpc } from "../../api";
+import { Button } from "../../components/Button";
+import { ErrorNotice, Spinner } from "../../components/Notice";
+import { useGrowing } from "../../components/useGrowing";
+import { steering } from "../../components/VirtualListBox";
+import {
+  attachPrompt,
+  attachResource,
+  sendDraft,
+  setAttached,
+  textKey,
+  useAttached,
+  useNewSwitches,
+} from "../../state/chat/composing";
+import { focusComposer, useComposerFocus } from "../../state/chat/pane";
+import { setSwitches } from "../../state/chat/transcript";
+import { turnOf } from "../../state/chat/turns";
+import { useCore } from "../../state/core";
+import { remember, useRemembered } from "../../state/remembered";
+import { useAction } from "../../state/requests";
+import { send } from "../../state/toasts";
+import { ModelPicker } from "../providers/ModelPicker";
+import { ArgumentsDialog } from "./ArgumentsDialog";
+import { AttachedChip } from "./AttachedChip";
+import { sendsMessage } from "./keys";
+import { mentionAt } from "./mention";
+import { Suggestions, useSuggested } from "./Suggestions";
+import { ToolSwitches } from "./ToolSwitches";
+import "./composer.css";
+
+export function Composer({ id, chat }: { id: number | null; chat?: Chat }): ReactElement {
+  const stored = useRemembered(textKey(id));
+  const text = stored ?? "";
+  const setText = (text: string): void => remember(textKey(id), text || null);
+  const attached = useAttached(id);
+  const area = useGrowing(text);
+  const defaultModel = useCore((core) => core.chat.defaultModel);
+  const model = chat?.model ?? defaultModel;
+  const [newSwitches, setNewSwitches] = useNewSwitches();
+  const running = useCore((core) => turnOf(core.chat, id) !== undefined);
+  const sending = useAction();
+  const fetching = useAction();
+  // A failure is shown only in the chat that it happened in, and only the latest.
+  const [tried, setTried] = useState<{ id: number | null; what: "send" | "fetch" }>();
+  const error = tried?.id === id ? (tried.what === "send" ? sending : fetching).error : undefined;
+  const [filling, setFilling] = useState<ItemHit>();
+
+  const [caret, setCaret] = useState<number>();
+  const [dismissedAt, setDismissedAt] = useState<number>();
+  const found = caret === undefined ? undefined : mentionAt(text, caret);
+  const mention = found?.start === dismissedAt ? undefined : found;
+  const suggested = useSuggested(mention, pick);
+
+  const focusWanted = useComposerFocus(({ wanted }) => wanted);
+  useEffect(() => {
+    if (!focusWanted) return;
+    // After a closing popover or dialog has given the focus back to its own button.
+    const frame = requestAnimationFrame(() => {
+      area.current?.focus();
+      useComposerFocus.setState({ wanted: false });
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [focusWanted, area]);
+
+  function pick(hit: ItemHit): void {
+    if (!mention || fetching.busy) return;
+    const { server, item } = hit;
+    setText(text.slice(0, mention.start) + text.slice(mention.end));
+    setCaret(undefined);
+    if (item.kind === "template" || (item.kind === "prompt" && item.arguments.length > 0)) {
+      setFilling(hit);
+      return;
+    }
+    setTried({ id, what: "fetch" });
+    fetching.run(async () => {
+      if (item.kind === "resource") {
+        attachResource(server, item.uri, await rpc("read_resource", { server, uri: item.uri }), item.name, id);
+      } else attachPrompt(server, item.name, await rpc("get_prompt", { server, prompt: item.name, values: {} }), id);
+    });
+  }
+
+  const ready = !running && !fetching.busy && (text.trim() !== "" || attached.length > 0);
+  function submit(): void {
+    if (!ready) return;
+    setTried({ id, what: "send" });
+    sending.run(() => sendDraft(id, model, newSwitches));
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const listing = mention && suggested.rows.items.length > 0;
+    if (mention && event.key === "Escape") setDismissedAt(mention.start);
+    else if (listing && (event.key === "ArrowUp" || event.key === "ArrowDown"))
+      steering(suggested.rows).onKeyDown(event);
+    else if (sendsMessage(event)) {
+      event.preventDefault();
+      // The list may still be that of the text before.
+      if (mention && !suggested.search.reply && !suggested.search.error) return;
+      if (listing) steering(suggested.rows).onKeyDown(event);
+      else submit();
+    }
+  }
+
+  return (
+    <div className="stack chat-column composer">
+      <ErrorNotice error={error} />
+      <div className="composer-box">
+        {mention && <Suggestions sign={mention.sign} {...suggested} />}
+        {(attached.length > 0 || fetching.busy) && (
+          <ul aria-label="Attached" className="attached-list">
+            {attached.map((item, index) => (
+              <AttachedChip
+                // biome-ignore lint/suspicious/noArrayIndexKey: a chip holds no state
+                key={index}
+                item={item}
+                onRemove={() => {
+                  setAttached(id, attached.toSpliced(index, 1));
+                  focusComposer();
+                }}
+              />
+            ))}
+            {fetching.busy && (
+              <li className="row field-description">
+                <Spinner /> Asking the server…
+              </li>
+            )}
+          </ul>
+        )}
+        <textarea
+          ref={area}
+          rows={2}
+          aria-label="Message"
+          aria-controls={mention && suggested.rows.id}
+          aria-activedescendant={steering(suggested.rows)["aria-activedescendant"]}
+          placeholder="Message, / for prompts, @ for resources"
+          readOnly={stored === undefined}
+          value={text}
+          onChange={({ target }) => {
+            setText(target.value);
+            setCaret(target.selectionStart);
+            if (!mentionAt(target.value, target.selectionStart)) setDismissedAt(undefined);
+          }}
+          onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
+          onBlur={() => setCaret(undefined)}
+          onKeyDown={onKeyDown}
+        />
+        <div className="row composer-bar">
+          <ModelPicker
+            small
+            value={model}
+            onChange={(model) =>
+              id === null ? send("choose_model", { model }) : send("set_chat_model", { chat: id, model })
+            }
+          />
+          <ToolSwitches
+            switches={chat?.switches ?? newSwitches}
+            onChange={(switches) => (chat ? setSwitches(chat, switches) : setNewSwitches(switches))}
+          />
+          {running && id !== null ? (
+            <Button
+              className="push"
+              icon={Square}
+              aria-label="Stop the answer"
+              onPress={() => send("stop_turn", { chat: id })}
+            >
+              Stop
+            </Button>
+          ) : (
+            <Button
+              variant="primary"
+              className="push"
+              aria-label="Send the message"
+              isDisabled={!ready}
+              isPending={sending.busy}
+              onPress={() => {
+                submit();
+                area.current?.focus();
+              }}
+            >
+              Send
+            </Button>
+          )}
+        </div>
+      </div>
+      {filling && <ArgumentsDialog hit={filling} chat={id} onClose={() => setFilling(undefined)} />}
+    </div>
+  );
+}

@@ -1,0 +1,102 @@
+// A model's call as a card: one line when folded; its arguments, why it ran and its result when open.
+
+import { Ban, Check, ChevronRight, CircleAlert, Clock } from "lucide-react";
+import type { ReactElement, ReactNode } from "react";
+import { Button as AriaButton } from "react-aria-components";
+import type { Call, ToolCard } from "../../api";
+import type { Tone } from "../../components/Badge";
+import { JsonView } from "../../components/json-view";
+import { Spinner } from "../../components/Notice";
+import { duration } from "../../components/result/files";
+import { VisibleText, visible } from "../../components/VisibleText";
+import { useCore } from "../../state/core";
+import { inFlight } from "../../state/reducer";
+import { useReply } from "../../state/requests";
+import { Arguments } from "../calls/Arguments";
+import { CallOutcome, useQuestionOf } from "../calls/CallOutcome";
+import { outcomeOf } from "../calls/words";
+import { RiskBadge } from "../tools/RiskBadge";
+
+type Folding = { card: ToolCard; open: boolean | undefined; onFold: (open: boolean) => void };
+
+/** Of arguments that are still being written, only the end is drawn. */
+const UNFINISHED_SHOWN = 2000;
+
+export function ToolCardView({ abandoned, ...folding }: Folding & { abandoned: boolean }): ReactElement {
+  const { state, arguments: json } = folding.card;
+  if (state.kind === "call") return <CallCard {...folding} stored={state.call} shortened={state.shortened} />;
+  if (state.kind === "pending") {
+    return (
+      <Frame
+        {...folding}
+        mark={abandoned ? <Ban size={14} /> : <Spinner />}
+        status={abandoned ? "Not run" : "Preparing"}
+      >
+        <pre className="prose call-body">
+          <VisibleText text={json.length > UNFINISHED_SHOWN ? `…${json.slice(-UNFINISHED_SHOWN)}` : json || "…"} />
+        </pre>
+      </Frame>
+    );
+  }
+  return (
+    <Frame
+      {...folding}
+      mark={state.isError ? <Ban size={14} /> : <Check size={14} />}
+      tone={state.isError ? "neutral" : "accent"}
+      status={state.isError ? "Not run" : "built in"}
+    >
+      <JsonView text={json || "{}"} label="Arguments" />
+      <p className="tool-card-note">Wicket told the model:</p>
+      <JsonView text={state.text} label="Wicket's answer" />
+    </Frame>
+  );
+}
+
+function CallCard({ stored, shortened, ...folding }: Folding & { stored: Call; shortened: boolean }): ReactElement {
+  const call = useCore(({ calls }) => (inFlight(stored) && calls.find(({ id }) => id === stored.id)) || stored);
+  const forThisChat = useCore(({ rules }) => rules.some(({ id, chat }) => id === call.rule && chat !== null));
+  const asking = useQuestionOf(call) !== undefined || call.outcome === "waiting";
+  const sent = useReply("get_call", call.edited && folding.open ? { id: call.id } : null).reply?.arguments;
+  const { word, tone } = outcomeOf(call);
+  const why = call.verdict === "approved" ? "you allowed" : forThisChat ? "for this chat" : "by rule";
+  const done = call.durationMs === null ? why : `${why} · ${duration(call.durationMs)}`;
+  const marks = { accent: Check, neutral: Ban, attention: CircleAlert, danger: CircleAlert };
+  const Mark = asking ? Clock : marks[tone];
+  return (
+    <Frame
+      {...folding}
+      open={asking || (folding.open ?? (call.outcome === "running" && call.progress !== null))}
+      mark={inFlight(call) && !asking ? <Spinner /> : <Mark size={14} />}
+      tone={asking ? "attention" : tone}
+      asking={asking}
+      status={asking ? <RiskBadge risk={call.risk} /> : call.outcome === "ok" ? done : word}
+    >
+      <Arguments json={sent ?? folding.card.arguments} />
+      {!asking && !call.error && (
+        <p className="tool-card-note">
+          <VisibleText text={call.reason} />
+          {shortened && " The model got the start of this result, and can ask for more."}
+        </p>
+      )}
+      <CallOutcome key={call.id} call={call} />
+    </Frame>
+  );
+}
+
+type FrameProps = Folding & { mark: ReactNode; status: ReactNode; tone?: Tone; asking?: boolean; children: ReactNode };
+
+function Frame({ card, open = false, onFold, mark, status, tone, asking, children }: FrameProps): ReactElement {
+  const name = card.server === null ? card.tool : `${card.server} · ${card.tool}`;
+  return (
+    <section aria-label={visible(name)} className="card tool-card" data-tone={tone} data-asking={asking || undefined}>
+      <AriaButton className="row tool-card-line" data-fold aria-expanded={open} onPress={() => onFold(!open)}>
+        <span className="tool-card-mark" aria-hidden>
+          {mark}
+        </span>
+        <VisibleText className="mono truncate" text={name} /> <span className="push tool-card-status">{status}</span>
+        {!asking && <ChevronRight size={13} className="dim fold-mark" aria-hidden />}
+      </AriaButton>
+      {open && <div className="tool-card-body">{children}</div>}
+    </section>
+  );
+}

@@ -1,0 +1,97 @@
+// What the person sent, and the box in which they change it and send it again.
+
+import { Pencil } from "lucide-react";
+import type { ReactElement } from "react";
+import { type Message, rpc } from "../../api";
+import { Button } from "../../components/Button";
+import { CopyButton } from "../../components/CopyButton";
+import { ErrorNotice } from "../../components/Notice";
+import { TextArea } from "../../components/TextField";
+import { useGrowing } from "../../components/useGrowing";
+import { editKey } from "../../state/chat/composing";
+import { focusComposer } from "../../state/chat/pane";
+import { remember, useRemembered } from "../../state/remembered";
+import { useAction } from "../../state/requests";
+import { SentChip } from "./AttachedChip";
+import { sendsMessage } from "./keys";
+
+export function textOf({ blocks }: Message): string {
+  return blocks.flatMap((block) => (block.kind === "text" && block.text ? [block.text] : [])).join("\n\n");
+}
+
+type Props = { chat: number; message: Message; canEdit: boolean };
+
+export function UserMessage({ chat, message, canEdit }: Props): ReactElement {
+  const edits: Record<number, string> = JSON.parse(useRemembered(editKey(chat)) ?? "{}");
+  const edited = edits[message.id];
+  const edit = (text?: string): void => remember(editKey(chat), JSON.stringify({ ...edits, [message.id]: text }));
+  const text = textOf(message);
+  const attached = message.blocks.flatMap((block) => (block.kind === "attachment" ? [block.attachment] : []));
+  return (
+    <article aria-label="You" className="message question">
+      {attached.length > 0 && (
+        <ul aria-label="Attached" className="attached-list">
+          {attached.map((attachment, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a block keeps its place
+            <SentChip key={index} attachment={attachment} />
+          ))}
+        </ul>
+      )}
+      {edited !== undefined ? (
+        <Editor chat={chat} message={message} text={edited} onChange={edit} />
+      ) : (
+        <>
+          {text && <p className="prose bubble">{text}</p>}
+          <footer className="row message-footer on-hover">
+            {text && <CopyButton text={text} />}
+            <Button variant="quiet" size="small" icon={Pencil} isDisabled={!canEdit} onPress={() => edit(text)}>
+              Edit
+            </Button>
+          </footer>
+        </>
+      )}
+    </article>
+  );
+}
+
+type EditorProps = { chat: number; message: Message; text: string; onChange: (text?: string) => void };
+
+function Editor({ chat, message, text, onChange }: EditorProps): ReactElement {
+  const area = useGrowing(text);
+  const { busy, error, run } = useAction();
+  function close(): void {
+    onChange(undefined);
+    focusComposer();
+  }
+  const resend = (): void =>
+    run(() => rpc("resend_message", { chat, message: message.id, draft: { text, attachments: [] } }).then(close));
+  return (
+    <div className="stack message-editor">
+      <TextArea
+        ref={area}
+        // An edit that was left open must not take the focus whenever it scrolls into view.
+        autoFocus={text === textOf(message)}
+        aria-label="Your message"
+        rows={2}
+        value={text}
+        onChange={onChange}
+        onFocus={({ target }) => target.setSelectionRange(text.length, text.length)}
+        onKeyDown={(event) => {
+          if (!sendsMessage(event)) return;
+          event.preventDefault();
+          resend();
+        }}
+        description="Later messages are removed. What their tools did is not undone."
+      />
+      <ErrorNotice error={error} />
+      <div className="row">
+        <Button className="push" onPress={close}>
+          Cancel
+        </Button>
+        <Button variant="primary" isPending={busy} onPress={resend}>
+          Send again
+        </Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,50 @@
+// Keeps a scroller at its end as its content grows, until the person scrolls up or unfolds something to read it.
+
+import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "react";
+
+const NEAR_END_PX = 24;
+
+export function useFollowing(scroller: RefObject<HTMLElement | null>): { away: boolean; follow: () => void } {
+  const following = useRef(true);
+  const [away, setAway] = useState(false);
+
+  const follow = useCallback(() => {
+    following.current = true;
+    setAway(false);
+    scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  }, [scroller]);
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element?.firstElementChild) return;
+    const atEnd = (): boolean => element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
+    let [top, height] = [element.scrollTop, element.scrollHeight];
+    const onScroll = (): void => {
+      // Content that shrinks moves the view up too, but no further than it shrank.
+      const scrolledUp = top - element.scrollTop > Math.max(0, height - element.scrollHeight) + 1;
+      if (atEnd()) following.current = true;
+      else if (scrolledUp) following.current = false;
+      [top, height] = [element.scrollTop, element.scrollHeight];
+      setAway(!following.current);
+    };
+    const onClick = ({ target }: Event): void => {
+      if (target instanceof Element && target.closest("[data-fold]")) following.current = false;
+    };
+    const observer = new ResizeObserver(() => {
+      if (following.current || atEnd()) follow();
+      else setAway(true);
+    });
+    observer.observe(element);
+    observer.observe(element.firstElementChild);
+    const listening = new AbortController();
+    element.addEventListener("scroll", onScroll, { signal: listening.signal });
+    element.addEventListener("click", onClick, { signal: listening.signal, capture: true });
+    follow();
+    return () => {
+      observer.disconnect();
+      listening.abort();
+    };
+  }, [scroller, follow]);
+
+  return { away, follow };
+}

@@ -1,0 +1,3 @@
+// Where models come from.
+
+export { ProviderSettings } from "./ProviderSettings";

@@ -1,0 +1,78 @@
+// Everything in a sampling request: its system prompt, messages, tools and settings.
+
+import type { ReactElement } from "react";
+import { Button } from "../../components/Button";
+import { JsonView } from "../../components/json-view";
+import { asList, asObject, asText, type JsonObject, withMember, writeJson } from "../../components/schema-form/json";
+import { VisibleText, visible } from "../../components/VisibleText";
+import { Content, OtherMembers, Words } from "./Content";
+
+type Props = { request: JsonObject; onChange: (request: JsonObject) => void };
+
+export function RequestFields({ request, onChange }: Props): ReactElement {
+  const messages = asList(request.get("messages"));
+  const tools = asList(request.get("tools"));
+  const system = request.get("systemPrompt") ?? "";
+  return (
+    <>
+      {typeof system === "string" && (
+        <Words
+          label="System prompt"
+          placeholder="None"
+          text={system}
+          onChange={(text) => onChange(withMember(request, "systemPrompt", text || undefined))}
+        />
+      )}
+      {messages.map((message, index) => (
+        <Content
+          // biome-ignore lint/suspicious/noArrayIndexKey: a message keeps its place
+          key={index}
+          label={`${asObject(message).get("role") === "assistant" ? "Assistant" : "User"} message${messages.length > 1 ? ` ${index + 1}` : ""}`}
+          rows={messages.length > 1 ? 1 : 3}
+          holder={asObject(message)}
+          onChange={(edited) => onChange(withMember(request, "messages", messages.with(index, edited)))}
+        />
+      ))}
+      {tools.length > 0 && (
+        <section aria-label="Tools" className="field">
+          <div className="field-heading">
+            <span className="field-label">Tools</span>
+            <span className="dim">The model may ask for these. The server runs them, not Wicket.</span>
+          </div>
+          <ul className="card">
+            {tools.map((tool, index) => {
+              const name = asText(asObject(tool).get("name")) ?? "";
+              return (
+                // biome-ignore lint/suspicious/noArrayIndexKey: two tools may have one name
+                <li key={index} className="card-row sampling-tool">
+                  <div>
+                    <VisibleText className="mono" text={name} />
+                    <p className="prose field-description">
+                      <VisibleText text={asText(asObject(tool).get("description")) ?? ""} />
+                    </p>
+                    <details>
+                      <summary className="field-description">Whole definition</summary>
+                      <JsonView text={writeJson(tool)} label={visible(name)} />
+                    </details>
+                  </div>
+                  <Button
+                    variant="quiet"
+                    size="small"
+                    aria-label={`Remove ${visible(name)}`}
+                    onPress={() => onChange(withMember(request, "tools", tools.toSpliced(index, 1)))}
+                  >
+                    Remove
+                  </Button>
+                </li>
+              );
+            })}
+          </ul>
+        </section>
+      )}
+      <OtherMembers
+        of={request}
+        except={["messages", "tools", "maxTokens", "_meta", ...(typeof system === "string" ? ["systemPrompt"] : [])]}
+      />
+    </>
+  );
+}

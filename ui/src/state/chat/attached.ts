@@ -1,0 +1,31 @@
+// A resource or a prompt that waits to go with a message.
+
+import type { Attachment } from "../../api";
+import { base64Bytes, textBytes } from "../../components/result/files";
+import { readResult } from "../../components/result/reading";
+import { asList, asObject, type Json, parseJson, writeJson } from "../../components/schema-form/json";
+
+/** `size` is in bytes. */
+export type Attached = { attachment: Attachment; name: string; size: number };
+
+/** Its content in the shape of a tool's result, which the window knows how to read and draw. */
+export function asResult({ kind, result }: Attachment): string {
+  const fields = asObject(parseJson(result));
+  const content = asList(fields.get(kind === "prompt" ? "messages" : "contents")).flatMap((part) =>
+    kind === "prompt"
+      ? (asObject(part).get("content") ?? part)
+      : new Map<string, Json>([
+          ["type", "resource"],
+          ["resource", part],
+        ]),
+  );
+  return writeJson(new Map([["content", content]]));
+}
+
+export function sizeOf(attachment: Attachment): number {
+  return readResult(asResult(attachment)).blocks.reduce(
+    (size, block) =>
+      size + ("text" in block ? textBytes(block.text) : "base64" in block ? base64Bytes(block.base64) : 0),
+    0,
+  );
+}

@@ -1,0 +1,81 @@
+// What the person has not sent yet. Each chat has its own, and it survives errors, other chats and a restart.
+
+import { useMemo } from "react";
+import { type Attachment, type ResourceContents, rpc, type Switches } from "../../api";
+import { recall, recalled, remember, useRemembered } from "../remembered";
+import { type Attached, sizeOf } from "./attached";
+import { OPEN_CHAT_KEY, openChatId, showChat } from "./pane";
+
+export const textKey = (chat: number | null): string => `chat-text:${chat}`;
+export const editKey = (chat: number): string => `chat-edit:${chat}`;
+// Apart from the text, so that a keystroke does not write a large resource again.
+const attachedKey = (chat: number | null): string => `chat-attached:${chat}`;
+const NEW_SWITCHES_KEY = "chat-switches";
+
+const parseAttached = (stored: string | null | undefined): Attached[] => JSON.parse(stored ?? "[]");
+
+export function useAttached(chat: number | null): Attached[] {
+  const stored = useRemembered(attachedKey(chat));
+  return useMemo(() => parseAttached(stored), [stored]);
+}
+
+export function setAttached(chat: number | null, attached: Attached[]): void {
+  remember(attachedKey(chat), attached.length > 0 ? JSON.stringify(attached) : null);
+}
+
+const identity = ({ attachment }: Attached): string =>
+  JSON.stringify([attachment.server, attachment.kind === "resource" ? attachment.uri : attachment.result]);
+
+async function attach(item: Attached, chat: number | null): Promise<void> {
+  await recall(attachedKey(chat));
+  const others = parseAttached(recalled(attachedKey(chat))).filter((other) => identity(other) !== identity(item));
+  setAttached(chat, [...others, item]);
+  showChat();
+}
+
+export function attachResource(
+  server: string,
+  uri: string,
+  { result, size }: ResourceContents,
+  name = uri,
+  chat = openChatId(),
+): void {
+  attach({ attachment: { kind: "resource", server, uri, result }, name, size }, chat);
+}
+
+export function attachPrompt(server: string, prompt: string, result: string, chat = openChatId()): void {
+  const attachment: Attachment = { kind: "prompt", server, prompt, result };
+  attach({ attachment, name: prompt, size: sizeOf(attachment) }, chat);
+}
+
+/** The switches of a chat that has not begun. */
+export function useNewSwitches(): [Switches, (switches: Switches) => void] {
+  const stored = useRemembered(NEW_SWITCHES_KEY);
+  const switches = useMemo((): Switches => ({ serversOff: [], toolsOff: [], ...JSON.parse(stored ?? "{}") }), [stored]);
+  return [switches, (next) => remember(NEW_SWITCHES_KEY, JSON.stringify(next))];
+}
+
+/** Nothing leaves the box until the core has stored it, and what was added meanwhile stays. */
+export async function sendDraft(chat: number | null, model: string | null, switches: Switches): Promise<void> {
+  const text = recalled(textKey(chat)) ?? "";
+  const attached = parseAttached(recalled(attachedKey(chat)));
+  const draft = { text, attachments: attached.map(({ attachment }) => attachment) };
+  let begun = chat;
+  if (chat === null) begun = (await rpc("start_chat", { model, switches, draft })).id;
+  else await rpc("send_message", { chat, draft });
+
+  const typed = recalled(textKey(chat)) ?? "";
+  const sent = new Set(attached.map(identity));
+  const unsent = parseAttached(recalled(attachedKey(chat))).filter((item) => !sent.has(identity(item)));
+  if (chat === null) {
+    for (const key of [textKey(null), attachedKey(null), NEW_SWITCHES_KEY]) remember(key, null);
+    if (openChatId() === null) remember(OPEN_CHAT_KEY, JSON.stringify(begun));
+  }
+  remember(textKey(begun), (typed.startsWith(text) ? typed.slice(text.length) : typed) || null);
+  setAttached(begun, unsent);
+}
+
+export function forgetChat(chat: number): void {
+  for (const key of [textKey(chat), attachedKey(chat), editKey(chat)]) remember(key, null);
+  if (openChatId() === chat) remember(OPEN_CHAT_KEY, null);
+}

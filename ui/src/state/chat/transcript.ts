@@ -1,0 +1,112 @@
+// The open chat and as many of its messages as have been read, kept current by the core's events.
+// Deltas pass it by: a streaming message is drawn from its turn, so they cost the same in a chat of any length.
+
+import { create } from "zustand";
+import { type ApiError, asApiError, type Chat, type Message, rpc, type Switches } from "../../api";
+import { coalesce } from "../coalesce";
+import { useConnection } from "../core";
+import type { Core } from "../reducer";
+import { send } from "../toasts";
+import { forgetChat } from "./composing";
+import { turnOf } from "./turns";
+
+export type Transcript = { id: number | null; chat?: Chat; messages: Message[]; hasOlder: boolean; error?: ApiError };
+
+const PAGE = 60;
+
+export const useTranscript = create<Transcript>(() => ({ id: null, messages: [], hasOlder: false }));
+const { getState, setState } = useTranscript;
+
+/** What events have said since a read began. It is at least as new as what the read will bring. */
+let news: { chat?: Chat; messages: Message[]; outdated?: boolean } = { messages: [] };
+let wanted = { latest: false, older: false };
+
+/** In order of id. Of two with one id, the later in the list stays. */
+function merged(messages: Message[]): Message[] {
+  return [...new Map(messages.map((message) => [message.id, message])).values()].sort((a, b) => a.id - b.id);
+}
+
+function running(core: Core | undefined, id: number): Message[] {
+  const message = core && turnOf(core.chat, id)?.message;
+  return message ? [message] : [];
+}
+
+async function readLatest(id: number): Promise<void> {
+  news = { messages: [] };
+  const limit = Math.max(PAGE, getState().messages.length);
+  const [chat, page] = await Promise.all([
+    rpc("get_chat", { chat: id }),
+    rpc("chat_messages", { chat: id, before: null, limit }),
+  ]);
+  if (getState().id !== id) return;
+  if (news.outdated) return readLatest(id);
+  const messages = merged([...page, ...news.messages, ...running(useConnection.getState().core, id)]);
+  setState({ chat: news.chat ?? chat, messages, hasOlder: page.length === limit, error: undefined });
+}
+
+async function readOlder(id: number): Promise<void> {
+  const before = getState().messages[0]?.id ?? null;
+  const page = await rpc("chat_messages", { chat: id, before, limit: PAGE });
+  if (getState().id !== id) return;
+  setState({ messages: merged([...page, ...getState().messages]), hasOlder: page.length === PAGE, error: undefined });
+}
+
+const read = coalesce(async () => {
+  const [{ id }, { latest, older }] = [getState(), wanted];
+  wanted = { latest: false, older: false };
+  if (id === null) return;
+  try {
+    if (latest) await readLatest(id);
+    if (older) await readOlder(id);
+  } catch (cause) {
+    if (getState().id === id) setState({ error: asApiError(cause) });
+  }
+});
+
+export function reload(): void {
+  wanted.latest = true;
+  read();
+}
+
+export function loadOlder(): void {
+  wanted.older = true;
+  read();
+}
+
+export function showTranscript(id: number | null): void {
+  if (getState().id === id) return;
+  setState({ id, messages: [], hasOlder: false }, true);
+  reload();
+}
+
+/** Shown at once, so that the next click builds on this one. */
+export function setSwitches(chat: Chat, switches: Switches): void {
+  setState({ chat: { ...chat, switches } });
+  send("set_chat_switches", { chat: chat.id, switches });
+}
+
+useConnection.subscribe(({ core }, { core: before }) => {
+  if (!core || !before) return;
+  const change = core.chatChange === before.chatChange ? undefined : core.chatChange;
+  if (change?.kind === "chat_removed") forgetChat(change.chat);
+  const { id, chat, messages } = getState();
+  if (id === null) return;
+  if (core.takenAt !== before.takenAt) {
+    news.outdated = true;
+    reload();
+  } else if (!change) {
+    // Another process has written to the store.
+    if (core.chatsChangedAt !== before.chatsChangedAt && !turnOf(core.chat, id)) reload();
+  } else if (change.kind === "chat") {
+    if (change.chat.id !== id) return;
+    news.chat = change.chat;
+    if (chat) setState({ chat: change.chat });
+  } else if (change.kind === "messages_removed" && change.chat === id) {
+    news.outdated = true;
+    setState({ messages: messages.filter((message) => message.id < change.from) });
+  } else if ((change.kind === "message" || change.kind === "turn_ended") && change.chat === id) {
+    const heard = [...running(before, id), ...running(core, id)];
+    news.messages = merged([...news.messages, ...heard]);
+    setState({ messages: merged([...messages, ...heard]) });
+  }
+});
