@@ -1,0 +1,90 @@
+//! Each way in which a provider fails has a plain message and a way on.
+
+use std::time::Duration;
+
+use super::*;
+
+fn busy(status: u16, seconds: u32) -> Step {
+    Step::Raw(status, vec![("retry-after", seconds.to_string())], String::new())
+}
+
+#[tokio::test]
+async fn each_failure_is_named_and_the_message_survives_it() {
+    let talk = Talk::asking(Format::Openai).await;
+    let gemini_wait = json!([{"error": {"code": 429, "message": "Quota", "details": [{"retryDelay": "600s"}]}}]);
+    let no_credit = json!({"error": {"message": "You exceeded your current quota", "type": "insufficient_quota"}});
+    let cases = [
+        (refuse(401, "invalid x-api-key"), ProblemKind::Key, "invalid x-api-key"),
+        (refuse(400, "API key not valid. Please pass a valid API key."), ProblemKind::Key, "did not accept the key"),
+        (Step::Raw(429, vec![], no_credit.to_string()), ProblemKind::Key, "no credit"),
+        (refuse(404, "model 'large' not found"), ProblemKind::Model, "no such model"),
+        (refuse(400, "large does not support tools"), ProblemKind::Model, "cannot use tools"),
+        (busy(429, 3_600), ProblemKind::RateLimit, "Retry in 3600 seconds"),
+        (Step::Raw(429, vec![], gemini_wait.to_string()), ProblemKind::RateLimit, "Retry in 600 seconds"),
+        (refuse(400, "prompt is too long: 210000 tokens > 200000 maximum"), ProblemKind::ContextFull, "Shorten"),
+        (refuse(400, "This model's maximum context length is 8192 tokens."), ProblemKind::ContextFull, "Shorten"),
+        (refuse(400, "request (9000 tokens) exceeds the available context size"), ProblemKind::ContextFull, "Shorten"),
+        (Step::Raw(200, vec![("content-type", "text/html".into())], "<html>".into()), ProblemKind::Other, "base URL"),
+        (Step::Say(vec![], End::Cut), ProblemKind::Cut, "broke off"),
+        (say([]), ProblemKind::Other, "answered with nothing"),
+    ];
+    for (step, kind, words) in cases {
+        let chat = talk.open_chat("Precious words.", [step]).await;
+        let problem = talk.problem(chat).await;
+        assert_eq!(problem.kind, kind, "{problem:?}");
+        assert_holds(&format!("{} {}", problem.message, problem.hint), words);
+        talk.model.script([done()]);
+        talk.retry_turn(chat).await.unwrap();
+        talk.answered(chat).await;
+        assert_eq!(talk.texts(chat).await, ["Precious words.", "Done."]);
+    }
+}
+
+#[tokio::test]
+async fn a_rate_limit_is_waited_out_for_as_long_as_it_says() {
+    let talk = Talk::asking(Format::Anthropic).await;
+    talk.chat("Hello.", [busy(429, 2), done()]).await;
+    let seen = talk.model.seen();
+    assert!(seen[1].at.unwrap() - seen[0].at.unwrap() >= Duration::from_secs(2));
+}
+
+#[tokio::test]
+async fn an_overload_is_tried_four_times_even_inside_a_stream() {
+    let talk = Talk::asking(Format::Anthropic).await;
+    let event = json!({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}});
+    let in_stream =
+        Step::Raw(200, vec![("content-type", "text/event-stream".into())], format!("event: error\ndata: {event}\n\n"));
+    let chat = talk.open_chat("Hello.", [in_stream, busy(529, 0), busy(503, 0), busy(529, 0), done()]).await;
+    assert_eq!((talk.problem(chat).await.kind, talk.model.seen().len()), (ProblemKind::Overloaded, 4));
+}
+
+#[tokio::test]
+async fn a_provider_that_hangs_up_is_unreachable() {
+    let talk = Talk::asking(Format::Openai).await;
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let base_url = Some(format!("http://{}", listener.local_addr().unwrap()));
+    talk.update_provider(ProviderDraft { base_url, ..talk.model.draft("script") }).await.unwrap();
+    let chat = talk.open_chat("Hello.", []).await;
+    drop(within("the request", listener.accept()).await);
+    assert_eq!(talk.problem(chat).await.kind, ProblemKind::Unreachable);
+}
+
+#[tokio::test]
+async fn a_full_context_loses_long_results_first_and_then_its_start() {
+    let talk = Talk::allowing(Format::Anthropic).await;
+    let chat = talk.chat("First.", [say([think("Hm."), call("fix__big", json!({"bytes": 9_000}))]), done()]).await;
+    talk.model.script((0..3).map(|_| refuse(400, "prompt is too long")));
+    talk.send_message(chat, draft("Second.")).await.unwrap();
+    for _ in 0..2 {
+        assert_eq!(talk.problem(chat).await.kind, ProblemKind::ContextFull);
+        talk.shorten_and_retry(chat).await.unwrap();
+    }
+    talk.problem(chat).await;
+    let seen = talk.model.seen();
+    assert!(seen[3].last_result().text.len() < 500 && seen[3].said.len() == 3);
+    assert_holds(&seen[3].last_result().text, "read_result");
+    assert_eq!(seen[4].said, ["Second."]);
+    assert_holds(&talk.shorten_and_retry(chat).await.unwrap_err().message, "Nothing more");
+    assert_eq!(talk.texts(chat).await, ["First.", "Done.", "Second."]);
+    assert_eq!(talk.get_chat(chat).await.unwrap().notices.len(), 2);
+}
