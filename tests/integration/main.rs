@@ -1,6 +1,7 @@
 //! Wicket's core and command line against real and misbehaving servers. Run `tests/servers/install` first.
 
 mod calls;
+mod chat;
 mod cli;
 mod config;
 mod consent;
@@ -19,6 +20,7 @@ mod lists;
 #[cfg(unix)]
 mod orphans;
 mod paste;
+mod protocol;
 mod real_servers;
 mod safeguards;
 mod shared_home;
