@@ -20,6 +20,11 @@ impl Home {
         if let Some(dir) = std::env::var_os("WICKET_HOME").filter(|dir| !dir.is_empty()) {
             return Self::at(dir);
         }
+        Self::standard()
+    }
+
+    /// The platform's folders.
+    pub(crate) fn standard() -> Result<Self> {
         let dirs = directories::ProjectDirs::from("", "", "Wicket").ok_or_else(|| {
             Error::other("Could not find your home folder.").hint("Set WICKET_HOME to a folder for Wicket's files.")
         })?;
@@ -75,7 +80,7 @@ pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T>
     tokio::task::spawn_blocking(work).await.map_err(|cause| Error::other(format!("Internal failure: {cause}.")))?
 }
 
-fn create_private_dir(dir: &Path) -> Result<()> {
+pub(crate) fn create_private_dir(dir: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -23,6 +23,8 @@ pub enum ErrorCode {
     Keychain,
     /// The server could not be reached, or died.
     Unreachable,
+    /// The server was not started, because it cannot be confined as its settings ask.
+    Confinement,
     TimedOut,
     Cancelled,
     /// The server answered with a protocol error, or with something unreadable.

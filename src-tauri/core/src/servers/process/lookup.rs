@@ -13,13 +13,33 @@ pub(crate) struct Located {
     pub args: Vec<String>,
     pub cwd: PathBuf,
     pub env: Variables,
+    /// The program is bubblewrap, with a confined server in its arguments.
+    #[cfg(target_os = "linux")]
+    pub is_bubblewrap: bool,
+}
+
+pub(super) fn user_home(home: &Home) -> PathBuf {
+    std::env::home_dir().filter(|dir| dir.is_dir()).unwrap_or_else(|| home.data_dir().into())
+}
+
+/// Replaces a leading `~`.
+pub(super) fn with_home(path: &str, user_home: &Path) -> PathBuf {
+    Path::new(path).strip_prefix("~").map_or_else(|_| path.into(), |rest| user_home.join(rest))
+}
+
+/// The value in `--option=value`, or else the whole argument.
+pub(super) fn argument_value(argument: &str) -> &str {
+    argument.split_once('=').filter(|_| argument.starts_with('-')).map_or(argument, |(_, value)| value)
+}
+
+pub(super) fn search_path(env: &Variables) -> Vec<PathBuf> {
+    env.get(OsStr::new("PATH")).into_iter().flat_map(std::env::split_paths).collect()
 }
 
 /// `program` has its references filled in.
 pub(crate) async fn locate(program: &Program, environment: &Environment, home: &Home) -> Result<Located> {
-    let user_home = std::env::home_dir().filter(|dir| dir.is_dir()).unwrap_or_else(|| home.data_dir().into());
-    let with_home =
-        |path: &str| Path::new(path).strip_prefix("~").map_or_else(|_| path.into(), |rest| user_home.join(rest));
+    let user_home = user_home(home);
+    let with_home = |path| with_home(path, &user_home);
     let cwd = program.cwd.as_deref().map_or_else(|| user_home.clone(), |cwd| user_home.join(with_home(cwd)));
     if !cwd.is_dir() {
         return Err(Error::new(
@@ -34,11 +54,18 @@ pub(crate) async fn locate(program: &Program, environment: &Environment, home: &
         // The sample server keeps its file in the same home.
         env.extend(home.tag().map(|_| ("WICKET_HOME".into(), home.data_dir().into())));
         env.extend(program.env.iter().map(|(name, value)| (normal_name(name.into()), value.into())));
-        let folders: Vec<PathBuf> = env.get(OsStr::new("PATH")).into_iter().flat_map(std::env::split_paths).collect();
+        let folders = search_path(&env);
         let extensions = cfg!(windows)
             .then(|| env.get(OsStr::new("PATHEXT")).and_then(|list| list.to_str()).unwrap_or(".COM;.EXE;.BAT;.CMD"));
         let path = find(&command, &cwd, &folders, extensions).ok_or_else(|| not_found(&command, &cwd, &folders))?;
-        Ok(Located { path, args: program.args.clone(), cwd: cwd.clone(), env })
+        Ok(Located {
+            path,
+            args: program.args.clone(),
+            cwd: cwd.clone(),
+            env,
+            #[cfg(target_os = "linux")]
+            is_bubblewrap: false,
+        })
     };
     if !environment.has_bare_path()
         && let Ok(located) = attempt()
@@ -54,7 +81,7 @@ fn is_bare_name(command: &Path) -> bool {
 }
 
 /// `extensions` is PATHEXT, on Windows. There the `npx` beside `npx.cmd` is a shell script that cannot be started.
-fn find(command: &Path, cwd: &Path, folders: &[PathBuf], extensions: Option<&str>) -> Option<PathBuf> {
+pub(super) fn find(command: &Path, cwd: &Path, folders: &[PathBuf], extensions: Option<&str>) -> Option<PathBuf> {
     let places: Vec<PathBuf> = match is_bare_name(command) {
         true => folders.iter().map(|folder| cwd.join(folder).join(command)).collect(),
         false => vec![cwd.join(command)],

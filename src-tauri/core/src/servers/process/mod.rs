@@ -1,5 +1,6 @@
 //! Starts a server's program so that it, and all that it starts, ends with Wicket.
 
+pub(crate) mod confinement;
 pub(crate) mod environment;
 mod login_shell;
 pub(crate) mod lookup;
@@ -12,6 +13,8 @@ use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
+#[cfg(target_os = "linux")]
+use self::confinement::linux::keeper::{Keeper, terminate_inside};
 use self::lookup::Located;
 
 /// How long a server gets after its input closes, and again after it is asked to terminate.
@@ -21,6 +24,8 @@ pub(crate) struct Process {
     child: Box<dyn ChildWrapper>,
     #[cfg(unix)]
     warden: warden::Warden,
+    #[cfg(target_os = "linux")]
+    keeper: Option<Keeper>,
 }
 
 pub(crate) struct Pipes {
@@ -48,6 +53,12 @@ impl Process {
                 .wrap(KillOnDrop)
                 .wrap(JobObject);
         }
+        #[cfg(target_os = "linux")]
+        let (mut child, keeper) = match program.is_bubblewrap {
+            true => Keeper::spawn(command).map(|(child, keeper)| (child, Some(keeper)))?,
+            false => (command.spawn()?, None),
+        };
+        #[cfg(not(target_os = "linux"))]
         let mut child = command.spawn()?;
         let pipes = Pipes {
             stdin: child.stdin().take().expect("it was piped"),
@@ -58,6 +69,8 @@ impl Process {
             child,
             #[cfg(unix)]
             warden,
+            #[cfg(target_os = "linux")]
+            keeper,
         };
         Ok((process, pipes))
     }
@@ -72,7 +85,7 @@ impl Process {
         let status = timeout(GRACE, self.exited()).await.ok().flatten();
         #[cfg(unix)]
         {
-            self.warden.terminate_group();
+            self.terminate();
             if status.is_none() {
                 let _ = timeout(GRACE, self.exited()).await;
             }
@@ -82,6 +95,15 @@ impl Process {
         let _ = self.child.start_kill();
         self.exited().await;
         status
+    }
+
+    #[cfg(unix)]
+    fn terminate(&self) {
+        #[cfg(target_os = "linux")]
+        if let (Some(_), Some(bubblewrap)) = (&self.keeper, self.child.id()) {
+            return terminate_inside(bubblewrap);
+        }
+        self.warden.terminate_group();
     }
 }
 

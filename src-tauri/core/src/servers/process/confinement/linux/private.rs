@@ -1,0 +1,93 @@
+//! A confined server's own folder: its home, its cache, and the settings that are copied for it.
+
+use std::ffi::OsStr;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+
+use nix::errno::Errno;
+use nix::fcntl::{AtFlags, OFlag, open, openat, readlinkat};
+use nix::sys::stat::{Mode, SFlag, fstatat, mkdirat};
+use nix::unistd::{UnlinkatFlags, symlinkat, unlinkat};
+
+use super::view::{Mount, View};
+use crate::api::{Error, Result};
+use crate::home::{create_private_dir, write_atomically};
+use crate::json;
+
+const FOLDER: OFlag = OFlag::O_DIRECTORY.union(OFlag::O_NOFOLLOW).union(OFlag::O_CLOEXEC);
+
+pub(super) struct Private(pub PathBuf);
+
+impl Private {
+    pub fn home(&self) -> PathBuf {
+        self.0.join("home")
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.0.join("cache")
+    }
+
+    pub fn create(&self) -> Result<()> {
+        create_private_dir(&self.home())?;
+        create_private_dir(&self.cache())
+    }
+
+    /// Writes a file to stand in for `original`, where the server cannot change it.
+    pub fn stand_in(&self, original: &Path, text: &str) -> Result<PathBuf> {
+        let path = self.0.join(&json::hash(&original.to_string_lossy())[..16]);
+        // Another Wicket may be mounting it, which fails for a file that is replaced meanwhile.
+        if std::fs::read_to_string(&path).ok().as_deref() != Some(text) {
+            write_atomically(&path, text.as_bytes())?;
+        }
+        Ok(path)
+    }
+
+    /// Clears the places in the home that get a mount or a link. The server may have left links of its own there,
+    /// which would lead bubblewrap out of it.
+    pub fn make_room(&self, view: &View) -> Result<()> {
+        for (path, mount) in view.mounts().filter(|(path, _)| view.is_in_private_home(path)) {
+            let place = path.strip_prefix(view.home()).expect("it is in the home");
+            let is_folder = !matches!(mount, Mount::StandIn(_)) && path.is_dir();
+            self.prepare(place, mount, is_folder)
+                .map_err(|cause| Error::file("prepare", &self.home().join(place), cause.desc()))?;
+        }
+        Ok(())
+    }
+
+    /// Goes by descriptors and follows no link, since another run of the server may be at work there.
+    fn prepare(&self, place: &Path, mount: &Mount, is_folder: bool) -> nix::Result<()> {
+        let (Some(parent), Some(name)) = (place.parent(), place.file_name()) else { return Ok(()) };
+        let folder = parent.iter().try_fold(open(&self.home(), FOLDER, Mode::empty())?, enter)?;
+        match mount {
+            Mount::Link(target) if readlinkat(&folder, name).is_ok_and(|old| old == target.as_os_str()) => Ok(()),
+            Mount::Link(target) => {
+                clear_unless(&folder, name, SFlag::empty())?;
+                symlinkat(target, &folder, name)
+            }
+            _ => clear_unless(&folder, name, if is_folder { SFlag::S_IFDIR } else { SFlag::S_IFREG }),
+        }
+    }
+}
+
+fn enter(folder: OwnedFd, name: &OsStr) -> nix::Result<OwnedFd> {
+    clear_unless(&folder, name, SFlag::S_IFDIR)?;
+    match mkdirat(&folder, name, Mode::S_IRWXU) {
+        Ok(()) | Err(Errno::EEXIST) => openat(&folder, name, FOLDER, Mode::empty()),
+        Err(cause) => Err(cause),
+    }
+}
+
+fn clear_unless(folder: &OwnedFd, name: &OsStr, wanted: SFlag) -> nix::Result<()> {
+    let found = fstatat(folder, name, AtFlags::AT_SYMLINK_NOFOLLOW);
+    match found.map(|found| SFlag::from_bits_truncate(found.st_mode) & SFlag::S_IFMT) {
+        Err(Errno::ENOENT) => Ok(()),
+        Err(cause) => Err(cause),
+        Ok(kind) if kind == wanted => Ok(()),
+        // A folder may hold the server's files, so it is only moved aside.
+        Ok(SFlag::S_IFDIR) => {
+            let aside = Path::new(name).with_added_extension(uuid::Uuid::new_v4().to_string());
+            nix::fcntl::renameat(folder, name, folder, &aside)
+        }
+        Ok(_) => unlinkat(folder, name, UnlinkatFlags::NoRemoveDir),
+    }
+}
