@@ -20,6 +20,12 @@ const TIME_LIMIT: Duration = Duration::from_secs(15 * 60);
 impl Account {
     /// Call this only because the person asked: it opens their browser.
     pub async fn sign_in(&self) -> Result<()> {
+        // Boxed, or its large future would be part of every call's.
+        Box::pin(self.sign_in_once()).await
+    }
+
+    /// Of several that are asked for together, the first to succeed serves all.
+    async fn sign_in_once(&self) -> Result<()> {
         let stamp = async || self.context.store.secrets_stamp(&[super::login_name(&self.server)]).await;
         let before = stamp().await?;
         let _one_at_a_time = self.shared.signing_in.lock().await;

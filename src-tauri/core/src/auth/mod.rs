@@ -191,7 +191,8 @@ impl Account {
 
     /// A token with more scopes, if one can be had without the person.
     pub async fn widen(&self) -> Result<Option<String>> {
-        self.renew_as_machine(self.load().await?).await
+        // Boxed, or discovery's large future would be part of every request's.
+        Box::pin(self.renew_as_machine(self.load().await?)).await
     }
 
     async fn renew_as_machine(&self, earlier: Option<Login>) -> Result<Option<String>> {
