@@ -4,6 +4,8 @@ mod calls;
 mod chat;
 mod cli;
 mod config;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod consent;
 #[cfg(unix)]
 mod environment;
