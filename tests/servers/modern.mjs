@@ -1,8 +1,17 @@
 // A modern-era server on the official TypeScript SDK. It serves stdio, or loopback HTTP with `--http`.
+// `--whole` adds resources, prompts, roots, logs and tasks to its tools.
 
 import { createServer } from "node:http";
 import { toNodeHandler } from "@modelcontextprotocol/node";
-import { createMcpHandler, inputRequired, inputResponse, McpServer } from "@modelcontextprotocol/server";
+import {
+  completable,
+  createMcpHandler,
+  inputRequired,
+  inputResponse,
+  McpServer,
+  ResourceTemplate,
+} from "@modelcontextprotocol/server";
+import { InMemoryTaskStore, TasksExtension } from "@modelcontextprotocol/server/ext/tasks";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 
@@ -66,9 +75,112 @@ function ask(context, request) {
 /** Over HTTP each request gets a new server, so added tools live out here. @type {Set<string>} */
 const added = new Set();
 
-/** @param {() => void} [announceChange] Tells HTTP listeners; on stdio the SDK does that itself. */
-function build(announceChange) {
-  const server = new McpServer({ name: "modern", version: "1.0.0" });
+const isWhole = process.argv.includes("--whole");
+const notes = new Map([["shopping", "Buy milk"]]);
+const store = new InMemoryTaskStore();
+const tasks = new TasksExtension(store, { defaultPollIntervalMs: 100 });
+/** The tasks that `bake` has begun. @type {import("@modelcontextprotocol/server/ext/tasks").TaskHandle[]} */
+const ovens = [];
+const cities = { France: ["Paris", "Lyon"], Japan: ["Kyoto", "Osaka"] };
+
+/** @param {string[]} words @param {string} typed */
+const starting = (words, typed) => words.filter((word) => word.startsWith(typed));
+
+/** @typedef {import("@modelcontextprotocol/server").ServerNotifier} Notifier */
+
+/** @param {McpServer} server @param {Notifier} [notifier] */
+function addLibrary(server, notifier) {
+  const template = new ResourceTemplate("notes://note/{name}", {
+    list: () => ({ resources: [...notes.keys()].map((name) => ({ name, uri: `notes://note/${name}` })) }),
+    complete: { name: (typed) => starting([...notes.keys()], typed) },
+  });
+  server.registerResource("note", template, { mimeType: "text/plain" }, (uri, { name }) => ({
+    contents: [{ uri: uri.href, text: notes.get(name) ?? "" }],
+  }));
+  server.registerResource("diary", "notes://diary", { description: "Asks who reads it." }, (uri, context) => {
+    const answer = ask(context, inputRequired.elicit({ message: "Who is reading?", requestedSchema: booking }));
+    return answer.content ? { contents: [{ uri: uri.href, text: answer.content[0].text }] } : answer;
+  });
+  const argsSchema = z.object({
+    country: completable(z.string(), (typed) => starting(Object.keys(cities), typed)),
+    city: completable(z.string(), (typed, context) => starting(cities[context?.arguments?.country] ?? [], typed)),
+  });
+  server.registerPrompt("trip", { description: "Plans a trip.", argsSchema }, ({ country, city }) => ({
+    messages: [{ role: "user", content: { type: "text", text: `Plan a trip to ${city}, ${country}.` } }],
+  }));
+  server.registerTool(
+    "write_note",
+    {
+      description: "Writes a note, and announces that.",
+      inputSchema: z.object({ name: z.string(), text: z.string() }),
+      annotations: { destructiveHint: false },
+    },
+    async ({ name, text }) => {
+      const [uri, isNew] = [`notes://note/${name}`, !notes.has(name)];
+      notes.set(name, text);
+      if (notifier) isNew ? notifier.resourcesChanged() : notifier.resourceUpdated(uri);
+      else await (isNew ? server.sendResourceListChanged() : server.server.sendResourceUpdated({ uri }));
+      return say(`Wrote ${name}`);
+    },
+  );
+}
+
+/** @param {McpServer} server */
+function addRootsLogsAndTasks(server) {
+  server.registerTool("list_roots", { description: "Says the client's roots.", annotations }, (context) => {
+    const answer = context.mcpReq.inputResponses?.roots;
+    return answer ? say(JSON.stringify(answer)) : inputRequired({ inputRequests: { roots: { method: "roots/list" } } });
+  });
+  server.registerTool("chatter", { description: "Logs at three levels.", annotations }, async (context) => {
+    for (const level of ["debug", "info", "error"]) await context.mcpReq.log(level, `At ${level}`, "chatter");
+    return say("Done");
+  });
+  server.registerTool(
+    "bake",
+    {
+      description: "A task that may ask who it is for, and lasts until open_oven is called.",
+      inputSchema: z.object({ asks: z.boolean().default(false) }),
+      annotations,
+    },
+    async ({ asks }, context) => {
+      const task = await tasks.create(context);
+      const oven = store.handle(task.taskId);
+      ovens.push(oven);
+      await oven.status("In the oven");
+      if (asks) {
+        const guest = inputRequired.elicit({ message: "Who is it for?", requestedSchema: booking });
+        const thank = ({ guest }) => oven.status(`Baking for ${guest.content?.name}`);
+        oven.requireInput({ guest }).then(thank, () => {});
+      }
+      return task;
+    },
+  );
+  server.registerTool(
+    "open_oven",
+    {
+      description: "Ends every task, and says how many had been cancelled.",
+      inputSchema: z.object({ burnt: z.boolean().default(false) }),
+      annotations,
+    },
+    async ({ burnt }) => {
+      const all = ovens.splice(0);
+      const running = all.filter((oven) => !oven.signal.aborted);
+      for (const oven of running) {
+        await (burnt ? oven.fail({ code: -32603, message: "It burnt" }) : oven.complete(say("A cake")));
+      }
+      return say(`${all.length - running.length} cancelled`);
+    },
+  );
+}
+
+/** @param {Notifier} [notifier] Tells HTTP listeners; on stdio the SDK does that itself. */
+function build(notifier) {
+  const whole = { capabilities: { logging: {}, resources: { subscribe: true } }, extensions: [tasks] };
+  const server = new McpServer({ name: "modern", version: "1.0.0" }, isWhole ? whole : {});
+  if (isWhole) {
+    addLibrary(server, notifier);
+    addRootsLogsAndTasks(server);
+  }
   /** @param {string} name */
   const register = (name) => server.registerTool(name, { description: "Says its name.", annotations }, () => say(name));
 
@@ -106,7 +218,7 @@ function build(announceChange) {
     ({ name }) => {
       added.add(name);
       register(name);
-      announceChange?.();
+      notifier?.toolsChanged();
       return say(`Added ${name}`);
     },
   );
@@ -115,7 +227,7 @@ function build(announceChange) {
 }
 
 if (process.argv.includes("--http")) {
-  const handler = createMcpHandler(() => build(() => handler.notify.toolsChanged()), { legacy: "reject" });
+  const handler = createMcpHandler(() => build(handler.notify), { legacy: "reject" });
   const listener = createServer(toNodeHandler(handler));
   listener.listen(0, "127.0.0.1", () => console.log(`http://127.0.0.1:${listener.address().port}/mcp`));
   // The test that started this holds the other end of stdin.

@@ -70,7 +70,7 @@ pub fn python_v2() -> Program {
     program(python("mcp2"), &[&path("python_v2.py")])
 }
 
-/// A Node server on a loopback port, with an empty environment. It ends when this is dropped.
+/// A server on a loopback port, with an empty environment. It ends when this is dropped.
 pub struct Listening {
     pub url: String,
     _process: Child,
@@ -85,15 +85,35 @@ impl Listening {
         Self::start(&[&path("modern.mjs"), "--http"]).await
     }
 
+    /// At its /sse URL.
+    pub async fn everything_on_sse() -> Self {
+        let started = Self::start(&["--require", &path("loopback.cjs"), &package("server-everything"), "sse"]).await;
+        Self { url: started.url.replace("/mcp", "/sse"), ..started }
+    }
+
+    /// With resources, prompts, roots, logs and tasks.
+    pub async fn whole_modern() -> Self {
+        Self::start(&[&path("modern.mjs"), "--http", "--whole"]).await
+    }
+
+    /// On Python's `mcp` 1.x, at its WebSocket URL: add, greet (a form) and the template `square://{number}`.
+    pub async fn python(flags: &[&str]) -> Self {
+        Self::run(python("mcp1"), &[&[&*path("python_remote.py")], flags].concat()).await
+    }
+
     async fn start(args: &[&str]) -> Self {
-        let mut command = Command::new(node());
+        Self::run(node(), args).await
+    }
+
+    async fn run(program: String, args: &[&str]) -> Self {
+        let mut command = Command::new(program);
         command.args(args).env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
         let mut process = command.spawn().unwrap();
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
         let url = within("the server's URL", async {
             loop {
                 let line = lines.next_line().await.unwrap().expect("the server ended before it listened");
-                if line.starts_with("http://127.0.0.1:") {
+                if line.starts_with("http://127.0.0.1:") || line.starts_with("ws://127.0.0.1:") {
                     return line;
                 }
             }

@@ -1,0 +1,74 @@
+//! The folders that a person shares with a server.
+
+use super::*;
+
+async fn roots_seen(rig: &Rig) -> Value {
+    result_json(&rig.call(SERVER, "request", json!({"method": "roots/list"})).await)["result"]["roots"].take()
+}
+
+async fn serving(wire: Wire) -> Rig {
+    let mut rig = Rig::unsaved(wire, Script::default()).await;
+    if !wire.is_http() {
+        rig.fixture.launch = unconfined(rig.fixture.program());
+    }
+    rig.serve(SERVER, rig.entry()).await;
+    rig
+}
+
+test_on!(legacy: a_change_is_announced_without_a_restart_and_lasts);
+async fn a_change_is_announced_without_a_restart_and_lasts(wire: Wire) {
+    let rig = serving(wire).await;
+    assert_eq!(roots_seen(&rig).await, json!([]));
+
+    let uri = share_folder(&rig, "café #1").await;
+
+    until("the notice", async || rig.journal().requests("notifications/roots/list_changed").len() == 1).await;
+    assert!(uri.ends_with("/caf%C3%A9%20%231"));
+    assert_eq!(roots_seen(&rig).await, json!([{"uri": uri, "name": "café #1"}]));
+    assert_eq!(rig.journal().requests("initialize").len(), 1);
+    assert_eq!(App::open(&rig.sandbox).await.tool_names(SERVER).await, TOOL_NAMES);
+
+    rig.restart_server(SERVER.into()).await.unwrap();
+    assert_eq!(roots_seen(&rig).await[0]["uri"], uri);
+}
+
+#[tokio::test]
+async fn roots_written_by_hand_wait_for_consent() {
+    let rig = serving(Wire::LegacyHttp).await;
+    let mut entry = rig.fixture.entry_json();
+    entry["roots"] = json!([rig.sandbox.folder("private")]);
+
+    rig.sandbox.write_config(json!({"mcpServers": {SERVER: entry}}).to_string());
+
+    rig.wait_state(SERVER, |state| *state == ServerState::NeedsConsent).await;
+    assert_eq!(rig.set_roots(SERVER.into(), Vec::new()).await.unwrap_err().code, ErrorCode::ConsentMissing);
+    assert!(rig.journal().requests("notifications/roots/list_changed").is_empty());
+}
+
+#[tokio::test]
+async fn a_root_must_be_the_full_path_of_a_folder() {
+    let rig = serving(Wire::LegacyStdio).await;
+    let before = rig.sandbox.read_config();
+
+    for root in [rig.sandbox.path("missing"), rig.sandbox.write("file", ""), ".".into()] {
+        let error = rig.set_roots(SERVER.into(), vec![root.display().to_string()]).await.unwrap_err();
+        assert_eq!(error.code, ErrorCode::Invalid, "{root:?}");
+    }
+
+    assert_eq!(rig.sandbox.read_config(), before);
+}
+
+#[tokio::test]
+async fn server_filesystem_keeps_its_own_folders_until_it_is_given_roots() {
+    let app = App::new().await;
+    app.serve(SERVER, unconfined(real::filesystem(&app.sandbox.folder("from-arguments")))).await;
+    let allowed = async || result_text(&app.call(SERVER, "list_allowed_directories", "{}").await);
+    app.wait_log(SERVER, LogSource::Stderr, "No valid root directories").await;
+    assert_holds(&allowed().await, "from-arguments");
+
+    share_folder(&app, "from-roots").await;
+
+    app.wait_log(SERVER, LogSource::Stderr, "Updated allowed directories").await;
+    assert_holds(&allowed().await, "from-roots");
+    app.shutdown().await;
+}
