@@ -1,5 +1,7 @@
 //! Wicket's core and command line against real and misbehaving servers. Run `tests/servers/install` first.
 
+#[cfg(target_os = "linux")]
+mod auth;
 mod calls;
 mod chat;
 mod cli;
@@ -25,6 +27,8 @@ mod paste;
 mod protocol;
 mod real_servers;
 mod safeguards;
+#[cfg(target_os = "linux")]
+mod secrets;
 mod shared_home;
 mod support;
 mod todo;
