@@ -8,8 +8,8 @@ const LIMIT = 5;
 /** `chat` is null for the action that starts one. */
 export type ChatFind = ChatHit | { chat: null };
 
-export function useChatFinds(query: string): { hits: ChatFind[]; settled: boolean } {
-  const { latest = [], reply, error } = useReply("list_chats", query ? { query, offset: 0, limit: LIMIT } : null);
-  const starts = query !== "" && " new chat".includes(` ${query.toLowerCase()}`);
-  return { hits: [...(starts ? [{ chat: null }] : []), ...latest], settled: !query || Boolean(reply ?? error) };
+export function useChatFinds(query: string): { actions: ChatFind[]; chats: ChatFind[] } {
+  const { latest = [] } = useReply("list_chats", query ? { query, offset: 0, limit: LIMIT } : null);
+  const starts = query.length > 2 && " new chat".includes(` ${query.toLowerCase()}`);
+  return { actions: starts ? [{ chat: null }] : [], chats: latest };
 }

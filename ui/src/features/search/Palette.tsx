@@ -1,4 +1,4 @@
-// Ctrl+K: finds a server, or a tool on any server.
+// Ctrl+K: finds a server, a tool on any server, or a chat.
 
 import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import { Dialog, Modal, ModalOverlay } from "react-aria-components";
@@ -8,16 +8,20 @@ import { ErrorNotice } from "../../components/Notice";
 import { SearchBox } from "../../components/SearchBox";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
 import { VisibleText, visible } from "../../components/VisibleText";
+import { openChat } from "../../state/chat";
 import { useCore } from "../../state/core";
 import { openServer, openTool } from "../../state/navigation";
 import { useReply } from "../../state/requests";
+import { ChatRow } from "../chat/ChatList";
+import { type ChatFind, useChatFinds } from "../chat/found";
 import { STATES } from "../servers/StateDot";
 import { ToolRow } from "../tools/ToolList";
 import "./palette.css";
 
-type Hit = ServerView | ToolHit;
+type Hit = ServerView | ToolHit | ChatFind;
 
 const TOOL_HITS = 50;
+const TOOLS_ABOVE_CHATS = 3;
 const ROW_HEIGHT = 46;
 const usePalette = create<{ open: boolean }>(() => ({ open: false }));
 
@@ -58,6 +62,7 @@ export function Palette(): ReactNode {
 function openHit(hit: Hit): void {
   close();
   if ("tool" in hit) openTool(hit.server, hit.tool.name);
+  else if ("chat" in hit) openChat(hit.chat?.id ?? null);
   else openServer(hit.name);
 }
 
@@ -67,9 +72,13 @@ function Finder(): ReactElement {
   const [chosen, setChosen] = useState(0);
   const query = typed.trim();
   const tools = useReply("search_tools", query ? { query, limit: TOOL_HITS } : null, servers);
+  const { actions, chats } = useChatFinds(query);
   const hits: Hit[] = [
     ...servers.filter((server) => server.name.toLowerCase().includes(query.toLowerCase())),
-    ...(tools.latest ?? []),
+    ...actions,
+    ...(tools.latest ?? []).slice(0, TOOLS_ABOVE_CHATS),
+    ...chats,
+    ...(tools.latest ?? []).slice(TOOLS_ABOVE_CHATS),
   ];
 
   // An Enter that outruns the search means its best hit, not that of the text before.
@@ -114,7 +123,7 @@ function Finder(): ReactElement {
         <ErrorNotice error={tools.error} onRetry={tools.retry} />
         {hits.length > 0 ? (
           <VirtualListBox rows={rows} label="Matches" rowHeight={ROW_HEIGHT} nameOf={nameOf}>
-            {(hit) => ("tool" in hit ? <ToolRow tool={hit.tool} server={hit.server} /> : <ServerRow server={hit} />)}
+            {(hit) => <HitRow hit={hit} />}
           </VirtualListBox>
         ) : (
           <p role="status" className="dim palette-none">
@@ -135,7 +144,14 @@ function Finder(): ReactElement {
   );
 }
 
+function HitRow({ hit }: { hit: Hit }): ReactElement {
+  if ("tool" in hit) return <ToolRow tool={hit.tool} server={hit.server} />;
+  if (!("chat" in hit)) return <ServerRow server={hit} />;
+  return hit.chat ? <ChatRow hit={hit} /> : <strong>New chat</strong>;
+}
+
 function nameOf(hit: Hit): string {
+  if ("chat" in hit) return visible(hit.chat?.title ?? "New chat");
   return visible("tool" in hit ? `${hit.tool.name} on ${hit.server}` : hit.name);
 }
 
