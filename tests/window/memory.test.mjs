@@ -1,15 +1,8 @@
 // What the window remembers, what it must not, and lists too long to draw.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { until, windowTest } from "./harness/index.mjs";
-import { button, MIRROR, openTool, outcome, pasteServer, runTool, serverItem, withServer } from "./steps.mjs";
-
-function isStored(app, text) {
-  const files = readdirSync(app.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return files.some((file) => readFileSync(join(file.parentPath, file.name)).includes(text));
-}
+import { button, isStored, MIRROR, openTool, outcome, pasteServer, runTool, serverItem, withServer } from "./steps.mjs";
 
 windowTest(
   "a draft survives another tool, a crash and a restart, and pasted or Setup text is never stored",
@@ -20,7 +13,7 @@ windowTest(
     await page.byRole("region", /^Preview of/).waitFor();
     await serverItem(app, "local", "Ready").click();
     await page.byRole("tab", "Setup").click();
-    await page.byRole("textbox", "Folder").fill("setup-secret");
+    await page.byRole("textbox", "Starts in").fill("setup-secret");
     await page.byRole("tab", /Tools/).click();
 
     await openTool(app, "mirror");

@@ -4,15 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { until, windowTest } from "./harness/index.mjs";
-import { button, dialog, MIRROR, openTool, pasteServer, serverItem, withServer } from "./steps.mjs";
-
-const configOf = (app) => join(app.home, "mcp.json");
-
-function script(app, source) {
-  const path = join(app.desktop.folder("scripts"), "server.mjs");
-  writeFileSync(path, source);
-  return path;
-}
+import { button, configOf, dialog, MIRROR, openTool, pasteServer, script, serverItem, withServer } from "./steps.mjs";
 
 windowTest("a failing server's card names the step, exit code and stderr, and leads to the fix", async (app) => {
   const { page } = app;

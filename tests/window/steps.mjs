@@ -1,5 +1,6 @@
 // The servers that window tests start, and the steps that several of them take.
 
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { REPOSITORY } from "./harness/index.mjs";
 
@@ -37,4 +38,19 @@ export async function openTool(app, name) {
 export async function runTool(app, name) {
   await openTool(app, name);
   await button(app.page, "Run").click();
+}
+
+export const configOf = (app) => join(app.home, "mcp.json");
+
+/** Writes a server of the test's own, and returns its path. */
+export function script(app, source) {
+  const path = join(app.desktop.folder("scripts"), "server.mjs");
+  writeFileSync(path, source);
+  return path;
+}
+
+/** Whether any file in Wicket's home holds the text. */
+export function isStored(app, text) {
+  const files = readdirSync(app.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.some((file) => readFileSync(join(file.parentPath, file.name)).includes(text));
 }

@@ -13,14 +13,15 @@ type Props = {
   /** Escape was pressed. A click outside does nothing, so it cannot lose an answer. */
   onEscape: () => void;
   role?: "dialog" | "alertdialog";
+  wide?: boolean;
   children?: ReactNode;
 };
 
 /** Open for as long as it is rendered. */
-export function Dialog({ top, title, subtitle, footer, onEscape, role, children }: Props): ReactElement {
+export function Dialog({ top, title, subtitle, footer, onEscape, role, wide, children }: Props): ReactElement {
   return (
     <ModalOverlay isOpen onOpenChange={onEscape} className="scrim">
-      <Modal className="modal">
+      <Modal className={wide ? "modal modal-wide" : "modal"}>
         <AriaDialog role={role} className="dialog">
           <header className="dialog-header">
             {top && <div className="row dialog-top">{top}</div>}

@@ -1,6 +1,6 @@
 // Text from a server or a model, with nothing in it hidden from the reader.
 
-import type { ReactElement } from "react";
+import type { ReactElement, ReactNode } from "react";
 import "./controls.css";
 
 // Controls but tab and newline; format and direction marks; lone surrogates; every separator but the plain space;
@@ -20,8 +20,8 @@ export function visible(text: string): string {
 }
 
 /** The marks are tinted, so that text which merely spells one out looks different. */
-export function VisibleText({ text, className }: { text: string; className?: string }): ReactElement {
-  const parts = text.split(HIDDEN).map((part, index) =>
+function marked(text: string, runs: RegExp): ReactNode[] {
+  return text.split(runs).map((part, index) =>
     index % 2 ? (
       // biome-ignore lint/suspicious/noArrayIndexKey: a part has no identity but its place
       <span key={index} className="hidden-character" title="A character that would not be visible">
@@ -31,10 +31,18 @@ export function VisibleText({ text, className }: { text: string; className?: str
       part
     ),
   );
+}
+
+/** For long text that is read as it is, where joiners and odd spaces are at home but nothing may reorder the rest. */
+export function withDirectionsShown(text: string): ReactNode[] {
+  return marked(text, /(\p{Bidi_Control}+)/u);
+}
+
+export function VisibleText({ text, className }: { text: string; className?: string }): ReactElement {
   // Isolated, so that right-to-left text cannot reorder the words around it.
   return (
     <bdi dir="ltr" className={className}>
-      {parts}
+      {marked(text, HIDDEN)}
     </bdi>
   );
 }

@@ -4,8 +4,8 @@ import { useMemo } from "react";
 import { create } from "zustand";
 import { recalled, remember, useRemembered } from "./remembered";
 
-export type Page = "server" | "add" | "waiting" | "activity" | "rules";
-export type ServerTab = "tools" | "log" | "setup";
+export type Page = "server" | "add" | "waiting" | "activity" | "rules" | "settings";
+export type ServerTab = "tools" | "traffic" | "log" | "setup";
 export type Place = { page: Page; server: string | null; tab: ServerTab };
 
 export const PLACE_KEY = "place";
@@ -32,6 +32,14 @@ export function openPage(page: Page): void {
 
 export function openServer(server: string, tab: ServerTab = "tools"): void {
   go({ page: "server", server, tab });
+}
+
+/** The call that the Traffic tab is narrowed to. */
+export const useTrafficCall = create<{ server?: string; call?: number }>(() => ({}));
+
+export function openTraffic(server: string, call: number): void {
+  useTrafficCall.setState({ server, call });
+  openServer(server, "traffic");
 }
 
 export function useChosenTool(server: string): string | null | undefined {

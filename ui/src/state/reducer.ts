@@ -21,7 +21,7 @@ export type Core = Snapshot & {
 /** Older ones are in the store, where Activity reads them. */
 export const ENDED_CALLS_KEPT = 200;
 
-export function inFlight(call: Call): boolean {
+export function inFlight(call: Pick<Call, "outcome">): boolean {
   return call.outcome === "waiting" || call.outcome === "running";
 }
 

@@ -1,6 +1,6 @@
 // Values of the core's types for tests to start from.
 
-import type { Ask, Call, Question, ServerView, Snapshot } from "../api";
+import type { Ask, Call, LaunchReview, Program, Question, ServerView, Snapshot } from "../api";
 
 export function aSnapshot(parts: Partial<Snapshot> = {}): Snapshot {
   return {
@@ -28,6 +28,34 @@ export function aServer(name: string, parts: Partial<ServerView> = {}): ServerVi
     facts: null,
     toolCount: null,
     catalogRevision: 0,
+    resourceCount: null,
+    promptCount: null,
+    libraryRevision: 0,
+    watched: [],
+    logLevel: null,
+    ...parts,
+  };
+}
+
+export function aReview(program: Partial<Program> = {}, parts: Partial<LaunchReview> = {}): LaunchReview {
+  return {
+    launch: {
+      transport: "stdio",
+      command: "npx",
+      args: [],
+      env: {},
+      cwd: null,
+      roots: [],
+      offline: false,
+      unconfined: false,
+      ...program,
+    },
+    line: "npx",
+    variables: [],
+    secrets: [],
+    credentials: [],
+    confinement: { kind: "unconfined", reason: "no_folders" },
+    offeredFolders: [],
     ...parts,
   };
 }

@@ -1,6 +1,7 @@
 // A span of a long text, with Find's matches marked in it.
 
 import type { ReactNode } from "react";
+import { withDirectionsShown } from "../VisibleText";
 import { type Matches, spanAt } from "./find";
 import type { Span } from "./pieces";
 
@@ -13,13 +14,13 @@ export function Marked({ text, start, end, matches }: Span & { text: string; mat
     const from = Math.max(at, match.start);
     const to = Math.min(end, match.end);
     nodes.push(
-      text.slice(at, from),
+      withDirectionsShown(text.slice(at, from)),
       <mark key={from} className="find-match" aria-current={match === matches.current || undefined}>
-        {text.slice(from, to)}
+        {withDirectionsShown(text.slice(from, to))}
       </mark>,
     );
     at = to;
   }
-  nodes.push(text.slice(at, end));
+  nodes.push(withDirectionsShown(text.slice(at, end)));
   return nodes;
 }

@@ -140,3 +140,8 @@ test.each([
   expect(body().length).toBeLessThan(200_000);
   expect(document.querySelectorAll(".result-row").length).toBeLessThan(50);
 });
+
+test("text shows what would reorder it, and leaves joined emoji alone", () => {
+  show({ content: [text("fdp.\u202eexe 👩\u200d💻")] });
+  expect(body()).toBe("fdp.\\u{202e}exe 👩\u200d💻");
+});

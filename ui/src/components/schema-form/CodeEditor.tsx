@@ -95,6 +95,6 @@ export function CodeEditor({ value, onChange, onSubmit, label }: EditorProps): R
   }, [value]);
 
   // A dialog's focus trap does not look inside shadow roots, so the host is the tab stop and hands the focus on.
-  // biome-ignore lint/a11y/noNoninteractiveTabindex: see above
-  return <div ref={host} tabIndex={0} className="json-editor-host" />;
+  // biome-ignore lint/a11y/noNoninteractiveTabindex lint/a11y/noStaticElementInteractions: see above
+  return <div ref={host} tabIndex={0} className="json-editor-host" onFocus={() => view.current?.focus()} />;
 }

@@ -1,138 +1,170 @@
-// The record of calls beside the chosen one.
+// The record of calls and of servers' questions, beside the chosen entry.
 
-import { History as HistoryIcon } from "lucide-react";
-import { type ReactElement, useCallback, useEffect, useMemo, useState } from "react";
-import { type Call, rpc } from "../../api";
+import { Download, History as HistoryIcon, SearchX } from "lucide-react";
+import { type ReactElement, useEffect, useState } from "react";
+import { type ActivityFilter, type Call, rpc } from "../../api";
 import { Badge } from "../../components/Badge";
+import { Button } from "../../components/Button";
+import { Confirm } from "../../components/Confirm";
 import { moment } from "../../components/format";
 import { Empty, ErrorNotice, Pending } from "../../components/Notice";
 import { Column, Page } from "../../components/Page";
 import { Pane } from "../../components/Pane";
+import { SearchBox } from "../../components/SearchBox";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
 import { VisibleText, visible } from "../../components/VisibleText";
-import { useCore } from "../../state/core";
-import { useReply } from "../../state/requests";
-import { report } from "../../state/toasts";
-import { Arguments } from "../calls/Arguments";
-import { CallOutcome } from "../calls/CallOutcome";
-import { ORIGINS, outcomeOf, VERDICTS } from "../calls/words";
-import { RiskBadge } from "../tools/RiskBadge";
-import { type History, PAGE_SIZE, withNewest, withOlder } from "./history";
+import { useAction } from "../../state/requests";
+import { report, tell } from "../../state/toasts";
+import { useUnsaved } from "../../state/unsaved";
+import { ORIGINS, outcomeOf } from "../calls/words";
+import { CallRecord, titleOf } from "./CallRecord";
+import { Filters, isNarrowed } from "./Filters";
+import { useHistory } from "./useHistory";
 import "./activity.css";
 
+const EVERYTHING: ActivityFilter = {};
+
 export function ActivityPage(): ReactElement {
-  const changedAt = useCore((core) => core.activityChangedAt);
-  const live = useCore((core) => core.calls);
-  const {
-    reply: newest,
-    error,
-    retry,
-  } = useReply("activity", { before: null, limit: PAGE_SIZE, filter: null }, changedAt);
-  const [history, setHistory] = useState<History>();
+  const [filter = EVERYTHING, setFilter] = useUnsaved<ActivityFilter>("activity:filter");
+  const { calls, error, retry, readOlder } = useHistory(filter);
   const [chosenId, setChosenId] = useState<number>();
-
+  const items = calls ?? [];
+  const chosen = items.findIndex((call) => call.id === chosenId);
+  const call = items[chosen];
+  const fallback = call ? undefined : items[0]?.id;
   useEffect(() => {
-    if (!newest) return;
-    setHistory((history) => withNewest(history, newest));
-    setChosenId((id) => id ?? newest[0]?.id);
-  }, [newest]);
+    if (fallback !== undefined) setChosenId(fallback);
+  }, [fallback]);
 
-  const before = history?.complete ? undefined : history?.calls.at(-1)?.id;
-  const readOlder = useCallback(() => {
-    if (before === undefined) return;
-    rpc("activity", { before, limit: PAGE_SIZE, filter: null }).then(
-      (page) => setHistory((history) => history && withOlder(history, before, page)),
-      report,
-    );
-  }, [before]);
-
-  const calls = useMemo(() => {
-    const liveById = new Map(live.map((call) => [call.id, call]));
-    return history?.calls.map((call) => liveById.get(call.id) ?? call) ?? [];
-  }, [history, live]);
   const choose = (call: Call): void => setChosenId(call.id);
-  const chosen = calls.findIndex((call) => call.id === chosenId);
-  const rows: Rows<Call> = { id: "calls", items: calls, chosen, onChoose: choose, onOpen: choose };
-  const call = calls[chosen];
+  const rows: Rows<Call> = { id: "calls", items, chosen, onChoose: choose, onOpen: choose };
+  // Clearing a filter that matched nothing must not take the search box away meanwhile.
+  const [searched, setSearched] = useState(false);
+  function narrow(filter: ActivityFilter): void {
+    setSearched(true);
+    setFilter(filter);
+  }
+  const none = (
+    <Empty icon={HistoryIcon} title="No calls yet">
+      Run a tool, here or with <code>wicket call</code>. Every call is recorded before it is sent.
+    </Empty>
+  );
 
   return (
-    <Page title="Activity">
-      {!history ? (
+    <Page
+      title="Activity"
+      beside={items.length > 0 && <WholeList filter={filter} onDeleted={() => setFilter(undefined)} />}
+    >
+      {!calls ? (
         <Pending what="the calls" error={error} retry={retry} />
-      ) : calls.length === 0 ? (
-        <Empty icon={HistoryIcon} title="No calls yet">
-          Run a tool, here or with <code>wicket call</code>. Every call is recorded before it is sent.
-        </Empty>
+      ) : calls.length === 0 && !searched && !isNarrowed(filter) ? (
+        none
       ) : (
-        <div className="split">
-          <Pane name="call list" initial={320} min={220} max={560}>
-            {(collapseButton) => (
-              <>
-                <div className="row activity-heading">
-                  <span className="dim fill">Newest first</span>
-                  {collapseButton}
-                </div>
-                <VirtualListBox rows={rows} label="Calls" rowHeight={46} nameOf={nameOf} onEnd={readOlder}>
-                  {(call) => <CallRow call={call} />}
-                </VirtualListBox>
-              </>
-            )}
-          </Pane>
-          <Column key={chosenId}>
-            <ErrorNotice error={error} onRetry={retry} />
-            {call && <CallRecord call={call} />}
-          </Column>
-        </div>
+        <>
+          <Filters filter={filter} onChange={narrow} />
+          <div className="split">
+            <Pane name="call list" initial={320} min={220} max={560} className="activity-list">
+              {(collapseButton) => (
+                <>
+                  <div className="row activity-heading">
+                    <SearchBox
+                      label="Search activity"
+                      placeholder="Search tools and arguments"
+                      value={filter.query ?? ""}
+                      onChange={(query) => narrow({ ...filter, query })}
+                      rows={rows}
+                    />
+                    {collapseButton}
+                  </div>
+                  <VirtualListBox rows={rows} label="Calls" rowHeight={46} nameOf={nameOf} onEnd={readOlder}>
+                    {(call) => <CallRow call={call} />}
+                  </VirtualListBox>
+                </>
+              )}
+            </Pane>
+            <Column key={chosenId}>
+              <ErrorNotice error={error} onRetry={retry} />
+              {call && <CallRecord call={call} />}
+              {calls.length === 0 &&
+                (isNarrowed(filter) ? (
+                  <Empty
+                    icon={SearchX}
+                    title="Nothing matches"
+                    actions={<Button onPress={() => narrow(EVERYTHING)}>Clear the filters</Button>}
+                  >
+                    Try fewer words, or other filters.
+                  </Empty>
+                ) : (
+                  none
+                ))}
+            </Column>
+          </div>
+        </>
       )}
     </Page>
   );
 }
 
+/** What can be done with everything that matches, read yet or not. */
+function WholeList({ filter, onDeleted }: { filter: ActivityFilter; onDeleted: () => void }): ReactElement {
+  const [deleting, setDeleting] = useState(false);
+  const exporting = useAction();
+  const narrowed = isNarrowed(filter);
+
+  async function save(): Promise<void> {
+    if (await rpc("export_activity", { filter }).catch(report)) tell("Exported as JSON Lines.");
+  }
+
+  async function wipe(): Promise<void> {
+    const count = await rpc("delete_activity", { filter });
+    tell(`Deleted ${count.toLocaleString("en")} ${count === 1 ? "entry" : "entries"}.`);
+    onDeleted();
+  }
+
+  return (
+    <div className="row push row-end">
+      <Button icon={Download} isPending={exporting.busy} onPress={() => exporting.run(save)}>
+        {narrowed ? "Export these" : "Export all"}
+      </Button>
+      <Button onPress={() => setDeleting(true)}>{narrowed ? "Delete these…" : "Delete all…"}</Button>
+      {deleting && (
+        <Confirm
+          title={narrowed ? "Delete every entry that matches?" : "Delete all activity?"}
+          verb="Delete"
+          onConfirm={wipe}
+          onClose={() => setDeleting(false)}
+        >
+          Their arguments and results are wiped from the record for good. Calls that have not ended stay.
+        </Confirm>
+      )}
+    </div>
+  );
+}
+
 function nameOf(call: Call): string {
-  return visible(`${call.tool} on ${call.server}, ${outcomeOf(call).word}`);
+  return visible(`${titleOf(call)} ${call.kind === "call" ? "on" : "from"} ${call.server}, ${outcomeOf(call).word}`);
 }
 
 function CallRow({ call }: { call: Call }): ReactElement {
   const { word, tone } = outcomeOf(call);
+  const isCall = call.kind === "call";
+  const about = [
+    call.server,
+    isCall ? ORIGINS[call.origin] : call.tool,
+    call.verdict === "allowed" && call.rule !== null && `rule ${call.rule}`,
+  ];
   return (
     <>
       <div className="row">
-        <VisibleText className="mono truncate" text={call.tool} />
+        <VisibleText className={isCall ? "mono truncate" : "truncate"} text={titleOf(call)} />
         <span className="row push row-end">
           <Badge tone={tone}>{word}</Badge>
         </span>
       </div>
       <div className="row">
-        <VisibleText className="row-detail truncate" text={`${call.server} · ${ORIGINS[call.origin]}`} />
+        <VisibleText className="row-detail truncate" text={about.filter(Boolean).join(" · ")} />
         <time className="row-detail push row-end">{moment(call.startedAt)}</time>
       </div>
     </>
-  );
-}
-
-function CallRecord({ call }: { call: Call }): ReactElement {
-  const { reply, error, retry } = useReply("get_call", { id: call.id });
-  return (
-    <section className="stack" aria-label="Call">
-      <header>
-        <div className="tool-names">
-          <h2>
-            <VisibleText text={call.tool} />
-          </h2>
-          <span className="dim">
-            on <VisibleText text={call.server} />
-          </span>
-          <RiskBadge risk={call.risk} />
-        </div>
-        <p className="dim prose">
-          Called by {ORIGINS[call.origin]}, {moment(call.startedAt)}.
-        </p>
-      </header>
-      <p className="prose">
-        <strong>{VERDICTS[call.verdict]}.</strong> <VisibleText className="dim" text={call.reason} />
-      </p>
-      {reply ? <Arguments json={reply.arguments} /> : <Pending what="the arguments" error={error} retry={retry} />}
-      <CallOutcome call={call} />
-    </section>
   );
 }

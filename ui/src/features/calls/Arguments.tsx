@@ -21,7 +21,7 @@ function membersOf(json: string): [string, unknown][] | undefined {
   }
 }
 
-export function Arguments({ json }: { json: string }): ReactElement {
+export function Arguments({ json, action }: { json: string; action?: ReactNode }): ReactElement {
   const members = useMemo(() => membersOf(json), [json]);
   const spans = useMemo(() => (members ? [] : pieces(json)), [json, members]);
   return (
@@ -33,6 +33,7 @@ export function Arguments({ json }: { json: string }): ReactElement {
             ? members.length > 0 && counted(members.length, "value")
             : `${counted(json.length, "character")} of JSON`}
         </span>
+        {action && <span className="row row-end">{action}</span>}
       </div>
       {!members ? (
         <VirtualLines lines={spans} label="Arguments as JSON" className="arguments-json prose">

@@ -13,7 +13,7 @@ export const VERDICTS: Record<Verdict, string> = {
   refused: "Refused",
 };
 
-const OUTCOMES: Record<Outcome, { word: string; tone: Tone }> = {
+export const OUTCOMES: Record<Outcome, { word: string; tone: Tone }> = {
   waiting: { word: "Waiting for you", tone: "attention" },
   running: { word: "Running", tone: "neutral" },
   ok: { word: "Done", tone: "accent" },

@@ -1,56 +1,181 @@
 // Asks whether a call may be sent, and how far that answer reaches.
 
-import { type ReactElement, useState } from "react";
-import type { Scope } from "../../api";
+import { type ReactElement, type ReactNode, useEffect, useRef, useState } from "react";
+import type { Answer, Scope } from "../../api";
+import { Boundary } from "../../components/Boundary";
 import { Button } from "../../components/Button";
 import { GuardedButton } from "../../components/GuardedButton";
+import { Notice } from "../../components/Notice";
 import { RadioGroup } from "../../components/RadioGroup";
-import { visible } from "../../components/VisibleText";
+import { SchemaForm } from "../../components/schema-form";
+import { parseJson, sameJson } from "../../components/schema-form/json";
+import { TextField } from "../../components/TextField";
+import { useErrorFocus } from "../../components/useErrorFocus";
+import { VisibleText } from "../../components/VisibleText";
+import { useUnsaved } from "../../state/unsaved";
 import { Arguments } from "../calls/Arguments";
 import { ORIGINS } from "../calls/words";
+import { Conditions } from "../rules/RuleWords";
+import { ToolDifference } from "../rules/ToolDifference";
 import type { Asking } from "./asking";
 import { QuestionFrame } from "./QuestionFrame";
+
+type Approval = Asking<"approval">;
 
 const SCOPES: Record<Scope, string> = {
   once: "Only this time",
   chat: "For this chat",
   hour: "For an hour",
-  folder: "Always, inside this folder",
-  equals: "Always, for this place",
-  read_only: "Always, for this server's read-only tools",
+  folder: "Always, when",
+  equals: "Always, when",
   tool: "Always, while this tool stays unchanged",
+  read_only: "Always, for this server's read-only tools",
   own_runs: "Always, for my own runs on this server",
 };
 
-export function ApprovalDialog(asking: Asking<"approval">): ReactElement {
-  const { ask, answer } = asking;
+function scopeWords(scope: Scope, ask: Approval["ask"]): ReactNode {
+  const conditions = scope === "folder" ? ask.folderRule : scope === "equals" ? ask.equalsRule : [];
+  return (
+    <>
+      {/* Leaving out a condition that only narrows the rule hides nothing that it allows. */}
+      {SCOPES[scope]} <Conditions conditions={conditions.filter(({ kind }) => kind !== "no_other_paths")} />
+    </>
+  );
+}
+
+export function ApprovalDialog(asking: Approval): ReactElement {
+  const { id, ask, answer } = asking;
   const [scope, setScope] = useState<Scope>("once");
+  const [json = ask.arguments, setJson] = useUnsaved<string>(`answer:${id}`);
+  const edited = json !== ask.arguments && !sameJson(parseJson(json), parseJson(ask.arguments));
+  const [why, setWhy] = useState<string>();
   const harmless = ask.risk === "read_only" || ask.risk === "writes";
+  const denial: Answer = why?.trim() ? { kind: "deny", reason: why } : { kind: "decline" };
+  const deny = (): void => answer(denial);
+  const allow = (): void => answer(edited ? { kind: "allow_edited", arguments: json } : { kind: "allow", scope });
   return (
     <QuestionFrame
-      asking={asking}
-      subtitle={`Asked by ${ORIGINS[ask.origin]}. ${visible(ask.reason)}`}
+      asking={{ ...asking, answer: deny }}
+      subtitle={
+        <>
+          Asked by {ORIGINS[ask.origin]}
+          {ask.asker && (
+            <>
+              {" “"}
+              <VisibleText text={ask.asker} />”
+            </>
+          )}
+          . <VisibleText text={ask.reason} />
+        </>
+      }
       dismissal="decline"
       footer={
         <>
-          <Button autoFocus shortcut="Esc" onPress={() => answer({ kind: "decline" })}>
+          {ask.origin === "chat" && why === undefined && (
+            <Button variant="quiet" onPress={() => setWhy("")}>
+              Tell the model why…
+            </Button>
+          )}
+          {why !== undefined && (
+            <TextField
+              autoFocus
+              aria-label="Why you deny it"
+              placeholder="Why not, or what to do instead"
+              className="fill"
+              value={why}
+              onChange={setWhy}
+              onKeyDown={(event) => {
+                if (event.key === "Enter" && !event.nativeEvent.isComposing) deny();
+                else event.continuePropagation();
+              }}
+            />
+          )}
+          <Button autoFocus shortcut="Esc" onPress={deny}>
             Deny
           </Button>
-          <GuardedButton variant={harmless ? "primary" : "danger"} onPress={() => answer({ kind: "allow", scope })}>
+          <GuardedButton variant={harmless ? "primary" : "danger"} onPress={allow}>
             Allow
           </GuardedButton>
         </>
       }
     >
-      <Arguments json={ask.arguments} />
-      {ask.scopes.length > 1 && (
-        <RadioGroup
-          aria-label="How far this reaches"
-          options={ask.scopes.map((id) => ({ id, label: SCOPES[id] }))}
-          value={scope}
-          onChange={setScope}
+      {ask.exposed.length > 0 && (
+        <Notice tone="attention">
+          Data from{" "}
+          <strong>
+            <VisibleText text={ask.exposed.join(", ")} />
+          </strong>{" "}
+          could leave through this tool. Check the arguments for it.
+        </Notice>
+      )}
+      {ask.change && (
+        <ToolDifference
+          change={ask.change}
+          heading={<h3>{ask.change.before === null ? "This tool is new" : "What has changed"}</h3>}
         />
       )}
+      <EditableArguments {...asking} json={json} onChange={setJson} />
+      {edited ? (
+        <div className="row">
+          <p className="dim fill">Allow sends your version, only this time.</p>
+          <Button variant="link" size="small" onPress={() => setJson(undefined)}>
+            Undo my edits
+          </Button>
+        </div>
+      ) : (
+        ask.scopes.length > 1 && (
+          <RadioGroup
+            aria-label="How far this reaches"
+            options={ask.scopes.map((id) => ({ id, label: SCOPES[id], content: scopeWords(id, ask) }))}
+            value={scope}
+            onChange={setScope}
+          />
+        )
+      )}
     </QuestionFrame>
+  );
+}
+
+type EditableProps = Approval & { json: string; onChange: (json: string) => void };
+
+function EditableArguments({ ask, fieldErrors, json, onChange }: EditableProps): ReactElement {
+  // Unset until it is first switched, so that the focus starts on Deny and from then on follows the switch.
+  const [editing, setEditing] = useState<boolean>();
+  useEffect(() => {
+    if (fieldErrors.length > 0) setEditing(true);
+  }, [fieldErrors]);
+  const fields = useRef<HTMLDivElement>(null);
+  useErrorFocus(fields, editing ? fieldErrors : undefined);
+  const toggle = (
+    <Button
+      variant="link"
+      size="small"
+      className="push"
+      autoFocus={editing !== undefined}
+      onPress={() => setEditing(!editing)}
+    >
+      {editing ? "Done" : "Edit"}
+    </Button>
+  );
+  if (!editing) return <Arguments json={json} action={toggle} />;
+  return (
+    <section className="card" aria-label="Arguments">
+      <div className="card-header">
+        <h3>Arguments</h3>
+        {toggle}
+      </div>
+      <div ref={fields} className="approval-form">
+        <Boundary>
+          <SchemaForm
+            schema={ask.schema}
+            value={json}
+            onChange={onChange}
+            errors={fieldErrors}
+            variant="tool"
+            onSubmit={() => setEditing(false)}
+          />
+        </Boundary>
+      </div>
+    </section>
   );
 }

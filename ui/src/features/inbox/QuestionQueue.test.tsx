@@ -4,7 +4,7 @@ import { type Question, rpc } from "../../api";
 import { GUARD_MS } from "../../components/GuardedButton";
 import { useConnection } from "../../state/core";
 import { fromSnapshot } from "../../state/reducer";
-import { anApproval, aSnapshot } from "../../state/samples";
+import { anApproval, aReview, aSnapshot } from "../../state/samples";
 import { QuestionQueue } from "./QuestionQueue";
 import { useQueue } from "./queue";
 
@@ -26,7 +26,7 @@ beforeEach(() => {
 });
 afterEach(() => vi.useRealTimers());
 
-const review = { launch: { transport: "http", url: "u", headers: {} }, line: "u", variables: [], secrets: [] };
+const review = aReview();
 test.each([
   ["Allow", "Deny", anApproval(1).ask, { kind: "allow", scope: "once" }],
   ["Start", "Not now", { kind: "consent", review, changed: false }, { kind: "start", allowReadOnly: false }],
@@ -36,6 +36,7 @@ test.each([
     { kind: "link", tool: null, message: "m", url: "u", host: "h", punycode: false },
     { kind: "proceed" },
   ],
+  ["Sign in", "Not now", { kind: "sign_in", tool: null, scopes: ["write"] }, { kind: "proceed" }],
   ["Continue", "Cancel", { kind: "link_opened", tool: null, url: "u", host: "h" }, { kind: "proceed" }],
   ["Send", "Cancel", { kind: "form", tool: null, message: "m", schema: "{}" }, { kind: "submit", content: "{}" }],
 ])("%s ignores input at first, and the focus starts on %s", async (granting, safe, ask, answer) => {
@@ -67,6 +68,29 @@ test("Escape denies", async () => {
   waiting(anApproval(1));
   await act(async () => fireEvent.keyDown(button("Deny"), { key: "Escape" }));
   expect(answers()).toEqual([{ id: 1, answer: { kind: "decline" } }]);
+});
+
+test.each(["Enter", "Escape"])("%s denies with the words typed for the model", async (key) => {
+  waiting(anApproval(1, { origin: "chat", asker: "Budget", exposed: ["mail"] }));
+  expect(screen.getByRole("dialog").textContent).toMatch(/Asked by the chat “Budget”.*Data from mail could leave/);
+  await press("Tell the model why…");
+  fireEvent.change(screen.getByRole("textbox"), { target: { value: "Use the draft" } });
+  await act(async () => fireEvent.keyDown(screen.getByRole("textbox"), { key }));
+  expect(answers()).toEqual([{ id: 1, answer: { kind: "deny", reason: "Use the draft" } }]);
+});
+
+test("edited arguments are allowed once, whatever scope was chosen before", async () => {
+  const schema = '{"type":"object","properties":{"id":{"type":"integer"},"note":{"type":"string"}}}';
+  waiting(anApproval(9, { schema, arguments: '{"id":9007199254740993,"note":"a"}' }));
+  pass(GUARD_MS);
+  fireEvent.click(screen.getByRole("radio", { name: /stays unchanged/ }));
+  await press("Edit");
+  fireEvent.change(screen.getByRole("textbox", { name: "note" }), { target: { value: "b" } });
+  expect(screen.queryByRole("radio", { name: /stays unchanged/ })).toBeNull();
+  await press("Allow");
+  expect(answers()).toEqual([
+    { id: 9, answer: { kind: "allow_edited", arguments: '{"id":9007199254740993,"note":"b"}' } },
+  ]);
 });
 
 test("Later answers nothing, and a new question still opens", async () => {

@@ -7,8 +7,8 @@ import { Button } from "../../components/Button";
 import { useCore } from "../../state/core";
 import { useAction } from "../../state/requests";
 import { SamplingDialog } from "../sampling/SamplingDialog";
-import { ConsentDialog } from "../servers/ConsentDialog";
 import { ApprovalDialog } from "./ApprovalDialog";
+import { ConsentQuestion } from "./ConsentQuestion";
 import { FormDialog } from "./FormDialog";
 import { LinkDialog, LinkOpenedDialog } from "./LinkDialogs";
 import { putOff, review, shownQuestion, useQueue } from "./queue";
@@ -47,21 +47,7 @@ function QuestionDialog({ question, questions }: Props): ReactElement {
     case "signing_in":
       return <SigningInDialog {...asking} ask={ask} />;
     case "consent":
-      return (
-        <ConsentDialog
-          name={server}
-          review={ask.review}
-          why={
-            ask.changed
-              ? "Its settings have changed since you last agreed to them."
-              : "You have not agreed to these settings yet."
-          }
-          corner={corner}
-          error={error}
-          onStart={(allowReadOnly) => answer({ kind: "start", allowReadOnly })}
-          onDecline={() => answer({ kind: "decline" })}
-        />
-      );
+      return <ConsentQuestion {...asking} ask={ask} />;
   }
 }
 

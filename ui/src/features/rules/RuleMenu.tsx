@@ -7,6 +7,7 @@ import type { Effect, Risk } from "../../api";
 import { Button } from "../../components/Button";
 import { useCore } from "../../state/core";
 import { send } from "../../state/toasts";
+import { Conditions } from "./RuleWords";
 import { EFFECTS, reachOf } from "./words";
 import "./rules.css";
 
@@ -25,14 +26,14 @@ export function RuleMenu({ server, tool, risk }: { server: string; tool: string;
   const choices: { id: Effect | "default"; label: string; meaning: string }[] = [
     { id: "default", label: "Default", meaning: byDefault },
     { id: "allow", label: EFFECTS.allow.word, meaning: "Runs without asking, for every caller." },
-    { id: "ask", label: EFFECTS.ask.word, meaning: "Asks each time, even when you press Run." },
-    { id: "deny", label: EFFECTS.deny.word, meaning: "Never runs." },
+    { id: "ask", label: EFFECTS.ask.word, meaning: EFFECTS.ask.meaning },
+    { id: "deny", label: EFFECTS.deny.word, meaning: EFFECTS.deny.meaning },
   ];
 
   function choose(choice: Effect | "default"): void {
     if (choice === "default") {
       for (const { id } of own) send("remove_rule", { id });
-    } else {
+    } else if (choice !== current?.effect) {
       const rule = { effect: choice, server, tool, origin: null, conditions: [], expiresAt: null };
       send("save_rule", { rule, replaces: null });
     }
@@ -42,7 +43,7 @@ export function RuleMenu({ server, tool, risk }: { server: string; tool: string;
     <MenuTrigger>
       <Button icon={ShieldCheck}>
         Rule: {current?.effect ?? "default"}
-        {current?.paused && " (paused)"}
+        {current?.paused ? " (paused)" : current?.conditions.length ? " (in some cases)" : ""}
         <ChevronDown size={14} aria-hidden />
       </Button>
       <Popover className="popover rule-menu" placement="bottom end" offset={4}>
@@ -53,6 +54,11 @@ export function RuleMenu({ server, tool, risk }: { server: string; tool: string;
               <div className="fill">
                 <Text slot="label">{label}</Text>
                 <Text slot="description" className="field-description">
+                  {current?.effect === id && current.conditions.length > 0 && (
+                    <>
+                      When <Conditions conditions={current.conditions} />.{" "}
+                    </>
+                  )}
                   {current?.effect === id ? reachOf(current) : meaning}
                 </Text>
               </div>

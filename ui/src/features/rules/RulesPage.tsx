@@ -1,63 +1,90 @@
-// Every standing rule, each with a way to revoke it.
+// Every standing rule and hook, to add to, edit and revoke.
 
-import { ShieldCheck } from "lucide-react";
-import type { ReactElement } from "react";
+import { Plus } from "lucide-react";
+import { type ReactElement, useEffect, useState } from "react";
 import type { Rule } from "../../api";
-import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
-import { Empty } from "../../components/Notice";
+import { moment } from "../../components/format";
 import { Column, Page } from "../../components/Page";
-import { VisibleText } from "../../components/VisibleText";
+import { Section } from "../../components/Section";
 import { useCore } from "../../state/core";
 import { send } from "../../state/toasts";
-import { ToolName } from "../inbox/Headline";
-import { EFFECTS, reachOf } from "./words";
+import { Hooks } from "./Hooks";
+import { RuleDialog } from "./RuleDialog";
+import { RuleSummary } from "./RuleWords";
+
+const TICK_MS = 10_000;
 
 export function RulesPage(): ReactElement {
-  const rules = useCore((core) => core.rules);
   return (
     <Page title="Rules">
-      {rules.length === 0 ? (
-        <Empty icon={ShieldCheck} title="No rules yet">
-          Your own runs of harmless tools go ahead, and everything else asks. Make a rule from the menu on a tool's
-          page, or when you are asked.
-        </Empty>
-      ) : (
-        <Column>
-          <p className="dim">Where several rules cover a call, Deny comes before Ask, and Ask before Allow.</p>
-          <ul className="card" aria-label="Rules">
-            {rules.map((rule) => (
-              <RuleRow key={rule.id} rule={rule} />
-            ))}
-          </ul>
-        </Column>
-      )}
+      <Column>
+        <div className="stack page-sections">
+          <Rules />
+          <Hooks />
+        </div>
+      </Column>
     </Page>
   );
 }
 
-function RuleRow({ rule }: { rule: Rule }): ReactElement {
-  const { id, effect, server, tool, conditions, paused, broken } = rule;
-  const readOnly = conditions.some((condition) => condition.kind === "read_only");
+function Rules(): ReactElement {
+  // No event tells of a rule that runs out.
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), TICK_MS);
+    return () => clearInterval(timer);
+  }, []);
+  const rules = useCore((core) => core.rules).filter(({ expiresAt }) => expiresAt === null || expiresAt > now);
+  const [editing, setEditing] = useState<{ rule?: Rule }>();
+  return (
+    <Section
+      title="What may run"
+      about="Where several rules cover a call, Deny comes before Ask, and Ask before Allow."
+      action={
+        <Button icon={Plus} onPress={() => setEditing({})}>
+          Add rule
+        </Button>
+      }
+    >
+      {rules.length === 0 ? (
+        <div className="card-none">
+          <h3>No rules yet</h3>
+          <p>
+            Your own runs of harmless tools go ahead, and everything else asks. Make a rule here, from the menu on a
+            tool's page, or when you are asked.
+          </p>
+        </div>
+      ) : (
+        <ul className="card" aria-label="Rules">
+          {rules.map((rule) => (
+            <RuleRow key={rule.id} rule={rule} onEdit={() => setEditing({ rule })} />
+          ))}
+        </ul>
+      )}
+      {editing && <RuleDialog rule={editing.rule} onClose={() => setEditing(undefined)} />}
+    </Section>
+  );
+}
+
+function RuleRow({ rule, onEdit }: { rule: Rule; onEdit: () => void }): ReactElement {
+  const { id, broken, lastUsedAt } = rule;
   return (
     <li className="card-row">
-      <span className="row rule-effect">
-        <Badge tone={EFFECTS[effect].tone}>{EFFECTS[effect].word}</Badge>
+      <RuleSummary
+        rule={rule}
+        note={`Rule ${id}, ${lastUsedAt === null ? "never used" : `last used ${moment(lastUsedAt)}`}.`}
+      />
+      <span className="row row-end">
+        {!broken && (
+          <Button variant="quiet" aria-describedby={`rule-${id}`} onPress={onEdit}>
+            Edit
+          </Button>
+        )}
+        <Button aria-describedby={`rule-${id}`} onPress={() => send("remove_rule", { id })}>
+          Revoke
+        </Button>
       </span>
-      <div id={`rule-${id}`}>
-        <p>
-          {tool === null ? `Every ${readOnly ? "read-only " : ""}tool` : <ToolName name={tool} />} on{" "}
-          <strong>
-            <VisibleText text={server} />
-          </strong>
-          {tool !== null && readOnly && ", if read-only"}
-        </p>
-        <p className="field-description">{reachOf(rule)}</p>
-      </div>
-      {broken ? <Badge tone="danger">Broken</Badge> : paused && <Badge tone="attention">Paused</Badge>}
-      <Button aria-describedby={`rule-${id}`} onPress={() => send("remove_rule", { id })}>
-        Revoke
-      </Button>
     </li>
   );
 }

@@ -60,8 +60,8 @@ function NewEntry(): ReactElement {
       onChange={setFields}
       submitLabel="Start"
       beside={<ReadOnlyChoice isSelected={allowReadOnly} onChange={setAllowReadOnly} />}
-      onSubmit={async (name, entry) => {
-        await rpc("add_server", { name, entry, allowReadOnly, secrets: null });
+      onSubmit={async (name, entry, secrets) => {
+        await rpc("add_server", { name, entry, allowReadOnly, secrets });
         setFields(undefined);
         openServer(name);
       }}

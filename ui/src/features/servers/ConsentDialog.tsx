@@ -1,13 +1,15 @@
 // Asks whether a server may start with the settings shown.
 
 import { type ReactElement, type ReactNode, useState } from "react";
-import type { ApiError, LaunchReview } from "../../api";
+import type { ApiError, Launch, LaunchReview, Slot } from "../../api";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { GuardedButton } from "../../components/GuardedButton";
 import { ErrorNotice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
-import { LaunchBadge, LaunchDetails, ReadOnlyChoice } from "./LaunchDetails";
+import { useCore } from "../../state/core";
+import { type Choices, choicesForSaved, chosen } from "./choices";
+import { LaunchBadge, LaunchConsent, ReadOnlyChoice } from "./LaunchDetails";
 
 type Props = {
   name: string;
@@ -16,12 +18,14 @@ type Props = {
   /** Goes at the end of the dialog's top row. */
   corner?: ReactNode;
   error?: ApiError;
-  onStart: (allowReadOnly: boolean) => void;
+  onStart: (allowReadOnly: boolean, agreed: { launch: Launch; secrets: Slot[] }) => void;
   onDecline: () => void;
 };
 
 export function ConsentDialog({ name, review, why, corner, error, onStart, onDecline }: Props): ReactElement {
   const [allowReadOnly, setAllowReadOnly] = useState(false);
+  const hasKeychain = useCore((core) => core.secrets.keychainProblem === null);
+  const [choices = choicesForSaved(review, hasKeychain), setChoices] = useState<Choices>();
   return (
     <Dialog
       top={
@@ -42,11 +46,11 @@ export function ConsentDialog({ name, review, why, corner, error, onStart, onDec
           <Button autoFocus onPress={onDecline}>
             Not now
           </Button>
-          <GuardedButton onPress={() => onStart(allowReadOnly)}>Start</GuardedButton>
+          <GuardedButton onPress={() => onStart(allowReadOnly, chosen(review, choices))}>Start</GuardedButton>
         </>
       }
     >
-      <LaunchDetails review={review} />
+      <LaunchConsent review={review} choices={choices} onChange={setChoices} />
       <ReadOnlyChoice isSelected={allowReadOnly} onChange={setAllowReadOnly} />
       <ErrorNotice error={error} />
     </Dialog>

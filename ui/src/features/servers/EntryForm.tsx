@@ -2,22 +2,28 @@
 
 import { type FormEvent, type KeyboardEvent, type ReactElement, type ReactNode, useState } from "react";
 import { flushSync } from "react-dom";
-import type { ServerEntry } from "../../api";
+import { type ApiError, rpc, type ServerEntry, type Slot, type Via } from "../../api";
 import { Button } from "../../components/Button";
 import { ErrorNotice } from "../../components/Notice";
 import { RadioGroup } from "../../components/RadioGroup";
+import { Select } from "../../components/Select";
 import { TextField } from "../../components/TextField";
 import { useAction, useReply } from "../../state/requests";
+import { AccessFields } from "./AccessFields";
+import { chosen } from "./choices";
 import { type EntryFields, fromFields } from "./entryFields";
-import { LaunchBadge, LaunchDetails } from "./LaunchDetails";
+import { LaunchBadge, LaunchConsent, VIAS } from "./LaunchDetails";
+import { OAuthFields } from "./OAuthFields";
 import { RowsField } from "./RowsField";
 
 type Props = {
   fields: EntryFields;
   onChange: (fields: EntryFields) => void;
-  onSubmit: (name: string, entry: ServerEntry) => Promise<void>;
+  onSubmit: (name: string, entry: ServerEntry, secrets: Slot[]) => Promise<void>;
   submitLabel: string;
   unchanged?: boolean;
+  /** Why a sign-in cannot go on until a client is named here. */
+  clientWanted?: ApiError;
   /** Shares the row of the submit button. */
   beside?: ReactNode;
 };
@@ -38,7 +44,15 @@ function enterGoesToSubmit(event: KeyboardEvent<HTMLFormElement>): void {
   event.currentTarget.querySelector<HTMLElement>("[type=submit]")?.focus();
 }
 
-export function EntryForm({ fields, onChange, onSubmit, submitLabel, unchanged, beside }: Props): ReactElement {
+export function EntryForm({
+  fields,
+  onChange,
+  onSubmit,
+  submitLabel,
+  unchanged,
+  clientWanted,
+  beside,
+}: Props): ReactElement {
   const [tried, setTried] = useState(false);
   const saving = useAction();
   const { entry, problems } = fromFields(fields);
@@ -52,10 +66,17 @@ export function EntryForm({ fields, onChange, onSubmit, submitLabel, unchanged, 
     };
   }
 
+  // The review on screen may lag behind the typing, and a credential that it has not seen must not reach the file.
+  async function save(): Promise<void> {
+    const current = await rpc("review_launch", { launch: entry.launch });
+    const { launch, secrets } = chosen(current, fields.choices);
+    await onSubmit(fields.name.trim(), { ...entry, launch }, secrets);
+  }
+
   function submit(event: FormEvent<HTMLFormElement>): void {
     event.preventDefault();
     flushSync(() => setTried(true));
-    if (Object.keys(problems).length === 0) saving.run(() => onSubmit(fields.name.trim(), entry));
+    if (Object.keys(problems).length === 0) saving.run(save);
     else event.currentTarget.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
   }
 
@@ -91,15 +112,25 @@ export function EntryForm({ fields, onChange, onSubmit, submitLabel, unchanged, 
             columns={["name", "value"]}
             {...bind("env")}
           />
-          <TextField mono label="Folder" note="your home folder when empty" {...bind("cwd")} />
+          <TextField mono label="Starts in" note="your home folder when empty" {...bind("cwd")} />
         </>
       ) : (
         <>
-          <TextField mono label="URL" placeholder="https://example.com/mcp" {...bind("url")} />
+          <div className="row entry-top">
+            <TextField mono label="URL" className="fill" placeholder="https://example.com/mcp" {...bind("url")} />
+            <Select
+              label="Transport"
+              className="entry-via"
+              options={Object.entries(VIAS).map(([id, label]) => ({ id: id as Via, label }))}
+              {...bind("via")}
+            />
+          </div>
           <RowsField label="Headers" note={VARIABLES} noun="header" columns={["name", "value"]} {...bind("headers")} />
+          <OAuthFields wanted={clientWanted} {...bind("oauth")} />
         </>
       )}
-      <div className="entry-timeouts">
+      <AccessFields fields={fields} onChange={onChange} />
+      <div className="field-pair">
         <TextField
           label="Call timeout"
           note="seconds without progress"
@@ -121,7 +152,7 @@ export function EntryForm({ fields, onChange, onSubmit, submitLabel, unchanged, 
             <h3 className="fill">What you agree to</h3>
             <LaunchBadge launch={review.latest.launch} />
           </div>
-          <LaunchDetails review={review.latest} />
+          <LaunchConsent review={review.latest} choices={fields.choices} onChange={bind("choices").onChange} />
         </section>
       )}
       <ErrorNotice error={saving.error ?? review.error} />

@@ -9,7 +9,8 @@ import { VisibleText, visible } from "../../components/VisibleText";
 import { openPage, openServer } from "../../state/navigation";
 import { useAction, useReply } from "../../state/requests";
 import { useUnsaved } from "../../state/unsaved";
-import { LaunchBadge, LaunchDetails, ReadOnlyChoice } from "./LaunchDetails";
+import { chosen, DEFAULT_CHOICES } from "./choices";
+import { LaunchBadge, LaunchConsent, ReadOnlyChoice } from "./LaunchDetails";
 
 /** `added` holds the places, in the text, of the servers that have been started from it. */
 type Pasting = { text: string; added: number[] };
@@ -81,13 +82,15 @@ type CardProps = { draft: ServerDraft; stale: boolean; onAdded: (name: string) =
 function DraftCard({ draft, stale, onAdded }: CardProps): ReactElement {
   const [name, setName] = useState(draft.name);
   const [allowReadOnly, setAllowReadOnly] = useState(false);
+  const [choices, setChoices] = useState(DEFAULT_CHOICES);
   const adding = useAction();
   async function add(): Promise<void> {
+    const { launch, secrets } = chosen(draft.review, choices);
     await rpc("add_server", {
       name: name.trim(),
-      entry: { ...draft.entry, disabled: false },
+      entry: { ...draft.entry, launch, disabled: false },
       allowReadOnly,
-      secrets: null,
+      secrets,
     });
     onAdded(name.trim());
   }
@@ -99,7 +102,7 @@ function DraftCard({ draft, stale, onAdded }: CardProps): ReactElement {
           <LaunchBadge launch={draft.review.launch} />
         </span>
       </div>
-      <LaunchDetails review={draft.review} />
+      <LaunchConsent review={draft.review} choices={choices} onChange={setChoices} />
       <ErrorNotice error={adding.error} />
       <div className="row">
         <ReadOnlyChoice isSelected={allowReadOnly} onChange={setAllowReadOnly} />

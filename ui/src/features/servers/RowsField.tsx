@@ -1,7 +1,7 @@
 // A list that the person adds to, with one or two cells in each row.
 
 import { Plus, X } from "lucide-react";
-import { type ReactElement, useId, useState } from "react";
+import { type ReactElement, type ReactNode, useId, useState } from "react";
 import { Button } from "../../components/Button";
 import { TextArea, TextField } from "../../components/TextField";
 
@@ -14,10 +14,12 @@ type Props = {
   columns: string[];
   value: string[][];
   error?: string;
+  /** Another way to add a row. */
+  action?: ReactNode;
   onChange: (rows: string[][]) => void;
 };
 
-export function RowsField({ label, note, noun, columns, value: rows, error, onChange }: Props): ReactElement {
+export function RowsField({ label, note, noun, columns, value: rows, error, action, onChange }: Props): ReactElement {
   const id = useId();
   const [addedAt, setAddedAt] = useState<number>();
   function add(): void {
@@ -31,9 +33,12 @@ export function RowsField({ label, note, noun, columns, value: rows, error, onCh
           {label}
         </span>
         <span className="dim truncate">{note}</span>
-        <Button variant="link" size="small" icon={Plus} className="push" onPress={add}>
-          Add {noun}
-        </Button>
+        <span className="row push row-end">
+          {action}
+          <Button variant="link" size="small" icon={Plus} onPress={add}>
+            Add {noun}
+          </Button>
+        </span>
       </div>
       {rows.map((row, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a row has no identity but its place

@@ -31,9 +31,9 @@ export function Sample(): ReactElement {
           why="The sample is part of Wicket, and keeps its to-dos in a file of its own."
           error={adding.error}
           onDecline={() => setDraft(undefined)}
-          onStart={(allowReadOnly) =>
+          onStart={(allowReadOnly, { launch, secrets }) =>
             adding.run(async () => {
-              await rpc("add_server", { name: draft.name, entry: draft.entry, allowReadOnly, secrets: null });
+              await rpc("add_server", { name: draft.name, entry: { ...draft.entry, launch }, allowReadOnly, secrets });
               openServer(draft.name);
             })
           }

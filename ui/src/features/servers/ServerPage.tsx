@@ -9,7 +9,9 @@ import { Page } from "../../components/Page";
 import { VisibleText } from "../../components/VisibleText";
 import { openServer, type ServerTab, usePlace } from "../../state/navigation";
 import { send } from "../../state/toasts";
+import { ChangedToolsBanner } from "../rules/ChangedTools";
 import { ToolsTab } from "../tools/ToolsTab";
+import { ConfinementBadge } from "./Confinement";
 import { LogTab } from "./LogTab";
 import { SetupTab } from "./SetupTab";
 import { SignOutButton } from "./SignIn";
@@ -29,6 +31,7 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
           </Badge>
         </span>
       )}
+      <ConfinementBadge confinement={server.review?.confinement} />
       <div className="row push server-controls">
         <SignOutButton server={server} />
         {state.kind === "off" || state.kind === "needs_consent" ? (
@@ -44,6 +47,7 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
   );
   return (
     <Page title={<VisibleText text={name} />} beside={beside} className="server-page">
+      <ChangedToolsBanner server={server} />
       <Tabs selectedKey={tab} onSelectionChange={(key) => openServer(name, key as ServerTab)} className="fill">
         <TabList aria-label="Server" className="tabs">
           <Tab id="tools">Tools {toolCount !== null && <span className="dim">{toolCount}</span>}</Tab>

@@ -1,33 +1,40 @@
 // Edits, renames and removes a server.
 
 import { type ReactElement, useState } from "react";
-import { rpc, type ServerEntry, type ServerView } from "../../api";
+import { rpc, type ServerEntry, type ServerView, type Slot } from "../../api";
 import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
-import { ErrorNotice, Notice } from "../../components/Notice";
+import { Confirm } from "../../components/Confirm";
+import { Notice } from "../../components/Notice";
 import { Column } from "../../components/Page";
 import { VisibleText } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
 import { openServer } from "../../state/navigation";
-import { useAction } from "../../state/requests";
 import { useUnsaved } from "../../state/unsaved";
+import { choicesForSaved } from "./choices";
 import { EntryForm } from "./EntryForm";
 import { type EntryFields, toFields } from "./entryFields";
+import { forgetSignInFailure, useSignInAttempt } from "./SignIn";
 
 export function SetupTab({ server }: { server: ServerView }): ReactElement {
-  const { name, entry } = server;
+  const { name, entry, review } = server;
   const configPath = useCore((core) => core.configPath);
   const [edited, setEdited] = useUnsaved<EntryFields>(`setup:${name}`);
   const [removing, setRemoving] = useState(false);
+  const { error } = useSignInAttempt(name);
+  const hasKeychain = useCore((core) => core.secrets.keychainProblem === null);
+  // A folder that was left unshared when the server was added stays so.
+  const choices = review && { ...choicesForSaved(review, hasKeychain), unshared: review.offeredFolders };
+  const hasCredentialsToMove = hasKeychain && Boolean(review?.credentials.length);
 
-  async function save(newName: string, saved: ServerEntry): Promise<void> {
+  async function save(newName: string, saved: ServerEntry, secrets: Slot[]): Promise<void> {
     await rpc("update_server", {
       name,
       newName,
       entry: { ...saved, disabled: entry?.disabled ?? false },
-      secrets: null,
+      secrets,
     });
     setEdited(undefined);
+    forgetSignInFailure(name);
     // The Tools tab is where a start is seen to succeed or fail.
     openServer(newName);
   }
@@ -46,11 +53,12 @@ export function SetupTab({ server }: { server: ServerView }): ReactElement {
           </Notice>
         )}
         <EntryForm
-          fields={edited ?? toFields(name, entry)}
+          fields={edited ?? { ...toFields(name, entry), ...(choices && { choices }) }}
           onChange={setEdited}
           onSubmit={save}
           submitLabel="Save"
-          unchanged={!edited}
+          unchanged={!edited && !hasCredentialsToMove}
+          clientWanted={error?.code === "client_needed" ? error : undefined}
           beside={edited && <Button onPress={() => setEdited(undefined)}>Discard changes</Button>}
         />
         <div className="row draft">
@@ -63,38 +71,22 @@ export function SetupTab({ server }: { server: ServerView }): ReactElement {
             Remove server
           </Button>
         </div>
-        {removing && <Removal name={name} onRemove={remove} onKeep={() => setRemoving(false)} />}
+        {removing && (
+          <Confirm
+            title={
+              <>
+                Remove <VisibleText text={name} />?
+              </>
+            }
+            verb="Remove"
+            onConfirm={remove}
+            onClose={() => setRemoving(false)}
+          >
+            Wicket stops it, takes it out of mcp.json, and deletes its allow rules, its login and the secrets that only
+            it used. Its calls stay in Activity.
+          </Confirm>
+        )}
       </Column>
     </div>
-  );
-}
-
-type RemovalProps = { name: string; onRemove: () => Promise<void>; onKeep: () => void };
-
-function Removal({ name, onRemove, onKeep }: RemovalProps): ReactElement {
-  const removing = useAction();
-  return (
-    <Dialog
-      role="alertdialog"
-      title={
-        <>
-          Remove <VisibleText text={name} />?
-        </>
-      }
-      subtitle="Wicket stops it, takes it out of mcp.json and deletes its allow rules. Its calls stay in Activity."
-      onEscape={onKeep}
-      footer={
-        <>
-          <Button autoFocus shortcut="Esc" onPress={onKeep}>
-            Keep it
-          </Button>
-          <Button variant="danger" isPending={removing.busy} onPress={() => removing.run(onRemove)}>
-            Remove
-          </Button>
-        </>
-      }
-    >
-      {removing.error && <ErrorNotice error={removing.error} />}
-    </Dialog>
   );
 }

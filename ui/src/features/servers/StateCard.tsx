@@ -8,7 +8,9 @@ import { Notice, Spinner } from "../../components/Notice";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { openServer } from "../../state/navigation";
 import { send } from "../../state/toasts";
+import { RetryKeychain } from "../settings/Keychain";
 import { Card } from "./Card";
+import { MissingSecrets, RunUnconfined } from "./Remedies";
 import { SignInCard } from "./SignIn";
 import { stages } from "./steps";
 import { useLog } from "./useLog";
@@ -153,7 +155,12 @@ function Failed({
   const footer = (
     <>
       <FullLog name={name} />
-      <Button onPress={() => send("restart_server", { name })}>Try again</Button>
+      {error.code === "confinement" && <RunUnconfined server={server} />}
+      {error.code === "keychain" ? (
+        <RetryKeychain />
+      ) : (
+        <Button onPress={() => send("restart_server", { name })}>Try again</Button>
+      )}
       <Button variant="primary" onPress={() => openServer(name, "setup")}>
         Edit setup
       </Button>
@@ -168,6 +175,7 @@ function Failed({
     >
       {!ran && <Steps server={server} at={step} failed />}
       <VisibleText className="prose" text={error.message} />
+      {step === "setup" && <MissingSecrets server={server} />}
       <Stderr lines={stderr} />
       {error.hint && (
         <p className="prose">

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Launch } from "../../api";
-import { type EntryFields, fromFields, NO_OAUTH, toFields } from "./entryFields";
+import { type EntryFields, fromFields, toFields } from "./entryFields";
 
 test.each<Launch>([
   {
@@ -9,12 +9,26 @@ test.each<Launch>([
     args: ["-c", "a\nb", "", " c d "],
     env: { KEY: " v ", EMPTY: "" },
     cwd: "/a b",
+    roots: ["/a b", "/c"],
+    offline: true,
+    unconfined: false,
   },
   {
     transport: "http",
     url: "https://example.com/mcp",
     headers: { Authorization: "Bearer x" },
-    oauth: { ...NO_OAUTH, clientId: "wicket" },
+    via: "sse",
+    roots: ["/c"],
+    oauth: {
+      clientId: "wicket",
+      clientSecret: "s",
+      scopes: ["read", "write"],
+      redirectUri: "http://127.0.0.1:1/back",
+      issuer: "https://example.com",
+      clientCredentials: true,
+      privateKey: "a\nb\n",
+      signingAlgorithm: "ES256",
+    },
   },
 ])("a $transport entry comes back from the form unchanged", (launch) => {
   const entry = { launch, timeout: 0.5, startTimeout: null, disabled: false };

@@ -1,6 +1,9 @@
 // A server's entry as the text in a form, and back.
 
-import type { Launch, OAuth, ServerEntry } from "../../api";
+import type { Launch, OAuth, ServerEntry, Via } from "../../api";
+import { type Choices, DEFAULT_CHOICES } from "./choices";
+
+export type OAuthText = Record<Exclude<keyof OAuth, "clientCredentials">, string> & { clientCredentials: boolean };
 
 /** Both transports' fields are held, so that switching between them loses nothing. Lists hold a row of cells each. */
 export type EntryFields = {
@@ -12,6 +15,12 @@ export type EntryFields = {
   cwd: string;
   url: string;
   headers: string[][];
+  via: Via;
+  oauth: OAuthText;
+  roots: string[][];
+  offline: boolean;
+  unconfined: boolean;
+  choices: Choices;
   timeout: string;
   startTimeout: string;
   /** What the form was filled in from, so that settings which it has no field for are kept. */
@@ -20,16 +29,31 @@ export type EntryFields = {
 
 export type Problems = Partial<Record<keyof EntryFields, string>>;
 
-export const NO_OAUTH: OAuth = {
-  clientId: null,
-  clientSecret: null,
-  scopes: [],
-  redirectUri: null,
-  issuer: null,
-  clientCredentials: false,
-  privateKey: null,
-  signingAlgorithm: null,
-};
+function oauthText(oauth: OAuth | undefined): OAuthText {
+  return {
+    clientId: oauth?.clientId ?? "",
+    clientSecret: oauth?.clientSecret ?? "",
+    scopes: oauth?.scopes.join(" ") ?? "",
+    redirectUri: oauth?.redirectUri ?? "",
+    issuer: oauth?.issuer ?? "",
+    clientCredentials: oauth?.clientCredentials ?? false,
+    privateKey: oauth?.privateKey ?? "",
+    signingAlgorithm: oauth?.signingAlgorithm ?? "",
+  };
+}
+
+function oauthOf(text: OAuthText): OAuth {
+  return {
+    clientId: text.clientId.trim() || null,
+    clientSecret: text.clientSecret || null,
+    scopes: text.scopes.split(/\s+/).filter(Boolean),
+    redirectUri: text.redirectUri.trim() || null,
+    issuer: text.issuer.trim() || null,
+    clientCredentials: text.clientCredentials,
+    privateKey: text.privateKey || null,
+    signingAlgorithm: text.signingAlgorithm.trim() || null,
+  };
+}
 
 export function toFields(name: string, entry: ServerEntry | null): EntryFields {
   const program = entry?.launch.transport === "stdio" ? entry.launch : undefined;
@@ -43,6 +67,12 @@ export function toFields(name: string, entry: ServerEntry | null): EntryFields {
     cwd: program?.cwd ?? "",
     url: remote?.url ?? "",
     headers: Object.entries(remote?.headers ?? {}),
+    via: remote?.via ?? "auto",
+    oauth: oauthText(remote?.oauth),
+    roots: entry?.launch.roots.map((root) => [root]) ?? [],
+    offline: program?.offline ?? false,
+    unconfined: program?.unconfined ?? false,
+    choices: DEFAULT_CHOICES,
     timeout: String(entry?.timeout ?? ""),
     startTimeout: String(entry?.startTimeout ?? ""),
     original: entry?.launch,
@@ -78,6 +108,7 @@ export function fromFields(fields: EntryFields): { entry: ServerEntry; problems:
 
   required("name", "Enter a name.");
   const kept = fields.original?.transport === fields.transport ? fields.original : undefined;
+  const roots = fields.roots.flat().filter((root) => root.trim());
   const launch: Launch =
     fields.transport === "stdio"
       ? {
@@ -87,13 +118,18 @@ export function fromFields(fields: EntryFields): { entry: ServerEntry; problems:
           args: fields.args.flat(),
           env: pairs("env"),
           cwd: fields.cwd.trim() ? fields.cwd : null,
+          roots,
+          offline: fields.offline,
+          unconfined: fields.unconfined,
         }
       : {
-          oauth: NO_OAUTH,
           ...kept,
           transport: "http",
           url: required("url", "Enter the server's URL."),
           headers: pairs("headers"),
+          via: fields.via,
+          oauth: oauthOf(fields.oauth),
+          roots,
         };
   return {
     entry: { launch, timeout: seconds("timeout"), startTimeout: seconds("startTimeout"), disabled: false },

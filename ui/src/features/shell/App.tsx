@@ -18,6 +18,8 @@ import { AddPage } from "../servers/AddPage";
 import { ServerPage } from "../servers/ServerPage";
 import { useShownServer } from "../servers/shown";
 import { Welcome } from "../servers/Welcome";
+import { KeychainBanner } from "../settings/Keychain";
+import { SettingsPage } from "../settings/SettingsPage";
 import { Sidebar } from "./Sidebar";
 import { Toasts } from "./Toasts";
 import "./shell.css";
@@ -47,6 +49,7 @@ function Shell(): ReactNode {
         <Sidebar />
         <main className="fill">
           <ConfigBanner />
+          <KeychainBanner />
           <Boundary key={`${page}:${server}`}>
             <CurrentPage />
           </Boundary>
@@ -74,6 +77,8 @@ function CurrentPage(): ReactElement {
       return <ActivityPage />;
     case "rules":
       return <RulesPage />;
+    case "settings":
+      return <SettingsPage />;
   }
 }
 

@@ -1,6 +1,6 @@
 // The left pane: search, every server with its live state, and the other pages.
 
-import { History, Inbox, type LucideIcon, Plus, Search, ShieldCheck } from "lucide-react";
+import { History, Inbox, type LucideIcon, Plus, Search, Settings, ShieldCheck } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import { Button as AriaButton } from "react-aria-components";
 import type { ServerView } from "../../api";
@@ -12,6 +12,7 @@ import { VisibleText, visible } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
 import { openPage, openServer, type Page, usePlace } from "../../state/navigation";
 import { openPalette } from "../search/Palette";
+import { signIn } from "../servers/SignIn";
 import { STATES, StateDot } from "../servers/StateDot";
 import { useShownServer } from "../servers/shown";
 import { Logo } from "./Logo";
@@ -20,6 +21,7 @@ const PAGES: { page: Page; label: string; icon: LucideIcon }[] = [
   { page: "waiting", label: "Waiting for you", icon: Inbox },
   { page: "activity", label: "Activity", icon: History },
   { page: "rules", label: "Rules", icon: ShieldCheck },
+  { page: "settings", label: "Settings", icon: Settings },
 ];
 
 export function Sidebar(): ReactElement {
@@ -100,15 +102,37 @@ function ServerItem({ server, current }: { server: ServerView; current: boolean 
   const { word, tone } = STATES[state.kind];
   const tools = state.kind === "ready" ? toolCount : null;
   const label = `${visible(name)}, ${word}${tools === null ? "" : `, ${counted(tools, "tool")}`}`;
-  return (
-    <Item current={current} label={label} onPress={() => openServer(name)}>
+  const changed = useCore(({ safeguards }) =>
+    safeguards.unaccepted.some((tool) => tool.server === name && !tool.isNew),
+  );
+  const item = (
+    <Item current={current} label={changed ? `${label}, some changed` : label} onPress={() => openServer(name)}>
       <StateDot state={state} />
       <VisibleText className={state.kind === "off" ? "truncate dim" : "truncate"} text={name} />
-      {tone === "attention" || tone === "danger" ? (
+      {state.kind === "sign_in" ? null : tone === "attention" || tone === "danger" ? (
         <Badge tone={tone}>{word}</Badge>
+      ) : changed && state.kind === "ready" ? (
+        <Badge tone="attention">Changed</Badge>
       ) : (
         <span className="dim sidebar-state">{tools === null ? word : counted(tools, "tool")}</span>
       )}
     </Item>
+  );
+  return (
+    <div className="sidebar-server">
+      {item}
+      {state.kind === "sign_in" && (
+        <AriaButton
+          className="badge tone-attention sidebar-sign-in"
+          aria-label={`Sign in to ${visible(name)}`}
+          onPress={() => {
+            openServer(name);
+            signIn(name);
+          }}
+        >
+          {word}
+        </AriaButton>
+      )}
+    </div>
   );
 }

@@ -1,0 +1,48 @@
+// A form in a dialog. It closes once saved, and stays open with the reason if that fails.
+
+import { type FormEvent, type ReactElement, type ReactNode, useId } from "react";
+import { useAction } from "../state/requests";
+import { Button } from "./Button";
+import { Dialog } from "./Dialog";
+import { ErrorNotice } from "./Notice";
+
+type Props = {
+  title: ReactNode;
+  subtitle?: ReactNode;
+  /** The form is not filled in far enough to be saved. */
+  incomplete?: boolean;
+  onSave: () => Promise<unknown>;
+  onClose: () => void;
+  children: ReactNode;
+};
+
+export function EditDialog({ incomplete, onSave, onClose, children, ...words }: Props): ReactElement {
+  const id = useId();
+  const { busy, error, run } = useAction();
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    event.stopPropagation();
+    if (!incomplete) run(() => onSave().then(onClose));
+  }
+  return (
+    <Dialog
+      {...words}
+      onEscape={onClose}
+      footer={
+        <>
+          <div className="dialog-error">
+            <ErrorNotice error={error} />
+          </div>
+          <Button onPress={onClose}>Cancel</Button>
+          <Button variant="primary" type="submit" form={id} isDisabled={incomplete} isPending={busy}>
+            Save
+          </Button>
+        </>
+      }
+    >
+      <form id={id} className="stack" onSubmit={submit}>
+        {children}
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,22 @@
+// A titled part of a page, with what it is for and what can be added to it.
+
+import { type ReactElement, type ReactNode, useId } from "react";
+import "./page.css";
+
+type Props = { title: string; about?: ReactNode; action?: ReactNode; children: ReactNode };
+
+export function Section({ title, about, action, children }: Props): ReactElement {
+  const id = useId();
+  return (
+    <section className="stack page-section" aria-labelledby={id}>
+      <header className="row">
+        <div className="fill">
+          <h2 id={id}>{title}</h2>
+          {about && <p className="dim">{about}</p>}
+        </div>
+        {action}
+      </header>
+      {children}
+    </section>
+  );
+}

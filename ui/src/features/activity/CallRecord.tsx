@@ -1,0 +1,159 @@
+// One entry of the record: who asked, who decided, what was sent and what came of it.
+
+import { ArrowLeftRight, MessageSquare, RotateCcw, Trash2 } from "lucide-react";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { type Call, type CallKind, rpc } from "../../api";
+import { Button } from "../../components/Button";
+import { Confirm } from "../../components/Confirm";
+import { moment } from "../../components/format";
+import { JsonView } from "../../components/json-view";
+import { Pending } from "../../components/Notice";
+import { VisibleText } from "../../components/VisibleText";
+import { openChat } from "../../state/chat/pane";
+import { useCore } from "../../state/core";
+import { openToolWith, openTraffic } from "../../state/navigation";
+import { inFlight } from "../../state/reducer";
+import { useReply } from "../../state/requests";
+import { Arguments } from "../calls/Arguments";
+import { CallOutcome } from "../calls/CallOutcome";
+import { ORIGINS, VERDICTS } from "../calls/words";
+import { ToolName } from "../inbox/Headline";
+import { RuleDialog } from "../rules/RuleDialog";
+import { RuleSummary } from "../rules/RuleWords";
+import { RiskBadge } from "../tools/RiskBadge";
+
+const QUESTIONS: Record<Exclude<CallKind, "call">, string> = { sampling: "Model request", elicitation: "Question" };
+
+export function titleOf(call: Call): string {
+  return call.kind === "call" ? call.tool : QUESTIONS[call.kind];
+}
+
+export function CallRecord({ call }: { call: Call }): ReactElement {
+  const { reply, error, retry } = useReply("get_call", { id: call.id }, call.outcome);
+  const isCall = call.kind === "call";
+  return (
+    <section className="stack" aria-label="Call">
+      <header>
+        <div className="tool-names">
+          <h2>
+            <VisibleText text={titleOf(call)} />
+          </h2>
+          <span className="dim">
+            {isCall ? "on" : "from"} <VisibleText text={call.server} />
+          </span>
+          {isCall && <RiskBadge risk={call.risk} />}
+        </div>
+        <p className="dim prose">
+          {isCall ? `Called by ${ORIGINS[call.origin]}` : "Asked"}
+          {!isCall && call.tool && (
+            <>
+              {" "}
+              while running <ToolName name={call.tool} />
+            </>
+          )}
+          , {moment(call.startedAt)}.
+        </p>
+      </header>
+      <Ways call={call} json={reply?.arguments} />
+      <Decision call={call} />
+      {!reply ? (
+        <Pending what="the arguments" error={error} retry={retry} />
+      ) : isCall ? (
+        <Arguments json={reply.arguments} />
+      ) : (
+        <>
+          <Message title="What it asked" json={reply.arguments} />
+          <Message title="What it was told" json={reply.result} />
+        </>
+      )}
+      {isCall && <CallOutcome call={call} />}
+    </section>
+  );
+}
+
+/** Each way is offered only while it leads somewhere. */
+function Ways({ call: { id, kind, server, tool, chat, ...call }, json }: { call: Call; json?: string }): ReactElement {
+  const hasServer = useCore(({ servers }) => servers.some(({ name }) => name === server));
+  const hasTool = useReply("get_tool", kind === "call" && hasServer ? { server, tool } : null).reply;
+  const hasChat = useReply("get_chat", chat === null ? null : { chat }).reply;
+  const filter = { server, call: id, text: "", kinds: [], direction: null, problemsOnly: false };
+  const hasTraffic = useReply("traffic", hasServer ? { filter, limit: 1 } : null, call.outcome).reply?.matching;
+  const [deleting, setDeleting] = useState(false);
+  return (
+    <div className="row activity-ways">
+      {hasTool && json !== undefined && (
+        <Button icon={RotateCcw} onPress={() => openToolWith(server, tool, json)}>
+          Run again…
+        </Button>
+      )}
+      {hasChat && (
+        <Button icon={MessageSquare} onPress={() => openChat(chat)}>
+          Its chat
+        </Button>
+      )}
+      {Boolean(hasTraffic) && (
+        <Button icon={ArrowLeftRight} onPress={() => openTraffic(server, id)}>
+          Its traffic
+        </Button>
+      )}
+      <Button
+        variant="quiet"
+        icon={Trash2}
+        aria-label="Delete this entry"
+        isDisabled={inFlight(call)}
+        onPress={() => setDeleting(true)}
+      >
+        Delete
+      </Button>
+      {deleting && (
+        <Confirm
+          title="Delete this entry?"
+          verb="Delete"
+          onConfirm={() => rpc("delete_activity", { filter: { id } })}
+          onClose={() => setDeleting(false)}
+        >
+          Its arguments and its result are wiped from the record for good.
+        </Confirm>
+      )}
+    </div>
+  );
+}
+
+function Decision({ call }: { call: Call }): ReactElement {
+  const rule = useCore(({ rules }) => rules.find(({ id }) => id === call.rule));
+  const [editing, setEditing] = useState(false);
+  return (
+    <section className="card" aria-label="Verdict">
+      <p className="card-row prose">
+        <span>
+          <strong>{VERDICTS[call.verdict]}.</strong> <VisibleText className="dim" text={call.reason} />
+          {call.rule !== null && !rule && (
+            <span className="dim"> Rule {call.rule} has since been revoked or run out.</span>
+          )}
+        </span>
+      </p>
+      {rule && (
+        <div className="card-row activity-rule">
+          <RuleSummary rule={rule} note={rule.createdAt > call.startedAt ? "Edited since this call." : undefined} />
+          {!rule.broken && (
+            <Button variant="quiet" onPress={() => setEditing(true)}>
+              Edit rule
+            </Button>
+          )}
+          {editing && <RuleDialog rule={rule} onClose={() => setEditing(false)} />}
+        </div>
+      )}
+    </section>
+  );
+}
+
+function Message({ title, json }: { title: string; json: string | null }): ReactNode {
+  return (
+    json !== null && (
+      <div className="card">
+        <h3 className="card-header">{title}</h3>
+        <JsonView text={json} label={title} />
+      </div>
+    )
+  );
+}

@@ -1,0 +1,53 @@
+// The choices that narrow the record.
+
+import type { ReactElement } from "react";
+import type { ActivityFilter, CallKind, Origin } from "../../api";
+import { Select } from "../../components/Select";
+import { visible } from "../../components/VisibleText";
+import { useCore } from "../../state/core";
+import { OUTCOMES, VERDICTS } from "../calls/words";
+
+const KINDS: Record<CallKind, string> = { call: "Tool calls", sampling: "Model requests", elicitation: "Questions" };
+const CALLERS: Record<Origin, string> = { person: "You", chat: "The chat", server: "A server" };
+
+export function isNarrowed(filter: ActivityFilter): boolean {
+  return Object.values(filter).some((value) => value !== undefined && value !== "");
+}
+
+type Props = { filter: ActivityFilter; onChange: (filter: ActivityFilter) => void };
+type Key = "kind" | "server" | "origin" | "verdict" | "outcome";
+
+export function Filters({ filter, onChange }: Props): ReactElement {
+  const servers = useCore((core) => core.servers).map(({ name }) => name);
+
+  function choice(key: Key, name: string, options: [string, string][]): ReactElement {
+    return (
+      <Select
+        aria-label={`Filter by ${name}`}
+        className={filter[key] === undefined ? "" : "filter-set"}
+        // The prefix keeps a server named "any" apart from no choice.
+        value={filter[key] === undefined ? "any" : `=${filter[key]}`}
+        onChange={(id) => onChange({ ...filter, [key]: id === "any" ? undefined : id.slice(1) })}
+        options={[{ id: "any", label: `Any ${name}` }, ...options.map(([id, label]) => ({ id: `=${id}`, label }))]}
+      />
+    );
+  }
+
+  return (
+    <div className="row activity-filters">
+      {choice("kind", "kind", Object.entries(KINDS))}
+      {choice(
+        "server",
+        "server",
+        [...new Set([...servers, filter.server ?? []].flat())].map((name) => [name, visible(name)]),
+      )}
+      {choice("origin", "caller", Object.entries(CALLERS))}
+      {choice("verdict", "verdict", Object.entries(VERDICTS))}
+      {choice(
+        "outcome",
+        "outcome",
+        Object.entries(OUTCOMES).map(([id, { word }]) => [id, word]),
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+// The record that matches a filter, read a page at a time and kept current.
+
+import { useCallback, useEffect, useMemo, useState } from "react";
+import { type ActivityFilter, type ApiError, type Call, rpc } from "../../api";
+import { useCore } from "../../state/core";
+import { useReply } from "../../state/requests";
+import { report } from "../../state/toasts";
+import { type History, PAGE_SIZE, withNewest, withOlder } from "./history";
+
+type Reading = {
+  /** Those of the last filter stay until the next one's arrive. */
+  calls?: Call[];
+  error?: ApiError;
+  retry: () => void;
+  readOlder: () => void;
+};
+
+export function useHistory(filter: ActivityFilter): Reading {
+  const changedAt = useCore((core) => core.activityChangedAt);
+  const live = useCore((core) => core.calls);
+  // Pages that were read under another filter, or before a deletion, no longer hold.
+  const view = JSON.stringify([filter, useCore((core) => core.activityDeletedAt)]);
+  const { reply: newest, error, retry } = useReply("activity", { before: null, limit: PAGE_SIZE, filter }, changedAt);
+  const [read, setRead] = useState<{ view: string; history: History }>();
+
+  useEffect(() => {
+    if (newest)
+      setRead((read) => ({ view, history: withNewest(read?.view === view ? read.history : undefined, newest) }));
+  }, [newest, view]);
+
+  const before = read?.view !== view || read.history.complete ? undefined : read.history.calls.at(-1)?.id;
+  const readOlder = useCallback(() => {
+    if (before === undefined) return;
+    rpc("activity", { before, limit: PAGE_SIZE, filter }).then(
+      (page) =>
+        setRead((read) => (read?.view === view ? { view, history: withOlder(read.history, before, page) } : read)),
+      report,
+    );
+  }, [before, filter, view]);
+
+  const calls = useMemo(() => {
+    const liveById = new Map(live.map((call) => [call.id, call]));
+    return read?.history.calls.map((call) => liveById.get(call.id) ?? call);
+  }, [read, live]);
+  return { calls, error, retry, readOlder };
+}

@@ -1,0 +1,50 @@
+// Consent to settings that were put in mcp.json outside Wicket.
+
+import type { ReactElement } from "react";
+import { type Launch, rpc, type Slot } from "../../api";
+import { useCore } from "../../state/core";
+import { useAction } from "../../state/requests";
+import { report } from "../../state/toasts";
+import { ConsentDialog } from "../servers/ConsentDialog";
+import type { Asking } from "./asking";
+
+export function ConsentQuestion({ server, ask, corner, answer, error }: Asking<"consent">): ReactElement {
+  const entry = useCore(({ servers }) => servers.find(({ name }) => name === server)?.entry);
+  const saving = useAction();
+
+  // Saving is consent too, and withdraws this question.
+  async function save(allowReadOnly: boolean, launch: Launch, secrets: Slot[]): Promise<void> {
+    if (!entry) return;
+    await rpc("update_server", {
+      name: server,
+      newName: server,
+      entry: { ...entry, launch, disabled: false },
+      secrets,
+    });
+    if (!allowReadOnly) return;
+    await rpc("save_rule", {
+      rule: { effect: "allow", server, tool: null, origin: null, conditions: [{ kind: "read_only" }], expiresAt: null },
+      replaces: null,
+    }).catch(report);
+  }
+
+  return (
+    <ConsentDialog
+      name={server}
+      review={ask.review}
+      why={
+        ask.changed
+          ? "Its settings have changed since you last agreed to them."
+          : "You have not agreed to these settings yet."
+      }
+      corner={corner}
+      error={error ?? saving.error}
+      onStart={(allowReadOnly, { launch, secrets }) => {
+        const isAsWritten = secrets.length === 0 && launch.roots.length === ask.review.launch.roots.length;
+        if (isAsWritten) answer({ kind: "start", allowReadOnly });
+        else saving.run(() => save(allowReadOnly, launch, secrets));
+      }}
+      onDecline={() => answer({ kind: "decline" })}
+    />
+  );
+}

@@ -1,0 +1,104 @@
+// Makes a rule, or edits one.
+
+import { type ReactElement, useState } from "react";
+import { type Condition, type Effect, type Origin, type Rule, rpc } from "../../api";
+import { Checkbox } from "../../components/Checkbox";
+import { EditDialog } from "../../components/EditDialog";
+import { moment } from "../../components/format";
+import { Notice } from "../../components/Notice";
+import { RadioGroup } from "../../components/RadioGroup";
+import { type Option, Select } from "../../components/Select";
+import { asObject, parseJson } from "../../components/schema-form/json";
+import { useReply } from "../../state/requests";
+import { ConditionsField } from "./ConditionsField";
+import { isFilledIn, typedValue, valueText, withValues } from "./conditionFields";
+import { SubjectFields } from "./SubjectFields";
+import { EFFECTS, isPattern } from "./words";
+
+const HOUR_MS = 3_600_000;
+/** Each id is a number of hours. */
+const ENDINGS: Option<string>[] = [
+  { id: "never", label: "Never" },
+  { id: "1", label: "In an hour" },
+  { id: "24", label: "In a day" },
+  { id: "168", label: "In a week" },
+  { id: "720", label: "In 30 days" },
+];
+
+export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose: () => void }): ReactElement {
+  const [effect, setEffect] = useState<Effect>(rule?.effect ?? "ask");
+  const [{ server, tool }, setSubject] = useState({ server: rule?.server ?? "", tool: rule?.tool ?? null });
+  const [origin, setOrigin] = useState<Origin | "all">(rule?.origin ?? "all");
+  const [ending, setEnding] = useState(rule?.expiresAt ? "kept" : "never");
+  const saved = rule?.conditions ?? [];
+  const [rows, setRows] = useState(() => withValues(saved, valueText).filter(({ kind }) => kind !== "no_other_paths"));
+
+  // Until it is touched, this follows what is safe: it narrows an allow rule, and would weaken any other.
+  const holds = (conditions: Condition[], kind: Condition["kind"]): boolean =>
+    conditions.some((each) => each.kind === kind);
+  const [ticked, setTicked] = useState(holds(saved, "no_other_paths") || (holds(saved, "inside") ? false : undefined));
+  const offersTick = holds(saved, "no_other_paths") || (effect === "allow" && holds(rows, "inside"));
+  const noOtherPaths = offersTick && (ticked ?? true);
+
+  const detail = useReply("get_tool", tool !== null && !isPattern(server + tool) ? { server, tool } : null).reply;
+  const keys = [...asObject(asObject(parseJson(detail?.inputSchema ?? "{}")).get("properties")).keys()];
+
+  function save(): Promise<unknown> {
+    const conditions = withValues(rows, typedValue).concat(noOtherPaths ? { kind: "no_other_paths" } : []);
+    const expiresAt =
+      ending === "never" ? null : ending === "kept" ? (rule?.expiresAt ?? null) : Date.now() + Number(ending) * HOUR_MS;
+    return rpc("save_rule", {
+      rule: { effect, server: server.trim(), tool, origin: origin === "all" ? null : origin, conditions, expiresAt },
+      replaces: rule?.id ?? null,
+    });
+  }
+
+  const sameSubject = server.trim() === rule?.server && tool === rule.tool;
+  return (
+    <EditDialog
+      title={rule ? `Edit rule ${rule.id}` : "Add a rule"}
+      incomplete={!server.trim() || !rows.every(isFilledIn)}
+      onSave={save}
+      onClose={onClose}
+    >
+      {rule?.paused && (
+        <Notice tone="attention">Saving makes this paused rule hold again, for the server as it is set up now.</Notice>
+      )}
+      <div className="row rule-effects">
+        <RadioGroup
+          segmented
+          aria-label="Effect"
+          value={effect}
+          onChange={setEffect}
+          options={(["allow", "ask", "deny"] as const).map((id) => ({ id, label: EFFECTS[id].word }))}
+        />
+        <span className="dim">{EFFECTS[effect].meaning}</span>
+      </div>
+      <SubjectFields server={server} tool={tool} onChange={setSubject} />
+      <div className="field-pair">
+        <Select
+          label="For"
+          value={origin}
+          onChange={setOrigin}
+          options={[
+            { id: "all", label: "Every caller" },
+            { id: "person", label: "My own runs" },
+            { id: "chat", label: sameSubject && rule?.chat !== null ? "The chat that it was made in" : "Every chat" },
+          ]}
+        />
+        <Select
+          label="Ends"
+          value={ending}
+          onChange={setEnding}
+          options={rule?.expiresAt ? [{ id: "kept", label: moment(rule.expiresAt) }, ...ENDINGS] : ENDINGS}
+        />
+      </div>
+      <ConditionsField value={rows} onChange={setRows} keys={keys} />
+      {offersTick && (
+        <Checkbox isSelected={noOtherPaths} onChange={setTicked}>
+          Only when the call has no other path
+        </Checkbox>
+      )}
+    </EditDialog>
+  );
+}

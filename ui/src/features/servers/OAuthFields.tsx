@@ -1,0 +1,101 @@
+// The sign-in settings of a remote server, folded away until they are needed.
+
+import { ChevronDown, ChevronRight } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { ApiError } from "../../api";
+import { Button } from "../../components/Button";
+import { Checkbox } from "../../components/Checkbox";
+import { ErrorText, Notice } from "../../components/Notice";
+import { SecretField } from "../../components/SecretField";
+import { TextField } from "../../components/TextField";
+import type { OAuthText } from "./entryFields";
+
+type Props = {
+  value: OAuthText;
+  onChange: (value: OAuthText) => void;
+  /** Why a sign-in cannot go on without a client. */
+  wanted?: ApiError;
+};
+
+type TextKey = Exclude<keyof OAuthText, "clientCredentials">;
+
+export function OAuthFields({ value, onChange, wanted }: Props): ReactElement {
+  const [toggled, setToggled] = useState<boolean>();
+  const open = toggled ?? (wanted !== undefined || Object.values(value).some(Boolean));
+
+  function bind(key: TextKey): { value: string; onChange: (text: string) => void } {
+    return {
+      value: value[key],
+      onChange(text) {
+        setToggled(true);
+        onChange({ ...value, [key]: text });
+      },
+    };
+  }
+
+  return (
+    <section className="stack oauth" aria-label="Sign-in settings">
+      <div className="row">
+        <Button
+          variant="quiet"
+          icon={open ? ChevronDown : ChevronRight}
+          aria-expanded={open}
+          onPress={() => setToggled(!open)}
+        >
+          Sign-in settings
+        </Button>
+        <span className="dim truncate">OAuth; most servers need none</span>
+      </div>
+      {open && (
+        <>
+          {wanted && (
+            <Notice tone="attention">
+              <ErrorText error={wanted} />
+            </Notice>
+          )}
+          <div className="field-pair">
+            <TextField mono label="Client ID" autoFocus={wanted !== undefined} {...bind("clientId")} />
+            <Credential label="Client secret" {...bind("clientSecret")} />
+            <TextField mono label="Scopes" note="with spaces between" {...bind("scopes")} />
+            <TextField
+              mono
+              label="Redirect URI"
+              note="as registered"
+              placeholder="http://127.0.0.1:8765/callback"
+              {...bind("redirectUri")}
+            />
+          </div>
+          <TextField mono label="Issuer" note="the only one that the server may name" {...bind("issuer")} />
+          <Checkbox
+            isSelected={value.clientCredentials}
+            onChange={(clientCredentials) => onChange({ ...value, clientCredentials })}
+          >
+            Sign in as the client itself, with no browser <span className="dim">client credentials</span>
+          </Checkbox>
+          {(value.clientCredentials || value.privateKey || value.signingAlgorithm) && (
+            <div className="field-pair">
+              <Credential label="Private key" note="PEM, in place of a secret" {...bind("privateKey")} />
+              <TextField mono label="Signing algorithm" placeholder="RS256" {...bind("signingAlgorithm")} />
+            </div>
+          )}
+        </>
+      )}
+    </section>
+  );
+}
+
+type CredentialProps = { label: string; note?: string; value: string; onChange: (value: string) => void };
+
+/** A saved reference is shown as such, since dots in its place would pass for the value. */
+function Credential(props: CredentialProps): ReactElement {
+  const [reference] = useState(props.value.includes("${") ? props.value : undefined);
+  if (props.value !== reference) return <SecretField {...props} autoFocus={reference !== undefined} />;
+  return (
+    <div className="row credential">
+      <TextField mono isReadOnly className="fill" {...props} />
+      <Button aria-label={`Replace the ${props.label.toLowerCase()}`} onPress={() => props.onChange("")}>
+        Replace
+      </Button>
+    </div>
+  );
+}

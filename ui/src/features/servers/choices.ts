@@ -1,0 +1,77 @@
+// What a person ticks while reviewing launch settings: folders to share, and values to keep in the keychain.
+
+import type { Launch, LaunchReview, Slot } from "../../api";
+
+/** Only departures from the defaults, which are to share every offered folder and to keep every credential. */
+export type Choices = {
+  unshared: string[];
+  /** By `slotKey`. */
+  marked: string[];
+  /** By `valueKey`, so that a credential typed in the place of an unticked one is kept again. */
+  unmarked: string[];
+};
+
+export const DEFAULT_CHOICES: Choices = { unshared: [], marked: [], unmarked: [] };
+
+/** Every place that can be made a secret, with what it holds. */
+export function slotsOf(launch: Launch): [Slot, string][] {
+  const named = (kind: "env" | "header", pairs: Record<string, string>): [Slot, string][] =>
+    Object.entries(pairs).map(([name, value]) => [{ kind, name }, value]);
+  if (launch.transport === "stdio") {
+    return [
+      ...named("env", launch.env),
+      ...launch.args.map((value, index): [Slot, string] => [{ kind: "argument", index }, value]),
+    ];
+  }
+  return [
+    [{ kind: "url" }, launch.url],
+    ...named("header", launch.headers),
+    [{ kind: "client_secret" }, launch.oauth.clientSecret ?? ""],
+    [{ kind: "private_key" }, launch.oauth.privateKey ?? ""],
+  ];
+}
+
+export function slotId(slot: Slot): string {
+  return `${slot.kind} ${"name" in slot ? slot.name : "index" in slot ? slot.index : ""}`;
+}
+
+export function includes(slots: Slot[], slot: Slot): boolean {
+  return slots.some((other) => slotId(other) === slotId(slot));
+}
+
+/** An argument goes by its text, since removing another moves it. */
+const slotKey = ([slot, value]: [Slot, string]): string =>
+  slot.kind === "argument" ? `argument ${value}` : slotId(slot);
+const valueKey = (place: [Slot, string]): string => JSON.stringify([slotKey(place), place[1]]);
+
+export function chosenFolders(review: LaunchReview, choices: Choices): string[] {
+  return review.offeredFolders.filter((folder) => !choices.unshared.includes(folder));
+}
+
+export function chosenSecrets({ launch, credentials }: LaunchReview, { marked, unmarked }: Choices): Slot[] {
+  const isKept = (place: [Slot, string]): boolean =>
+    includes(credentials, place[0]) ? !unmarked.includes(valueKey(place)) : marked.includes(slotKey(place));
+  return slotsOf(launch)
+    .filter(isKept)
+    .map(([slot]) => slot);
+}
+
+export function withSecrets({ launch, credentials }: LaunchReview, choices: Choices, ticked: Slot[]): Choices {
+  const places = slotsOf(launch);
+  return {
+    ...choices,
+    marked: places.filter(([slot]) => includes(ticked, slot)).map(slotKey),
+    unmarked: places.filter(([slot]) => includes(credentials, slot) && !includes(ticked, slot)).map(valueKey),
+  };
+}
+
+/** For settings that are in mcp.json already. With no keychain, moving a value out of the file would lose it. */
+export function choicesForSaved(review: LaunchReview, hasKeychain: boolean): Choices {
+  return hasKeychain ? DEFAULT_CHOICES : withSecrets(review, DEFAULT_CHOICES, []);
+}
+
+/** What to save. */
+export function chosen(review: LaunchReview, choices: Choices): { launch: Launch; secrets: Slot[] } {
+  const roots = [...review.launch.roots, ...chosenFolders(review, choices)];
+  return { launch: { ...review.launch, roots }, secrets: chosenSecrets(review, choices) };
+}

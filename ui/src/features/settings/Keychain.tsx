@@ -1,0 +1,55 @@
+// What the window says while the keychain cannot be used.
+
+import type { ReactElement, ReactNode } from "react";
+import { rpc } from "../../api";
+import { Button } from "../../components/Button";
+import { ErrorText, Notice } from "../../components/Notice";
+import { useCore } from "../../state/core";
+import { openPage, usePlace } from "../../state/navigation";
+import { useAction } from "../../state/requests";
+import { report, tell } from "../../state/toasts";
+
+export function RetryKeychain(): ReactElement {
+  const { busy, run } = useAction();
+  const retry = (): Promise<void> => rpc("retry_keychain", {}).then(() => tell("The keychain works again."), report);
+  return (
+    <Button isPending={busy} onPress={() => run(retry)}>
+      Try again
+    </Button>
+  );
+}
+
+export function KeychainNotice(): ReactNode {
+  const problem = useCore((core) => core.secrets.keychainProblem);
+  return (
+    problem && (
+      <Notice tone="attention" actions={<RetryKeychain />}>
+        <strong>New secrets and logins are held in memory until Wicket quits</strong>
+        <ErrorText error={problem} />
+      </Notice>
+    )
+  );
+}
+
+/** Only once there is something to lose. Settings has the whole notice instead. */
+export function KeychainBanner(): ReactNode {
+  const { page } = usePlace();
+  const atStake = useCore(
+    ({ secrets: { keychainProblem, secrets, signedIn }, chat }) =>
+      secrets.some(({ kept }) => kept === "memory") ||
+      (keychainProblem !== null && (signedIn.length > 0 || chat.providers.some(({ key }) => key.kind === "keychain"))),
+  );
+  const details = (
+    <Button variant="link" size="small" onPress={() => openPage("settings")}>
+      Details
+    </Button>
+  );
+  return (
+    atStake &&
+    page !== "settings" && (
+      <div className="banner banner-quiet">
+        <Notice actions={details}>No keychain: secrets are only in memory, and are gone when Wicket quits.</Notice>
+      </div>
+    )
+  );
+}
