@@ -80,6 +80,16 @@ async fn a_server_that_never_lists_its_resources_still_runs_tools() {
 }
 
 #[tokio::test]
+async fn a_server_that_never_lists_its_templates_still_shows_its_resources() {
+    let script = Script { ignores: Some("resources/templates/list".into()), ..stocked() };
+
+    let list = resources(&Rig::scripted(Wire::LegacyStdio, script).await.app).await;
+
+    assert_eq!(list.resources.len(), 2);
+    assert_eq!(list.notices, ["The server did not list its templates within 10 s."]);
+}
+
+#[tokio::test]
 async fn a_stopped_server_is_listed_and_searched_from_the_store() {
     let rig = Rig::scripted(Wire::LegacyStdio, stocked()).await;
     resources(&rig).await;

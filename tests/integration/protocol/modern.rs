@@ -124,7 +124,7 @@ async fn a_task_can_be_cancelled_or_fail(wire: Wire) {
 async fn a_remote_task_is_picked_up_after_wicket_restarts() {
     let (first, _server) = serving(Wire::ModernHttp).await;
     let call = first.begin(SERVER, "bake", "{}").await;
-    wait_message(&first, call, "In the oven").await;
+    until("the task's record", async || first.get_call(call).await.unwrap().call.task.is_some()).await;
     first.shutdown().await;
 
     let second = App::start(&first.sandbox).await;

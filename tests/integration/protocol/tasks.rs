@@ -40,6 +40,21 @@ async fn a_legacy_task_is_cancelled_with_tasks_cancel(wire: Wire) {
 }
 
 #[tokio::test]
+async fn a_legacy_task_reports_progress_after_its_request_has_had_a_reply() {
+    let script = legacy().replying("tasks/get", task("working")).then("tools/call", Canned::Usual);
+    let rig = Rig::scripted(Wire::LegacyStdio, script).await;
+    let call = rig.begin(SERVER, "slow", "{}").await;
+    wait_message(&rig, call, "Working").await;
+    let token = rig.journal().calls("slow")[0].json()["params"]["_meta"]["progressToken"].take();
+
+    let params = json!({"progressToken": token, "progress": 3, "total": 4});
+    rig.call(SERVER, "notify", json!({"method": "notifications/progress", "params": params})).await;
+
+    let both = Progress { progress: 3.0, total: Some(4.0), message: Some("Working: Kneading".into()) };
+    rig.wait_for("the progress", |snapshot| (snapshot.calls[0].progress.as_ref() == Some(&both)).then_some(())).await;
+}
+
+#[tokio::test]
 async fn a_failed_legacy_task_gives_its_own_result() {
     let result = r#"{"content":[],"isError":true,"n":9007199254740993}"#;
     let rig = Rig::scripted(

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use tokio::time::timeout;
 
 use super::client::{Client, Fault, METHOD_NOT_FOUND};
 use super::paging::{List, Listing, MAX_ENTRIES, Notices, shortest};
@@ -21,6 +22,9 @@ use crate::text::excerpt;
 
 /// For a server that gives no `ttlMs` and announces no changes.
 const USUAL_TTL: Duration = Duration::from_secs(60);
+
+/// For templates, once resources are listed. Some servers never answer a method that they do not know.
+const TEMPLATE_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Each kind, with the capability that offers it.
 const LISTS: [(ItemKind, &str, List); 3] = [
@@ -100,6 +104,16 @@ fn read_argument(value: &Value) -> Option<Argument> {
     })
 }
 
+/// As opposed to a failure that may pass, after which the last listing is the better one.
+fn is_refusal(fault: &Fault) -> bool {
+    match fault {
+        Fault::Rpc(_) => true,
+        Fault::Http { status, .. } => ![408, 429, 502, 503, 504].contains(&status.as_u16()),
+        Fault::Failed(error) => error.code == ErrorCode::Server,
+        _ => false,
+    }
+}
+
 impl Shelf {
     /// Returns whether there was room.
     fn add(&mut self, kind: ItemKind, definition: Box<RawValue>) -> bool {
@@ -131,18 +145,25 @@ impl Library {
                 Ok(listing) => listing,
                 // One capability covers resources and templates, and many servers have only one of them.
                 Err(Fault::Rpc(error)) if error.code == METHOD_NOT_FOUND => Listing::default(),
-                Err(fault) => match Error::from(fault) {
-                    error if error.code != ErrorCode::Server => return Err(error),
-                    error => {
-                        Listing { cut: Some(format!("The {} could not be listed. {error}", list.noun)), ttl: None }
-                    }
-                },
+                Err(fault) if is_refusal(&fault) => {
+                    let cut = format!("The {} could not be listed. {}", list.noun, Error::from(fault));
+                    Listing { cut: Some(cut), ttl: Some(USUAL_TTL) }
+                }
+                Err(fault) => return Err(Error::from(fault)),
             };
             shelf.notices.0.extend(listing.cut.map(|cut| client.exchange.log.masks.text(&cut).into_owned()));
             Ok((shelf, listing.ttl.or((!client.announces_changes(capability)).then_some(USUAL_TTL))))
         };
-        let [a, b, c] = &LISTS;
-        let (a, b, c) = futures::try_join!(fetch_shelf(a), fetch_shelf(b), fetch_shelf(c))?;
+        let [resources, templates, prompts] = &LISTS;
+        let resources_and_templates = async {
+            let resources = fetch_shelf(resources).await?;
+            let templates = timeout(TEMPLATE_PATIENCE, fetch_shelf(templates)).await.unwrap_or_else(|_| {
+                let notices = Notices(vec!["The server did not list its templates within 10 s.".into()]);
+                Ok((Shelf { notices, ..Shelf::default() }, None))
+            })?;
+            Ok((resources, templates))
+        };
+        let ((a, b), c) = futures::try_join!(resources_and_templates, fetch_shelf(prompts))?;
         Ok((Self { shelves: [a.0, b.0, c.0], icons: client.icons() }, shortest(a.1, shortest(b.1, c.1))))
     }
 

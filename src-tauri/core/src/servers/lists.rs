@@ -42,10 +42,10 @@ impl<T: PartialEq> Listed<T> {
     }
 
     /// Lists again if `always` or if need be, and has a list that differs adopted.
-    async fn get<Adopting: Future<Output = ()>>(
+    async fn get<Fetching: Future<Output = Result<(T, Option<Duration>)>>, Adopting: Future<Output = ()>>(
         &self,
         always: bool,
-        fetch: impl Future<Output = Result<(T, Option<Duration>)>>,
+        fetch: impl FnOnce() -> Fetching,
         adopt: impl FnOnce(Arc<T>) -> Adopting,
     ) -> Result<Arc<T>> {
         let mut last = self.last.lock().await;
@@ -53,12 +53,12 @@ impl<T: PartialEq> Listed<T> {
         if let Some(last) = last.as_ref().filter(|last| !always && last.notices == notices && !last.has_expired()) {
             return Ok(last.list.clone());
         }
-        let (list, ttl) = fetch.await?;
+        let (list, ttl) = Box::pin(fetch()).await?;
         let mut list = Arc::new(list);
         match last.as_ref() {
             // The old one has its schemas compiled.
             Some(last) if last.list == list => list = last.list.clone(),
-            _ => adopt(list.clone()).await,
+            _ => Box::pin(adopt(list.clone())).await,
         }
         let expires = ttl.and_then(|ttl| Instant::now().checked_add(ttl.max(SHORTEST_TTL)));
         *last = Some(Last { list: list.clone(), notices, expires });
@@ -101,12 +101,14 @@ impl Live {
     /// The tools as they are now: listed again if `always`, after a notice of change, or past their time.
     pub async fn catalog(&self, always: bool) -> Result<Arc<Catalog>> {
         let adopt = |catalog| self.run.adopt_catalog(self.client.facts(), catalog);
-        self.listed_catalog.get(always, Catalog::fetch(&self.client), adopt).await
+        self.listed_catalog.get(always, || Catalog::fetch(&self.client), adopt).await
     }
 
     /// Likewise. No call waits for it.
     pub async fn library(&self, always: bool) -> Result<Arc<Library>> {
-        self.listed_library.get(always, Library::fetch(&self.client), |library| self.run.adopt_library(library)).await
+        self.listed_library
+            .get(always, || Library::fetch(&self.client), |library| self.run.adopt_library(library))
+            .await
     }
 
     /// A command lists the library only if it wants it.

@@ -102,7 +102,7 @@ impl Client {
         let result =
             match self.run_rounds(request, Some(&call)).await.inspect_err(|fault| self.end_if_signed_out(fault))? {
                 Ended::Result(result) => ToolResult::new(result),
-                Ended::Task(task) => self.begin_task(&call, read_reply(&task)?, progress).await?,
+                Ended::Task(task) => Box::pin(self.begin_task(&call, read_reply(&task)?, progress)).await?,
             };
         in_flight.answered = true;
         Ok(result)
@@ -221,7 +221,7 @@ impl Client {
             {
                 return Ok(false);
             }
-            account.sign_in().await.map(|()| true)
+            Box::pin(account.sign_in()).await.map(|()| true)
         })
         .await
     }

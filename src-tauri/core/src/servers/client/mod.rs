@@ -246,7 +246,7 @@ impl Client {
         let session = *self.session.lock().await;
         match self.send(request, self.is_modern()).await {
             Err(Fault::SessionExpired) => {
-                self.renew_session(session).await?;
+                Box::pin(self.renew_session(session)).await?;
                 self.send(request, false).await
             }
             reply => reply,

@@ -104,7 +104,7 @@ impl Client {
         let id = task.task_id.clone();
         // Together, so that a Cancel while the id is being stored still reaches the task.
         let following = self.follow_task(call, Task { status: Status::Working, poll_interval_ms, ..task }, progress);
-        futures::join!(following, call.note_task(&id)).0
+        futures::join!(call.note_task(&id), following).1
     }
 
     async fn follow_task(

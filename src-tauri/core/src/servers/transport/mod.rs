@@ -49,8 +49,9 @@ impl Transport {
     pub async fn send(&self, message: Outgoing) -> Result<(), Fault> {
         match self {
             Self::Stdio(queue) | Self::Socket(Socket { queue, .. }) => queue.send(message.text).await,
-            Self::Http(http) => http.send(message).await?,
-            Self::Sse(sse) => sse.send(message).await?,
+            // With sign-in inside them these futures are large, and every request would carry them.
+            Self::Http(http) => Box::pin(http.send(message)).await?,
+            Self::Sse(sse) => Box::pin(sse.send(message)).await?,
         }
         Ok(())
     }

@@ -51,7 +51,7 @@ impl Sse {
         if endpoint.origin() != http.url.origin() {
             let message = format!("The server wants its messages at {}.", endpoint.origin().ascii_serialization());
             let hint = "Wicket sends them only to the origin of the server's URL. Use that address, if you trust it.";
-            return Err(Error::new(ErrorCode::Unreachable, message).hint(hint).into());
+            return Err(Fault::NotSent(Error::new(ErrorCode::Unreachable, message).hint(hint)));
         }
         http.url = endpoint;
         Ok(Self { reader: AbortOnDropHandle::new(tokio::spawn(read(events, http.clone()))), http })
