@@ -5,10 +5,13 @@ mod activity;
 mod add;
 mod call;
 mod chat;
+mod export;
+mod import;
 mod login;
 mod prompts;
 mod providers;
 mod resources;
+mod registry;
 mod rules;
 mod search;
 mod secrets;
@@ -46,6 +49,13 @@ pub struct Cli {
 pub enum Command {
     /// Add a server and consent to its settings
     Add(Box<add::Add>),
+    /// Add servers from other hosts' files, a snippet or a bundle
+    Import(import::Import),
+    /// Find and add servers from an MCP registry
+    #[command(subcommand)]
+    Registry(registry::RegistryCommand),
+    /// Print servers as an mcpServers snippet, with variables for their secrets
+    Export(export::Export),
     /// List your servers
     List(servers::List),
     /// Remove a server and its allow rules
@@ -119,6 +129,9 @@ impl Command {
     pub async fn run(self) -> Result {
         match self {
             Self::Add(command) => with_host(async |host| command.run(host).await).await,
+            Self::Import(command) => with_host(async |host| command.run(host).await).await,
+            Self::Registry(command) => with_host(async |host| command.run(host).await).await,
+            Self::Export(command) => with_host(async |host| command.run(host).await).await,
             Self::List(command) => with_host(async |host| command.run(host).await).await,
             Self::Remove(command) => with_host(async |host| command.run(host).await).await,
             Self::Trust(command) => with_host(async |host| command.run(host).await).await,

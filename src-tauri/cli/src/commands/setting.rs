@@ -14,6 +14,8 @@ use crate::terminal::{Tone, cell, print, print_json, print_line, table};
 enum Name {
     /// The https address where you host an OAuth client metadata document for Wicket
     ClientMetadataUrl,
+    /// The MCP registry to search, in place of the official one
+    RegistryUrl,
     /// Delete activity that is older than this
     RetentionDays,
 }
@@ -26,6 +28,7 @@ impl Name {
     fn get(self, settings: &Settings) -> Value {
         match self {
             Self::ClientMetadataUrl => json!(settings.client_metadata_url),
+            Self::RegistryUrl => json!(settings.registry_url),
             Self::RetentionDays => json!(settings.retention_days),
         }
     }
@@ -33,6 +36,7 @@ impl Name {
     fn set(self, settings: &mut Settings, text: Option<String>) -> Result {
         match self {
             Self::ClientMetadataUrl => settings.client_metadata_url = text,
+            Self::RegistryUrl => settings.registry_url = text,
             Self::RetentionDays => {
                 let unusable = |_| {
                     Stop::usage("retention-days takes a whole number above 0.").hint("--unset keeps activity for good.")

@@ -41,6 +41,8 @@ pub enum Condition {
     Inside { key: String, folder: String },
     /// The call has no path argument beyond those in the rule's `inside` conditions.
     NoOtherPaths,
+    /// The tool is none of these names or patterns.
+    ToolNotIn { tools: Vec<String> },
 }
 
 /// What a person says a rule should be.

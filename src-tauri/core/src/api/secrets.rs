@@ -62,6 +62,8 @@ pub enum Slot {
 pub struct Settings {
     /// Where the person hosts an OAuth client metadata document for Wicket.
     pub client_metadata_url: Option<String>,
+    /// The MCP registry to search. The official one when unset.
+    pub registry_url: Option<String>,
     /// Activity older than this is deleted. It is kept for good when unset.
     pub retention_days: Option<std::num::NonZeroU32>,
 }

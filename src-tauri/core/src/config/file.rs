@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Map, Value};
 
-use super::{JSONC, MAX_BYTES, entry};
+use super::{JSONC, MAX_BYTES, decode, entry};
 use crate::api::{Error, ErrorCode, Result, ServerEntry};
 use crate::home::write_atomically;
 
@@ -43,11 +43,8 @@ pub(crate) struct Document(CstRootNode);
 
 impl Document {
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
-        if is_damaged {
-            let line = text.split('\u{fffd}').next().unwrap_or_default().split('\n').count();
-            return Err(broken(path, &format!("is not UTF-8 on line {line}")).hint("Save the file as UTF-8."));
-        }
+        let text = decode(bytes)
+            .map_err(|line| broken(path, &format!("is not UTF-8 on line {line}")).hint("Save the file as UTF-8."))?;
         let root =
             CstRootNode::parse(&text, &JSONC).map_err(|cause| broken(path, &format!("does not parse: {cause}")))?;
         if root.value().is_some() {

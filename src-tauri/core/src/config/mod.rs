@@ -1,12 +1,19 @@
-//! Servers as people write them down: `mcp.json`, its variables, and pasted text.
+//! Servers as people write them down: `mcp.json`, its variables, other hosts' files, the registry and bundles.
 
+pub(crate) mod bundle;
 pub(crate) mod entry;
+pub(crate) mod export;
 pub(crate) mod file;
+pub(crate) mod import;
 mod launch;
 pub(crate) mod paste;
+pub(crate) mod registry;
 pub(crate) mod variables;
 
+use std::borrow::Cow;
+
 use jsonc_parser::ParseOptions;
+use regex::Regex;
 
 /// The most that Wicket reads as one message or one file.
 pub(crate) const MAX_BYTES: usize = 64 << 20;
@@ -24,3 +31,19 @@ const JSONC: ParseOptions = ParseOptions {
     allow_non_finite_numbers: false,
     allow_extended_string_escapes: false,
 };
+
+/// UTF-8, or what a byte-order mark says. The error is the first line that is not.
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, usize> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (text, _, true) => Err(line_at(&text, text.find('\u{fffd}').unwrap_or_default())),
+    }
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub(super) const HOME: &str = if cfg!(windows) { "${USERPROFILE}" } else { "${HOME}" };
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Part<'a> {
     Text(&'a str),
@@ -35,6 +37,32 @@ pub(crate) fn parts(value: &str) -> Vec<Part<'_>> {
     parts.push(Part::Text(&value[end..]));
     parts.retain(|part| *part != Part::Text(""));
     parts
+}
+
+/// Text as a value that holds no reference.
+pub(crate) fn escaped(text: &str) -> String {
+    text.replace("${", "$${")
+}
+
+/// The value with each reference that `change` gives a new text for replaced by it.
+pub(super) fn rewritten(value: &str, mut change: impl FnMut(Part) -> Option<String>) -> String {
+    let written = |part| {
+        change(part).unwrap_or_else(|| match part {
+            Part::Text(text) => escaped(text),
+            Part::Variable { name, default: None } => format!("${{{name}}}"),
+            Part::Variable { name, default: Some(default) } => format!("${{{name}:-{default}}}"),
+            Part::Secret(name) => format!("${{secret:{name}}}"),
+        })
+    };
+    parts(value).into_iter().map(written).collect()
+}
+
+/// With a reference in place of a leading `~`, which only a shell would fill in.
+pub(super) fn with_home(word: String) -> String {
+    match word.strip_prefix('~') {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{HOME}{rest}"),
+        _ => word,
+    }
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::paths::{Readings, path_arguments};
-use super::policy::Facts;
+use super::policy::{Facts, matches};
 use crate::api::{Condition, Risk};
 
 /// An allow rule needs `Yes`. Only `No` escapes an ask or deny rule.
@@ -32,6 +32,7 @@ pub(super) fn hold(conditions: &[Condition], call: &Facts) -> Truth {
         Condition::Inside { key, folder } => for_each_value(call.arguments, key, &|given| {
             given.as_str().map_or(Truth::Unknown, |path| path_inside(path, folder, call.resolve))
         }),
+        Condition::ToolNotIn { tools } => (!tools.iter().any(|tool| matches(tool, call.tool))).into(),
         Condition::NoOtherPaths => {
             let is_covered = |name: &String| {
                 conditions.iter().any(|other| matches!(other, Condition::Inside { key, .. } if key == name))

@@ -3,6 +3,7 @@
 mod activity;
 mod calls;
 mod chat;
+mod import;
 mod inspection;
 mod library;
 mod rules;
@@ -34,6 +35,7 @@ pub struct Host {
     servers: Arc<Servers>,
     gate: Arc<Gate>,
     chats: Arc<Chats>,
+    imports: Arc<import::Readings>,
     search: Arc<crate::search::Cache>,
     desktop: Arc<dyn Desktop>,
     runtime: tokio::runtime::Handle,
@@ -53,6 +55,7 @@ impl Host {
             servers,
             gate,
             chats,
+            imports: Arc::default(),
             search: Arc::default(),
             desktop,
             runtime: tokio::runtime::Handle::current(),

@@ -114,6 +114,7 @@ impl Host {
             return Err(Error::invalid("A client metadata document needs an https URL with a path.")
                 .hint("It should look like https://example.com/wicket.json."));
         }
+        crate::config::registry::Registry::at(settings.registry_url.as_deref())?;
         self.context.store.save_settings(&settings).await?;
         self.publish_settings().await
     }

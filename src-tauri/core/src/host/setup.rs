@@ -9,7 +9,7 @@ use crate::api::{
     Skipped, Slot,
 };
 use crate::config::file::{self, Document};
-use crate::config::{entry, paste};
+use crate::config::{bundle, entry, paste};
 use crate::home::blocking;
 use crate::servers::process::confinement;
 use crate::store::NewRule;
@@ -24,6 +24,13 @@ pub(super) struct Edit {
 }
 
 impl Edit {
+    /// A further change, for one that can only be worked out under the lock.
+    pub fn and(self, change: impl FnOnce(&Document)) -> Result<Self> {
+        let document = Document::parse(&self.path, self.new.as_bytes())?;
+        change(&document);
+        Ok(Self { new: document.text(), ..self })
+    }
+
     /// Returns the lock, for work that must follow before anyone else edits.
     pub async fn save(self) -> Result<File> {
         blocking(move || {
@@ -84,7 +91,7 @@ impl Host {
         Ok(draft("todo", launch.into(), &mut self.taken_names()))
     }
 
-    fn taken_names(&self) -> HashSet<String> {
+    pub(super) fn taken_names(&self) -> HashSet<String> {
         self.servers.all().iter().map(|server| server.name.clone()).collect()
     }
 
@@ -106,14 +113,18 @@ impl Host {
         let extracted = self.take_secrets(&name, &mut entry.launch, secrets.as_deref()).await?;
         let edit = self.edit(|document| must_be_free(document, &name).map(|()| document.put(&name, &entry))).await?;
         self.keep_secrets(&name, &extracted).await?;
-        // Left by a server of this name that was removed from the file by hand.
-        self.context.store.remove_secret(&crate::auth::login_name(&name)).await?;
-        self.context.store.forget_server(&name).await?;
-        confinement::forget(&self.context.home, &name).await?;
+        self.forget_namesake(&name).await?;
         // First, so that no other process sees the entry without it.
         self.consent_to(&name, &entry.launch, allow_read_only).await?;
         edit.save().await?;
         self.refresh().await
+    }
+
+    /// Drops what was left by a server of this name that was removed from the file by hand.
+    pub(super) async fn forget_namesake(&self, name: &str) -> Result<()> {
+        self.context.store.remove_secret(&crate::auth::login_name(name)).await?;
+        self.context.store.forget_server(name).await?;
+        confinement::forget(&self.context.home, name).await
     }
 
     /// Changes an entry, and is the consent to its new settings.
@@ -157,7 +168,7 @@ impl Host {
         self.refresh().await
     }
 
-    /// Also deletes the server's consent, catalog, allow rules, login and own secrets. Its calls stay on record.
+    /// Also deletes the server's consent, catalog, allow rules, login, own secrets and bundle. Its calls stay on record.
     pub async fn remove_server(&self, name: String) -> Result<()> {
         let server = self.servers.get(&name);
         let named = server
@@ -170,14 +181,17 @@ impl Host {
             Ok(server) if is_signed_in => server.account().await.ok(),
             _ => None,
         };
-        let lock =
-            self.edit(|document| must_exist(document, &name).map(|()| document.remove(&name))).await?.save().await?;
+        let edit = self.edit(|document| must_exist(document, &name).map(|()| document.remove(&name))).await?;
+        let bundles = bundle::left_by(&edit.old, &edit.new, &self.context.home);
+        let lock = edit.save().await?;
         self.context.store.forget_server(&name).await?;
         self.release_secrets(&name, &named).await?;
         confinement::forget(&self.context.home, &name).await?;
         drop(lock);
         crate::auth::sign_out(&self.context, &name, account.as_ref()).await?;
-        self.refresh().await
+        self.refresh().await?;
+        // Last, when the server has been stopped.
+        blocking(move || bundle::remove(&bundles)).await
     }
 
     pub(super) async fn consent_to(&self, server: &str, launch: &Launch, allow_read_only: bool) -> Result<()> {

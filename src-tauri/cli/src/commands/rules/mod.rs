@@ -108,6 +108,7 @@ fn notes(rule: &Rule, zone: &TimeZone) -> String {
         Condition::ReadOnly => "read-only tools".to_owned(),
         Condition::Equals { key, value } => format!("{key} is {value}"),
         Condition::Inside { key, folder } => format!("{key} is inside {folder}"),
+        Condition::ToolNotIn { tools } => format!("the tool is none of {}", tools.join(", ")),
         Condition::NoOtherPaths => "no other paths".to_owned(),
     });
     let end = rule.expires_at.map(|at| format!("until {}", local_time(at, zone)));

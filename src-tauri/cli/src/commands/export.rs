@@ -1,0 +1,21 @@
+//! `wicket export`.
+
+use clap::Args;
+use wicket_core::Host;
+
+use crate::exit::Result;
+use crate::session;
+use crate::terminal::print_json_text;
+
+#[derive(Args)]
+pub struct Export {
+    /// The servers [default: all]
+    names: Vec<String>,
+}
+
+impl Export {
+    pub async fn run(self, host: &Host) -> Result {
+        session::servers(host)?;
+        print_json_text(&host.export_servers(self.names).await?).await
+    }
+}

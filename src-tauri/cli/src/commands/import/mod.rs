@@ -1,0 +1,205 @@
+//! `wicket import`, and the choices that it shares with `wicket registry install`.
+
+mod report;
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use clap::Args;
+use serde_json::json;
+use tokio::io::{AsyncRead, AsyncReadExt};
+use wicket_core::Host;
+use wicket_core::api::{Candidate, ImportChoice, ImportFieldKind, ImportReview, ImportSource, Novelty};
+
+use super::Format;
+use crate::exit::{Result, Stop};
+use crate::session;
+use crate::terminal::{Keyboard, one_line, print_json, read_secret};
+
+/// A little over the largest bundle, so that the core is the one to refuse it.
+const LARGEST_INPUT: u64 = 513 << 20;
+
+#[derive(Args)]
+pub struct Import {
+    /// Any host's file, a .mcpb bundle, a project's folder, or - [default: what is piped in, or else as --found]
+    file: Option<String>,
+    /// Read the files of every other host on this computer
+    #[arg(long, conflicts_with_all = ["file", "sha256"])]
+    found: bool,
+    /// Refuse a bundle that does not have this checksum
+    #[arg(long, value_name = "HEX")]
+    sha256: Option<String>,
+    /// Take only this server
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    #[command(flatten)]
+    choices: Choices,
+}
+
+#[derive(Args)]
+pub struct Choices {
+    /// Show what would be added, and save nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Answer a question; repeat it for a list. A secret takes only a '${VARIABLE}'
+    #[arg(long, value_name = "[SERVER.]KEY=VALUE")]
+    set: Vec<String>,
+    /// Save the one server under this name
+    #[arg(long)]
+    name: Option<String>,
+    /// Save the allow rules and hooks that are offered too
+    #[arg(long)]
+    accept_offers: bool,
+    /// Leave credentials in mcp.json, and not in the keychain
+    #[arg(long)]
+    plain: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Import {
+    pub async fn run(self, host: &Host) -> Result {
+        session::servers(host)?;
+        let is_stream = |path: &str| Path::new(path).metadata().is_ok_and(|facts| !facts.is_file() && !facts.is_dir());
+        let review = match self.file {
+            Some(path) if path == "-" => host.read_piped(all_of(tokio::io::stdin()).await?, self.sha256).await?,
+            Some(path) if is_stream(&path) => {
+                let stream = tokio::fs::File::open(&path).await.map_err(unread)?;
+                host.read_piped(all_of(stream).await?, self.sha256).await?
+            }
+            Some(path) => host.read_import(ImportSource::File { path, sha256: self.sha256 }).await?,
+            None if self.found || std::io::stdin().is_terminal() => host.read_import(ImportSource::Found).await?,
+            None => match all_of(tokio::io::stdin()).await? {
+                piped if piped.is_empty() => host.read_import(ImportSource::Found).await?,
+                piped => host.read_piped(piped, self.sha256).await?,
+            },
+        };
+        self.choices.apply(host, review, &self.only).await
+    }
+}
+
+fn unread(cause: std::io::Error) -> Stop {
+    Stop::usage(format!("Could not read the input: {cause}."))
+}
+
+async fn all_of(stream: impl AsyncRead + Unpin) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take(LARGEST_INPUT).read_to_end(&mut bytes).await.map_err(unread)?;
+    Ok(bytes)
+}
+
+/// By the name that it has now, or the one that it came with.
+fn is_named(server: &Candidate, name: &str) -> bool {
+    server.name == name || matches!(&server.novelty, Novelty::Clash { wanted } if wanted == name)
+}
+
+impl Choices {
+    /// Saves without consent, so that nothing starts until `wicket trust`.
+    pub async fn apply(self, host: &Host, review: ImportReview, only: &[String]) -> Result {
+        let mut choices = self.choose(&review, only)?;
+        // A switch can bring other questions with it, so it is set before they are looked for.
+        self.answer(&review, &mut choices, false)?;
+        let mut review = host.revise_import(review.id, choices.clone()).await?;
+        self.answer(&review, &mut choices, true)?;
+        if !self.dry_run && !self.format.json {
+            review = host.revise_import(review.id, choices.clone()).await?;
+            ask(&review, &mut choices).await?;
+        }
+        review = host.revise_import(review.id, choices.clone()).await?;
+        for choice in &mut choices {
+            choice.offers = (0..review.servers[choice.key].offers.len()).filter(|_| self.accept_offers).collect();
+            // Only now, so that what is printed holds no credential.
+            choice.secrets = self.plain.then(Vec::new);
+        }
+        review.servers.retain(|server| choices.iter().any(|choice| choice.key == server.key));
+        let imported = match self.dry_run {
+            true => None,
+            false => Some(host.save_import(review.id, choices, false).await?),
+        };
+        match &imported {
+            None if self.format.json => {
+                print_json(&json!({"servers": review.servers, "skipped": review.skipped})).await?
+            }
+            Some(imported) if self.format.json => {
+                print_json(&json!({"servers": review.servers, "skipped": review.skipped, "imported": imported}))
+                    .await?;
+            }
+            _ => report::show(&review, imported.as_deref(), &self).await?,
+        }
+        report::outcome(&review, imported.as_deref())
+    }
+
+    fn choose(&self, review: &ImportReview, only: &[String]) -> Result<Vec<ImportChoice>> {
+        if let Some(stray) = only.iter().find(|name| !review.servers.iter().any(|server| is_named(server, name))) {
+            return Err(
+                Stop::usage(format!("There is no server named {stray} to import.")).hint("--dry-run lists them.")
+            );
+        }
+        let chosen =
+            review.servers.iter().filter(|server| only.is_empty() || only.iter().any(|name| is_named(server, name)));
+        let choices: Vec<_> = chosen
+            .map(|server| ImportChoice { key: server.key, name: self.name.clone(), ..ImportChoice::default() })
+            .collect();
+        if self.name.is_some() && choices.len() > 1 {
+            return Err(Stop::usage("--name is for one server, and there are several.").hint("Pick one with --only."));
+        }
+        Ok(choices)
+    }
+
+    /// Errors do not repeat a value, which may be a credential.
+    fn answer(&self, review: &ImportReview, choices: &mut [ImportChoice], is_final: bool) -> Result {
+        choices.iter_mut().for_each(|choice| choice.values.clear());
+        for setting in &self.set {
+            let (key, value) = setting.split_once('=').ok_or_else(|| Stop::usage("--set takes KEY=VALUE."))?;
+            let mut is_asked = false;
+            for choice in &mut *choices {
+                let server = &review.servers[choice.key];
+                let is_meant = |own: &str| {
+                    let owner = key.strip_suffix(own).and_then(|rest| rest.strip_suffix('.'));
+                    key == own || owner.is_some_and(|name| is_named(server, name))
+                };
+                let Some(field) = server.fields.iter().find(|field| is_meant(&field.key)) else { continue };
+                if field.kind == ImportFieldKind::Secret && !(value.starts_with("${") && value.ends_with('}')) {
+                    return Err(Stop::usage(format!("{key} is a secret, and other programs can read a command line."))
+                        .hint("Give it as '${VARIABLE}', or leave it out and use `wicket secret set` afterwards."));
+                }
+                let value = match field.kind {
+                    ImportFieldKind::Folder | ImportFieldKind::File => full_path(value),
+                    _ => value.to_owned(),
+                };
+                choice.values.entry(field.key.clone()).or_default().push(value);
+                is_asked = true;
+            }
+            if is_final && !is_asked {
+                return Err(Stop::usage(format!("No server asks for {key}.")).hint("--dry-run shows the questions."));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn full_path(given: &str) -> String {
+    let full = std::path::absolute(given).ok().filter(|_| !given.starts_with(['$', '~']));
+    full.map_or_else(|| given.to_owned(), |path| path.display().to_string())
+}
+
+/// Asks a person at the terminal for what is still needed. Enter leaves a value for later.
+async fn ask(review: &ImportReview, choices: &mut [ImportChoice]) -> Result {
+    let Some(mut keyboard) = Keyboard::attach() else { return Ok(()) };
+    for choice in choices {
+        let server = &review.servers[choice.key];
+        let is_new = !matches!(server.novelty, Novelty::Duplicate { .. });
+        for field in server.fields.iter().filter(|field| is_new && field.unanswered) {
+            let label = format!("{}: {}", server.name, field.label);
+            let value = match field.kind {
+                ImportFieldKind::Secret => read_secret(&label).await?,
+                _ => keyboard.line(&format!("{}:", one_line(&label))).await.unwrap_or_default(),
+            };
+            let is_path = matches!(field.kind, ImportFieldKind::Folder | ImportFieldKind::File);
+            if !value.trim().is_empty() {
+                choice.values.insert(field.key.clone(), vec![if is_path { full_path(value.trim()) } else { value }]);
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,204 @@
+//! Bringing servers in: one review for pasted text, files, other hosts, the registry and bundles.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::commands::commands;
+use super::{Error, HookDraft, LaunchReview, RuleDraft, ServerEntry, Slot};
+
+#[derive(Debug, Clone, PartialEq, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum ImportSource {
+    /// A snippet in any host's shape, command lines, or a URL.
+    Text { text: String },
+    /// Any host's file, a bundle, or a project's folder. The content says which.
+    File { path: String, sha256: Option<String> },
+    /// Every other host's files on this computer.
+    Found,
+    /// `way` counts from 0 in the entry's `ways`. Unset, they are the latest version and the first usable way.
+    Registry { name: String, version: Option<String>, way: Option<usize> },
+}
+
+/// What a source holds. Nothing has been saved or started, and no credential is in it.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ImportReview {
+    pub id: u64,
+    pub servers: Vec<Candidate>,
+    /// Entries, and found files, that cannot be imported.
+    pub skipped: Vec<Unusable>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct Provenance {
+    /// Such as "Claude Desktop". Absent when the shape is one that several hosts share.
+    pub app: Option<String>,
+    pub path: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Unusable {
+    /// Absent when it is the whole file.
+    pub name: Option<String>,
+    pub from: Provenance,
+    pub reason: String,
+}
+
+/// One server, as it would be saved with the answers so far.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Candidate {
+    /// Its place in the review.
+    pub key: usize,
+    pub name: String,
+    pub from: Provenance,
+    pub description: Option<String>,
+    pub novelty: Novelty,
+    /// Its credentials are `${secret:...}` references already.
+    pub entry: ServerEntry,
+    pub review: LaunchReview,
+    /// The places whose values will move to the keychain.
+    pub credentials: Vec<Slot>,
+    pub fields: Vec<ImportField>,
+    /// Deny and ask rules, tool filters among them. They are saved with the server.
+    pub rules: Vec<RuleDraft>,
+    /// Saved only if chosen.
+    pub offers: Vec<Suggestion>,
+    /// Sentences on what was changed or left behind.
+    pub notes: Vec<String>,
+    /// The program, or its folder, is not on this computer. The hint says how to get it. It can be saved anyway.
+    pub missing: Option<Error>,
+    /// Why it cannot be saved with these answers.
+    pub problem: Option<Error>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Novelty {
+    New,
+    /// The same as a server that is saved, or earlier in this review. Saving adds only its rules and chosen offers.
+    Duplicate {
+        of: String,
+    },
+    /// Another server has the name that it came with, so it has been given a free one.
+    Clash {
+        wanted: String,
+    },
+}
+
+/// A value to ask the person for.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct ImportField {
+    pub key: String,
+    pub label: String,
+    pub description: Option<String>,
+    pub kind: ImportFieldKind,
+    pub required: bool,
+    /// It takes a list.
+    pub multiple: bool,
+    /// What holds until the person answers. A secret's is never shown.
+    pub default: Vec<String>,
+    /// The text that stood in for the value, such as YOUR_API_KEY.
+    pub placeholder: Option<String>,
+    /// It is required, and has no value yet.
+    pub unanswered: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum ImportFieldKind {
+    #[default]
+    Text,
+    /// Kept in the keychain.
+    Secret,
+    Number {
+        min: Option<f64>,
+        max: Option<f64>,
+    },
+    /// Answered with "true" or "false".
+    Switch,
+    Choice {
+        options: Vec<String>,
+    },
+    Folder,
+    File,
+}
+
+/// Something that would loosen the gate, or run a command.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Suggestion {
+    Rule { rule: RuleDraft },
+    Hook { hook: HookDraft },
+}
+
+/// What the person says about one candidate.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ImportChoice {
+    pub key: usize,
+    /// The suggested one when unset.
+    pub name: Option<String>,
+    /// By field. Always a list; an empty one clears the default.
+    #[ts(type = "Record<string, string[]>")]
+    pub values: IndexMap<String, Vec<String>>,
+    /// Folders to add to its roots.
+    pub roots: Vec<String>,
+    /// The values to keep in the keychain. When unset, all that look like credentials.
+    pub secrets: Option<Vec<Slot>>,
+    /// Places in the candidate's `offers`.
+    pub offers: Vec<usize>,
+    /// Counts only with consent.
+    pub allow_read_only: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Imported {
+    pub key: usize,
+    pub name: String,
+    /// False for a duplicate, and on an error.
+    pub added: bool,
+    /// It costs no other server.
+    pub error: Option<Error>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct RegistryPage {
+    /// The registry that answered.
+    pub url: String,
+    pub servers: Vec<RegistryServer>,
+    /// The cursor of the next page.
+    pub next: Option<String>,
+}
+
+/// All of its text is the publisher's.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct RegistryServer {
+    pub name: String,
+    pub title: Option<String>,
+    pub description: String,
+    pub version: String,
+    /// Its site or its repository.
+    pub website: Option<String>,
+    pub deprecated: bool,
+    pub ways: Vec<RegistryWay>,
+}
+
+/// One way to run a registry's server.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct RegistryWay {
+    /// npm, pypi, oci, mcpb or remote; or another that Wicket cannot install.
+    pub kind: String,
+    /// The package or the URL.
+    pub identifier: String,
+    /// Why Wicket cannot install it.
+    pub obstacle: Option<String>,
+}
+
+commands! {
+    read_import(source: ImportSource) -> ImportReview;
+    revise_import(id: u64, choices: Vec<ImportChoice>) -> ImportReview;
+    save_import(id: u64, choices: Vec<ImportChoice>, consent: bool) -> Vec<Imported>;
+    search_registry(query: String, cursor: Option<String>) -> RegistryPage;
+    export_servers(names: Vec<String>) -> String;
+}

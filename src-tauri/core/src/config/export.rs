@@ -1,0 +1,36 @@
+//! Writes servers as an `mcpServers` snippet for another host or a README.
+
+use indexmap::IndexMap;
+use serde_json::{Map, json};
+
+use super::entry::launch_fields;
+use super::import::names;
+use super::variables::{Part, rewritten};
+use crate::api::Launch;
+use crate::secrets::detect;
+
+/// Each credential becomes a variable. Timeouts are left out, since hosts disagree on their unit.
+pub(crate) fn snippet(servers: Vec<(String, Launch)>) -> String {
+    let mut variables: IndexMap<String, String> = IndexMap::new();
+    let mut entries = Map::new();
+    for (server, mut launch) in servers {
+        let named = launch.review().secrets;
+        detect::extract(&server, &mut launch, None, |name| !named.iter().any(|used| used == name));
+        for value in launch.values_mut() {
+            *value = rewritten(value, |part| {
+                let Part::Secret(secret) = part else { return None };
+                if !variables.contains_key(secret) {
+                    // TOKEN for github.TOKEN, but GITHUB_URL for github.url.
+                    let own = secret.rsplit('.').next().filter(|key| names::variable(key) == *key);
+                    let is_free = |name: &str| variables.values().all(|taken| *taken != names::variable(name));
+                    let wanted = own.filter(|own| is_free(own)).unwrap_or(secret);
+                    let variable = names::variable(&crate::text::free_name(wanted, is_free));
+                    variables.insert(secret.to_owned(), variable);
+                }
+                Some(format!("${{{}}}", variables[secret]))
+            });
+        }
+        entries.insert(server, launch_fields(&launch).into());
+    }
+    format!("{:#}", json!({"mcpServers": entries}))
+}

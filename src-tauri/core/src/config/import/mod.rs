@@ -1,0 +1,233 @@
+//! Reads servers from other hosts' files and from pasted text. It only reads.
+
+mod add_line;
+mod command_line;
+mod dialect;
+mod draft;
+mod likeness;
+pub(crate) mod names;
+mod permissions;
+mod placeholders;
+mod places;
+mod syntax;
+mod translate;
+mod values;
+mod wrapper;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use self::dialect::App;
+pub(crate) use self::draft::{Answers, Blank, Draft};
+pub(crate) use self::likeness::{likeness, revealed};
+pub(crate) use self::values::is_shell;
+use super::{bundle, decode, file, registry};
+use crate::api::{Error, Provenance, Result, ServerEntry, Unusable};
+
+const MAX_SERVERS: usize = 1000;
+
+#[derive(Default)]
+pub(crate) struct Reading {
+    pub drafts: Vec<Draft>,
+    pub skipped: Vec<Unusable>,
+    /// Settings that hold rules or hooks but no server, with their project.
+    lone_policy: Option<(Value, Provenance, Option<PathBuf>)>,
+}
+
+/// What is known of a text besides its content.
+#[derive(Clone, Default)]
+struct Setting {
+    path: Option<PathBuf>,
+    app: Option<App>,
+    /// Where the other host runs its servers.
+    project: Option<PathBuf>,
+    /// A person chose this very text, so any one command in it is meant as a server.
+    is_pasted: bool,
+}
+
+impl Setting {
+    fn provenance(&self) -> Provenance {
+        Provenance {
+            app: self.app.map(|app| app.title().to_owned()),
+            path: self.path.as_ref().map(|path| path.display().to_string()),
+        }
+    }
+}
+
+impl Reading {
+    pub fn of_text(text: &str) -> Result<Self> {
+        if text.len() > super::MAX_BYTES {
+            return Err(Error::invalid("The text is larger than the limit of 64 MiB."));
+        }
+        // Web pages turn spaces into no-break ones.
+        let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
+        syntax::read(&text, &Setting { is_pasted: true, ..Setting::default() })?.with_servers("that text")
+    }
+
+    pub fn of_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::of_text(&decode(bytes).map_err(not_text)?)
+    }
+
+    /// A file, or the files that hosts keep in a project's folder.
+    pub fn of_path(path: &Path) -> Result<Self> {
+        let reading = match path.is_dir() {
+            true => Self::of_all(places::in_project(path)),
+            false => Self::of_file(path)
+                .map_err(|error| Error { message: format!("{}: {}", path.display(), error.message), ..error })?,
+        };
+        reading.with_servers(&path.display().to_string())
+    }
+
+    pub fn of_this_computer() -> Self {
+        Self::of_all(places::on_this_computer())
+    }
+
+    pub fn of_draft(draft: Draft) -> Result<Self> {
+        draft.check()?;
+        Ok(Self { drafts: vec![draft], ..Self::default() })
+    }
+
+    fn of_file(path: &Path) -> Result<Self> {
+        syntax::read(&text_of(path)?, &places::setting_of(path))
+    }
+
+    fn of_all(paths: Vec<PathBuf>) -> Self {
+        let mut all = Self::default();
+        for path in paths {
+            match Self::of_file(&path) {
+                Ok(reading) => all.extend(reading),
+                Err(error) => all.skip(None, &places::setting_of(&path), error),
+            }
+        }
+        all
+    }
+
+    /// One parsed file or snippet.
+    fn of_value(root: Value, setting: &Setting) -> Result<Self> {
+        let mut reading = Self::default();
+        if bundle::is_manifest(&root) {
+            let folder = setting.path.as_deref().and_then(Path::parent).ok_or_else(|| {
+                Error::invalid("That is a bundle's manifest, without its files.").hint("Import the .mcpb file.")
+            })?;
+            reading.add(root["name"].as_str().unwrap_or_default(), setting, bundle::draft(&root, folder));
+            return Ok(reading);
+        } else if registry::is_entry(&root) {
+            reading.add(root["name"].as_str().unwrap_or_default(), setting, registry::draft_of_file(&root));
+            return Ok(reading);
+        }
+        for (setting, entries) in dialect::sections(&root, setting)? {
+            if reading.drafts.len() + reading.skipped.len() + entries.len() > MAX_SERVERS {
+                return Err(too_many());
+            }
+            let policy = permissions::Policy::around(&root, &setting);
+            for (name, entry) in entries {
+                let draft = translate::draft(&name, entry, &root, &setting).map(|mut draft| {
+                    policy.apply(&name, &mut draft);
+                    draft
+                });
+                reading.add(&name, &setting, draft);
+            }
+        }
+        if reading.is_empty() && permissions::is_policy(&root) {
+            reading.lone_policy = Some((root, setting.provenance(), setting.project.clone()));
+        }
+        Ok(reading)
+    }
+
+    fn add(&mut self, name: &str, setting: &Setting, draft: Result<Draft>) {
+        match draft.and_then(|draft| draft.check().map(|()| draft)) {
+            Ok(draft) => self.drafts.push(Draft { from: setting.provenance(), ..draft }),
+            Err(error) => self.skip(Some(name), setting, error),
+        }
+    }
+
+    fn skip(&mut self, name: Option<&str>, setting: &Setting, error: Error) {
+        let reason = [Some(error.message), error.hint].into_iter().flatten().collect::<Vec<_>>().join(" ");
+        self.skipped.push(Unusable { name: name.map(str::to_owned), from: setting.provenance(), reason });
+    }
+
+    fn extend(&mut self, other: Self) {
+        self.drafts.extend(other.drafts);
+        self.skipped.extend(other.skipped);
+    }
+
+    fn is_empty(&self) -> bool {
+        self.drafts.is_empty() && self.skipped.is_empty()
+    }
+
+    fn with_servers(self, source: &str) -> Result<Self> {
+        if self.drafts.len() > MAX_SERVERS {
+            return Err(too_many());
+        } else if self.is_empty() && self.lone_policy.is_none() {
+            return Err(Error::invalid(format!("There is no server in {source}."))
+                .hint("Give an mcpServers snippet, a command line such as npx -y NAME, or a URL."));
+        }
+        Ok(self)
+    }
+
+    /// Rules and hooks that came with no server are for those that are saved already.
+    pub fn cover(&mut self, saved: &[(String, ServerEntry)]) -> Result<()> {
+        let Some((root, from, project)) = self.lone_policy.take() else { return Ok(()) };
+        let policy = permissions::Policy::of(root, project);
+        for (name, entry) in saved {
+            let mut draft = Draft { from: from.clone(), ..Draft::new(name, super::entry::fields(entry).into()) };
+            policy.apply(name, &mut draft);
+            if !(draft.rules.is_empty() && draft.hooks.is_empty()) {
+                self.drafts.push(draft);
+            }
+        }
+        match self.drafts.is_empty() {
+            true => Err(Error::invalid("Those settings hold no server, and no rule for any of yours.")
+                .hint("Import the servers first.")),
+            false => Ok(()),
+        }
+    }
+}
+
+fn too_many() -> Error {
+    Error::invalid(format!("That is more than the limit of {MAX_SERVERS} servers.")).hint("Import them in parts.")
+}
+
+fn not_text(line: usize) -> Error {
+    Error::invalid(format!("Line {line} is not UTF-8 text.")).hint("Save the file as UTF-8.")
+}
+
+/// A pipe or a device would never end.
+fn text_of(path: &Path) -> Result<String> {
+    if !path.is_file() {
+        return Err(Error::invalid("There is no such file.").hint("Check the path."));
+    }
+    let bytes = file::read(path).map_err(|error| Error::invalid(error.message))?;
+    Ok(decode(&bytes).map_err(not_text)?.into_owned())
+}
+
+/// A value that may be written as a string, a number or a boolean.
+pub(super) fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// A list of such values, or one alone.
+pub(super) fn texts(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(items) => items.iter().filter_map(text).collect(),
+        other => text(other).into_iter().collect(),
+    }
+}
+
+pub(super) fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+pub(super) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// The value of the first of `keys` that is set. Hosts spell one setting in several ways.
+fn first<'a>(value: &'a Value, keys: &[&str]) -> &'a Value {
+    keys.iter().map(|key| &value[key]).find(|value| !value.is_null() && *value != "").unwrap_or(&Value::Null)
+}

@@ -1,0 +1,116 @@
+//! Tells JSON, TOML, YAML, Markdown and command lines apart by their content, and parses them.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::{Reading, Setting, command_line};
+use crate::api::{Error, Result};
+use crate::config::{JSONC, line_at, pattern};
+
+static JSON_START: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\A\s*(\{|\[\s*[\[\]{"\d]|//|/\*|"[^"\n]*"\s*:)"#));
+
+pub(super) fn read(text: &str, setting: &Setting) -> Result<Reading> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let blocks = if JSON_START.is_match(&text) { Vec::new() } else { fenced_blocks(&text) };
+    if blocks.is_empty() {
+        return read_block(&text, 0, setting);
+    }
+    // A settings file may hold Markdown in one of its values.
+    if let Some(Ok(root)) = parse(&text, 0)
+        && let Ok(reading) = Reading::of_value(root, setting)
+        && !reading.is_empty()
+    {
+        return Ok(reading);
+    }
+    // Among several blocks, most commands install or build something.
+    let setting = Setting { is_pasted: setting.is_pasted && blocks.len() == 1, ..setting.clone() };
+    let (mut all, mut errors) = (Reading::default(), Vec::new());
+    for (lines_above, block) in blocks {
+        match read_block(&block, lines_above, &setting) {
+            Ok(reading) => all.extend(reading),
+            Err(error) => errors.push(error),
+        }
+    }
+    if all.is_empty() && !errors.is_empty() {
+        return Err(errors.remove(0));
+    }
+    errors.into_iter().for_each(|error| all.skip(None, &setting, error));
+    Ok(all)
+}
+
+/// Each with the number of lines above it.
+fn fenced_blocks(text: &str) -> Vec<(usize, String)> {
+    const MAX_BLOCKS: usize = 200;
+    let is_fence = |line: &str| {
+        let line = line.trim_start_matches([' ', '\t', '>']);
+        line.starts_with("~~~") || (line.starts_with("```") && !line.trim_start_matches('`').contains('`'))
+    };
+    let (mut lines, mut blocks) = (text.lines().enumerate(), Vec::new());
+    while let Some((above, fence)) = lines.find(|(_, line)| is_fence(line)).filter(|_| blocks.len() < MAX_BLOCKS) {
+        let margin = &fence[..fence.find(['`', '~']).unwrap_or_default()];
+        let inside = lines.by_ref().map(|(_, line)| line).take_while(|line| !is_fence(line));
+        let inside: Vec<&str> = inside.map(|line| line.strip_prefix(margin).unwrap_or(line)).collect();
+        blocks.push((above + 1, inside.join("\n")));
+    }
+    blocks
+}
+
+fn read_block(text: &str, lines_above: usize, setting: &Setting) -> Result<Reading> {
+    static JSON_IN_PROSE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)^[ \t]*(\{|"[^"\n]*"\s*:\s*\{)"#));
+    if let Some(root) = parse(text, lines_above) {
+        return Reading::of_value(root?, setting);
+    }
+    if let Some((start, end)) = JSON_IN_PROSE.find(text).map(|found| found.start()).zip(text.rfind('}'))
+        && start < end
+        && !text[..start].contains("add-json")
+    {
+        let lines_above = lines_above + line_at(text, start) - 1;
+        return Reading::of_value(json(&text[start..=end], lines_above)?, setting);
+    }
+    command_line::read(text, setting)
+}
+
+/// `None` if the text is not JSON, TOML or YAML.
+pub(super) fn parse(text: &str, lines_above: usize) -> Option<Result<Value>> {
+    static TOML: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"(?m)^[ \t]*(\[+[ \t]*"?(mcp_servers|mcpServers)\b|mcp_servers\b[^\n:]*=|(command|url) += +["'])"#)
+    });
+    static YAML: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r#"(?m)^[ \t-]*["']?(extensions|mcpServers|mcp_servers|servers|cmd|command|uri|url|never_allow)["']?[ \t]*:(\s|$)"#,
+        )
+    });
+    let is_yaml = YAML.is_match(text) && !text.lines().any(|line| line.trim() == "{");
+    if JSON_START.is_match(text) && !(is_yaml && text.trim_start().starts_with('"') && !text.contains('}')) {
+        Some(json(text, lines_above))
+    } else if TOML.is_match(text) {
+        // The library's own display quotes the line, which may hold a credential.
+        Some(toml::from_str(text).map_err(|cause: toml::de::Error| {
+            let line = line_at(text, cause.span().map_or(0, |span| span.start)) + lines_above;
+            broken("TOML", &format!("{} on line {line}", cause.message().trim_end()))
+        }))
+    } else if is_yaml && !text.contains("add-json") {
+        let text = "\n".repeat(lines_above) + text;
+        Some(yaml_serde::from_str(&text).map_err(|cause| broken("YAML", &cause.to_string())))
+    } else {
+        None
+    }
+}
+
+fn json(text: &str, lines_above: usize) -> Result<Value> {
+    // READMEs write "..." for the entries that they leave out.
+    static ELLIPSIS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t]*(\.\.\.|…)[^\n{}\x22]*$"));
+    let text = "\n".repeat(lines_above) + &ELLIPSIS.replace_all(text, "");
+    let parse = |text: &str| jsonc_parser::parse_to_serde_value::<Value>(text, &JSONC);
+    let first = text.lines().map(str::trim).find(|line| line.starts_with(['{', '[', '"']));
+    let is_fragment = first.is_some_and(|line| line.starts_with('"'));
+    let parsed =
+        if is_fragment { parse(&format!("{{{text}\n}}")) } else { parse(text.trim_end().trim_end_matches([',', ';'])) };
+    parsed.map_err(|cause| broken("JSON", &cause.to_string()))
+}
+
+fn broken(format: &str, cause: &str) -> Error {
+    Error::invalid(format!("The {format} does not parse: {cause}.")).hint("Correct that line, and try again.")
+}

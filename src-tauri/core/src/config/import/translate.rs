@@ -1,0 +1,248 @@
+//! Puts another host's entry into the shape of `mcp.json`.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::{Map, Value, json};
+
+use super::dialect::App;
+use super::values::Translation;
+use super::{Draft, Setting, command_line, first, items, members, names, permissions, text, texts, wrapper};
+use crate::api::{Error, Launch, Result};
+use crate::config::{entry, pattern};
+
+pub(super) const URL_KEYS: [&str; 5] = ["httpUrl", "url", "serverUrl", "uri", "baseUrl"];
+
+/// Settings that change what a server does, and that Wicket has no match for.
+const LEFT_BEHIND: [(&str, &str); 4] = [
+    ("headersHelper", "The command that makes its headers was left behind. Add the headers that it needs."),
+    ("sandboxEnabled", "Its sandbox settings were left behind. Give it folders to have Wicket confine it."),
+    ("authProviderType", "Its sign-in provider was left behind. Wicket signs in with OAuth."),
+    ("socket", "Its socket was left behind. Wicket connects to the URL itself."),
+];
+
+pub(super) fn draft(name: &str, entry: &Value, root: &Value, setting: &Setting) -> Result<Draft> {
+    // Some hosts keep the launch settings one level down.
+    let mut entry = entry.as_object().ok_or_else(|| Error::invalid("The entry is not an object."))?.clone();
+    for key in ["transport", "command"] {
+        if entry.get(key).is_some_and(Value::is_object) {
+            let inner = entry.remove(key).unwrap_or_default();
+            entry.extend(
+                members(&inner)
+                    .map(|(name, value)| (if name == "path" { key } else { name }.to_owned(), value.clone())),
+            );
+        }
+    }
+    let entry = Value::from(entry);
+    let mut draft = Draft::new(name, Value::Null);
+    draft.description = text(&entry["description"]).filter(|description| !description.is_empty());
+    let launch = launch(&entry, setting, &mut draft)?;
+    let general = general(&entry, setting.app, &mut draft)?;
+    let with_general = |mut launch: Map<String, Value>| {
+        launch.extend(general.clone());
+        Value::from(launch)
+    };
+    if let Some((native, is_whole)) = wrapper::unwrapped(&launch, &mut draft) {
+        let native = Translation::new(&mut draft, &native, root, setting).launch(&Value::Null);
+        draft.native = Some((with_general(native), is_whole));
+    }
+    draft.entry = with_general(Translation::new(&mut draft, &launch, root, setting).launch(&entry["envFile"]));
+    // The wrapper may take an address that Wicket does not.
+    if draft.native.is_some() && draft.check().is_err() {
+        draft.native = None;
+    }
+    permissions::from_entry(&entry, &mut draft);
+    let left = LEFT_BEHIND.iter().filter(|(key, _)| !entry[key].is_null() && entry[key] != false);
+    draft.notes.extend(left.map(|(_, note)| (*note).to_owned()));
+    Ok(draft)
+}
+
+/// With Wicket's keys, but with its values as the other host wrote them.
+fn launch(entry: &Value, setting: &Setting, draft: &mut Draft) -> Result<Value> {
+    let kind = text(first(entry, &["type", "transport", "transportType"])).unwrap_or_default().trim().to_lowercase();
+    let (command, url) = (first(entry, &["command", "cmd"]), first(entry, &URL_KEYS));
+    if ["builtin", "platform", "frontend", "inline_python", "sdk"].contains(&kind.as_str())
+        || (command.is_null() && url.is_null() && !entry["settings"].is_null())
+    {
+        let app = setting.app.map_or("the other host", App::title);
+        return Err(Error::invalid(format!("It is a part of {app}, and not a server that Wicket can start.")));
+    }
+    let mut launch = json!({"env": pairs(first(entry, &["env", "envs", "environment"]), "env", '=')?});
+    // These name variables to pass on. Codex passes only those that are set.
+    for (key, default) in [("env_vars", ":-"), ("env_keys", "")] {
+        for name in items(&entry[key]).filter_map(|item| text(item).or_else(|| text(&item["name"]))) {
+            if launch["env"][&name].is_null() {
+                launch["env"][&name] = format!("{{env:{name}{default}}}").into();
+            }
+        }
+    }
+    launch["type"] = match kind.as_str() {
+        "local" => "stdio".into(),
+        "" | "remote" | "url" => Value::Null,
+        other => other.into(),
+    };
+    if !command.is_null() && (url.is_null() || matches!(kind.as_str(), "" | "stdio" | "local")) {
+        let words = words(command, first(entry, &["args", "arguments"]), draft)?;
+        if is_container(&words) {
+            // Wicket hands a program only the variables that its entry names.
+            for name in words.windows(2).filter(|pair| pair[0] == "-e" || pair[0] == "--env").map(|pair| &pair[1]) {
+                if names::variable(name) == *name && launch["env"][name].is_null() && entry["envFile"].is_null() {
+                    launch["env"][name] = format!("{{env:{name}:-}}").into();
+                }
+            }
+        }
+        launch["command"] = words.first().cloned().into();
+        launch["args"] = words.get(1..).unwrap_or_default().into();
+        launch["cwd"] = first(entry, &["cwd", "workingDirectory", "working_directory"]).clone();
+    }
+    if !url.is_null() && !(launch["command"].is_string() && launch["type"] == "stdio") {
+        launch["url"] = url.clone();
+        launch["headers"] = headers(entry)?.into();
+        launch["oauth"] = oauth(entry);
+    }
+    Ok(launch)
+}
+
+fn is_container(words: &[String]) -> bool {
+    words.first().is_some_and(|command| ["docker", "podman"].contains(&names::program(command).as_str()))
+}
+
+/// The program and its arguments, however they were divided.
+fn words(command: &Value, args: &Value, draft: &mut Draft) -> Result<Vec<String>> {
+    static WINDOWS_PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\S*\\"));
+    let list = |value: &Value, key: &str| {
+        let words = items(value).map(text).collect::<Option<Vec<_>>>().filter(|_| value.is_array() || value.is_null());
+        words.ok_or_else(|| {
+            Error::invalid(format!("\"{key}\" must be a list of strings.")).hint("Write it as [\"-y\", \"name\"].")
+        })
+    };
+    let mut words = match command.as_str().map(str::trim) {
+        Some(path) if WINDOWS_PATH.is_match(path) && !path.starts_with('"') => vec![path.to_owned()],
+        Some(line) if line.starts_with('"') || line.contains(":\\") => command_line::words(line)?,
+        Some(line) => match entry::read(&json!({"command": line}))?.launch {
+            Launch::Stdio(program) => [vec![program.command], program.args].concat(),
+            Launch::Http(_) => Vec::new(),
+        },
+        None => list(command, "command")?,
+    };
+    words.extend(match args.as_str() {
+        Some(line) => command_line::words(line)?,
+        None => list(args, "args")?,
+    });
+    if let [shell, flag, _, ..] = &words[..]
+        && cfg!(unix)
+        && shell.to_lowercase().trim_end_matches(".exe") == "cmd"
+        && flag.eq_ignore_ascii_case("/c")
+    {
+        words.drain(..2);
+        draft.notes.insert("\"cmd /c\" was left out, as only Windows has it.".into());
+    }
+    Ok(words)
+}
+
+/// A map of names to values, or a list of `NAME=value` lines.
+fn pairs(value: &Value, key: &str, separator: char) -> Result<Map<String, Value>> {
+    let line = |item: &Value| {
+        let (name, value) = item.as_str()?.split_once(separator)?;
+        Some((name.trim().to_owned(), value.trim().into()))
+    };
+    let set = members(value).filter(|(_, value)| !value.is_null());
+    let pairs = set.map(|(name, value)| Some((name.clone(), text(value)?.into()))).chain(items(value).map(line));
+    pairs.collect::<Option<_>>().filter(|_| text(value).is_none()).ok_or_else(|| {
+        Error::invalid(format!("\"{key}\" must map names to strings.")).hint("Write it as {\"NAME\": \"value\"}.")
+    })
+}
+
+fn headers(entry: &Value) -> Result<Map<String, Value>> {
+    let mut headers = pairs(first(entry, &["headers", "http_headers"]), "headers", ':')?;
+    headers.extend(pairs(&entry["requestInit"]["headers"], "headers", ':')?);
+    for (name, variable) in members(&entry["env_http_headers"]) {
+        headers.extend(text(variable).map(|variable| (name.clone(), format!("{{env:{variable}}}").into())));
+    }
+    let token = text(&entry["bearer_token_env_var"]).map(|variable| format!("{{env:{variable}}}"));
+    let token = token.or_else(|| text(first(entry, &["bearer_token", "authorization_token"])));
+    headers.extend(token.map(|token| ("Authorization".to_owned(), format!("Bearer {token}").into())));
+    Ok(headers)
+}
+
+fn oauth(entry: &Value) -> Value {
+    let given = first(entry, &["oauth", "auth"]);
+    let find =
+        |keys: &[&str]| [given, entry].into_iter().map(|place| first(place, keys)).find(|value| !value.is_null());
+    let secret = text(&entry["client_secret_key"]).map(|variable| format!("{{env:{variable}}}"));
+    let mut oauth = json!({
+        "clientId": find(&["clientId", "client_id", "CLIENT_ID"]).and_then(text),
+        "clientSecret": find(&["clientSecret", "client_secret", "CLIENT_SECRET"]).and_then(text).or(secret),
+        "scopes": find(&["scopes", "scope"]).map(|scopes| texts(scopes).join(" ")),
+    });
+    for key in ["callbackPort", "redirectUri", "issuer", "clientCredentials", "privateKey", "signingAlgorithm"] {
+        oauth[key] = given[key].clone();
+    }
+    oauth
+}
+
+/// The off switch, the timeouts in seconds, and the keys that only Wicket has.
+fn general(entry: &Value, app: Option<App>, draft: &mut Draft) -> Result<Map<String, Value>> {
+    let switch = |keys: &[&str]| match first(entry, keys) {
+        Value::Null => Ok(None),
+        value => match text(value).unwrap_or_default().trim().to_lowercase().as_str() {
+            "true" | "yes" | "on" | "1" => Ok(Some(true)),
+            "false" | "no" | "off" | "0" => Ok(Some(false)),
+            _ => Err(Error::invalid(format!("\"{}\" must be true or false.", keys[0]))),
+        },
+    };
+    let is_off = switch(&["disabled"])? == Some(true) || switch(&["enabled", "isActive"])? == Some(false);
+    let mut general = Map::from_iter([("disabled".to_owned(), is_off.into())]);
+    let number = |key: &str| match &entry[key] {
+        Value::Null => Ok(None),
+        value => match text(value).and_then(|text| text.trim().parse::<f64>().ok()).filter(|n| n.is_finite()) {
+            Some(number) => Ok(Some(number).filter(|number| *number > 0.0)),
+            None => Err(Error::invalid(format!("\"{key}\" must be a number."))),
+        },
+    };
+    if let Some(timeout) = number("timeout")? {
+        let is_milliseconds = match app {
+            Some(App::ClaudeCode | App::Gemini | App::OpenCode) => true,
+            Some(App::Goose | App::Codex) => false,
+            // No host that counts in seconds takes more than an hour.
+            _ => timeout > 3600.0,
+        };
+        let seconds = if is_milliseconds { timeout / 1000.0 } else { timeout };
+        if app.is_none() {
+            draft.notes.insert(format!("Its timeout of {timeout} has no unit, and was read as {seconds} seconds."));
+        }
+        // OpenCode's is for listing the tools.
+        general.insert(if app == Some(App::OpenCode) { "startTimeout" } else { "timeout" }.into(), seconds.into());
+    }
+    for (key, own, per_second) in [
+        ("tool_timeout_sec", "timeout", 1.0),
+        ("startup_timeout_ms", "startTimeout", 1000.0),
+        ("startup_timeout_sec", "startTimeout", 1.0),
+        ("startTimeout", "startTimeout", 1.0),
+    ] {
+        general.extend(number(key)?.map(|number| (own.to_owned(), (number / per_second).into())));
+    }
+    general.extend(["roots", "offline", "unconfined"].map(|key| (key.to_owned(), entry[key].clone())));
+    Ok(general)
+}
+
+/// Whether a path means something only from a certain folder.
+pub(super) fn is_relative(path: &str) -> bool {
+    let is_windows = path.get(1..2) == Some(":") || path.starts_with('\\');
+    !is_windows
+        && !path.starts_with(['$', '~', '%', '{', '<', '/', super::draft::MARK])
+        && Path::new(path).is_relative()
+}
+
+/// Whether a command names a file from the folder that it starts in.
+pub(super) fn needs_folder(command: &str, args: &[String]) -> bool {
+    static SCRIPT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\w[\w./\\-]*\.([cm]?js|ts|py|rb|jar|sh)$"));
+    let runs_script = ["node", "python", "python3", "py", "uv", "deno", "bun", "tsx", "java", "ruby", "sh", "bash"]
+        .contains(&names::program(command).as_str());
+    let is_dotted =
+        |word: &str| word == "." || ["./", "../", ".\\", "..\\"].iter().any(|start| word.starts_with(start));
+    let has_own_folder = args.iter().any(|word| word.starts_with("--directory"));
+    (command.contains(['/', '\\']) && is_relative(command))
+        || (!has_own_folder && args.iter().any(|word| is_dotted(word) || (runs_script && SCRIPT.is_match(word))))
+}

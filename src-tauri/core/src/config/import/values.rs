@@ -1,0 +1,304 @@
+//! Turns another host's variables into Wicket's references, or into blanks where Wicket cannot know their values.
+
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde_json::{Map, Value};
+
+use super::dialect::App;
+use super::draft::MARK;
+use super::translate::{is_relative, needs_folder};
+use super::{Blank, Draft, Setting, items, members, names, placeholders, text, text_of, texts, wrapper};
+use crate::api::ImportFieldKind;
+use crate::config::pattern;
+use crate::config::variables::{HOME, Part, escaped, parts};
+use crate::secrets::detect::names_credential;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Variable,
+    Argument,
+    Other,
+}
+
+pub(super) struct Translation<'a> {
+    draft: &'a mut Draft,
+    launch: &'a Value,
+    /// The whole file, for its `inputs`.
+    root: &'a Value,
+    setting: &'a Setting,
+    is_shell: bool,
+    /// The program fills its own variables into its arguments.
+    expands: bool,
+}
+
+impl<'a> Translation<'a> {
+    pub fn new(draft: &'a mut Draft, launch: &'a Value, root: &'a Value, setting: &'a Setting) -> Self {
+        let is_shell = launch["command"].as_str().is_some_and(is_shell);
+        Self { draft, launch, root, setting, is_shell, expands: is_shell || wrapper::arguments(launch).is_some() }
+    }
+
+    pub fn launch(mut self, env_file: &Value) -> Map<String, Value> {
+        let given = self.launch;
+        let mut launch = Map::from_iter([("type".to_owned(), given["type"].clone())]);
+        if let Some(command) = given["command"].as_str() {
+            let args = texts(&given["args"]);
+            launch.insert("command".into(), self.value("command", command, Place::Other).into());
+            let flags = std::iter::once("").chain(args.iter().map(|word| word.strip_prefix("--").unwrap_or_default()));
+            let translated = args.iter().zip(flags).map(|(word, flag)| {
+                let own = word.strip_prefix("--").and_then(|word| Some(word.split_once('=')?.0));
+                self.value(own.unwrap_or(if flag.contains('=') { "" } else { flag }), word, Place::Argument)
+            });
+            launch.insert("args".into(), translated.collect());
+            let mut env = self.env_file(env_file);
+            env.extend(self.pairs(&given["env"], Place::Variable));
+            launch.insert("env".into(), env.into());
+            let cwd = match text(&given["cwd"]).map(|cwd| self.value("cwd", &cwd, Place::Other)) {
+                Some(cwd) if cwd == "." => Some(self.project()),
+                Some(cwd) if is_relative(&cwd) => Some(format!("{}/{}", self.project(), cwd.trim_start_matches("./"))),
+                None if self.setting.project.is_some() || needs_folder(command, &args) => Some(self.project()),
+                cwd => cwd,
+            };
+            launch.insert("cwd".into(), cwd.into());
+        }
+        if let Some(url) = text(&given["url"]) {
+            launch.insert("url".into(), self.value("url", url.trim(), Place::Other).into());
+            launch.insert("headers".into(), self.pairs(&given["headers"], Place::Other).into());
+            launch.insert("oauth".into(), self.pairs(&given["oauth"], Place::Other).into());
+        }
+        launch
+    }
+
+    fn pairs(&mut self, pairs: &Value, place: Place) -> Map<String, Value> {
+        let pair = |(key, value): (&String, &Value)| {
+            (key.clone(), value.as_str().map_or_else(|| value.clone(), |text| self.value(key, text, place).into()))
+        };
+        members(pairs).map(pair).collect()
+    }
+
+    /// `key` is the variable, header or flag that the value stands under.
+    fn value(&mut self, key: &str, value: &str, place: Place) -> String {
+        static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"(?x) \$\$\{ | \$\{\{[^{}]*\}\} | \$\{(?<braced>[^{}]*)\} | \{(?<plain>(?:env|file):[^{}]+)\}
+                | \$(?<bare>[A-Za-z_][A-Za-z0-9_]*) | %(?<percent>[A-Za-z_][A-Za-z_]{2}[A-Za-z0-9_]*)%",
+            )
+        });
+        if let Some(mark) = placeholders::whole(self.draft, key, value) {
+            return mark;
+        }
+        let (mut translated, mut end) = (String::new(), 0);
+        for found in REFERENCE.captures_iter(value) {
+            let start = found.get_match().start();
+            if let Some(reference) = self.reference(key, &found, &value[..start], place) {
+                translated += &self.literal(key, &value[end..start], place);
+                translated += &reference;
+                end = found.get_match().end();
+            }
+        }
+        translated + &self.literal(key, &value[end..], place)
+    }
+
+    fn literal(&mut self, key: &str, text: &str, place: Place) -> String {
+        static ASSIGNMENT: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"([A-Za-z][\w.-]*)(=["']?)([^\s$`"';&|<>()\x00]+)"#));
+        let text = placeholders::within(self.draft, key, text);
+        if !((self.is_shell && place == Place::Argument) || key.ends_with("_OPTIONS")) || text.contains(MARK) {
+            return text;
+        }
+        // Here a credential ends with its word. What follows is code, which must stay in sight.
+        let hidden = ASSIGNMENT.replace_all(&text, |found: &Captures| match names_credential(&found[1]) {
+            true => format!("{}{}{}", &found[1], &found[2], self.held(&found[1], &found[3])),
+            false => found[0].to_owned(),
+        });
+        hidden.into_owned()
+    }
+
+    /// `None` for what is only text.
+    fn reference(&mut self, key: &str, found: &Captures, before: &str, place: Place) -> Option<String> {
+        let group = |name| found.name(name).map(|group| group.as_str());
+        let (app, written) = (self.setting.app, &found[0]);
+        if let Some(inner) = group("plain") {
+            return Some(self.braced(key, inner, place));
+        } else if let Some(inner) = group("braced") {
+            let is_variable = matches!(parts(written)[..], [Part::Variable { .. }]);
+            let is_literal = matches!(app, Some(App::Zed | App::Codex | App::OpenCode))
+                || (app == Some(App::Goose) && place == Place::Argument);
+            let is_own = place != Place::Variable && self.launch["env"][inner].is_string();
+            return Some(match is_variable && is_literal && !is_own {
+                true => self.was_meant(inner.trim_start_matches("env:"), written),
+                false => self.braced(key, inner, place),
+            });
+        }
+        let name = group("bare").or(group("percent"))?;
+        let is_syntax = match app {
+            Some(App::Gemini) => group("bare").is_some() || (cfg!(windows) && place == Place::Variable),
+            Some(App::Goose) => group("bare").is_some() && place == Place::Other,
+            _ => false,
+        };
+        let is_filled_in = self.is_shell && place == Place::Argument && self.launch["env"][name].is_string();
+        // A dollar sign inside a word, or before small letters, is more likely part of a password.
+        let looks_meant = names::variable(name) == name && name.len() > 2 && !before.ends_with(char::is_alphanumeric);
+        if is_syntax {
+            Some(self.braced(key, name, place))
+        } else {
+            (looks_meant && !is_filled_in).then(|| self.was_meant(name, written))
+        }
+    }
+
+    fn was_meant(&mut self, name: &str, written: &str) -> String {
+        let mut blank = Blank::switch(written, format!("Does {written} mean the variable {name}?"), false);
+        blank.field.description = Some("The other host passes it on as plain text.".into());
+        blank.either = Some([Some(escaped(written)), Some(format!("${{{name}}}"))]);
+        self.draft.blank(blank)
+    }
+
+    fn braced(&mut self, key: &str, inner: &str, place: Place) -> String {
+        let name = inner.strip_prefix("env:").unwrap_or(inner);
+        if let Some(own) = self.launch["env"][name].as_str().filter(|_| place != Place::Variable) {
+            if self.expands && place == Place::Argument && name == inner {
+                return format!("$${{{name}}}");
+            }
+            let value = self.value(name, own, Place::Variable);
+            let would_show = names_credential(name) && !names_credential(key) && !value.contains([MARK, '$']);
+            return if would_show { self.held(name, &value) } else { value };
+        }
+        let file_folder = self.setting.path.as_deref().and_then(Path::parent);
+        match inner.split_once(':').unwrap_or((inner, "")) {
+            ("workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR" | "cwd", _) => self.project(),
+            ("workspaceFolderBasename", _) => match self.setting.project.as_deref().and_then(Path::file_name) {
+                Some(name) => escaped(&name.to_string_lossy()),
+                None => self.draft.blank(Blank::named(inner)),
+            },
+            ("CLAUDE_PLUGIN_ROOT" | "extensionPath", _) if file_folder.is_some() => {
+                escaped(&file_folder.unwrap_or(Path::new("")).to_string_lossy())
+            }
+            ("userHome", _) => HOME.into(),
+            ("pathSeparator" | "/", _) => MAIN_SEPARATOR_STR.into(),
+            ("input", id) => self.input(id, key),
+            ("file", path) => self.file_contents(path),
+            // For Gemini CLI, a variable that is not set is empty there.
+            (_, "")
+                if self.setting.app == Some(App::Gemini)
+                    && place == Place::Variable
+                    && names::variable(name) == name =>
+            {
+                format!("${{{name}:-}}")
+            }
+            _ => match parts(&format!("${{{name}}}"))[..] {
+                [Part::Variable { .. } | Part::Secret(_)] => format!("${{{name}}}"),
+                _ if self.expands && place == Place::Argument => format!("${{{inner}}}"),
+                _ => self.draft.blank(Blank::named(inner.trim_start_matches("user_config."))),
+            },
+        }
+    }
+
+    fn held(&mut self, name: &str, value: &str) -> String {
+        let is_free = |key: &str| self.draft.blanks.get(key).is_none_or(|held| held.field.default == [value]);
+        let key = crate::text::free_name(name, is_free);
+        let mut blank = Blank { is_silent: true, ..Blank::required(&key, ImportFieldKind::Secret) };
+        blank.field.default = vec![value.to_owned()];
+        self.draft.blank(blank)
+    }
+
+    fn project(&mut self) -> String {
+        if let Some(project) = &self.setting.project {
+            return escaped(&project.to_string_lossy());
+        }
+        let mut blank = Blank::required("project", ImportFieldKind::Folder);
+        blank.field.label = "Project folder".into();
+        blank.field.description = Some("Its settings have paths that start from a project's folder.".into());
+        blank.field.default.extend(self.likely_project().map(|folder| escaped(&folder.to_string_lossy())));
+        self.draft.blank(blank)
+    }
+
+    /// A file that is in no host's usual place was most likely taken from its project.
+    fn likely_project(&self) -> Option<&'a Path> {
+        let path = self.setting.path.as_deref();
+        self.setting.project.as_deref().or(path.filter(|path| super::places::setting_of(path).app.is_none())?.parent())
+    }
+
+    /// VS Code keeps the answers to itself, so they are asked again.
+    fn input(&mut self, id: &str, key: &str) -> String {
+        let places = [&self.root["inputs"], &self.root["mcp"]["inputs"], &self.root["settings"]["mcp"]["inputs"]];
+        let input = places.into_iter().flat_map(items).find(|input| input["id"] == id).unwrap_or(&Value::Null);
+        let options: Vec<String> =
+            items(&input["options"]).filter_map(|option| text(option).or_else(|| text(&option["value"]))).collect();
+        let mut blank = Blank::named(id);
+        if !options.is_empty() {
+            blank.field.kind = ImportFieldKind::Choice { options };
+        } else if input["password"] == true || names_credential(key) {
+            blank.field.kind = ImportFieldKind::Secret;
+        }
+        blank.field.label = text(&input["description"]).unwrap_or_else(|| id.into());
+        blank.field.default = texts(&input["default"]);
+        if input["default"] == "" {
+            (blank.field.required, blank.fallback) = (false, Some(String::new()));
+        }
+        self.draft.blank(blank)
+    }
+
+    fn path(&self, written: &str) -> Option<PathBuf> {
+        let home = std::env::home_dir();
+        let bases =
+            [("${workspaceFolder}", self.likely_project()), ("${userHome}", home.as_deref()), ("~", home.as_deref())];
+        match bases.iter().find_map(|(name, base)| Some((written.strip_prefix(name)?, base))) {
+            Some((rest, base)) => Some((*base)?.join(rest.trim_start_matches(['/', '\\']))),
+            None if is_relative(written) => {
+                Some(self.likely_project().or(self.setting.path.as_deref()?.parent())?.join(written))
+            }
+            None => Some(written.into()),
+        }
+    }
+
+    /// Pasted text is a stranger's, and gets no file read for it.
+    fn read(&self, written: &str) -> Option<(PathBuf, String)> {
+        let path = self.path(written).filter(|_| self.setting.path.is_some())?;
+        text_of(&path).ok().map(|text| (path, text))
+    }
+
+    fn file_contents(&mut self, written: &str) -> String {
+        let name = written.rsplit(['/', '\\']).next().unwrap_or_default();
+        if let Some((path, contents)) = self.read(written).filter(|(_, contents)| !contents.trim().is_empty()) {
+            self.draft.notes.insert(format!("It receives what {} holds now, as a secret.", path.display()));
+            return self.held(name, contents.trim());
+        }
+        let mut blank = Blank::required(name, ImportFieldKind::Secret);
+        blank.field.label = format!("What {written} holds");
+        self.draft.blank(blank)
+    }
+
+    /// As the editors read it: nothing in a value is expanded.
+    fn env_file(&mut self, written: &Value) -> Map<String, Value> {
+        static LINE: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r#"(?m)^[ \t]*(?:export[ \t]+)?(?<name>[\w.-]+)[ \t]*=[ \t]*(?:"(?<double>(?:\\.|[^"\\])*)"|'(?<single>[^']*)'|(?<bare>[^\r\n]*))"#,
+            )
+        });
+        let Some(written) = written.as_str().filter(|path| !path.is_empty()) else { return Map::new() };
+        let Some((path, contents)) = self.read(written) else {
+            self.draft
+                .notes
+                .insert(format!("Its envFile {written} could not be read. Add the variables that it needs."));
+            return Map::new();
+        };
+        self.draft.notes.insert(format!("The variables in {} were copied, and will not follow it.", path.display()));
+        let variable = |found: Captures| {
+            let value = match (found.name("double"), found.name("single"), found.name("bare")) {
+                (Some(quoted), ..) => quoted.as_str().replace("\\n", "\n").replace("\\\"", "\""),
+                (_, Some(quoted), _) => quoted.as_str().to_owned(),
+                (.., bare) => {
+                    bare.and_then(|bare| bare.as_str().split(" #").next()).unwrap_or_default().trim().to_owned()
+                }
+            };
+            (found["name"].to_owned(), placeholders::within(self.draft, &found["name"], &escaped(&value)).into())
+        };
+        LINE.captures_iter(&contents).map(variable).collect()
+    }
+}
+
+pub(crate) fn is_shell(command: &str) -> bool {
+    ["sh", "bash", "zsh", "dash", "fish", "cmd", "powershell", "pwsh", "wsl"]
+        .contains(&names::program(command).as_str())
+}

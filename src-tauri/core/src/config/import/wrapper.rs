@@ -1,0 +1,53 @@
+//! Finds the remote server behind an `mcp-remote` command, which Wicket can reach by itself.
+
+use serde_json::{Value, json};
+
+use super::{Draft, command_line, first, members, names, texts};
+use crate::api::{Effect, RuleDraft};
+
+/// The wrapper's own arguments, if the entry runs it.
+pub(super) fn arguments(launch: &Value) -> Option<Vec<String>> {
+    let mut words = [texts(&launch["command"]), texts(&launch["args"])].concat();
+    let is_wrapper = |word: &String| names::program(word) == "mcp-remote" && !word.starts_with('@');
+    let before = words.iter().take_while(|word| {
+        let is_runner = command_line::is_runner(word) && !["docker", "podman"].contains(&names::program(word).as_str());
+        is_runner || is_wrapper(word) || word.starts_with('-') || ["cmd", "/c", "dlx"].contains(&word.as_str())
+    });
+    let (position, _) = before.enumerate().filter(|(_, word)| is_wrapper(word)).last()?;
+    Some(words.split_off(position + 1))
+}
+
+/// The remote entry, and whether it keeps all that the wrapper was told.
+pub(super) fn unwrapped(launch: &Value, draft: &mut Draft) -> Option<(Value, bool)> {
+    let all = arguments(launch)?;
+    let (mut native, mut is_whole) = (json!({"env": launch["env"]}), true);
+    let mut words = all.iter().map(String::as_str).peekable();
+    while let Some(word) = words.next() {
+        match word {
+            "--header" => {
+                let (name, value) = words.next()?.split_once(':')?;
+                native["headers"][name.trim()] = value.trim().into();
+            }
+            "--transport" => native["type"] = if words.next()? == "sse-only" { "sse" } else { "http" }.into(),
+            "--ignore-tool" => draft.rules.push(RuleDraft::plain(Effect::Deny, "", Some(words.next()?.into()))),
+            "--static-oauth-client-info" => {
+                let client: Value = serde_json::from_str(words.next()?).ok()?;
+                native["oauth"]["clientId"] = client["client_id"].clone();
+                native["oauth"]["clientSecret"] = first(&client, &["client_secret"]).clone();
+                // The client is registered with the wrapper's redirect address, which is not Wicket's.
+                is_whole = false;
+            }
+            "--allow-http" | "--debug" | "--silent" => {}
+            _ if word.starts_with('-') => {
+                words.next_if(|value| !value.starts_with('-') && !native["url"].is_null());
+                is_whole = false;
+            }
+            _ if native["url"].is_null() => native["url"] = word.into(),
+            // The port of its sign-in callback.
+            _ => is_whole &= word.parse::<u16>().is_ok(),
+        }
+    }
+    // Such as a proxy, or a certificate to trust.
+    let has_other_variables = members(&launch["env"]).any(|(name, _)| all.iter().all(|word| !word.contains(name)));
+    native["url"].is_string().then_some((native, is_whole && !has_other_variables))
+}

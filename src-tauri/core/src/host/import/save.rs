@@ -1,0 +1,104 @@
+//! Saves the servers that the person chose from a review.
+
+use std::path::PathBuf;
+
+use super::review::Plan;
+use crate::Host;
+use crate::api::{Error, ImportChoice, Imported, Novelty, Result, Suggestion};
+use crate::config::bundle;
+use crate::config::import::Draft;
+use crate::home::blocking;
+use crate::store::NewRule;
+
+impl Host {
+    /// Saves the chosen servers with their rules. With `consent`, the caller has shown the person all of each.
+    /// Without it, they wait for consent like entries written by hand.
+    pub async fn save_import(&self, id: u64, choices: Vec<ImportChoice>, consent: bool) -> Result<Vec<Imported>> {
+        let reading = self.imports.get(id)?;
+        // First, so that no other Wicket takes a name in between.
+        let edit = self.edit(|_| Ok(())).await?;
+        self.servers.reload().await?;
+        let mut names = self.taken_names();
+        let (mut outcomes, mut entries, mut unpacked) = (Vec::new(), Vec::new(), Vec::new());
+        for (plan, draft) in self.plan(&reading, &choices).await?.into_iter().zip(&reading.drafts) {
+            let Some(choice) = choices.iter().find(|choice| choice.key == plan.candidate.key) else { continue };
+            let (name, is_new) = (&plan.candidate.name, !matches!(plan.candidate.novelty, Novelty::Duplicate { .. }));
+            let saved = match &plan.candidate.problem {
+                Some(problem) => Err(problem.clone()),
+                None if is_new => {
+                    self.prepare(&plan, draft, choice, consent).await.map(|folder| unpacked.extend(folder))
+                }
+                None if names.contains(name) => self.save_policy(&plan, choice).await,
+                None => Err(Error::invalid(format!("It is the same as {name}, which was not saved."))),
+            };
+            let added = is_new && saved.is_ok();
+            outcomes.push(Imported { key: choice.key, name: name.clone(), added, error: saved.err() });
+            if added {
+                names.insert(name.clone());
+                entries.push((plan.candidate.name, plan.candidate.entry));
+            }
+        }
+        let written = async {
+            if !entries.is_empty() {
+                edit.and(|document| entries.iter().for_each(|(name, entry)| document.put(name, entry)))?.save().await?;
+            }
+            Ok(())
+        };
+        if let Err(error) = written.await {
+            blocking(move || bundle::remove(&unpacked)).await?;
+            return Err(error);
+        }
+        self.refresh().await?;
+        Ok(outcomes)
+    }
+
+    /// Does all that comes before a new entry is written. Returns the folder that it unpacked.
+    async fn prepare(
+        &self,
+        plan: &Plan,
+        draft: &Draft,
+        choice: &ImportChoice,
+        consent: bool,
+    ) -> Result<Option<PathBuf>> {
+        let candidate = &plan.candidate;
+        if let Some(field) =
+            candidate.fields.iter().find(|field| consent && field.unanswered && !candidate.entry.disabled)
+        {
+            return Err(Error::invalid(format!("{} needs a value for {}.", candidate.name, field.label))
+                .hint("Enter it, or add the server without starting it."));
+        }
+        let archive = draft.bundle.clone();
+        let folder = blocking(move || archive.map_or(Ok(None), |archive| archive.unpack())).await?;
+        let prepared = async {
+            self.keep_secrets(&candidate.name, &plan.secrets).await?;
+            self.forget_namesake(&candidate.name).await?;
+            // Before the consent, so that the server is never there without its deny rules.
+            self.save_policy(plan, choice).await?;
+            if consent {
+                self.consent_to(&candidate.name, &candidate.entry.launch, choice.allow_read_only).await?;
+            }
+            Ok(())
+        };
+        match prepared.await {
+            Ok(()) => Ok(folder),
+            Err(error) => blocking(move || bundle::remove(folder.as_slice())).await.and(Err(error)),
+        }
+    }
+
+    async fn save_policy(&self, plan: &Plan, choice: &ImportChoice) -> Result<()> {
+        let (candidate, store) = (&plan.candidate, &self.context.store);
+        let target = self.servers.target_hash(&candidate.name).unwrap_or_else(|| candidate.entry.launch.target_hash());
+        let mut rules: Vec<_> = candidate.rules.iter().collect();
+        for (_, offer) in candidate.offers.iter().enumerate().filter(|(index, _)| choice.offers.contains(index)) {
+            match offer {
+                Suggestion::Rule { rule } => rules.push(rule),
+                Suggestion::Hook { hook } => drop(store.put_hook(hook, None).await?),
+            }
+        }
+        for draft in rules {
+            let targets = vec![target.clone()];
+            store.put_rule(NewRule { draft, chat: None, definition_hash: None, targets, replaces: None }).await?;
+        }
+        Ok(())
+    }
+}
