@@ -1,12 +1,21 @@
 //! The command line, end to end through the built `wicket`.
 
 mod calls;
+mod chat;
+#[cfg(target_os = "linux")]
+mod conversation;
+#[cfg(target_os = "linux")]
+mod keychain;
+mod library;
+#[cfg(target_os = "linux")]
+mod login;
 #[cfg(target_os = "linux")]
 mod prompts;
 #[cfg(target_os = "linux")]
 mod pty;
 mod questions;
 mod rules;
+mod safeguards;
 mod secrets;
 mod servers;
 mod tools;
@@ -16,6 +25,8 @@ use serde_json::{Value, json};
 use wicket_core::api::Program;
 use wicket_tests::fixture::{Fixture, Script, Wire};
 use wicket_tests::{Ran, Sandbox, binary};
+
+use crate::chat::scripted::{End, Format, Scripted, Step, call, done, refuse, say, text, think};
 
 /// Sets the window's title and clears the screen, if a terminal gets it.
 const ESCAPES: &str = "\u{1b}]0;title\u{7}\u{9b}2J";
@@ -39,6 +50,20 @@ async fn add_fixture(sandbox: &Sandbox, name: &str, script: Script) -> Fixture {
     let fixture = Fixture::new(sandbox, Wire::LegacyStdio, script);
     sandbox.add(name, &fixture.program()).await;
     fixture
+}
+
+/// A scripted provider, whose `script/large` is the default model.
+async fn add_model(sandbox: &Sandbox) -> Scripted {
+    let model = Scripted::listen(Format::Deepseek).await;
+    let add = ["provider", "add", "script", "--kind", "openai-compatible", "--base-url", &model.url];
+    sandbox.run(&add).await.expect_code(0);
+    sandbox.run(&["provider", "models", "script"]).await.expect_code(0);
+    model
+}
+
+/// Runs a command with `input` on its stdin.
+async fn piping(sandbox: &Sandbox, input: &str, args: &[&str]) -> Ran {
+    Ran::of(sandbox.wicket(args).stdin(std::fs::File::open(sandbox.write("input", input)).unwrap())).await
 }
 
 fn with_tool(definition: impl ToString) -> Script {

@@ -1,16 +1,19 @@
 //! `wicket` on a real pseudo-terminal, which util-linux's `script` provides.
 
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
-use wicket_tests::{DEADLINE, Sandbox};
+use wicket_tests::{DEADLINE, Ran, Sandbox, until};
 
 pub const CTRL_C: &str = "\u{3}";
 pub const CTRL_D: &str = "\u{4}";
 
 pub struct Pty {
     process: Child,
+    /// The file that names the terminal's device.
+    name_file: PathBuf,
     screen: Vec<u8>,
     /// How much of the screen earlier expectations have used.
     seen: usize,
@@ -25,7 +28,7 @@ impl Pty {
         let wicket = wicket.as_std();
         let words = [wicket.get_program()].into_iter().chain(wicket.get_args());
         let words: Vec<_> = words.map(|word| format!("'{}'", word.to_str().unwrap().replace('\'', r"'\''"))).collect();
-        let line = format!("stty cols 120 rows 40; exec {}", words.join(" "));
+        let line = format!("tty > tty-name; stty cols 120 rows 40; exec {}", words.join(" "));
         let mut command = Command::new("script");
         command.args(["--quiet", "--return", "--flush", "--command", &line, "/dev/null"]);
         command
@@ -34,7 +37,7 @@ impl Pty {
             .envs(wicket.get_envs().filter_map(|(name, value)| Some((name, value?))));
         command.current_dir(wicket.get_current_dir().unwrap());
         let process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
-        Self { process, screen: Vec::new(), seen: 0 }
+        Self { process, name_file: wicket.get_current_dir().unwrap().join("tty-name"), screen: Vec::new(), seen: 0 }
     }
 
     fn text(&self) -> String {
@@ -59,6 +62,14 @@ impl Pty {
             }
             assert!(self.read(wanted).await, "it ended before {wanted:?}:\n{}", self.text());
         }
+    }
+
+    /// Echo goes off a moment after such a prompt appears.
+    pub async fn expect_hidden_prompt(&mut self, prompt: &str) {
+        self.expect(prompt).await;
+        let device = std::fs::read_to_string(&self.name_file).unwrap();
+        let modes = async || Ran::of(Command::new("stty").args(["-F", device.trim()])).await.stdout;
+        until("echo to go off", async || modes().await.split_whitespace().any(|mode| mode == "-echo")).await;
     }
 
     pub async fn press(&mut self, keys: &str) {

@@ -10,8 +10,7 @@ fn form() -> Value {
 #[tokio::test]
 async fn an_approval_is_refused_without_yes_whatever_is_piped_in() {
     let (sandbox, fixture) = with_fixture(Script::default()).await;
-    let piped = std::fs::File::open(sandbox.write("input", "y\n")).unwrap();
-    let ran = Ran::of(sandbox.wicket(&["call", "fix", "destroy"]).stdin(piped)).await.expect_code(3);
+    let ran = piping(&sandbox, "y\n", &["call", "fix", "destroy"]).await.expect_code(3);
     assert_mentions(&ran.stderr, &["--yes"]);
     assert_eq!(last_call(&sandbox).await, "refused not_run");
     assert!(fixture.journal.calls("destroy").is_empty());

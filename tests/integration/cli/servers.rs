@@ -34,6 +34,7 @@ async fn a_remote_server_gets_its_headers_and_list_keeps_their_values_back() {
     let tools = wicket_tests::fixture::TOOL_NAMES.len();
     let expected = json!([{
         "name": "web", "status": "trusted", "toolCount": tools, "transport": "http", "url": url, "headerNames": ["X-Team"],
+        "roots": [],
     }]);
     assert_eq!(listed, expected);
     assert_mentions(&sandbox.run(&["list"]).await.stdout, &["web", "trusted", &url]);

@@ -19,7 +19,7 @@ async fn tables_show_risks_and_no_escapes_even_in_a_pipe() {
     let (sandbox, _fixture) =
         with_fixture(with_tool(json!({"name": "odd", "description": ESCAPES, "inputSchema": schema}))).await;
     let list = sandbox.run(&["tools", "fix"]).await.expect_code(0).stdout;
-    for (tool, risk) in [("echo", "read-only"), ("write", "writes"), ("destroy", "destructive"), ("odd", "undeclared")]
+    for (tool, risk) in [("echo", "read-only"), ("write", "writes"), ("destroy", "destructive"), ("odd", "undeclared,")]
     {
         assert!(list.lines().any(|line| line.split_whitespace().take(2).eq([tool, risk])), "{list}");
     }

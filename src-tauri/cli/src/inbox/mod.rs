@@ -6,7 +6,7 @@ mod form;
 mod prompts;
 mod sampling;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::convert::Infallible;
 
 use tokio::sync::broadcast::{Receiver, error::RecvError};
@@ -31,7 +31,6 @@ pub struct Inbox<'a> {
     /// The last question was withdrawn while the person was reading it.
     withdrawn: bool,
     progress_line: ProgressLine,
-    tasks_announced: HashSet<i64>,
 }
 
 impl<'a> Inbox<'a> {
@@ -44,7 +43,6 @@ impl<'a> Inbox<'a> {
             rejected: None,
             withdrawn: false,
             progress_line: ProgressLine::default(),
-            tasks_announced: HashSet::new(),
         }
     }
 
@@ -87,7 +85,6 @@ impl<'a> Inbox<'a> {
     /// Settles the oldest question, or else shows progress. Returns whether there was a question.
     pub async fn take_up(&mut self, snapshot: &Snapshot) -> Result<bool> {
         let Some(question) = snapshot.questions.first() else {
-            self.announce_tasks(snapshot);
             let mut running = snapshot.calls.iter().filter(|call| !call.outcome.is_final());
             if let Some(progress) = running.find_map(|call| call.progress.as_ref()) {
                 self.progress_line.show(progress);
@@ -99,18 +96,6 @@ impl<'a> Inbox<'a> {
             // An answer may cross with the server's withdrawal of the question.
             Err(stop) if is_open(self.host, question.id) => Err(stop),
             _ => Ok(true),
-        }
-    }
-
-    /// Also with no terminal, where nothing else would explain the long wait.
-    fn announce_tasks(&mut self, snapshot: &Snapshot) {
-        for call in snapshot.calls.iter().filter(|call| !call.outcome.is_final()) {
-            if let Some(task) = &call.task
-                && self.tasks_announced.insert(call.id)
-            {
-                self.clear_progress();
-                note(one_line(&format!("{} runs as task {task} on {}. Ctrl+C cancels it.", call.tool, call.server)));
-            }
         }
     }
 

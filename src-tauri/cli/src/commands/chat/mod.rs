@@ -32,7 +32,7 @@ pub struct ChatCommand {
     #[arg(short, long, value_name = "PROVIDER/MODEL")]
     model: Option<String>,
     /// Go on with the latest chat
-    #[arg(short, long = "continue")]
+    #[arg(short = 'c', long = "continue")]
     resume: bool,
     /// Try the latest chat's last turn again, or let it go on past the step limit
     #[arg(long, conflicts_with = "text")]
