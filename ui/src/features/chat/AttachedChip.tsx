@@ -57,8 +57,10 @@ function Contents({ attachment }: { attachment: Attachment }): ReactElement {
 }
 
 export function SentChip({ attachment }: { attachment: AttachmentView }): ReactElement {
+  const { kind, name } = attachment;
   return (
-    <Chip {...attachment}>
+    <Chip {...attachment} name={(kind === "resource" && name.split("/").at(-1)) || name}>
+      {kind === "resource" && <VisibleText className="mono prose dim" text={name} />}
       <pre className="code-block">
         <VisibleText text={attachment.preview} />
       </pre>

@@ -1,17 +1,16 @@
 // The top of the chat: its title, which opens the list of chats, and what can be done with it.
 
 import { ChevronDown, Ellipsis, SquarePen } from "lucide-react";
-import { type ReactElement, type ReactNode, useId, useState } from "react";
-import { Dialog as AriaDialog, DialogTrigger, Menu, MenuItem, MenuTrigger, Popover } from "react-aria-components";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { Dialog, DialogTrigger, Menu, MenuItem, MenuTrigger, Popover } from "react-aria-components";
 import { type Chat, rpc } from "../../api";
 import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
-import { ErrorNotice } from "../../components/Notice";
+import { Confirm } from "../../components/Confirm";
+import { EditDialog } from "../../components/EditDialog";
 import { textToBase64 } from "../../components/result/files";
 import { TextField } from "../../components/TextField";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { openChat } from "../../state/chat/pane";
-import { useAction } from "../../state/requests";
 import { report } from "../../state/toasts";
 import { ChatList } from "./ChatList";
 
@@ -27,7 +26,7 @@ export function ChatHeader({ id, chat, children }: Props): ReactElement {
           <ChevronDown size={14} aria-hidden />
         </Button>
         <Popover className="popover search-list" placement="bottom start" offset={4}>
-          <AriaDialog aria-label="Chats">{({ close }) => <ChatList onOpened={close} />}</AriaDialog>
+          <Dialog aria-label="Chats">{({ close }) => <ChatList onOpened={close} />}</Dialog>
         </Popover>
       </DialogTrigger>
       <span className="push" />
@@ -65,75 +64,31 @@ function ChatMenu({ chat }: { chat: Chat }): ReactElement {
         </Popover>
       </MenuTrigger>
       {dialog === "rename" && <RenameDialog chat={chat} onClose={close} />}
-      {dialog === "delete" && <DeleteDialog chat={chat} onClose={close} />}
+      {dialog === "delete" && (
+        <Confirm
+          title={`Delete “${visible(chat.title)}”?`}
+          verb="Delete"
+          onConfirm={() => rpc("delete_chat", { chat: chat.id })}
+          onClose={close}
+        >
+          Its messages go, and so does whatever you allowed for this chat. Its calls stay in Activity.
+        </Confirm>
+      )}
     </>
   );
 }
 
-type DialogProps = { chat: Chat; onClose: () => void };
-
-function RenameDialog({ chat, onClose }: DialogProps): ReactElement {
+function RenameDialog({ chat, onClose }: { chat: Chat; onClose: () => void }): ReactElement {
   const [title, setTitle] = useState(chat.title);
-  const { busy, error, run } = useAction();
-  const form = useId();
   return (
-    <Dialog
-      title="Rename this chat"
-      onEscape={onClose}
-      footer={
-        <>
-          <Button onPress={onClose}>Cancel</Button>
-          <Button variant="primary" type="submit" form={form} isPending={busy}>
-            Rename
-          </Button>
-        </>
-      }
-    >
-      <form
-        id={form}
-        onSubmit={(event) => {
-          event.preventDefault();
-          run(() => rpc("rename_chat", { chat: chat.id, title }).then(onClose));
-        }}
-      >
-        <TextField
-          autoFocus
-          aria-label="Title"
-          value={title}
-          onChange={setTitle}
-          onFocus={(event) => event.target.select()}
-          error={error?.message}
-        />
-      </form>
-    </Dialog>
-  );
-}
-
-function DeleteDialog({ chat, onClose }: DialogProps): ReactElement {
-  const { busy, error, run } = useAction();
-  return (
-    <Dialog
-      role="alertdialog"
-      title={
-        <>
-          Delete “<VisibleText text={chat.title} />
-          ”?
-        </>
-      }
-      subtitle="Its messages go, and so does whatever you allowed for this chat. Its calls stay in Activity."
-      onEscape={onClose}
-      footer={
-        <>
-          <Button autoFocus shortcut="Esc" onPress={onClose}>
-            Keep it
-          </Button>
-          <Button variant="danger" isPending={busy} onPress={() => run(() => rpc("delete_chat", { chat: chat.id }))}>
-            Delete
-          </Button>
-        </>
-      }
-    >
-      {error && <ErrorNotice error={error} />}
-    </Dialog>
+    <EditDialog title="Rename this chat" onSave={() => rpc("rename_chat", { chat: chat.id, title })} onClose={onClose}>
+      <TextField
+        autoFocus
+        aria-label="Title"
+        value={title}
+        onChange={setTitle}
+        onFocus={({ target }) => target.select()}
+      />
+    </EditDialog>
   );
 }

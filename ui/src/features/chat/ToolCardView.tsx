@@ -21,6 +21,7 @@ type Folding = { card: ToolCard; open: boolean | undefined; onFold: (open: boole
 
 /** Of arguments that are still being written, only the end is drawn. */
 const UNFINISHED_SHOWN = 2000;
+const NO_ARGUMENTS = /^[\s{}]*$/;
 
 export function ToolCardView({ abandoned, ...folding }: Folding & { abandoned: boolean }): ReactElement {
   const { state, arguments: json } = folding.card;
@@ -57,6 +58,7 @@ function CallCard({ stored, shortened, ...folding }: Folding & { stored: Call; s
   const forThisChat = useCore(({ rules }) => rules.some(({ id, chat }) => id === call.rule && chat !== null));
   const asking = useQuestionOf(call) !== undefined || call.outcome === "waiting";
   const sent = useReply("get_call", call.edited && folding.open ? { id: call.id } : null).reply?.arguments;
+  const json = sent ?? folding.card.arguments;
   const { word, tone } = outcomeOf(call);
   const why = call.verdict === "approved" ? "you allowed" : forThisChat ? "for this chat" : "by rule";
   const done = call.durationMs === null ? why : `${why} · ${duration(call.durationMs)}`;
@@ -71,7 +73,7 @@ function CallCard({ stored, shortened, ...folding }: Folding & { stored: Call; s
       asking={asking}
       status={asking ? <RiskBadge risk={call.risk} /> : call.outcome === "ok" ? done : word}
     >
-      <Arguments json={sent ?? folding.card.arguments} />
+      {!NO_ARGUMENTS.test(json) && <Arguments json={json} />}
       {!asking && !call.error && (
         <p className="tool-card-note">
           <VisibleText text={call.reason} />

@@ -20,12 +20,15 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>): { away: b
     const atEnd = (): boolean => element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
     let [top, height] = [element.scrollTop, element.scrollHeight];
     const onScroll = (): void => {
-      // Content that shrinks moves the view up too, but no further than it shrank.
-      const scrolledUp = top - element.scrollTop > Math.max(0, height - element.scrollHeight) + 1;
-      if (atEnd()) following.current = true;
-      else if (scrolledUp) following.current = false;
+      // Content that changes its height moves the view too.
+      const scrolledUp = element.scrollTop < top && element.scrollHeight === height;
+      if (scrolledUp) following.current = false;
+      else if (atEnd()) following.current = true;
       [top, height] = [element.scrollTop, element.scrollHeight];
-      setAway(!following.current);
+      setAway(!following.current && !atEnd());
+    };
+    const onWheel = ({ deltaY }: WheelEvent): void => {
+      if (deltaY < 0 && element.scrollTop > 0) following.current = false;
     };
     const onClick = ({ target }: Event): void => {
       if (target instanceof Element && target.closest("[data-fold]")) following.current = false;
@@ -33,11 +36,14 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>): { away: b
     const observer = new ResizeObserver(() => {
       if (following.current || atEnd()) follow();
       else setAway(true);
+      [top, height] = [element.scrollTop, element.scrollHeight];
     });
     observer.observe(element);
     observer.observe(element.firstElementChild);
     const listening = new AbortController();
-    element.addEventListener("scroll", onScroll, { signal: listening.signal });
+    // Captured, so that it runs before the list draws the rows that came into view and its height changes.
+    element.addEventListener("scroll", onScroll, { signal: listening.signal, capture: true });
+    element.addEventListener("wheel", onWheel, { signal: listening.signal, passive: true });
     element.addEventListener("click", onClick, { signal: listening.signal, capture: true });
     follow();
     return () => {

@@ -58,7 +58,7 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
   return (
     <Dialog
       title={provider ? `Edit ${provider.name}` : "Set up a provider"}
-      subtitle="Your messages, and the results of the tools that its models call, go to this provider."
+      subtitle="It gets your messages, and the results of the tools that its models call."
       onEscape={onClose}
       footer={
         <>
@@ -99,7 +99,7 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
               aria-label="API key"
               autoFocus={provider !== undefined}
               placeholder={mayKeep ? "Leave empty to keep the saved key" : "Paste the key"}
-              description="It is sent only to this base URL, and no server can read it."
+              description="It is sent only to this base URL."
               value={secret}
               onChange={setSecret}
             />

@@ -4,9 +4,10 @@ import { type ReactElement, useState } from "react";
 import { type KeySource, type Provider, rpc } from "../../api";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
+import { Confirm } from "../../components/Confirm";
 import { counted } from "../../components/format";
 import { ErrorNotice } from "../../components/Notice";
+import { Section } from "../../components/Section";
 import { VisibleText } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
 import { useAction } from "../../state/requests";
@@ -21,11 +22,10 @@ export function ProviderSettings(): ReactElement {
   const model = useCore((core) => core.chat.defaultModel);
   const [adding, setAdding] = useState(false);
   return (
-    <section aria-label="Model providers" className="stack providers">
-      <div>
-        <h2>Model providers</h2>
-        <p className="dim">The chat uses their models. A server can ask to use one too, and you see each request.</p>
-      </div>
+    <Section
+      title="Model providers"
+      about="The chat uses their models. A server can ask to use one too, and you see each request."
+    >
       {providers.length > 0 && (
         <ul className="card">
           {providers.map((provider) => (
@@ -39,7 +39,7 @@ export function ProviderSettings(): ReactElement {
       )}
       <NewProvider first={providers.length === 0} onSetUp={() => setAdding(true)} />
       {adding && <ProviderDialog onClose={() => setAdding(false)} />}
-    </section>
+    </Section>
   );
 }
 
@@ -87,28 +87,14 @@ function ProviderRow({ provider }: { provider: Provider }): ReactElement {
       <ErrorNotice error={test.error} />
       {dialog === "edit" && <ProviderDialog provider={provider} onClose={close} />}
       {dialog === "remove" && (
-        <Dialog
-          role="alertdialog"
+        <Confirm
           title={`Remove ${name}?`}
-          subtitle={`${key.kind === "keychain" ? "Its key is deleted. " : ""}Its chats stay, and can go on with another model.`}
-          onEscape={close}
-          footer={
-            <>
-              <Button autoFocus shortcut="Esc" onPress={close}>
-                Keep it
-              </Button>
-              <Button
-                variant="danger"
-                onPress={() => {
-                  send("remove_provider", { name });
-                  close();
-                }}
-              >
-                Remove
-              </Button>
-            </>
-          }
-        />
+          verb="Remove"
+          onConfirm={() => rpc("remove_provider", { name })}
+          onClose={close}
+        >
+          {key.kind === "keychain" && "Its key is deleted. "}Its chats stay, and can go on with another model.
+        </Confirm>
       )}
     </li>
   );

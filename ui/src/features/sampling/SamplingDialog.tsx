@@ -77,7 +77,12 @@ function RequestStep({ asking, work, update }: Props): ReactElement {
       dismissal="decline"
       footer={
         <>
-          <Button variant="quiet" isDisabled={busy} onPress={() => update({ step: "hand" })}>
+          {error && (
+            <div className="dialog-error">
+              <ErrorNotice error={error} />
+            </div>
+          )}
+          <Button variant="quiet" className="sampling-aside" isDisabled={busy} onPress={() => update({ step: "hand" })}>
             Write the reply myself
           </Button>
           <Deny asking={asking} autoFocus />
@@ -106,7 +111,6 @@ function RequestStep({ asking, work, update }: Props): ReactElement {
       {providers.length === 0 && (
         <Notice>No provider is set up. Choose a model to set one up, or write the reply yourself.</Notice>
       )}
-      <ErrorNotice error={error} />
     </QuestionFrame>
   );
 }
@@ -121,8 +125,7 @@ function ReplyStep({ asking, work, update, given }: Props & { given: string }): 
       asking={atStep(asking, 2)}
       subtitle={
         <>
-          {byHand ? "No model is asked." : "Nothing has gone back yet."} What you send goes to{" "}
-          <VisibleText text={asking.server} /> as it stands here.
+          {byHand ? "No model is asked. " : ""}Nothing goes to <VisibleText text={asking.server} /> until you send it.
         </>
       }
       dismissal="decline"
@@ -144,18 +147,14 @@ function ReplyStep({ asking, work, update, given }: Props & { given: string }): 
       {cutOff && (
         <Notice tone="attention">The model reached the request's limit of tokens before it had finished.</Notice>
       )}
-      <FormOrJson label="The reply as JSON" value={reply} onChange={(reply) => update({ reply })}>
+      <FormOrJson
+        label="The reply as JSON"
+        value={reply}
+        onChange={(reply) => update({ reply })}
+        beside={typeof reply !== "string" && <OtherMembers of={reply} except={["content", "role"]} />}
+      >
         {(fields) => (
-          <>
-            <Content
-              label="Reply"
-              rows={4}
-              autoFocus={byHand}
-              holder={fields}
-              onChange={(reply) => update({ reply })}
-            />
-            <OtherMembers of={fields} except={["content", "role"]} />
-          </>
+          <Content label="Reply" rows={4} autoFocus={byHand} holder={fields} onChange={(reply) => update({ reply })} />
         )}
       </FormOrJson>
     </QuestionFrame>
