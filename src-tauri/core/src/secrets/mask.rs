@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use indexmap::IndexMap;
 use parking_lot::{Mutex, RwLock};
 
@@ -31,13 +31,18 @@ struct Finder {
 
 /// As it is, in JSON, in a URL, and line by line as a log would cut it.
 fn spellings(value: &str) -> Vec<String> {
-    let in_json = json::text(value);
-    let in_json = &in_json[1..in_json.len() - 1];
+    let escape = |text: &str| {
+        let quoted = json::text(text);
+        quoted[1..quoted.len() - 1].to_owned()
+    };
+    let in_json = escape(value);
     let in_form: String = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
     let mut all = vec![
         value.trim().to_owned(),
-        in_json.to_owned(),
+        // Results often hold JSON as text.
+        escape(&in_json),
         in_json.replace('/', "\\/"),
+        in_json,
         in_form.replace('+', "%20"),
         in_form,
     ];
@@ -68,6 +73,8 @@ impl Mask {
         let surplus = known.values().filter(|owner| **owner == name).count().saturating_sub(SPELLINGS_KEPT);
         known.extract_if(.., |_, owner| *owner == name).take(surplus).for_each(drop);
         let automaton = AhoCorasick::builder()
+            // Left to choose, it builds a DFA, in time that can grow with the square of a secret's length.
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
             .match_kind(MatchKind::LeftmostLongest)
             .build(known.keys())
             .expect("the patterns are few");
@@ -152,6 +159,12 @@ mod tests {
         let quoting = Error::other(format!("It said: {}.", crate::text::excerpt(&format!("bad {token}"), 300)));
         assert_eq!(mask(&token).error(quoting).message, "It said: bad [secret KEY]….");
         assert_eq!(mask(&token).error(Error::other("01234567 and…")).message, "01234567 and…");
+    }
+
+    #[test]
+    fn a_long_and_repetitive_secret_is_masked() {
+        let value = "t".repeat(100_000);
+        assert_eq!(mask(&value).text(&format!("a {value}")), "a [secret KEY]");
     }
 
     #[test]
