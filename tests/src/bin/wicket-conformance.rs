@@ -78,6 +78,17 @@ async fn use_server(host: &Host, url: String, briefing: Briefing) -> Result<()> 
             println!("{tool}: {outcome:?} {error:?}");
         }
     }
+    read_library(host).await
+}
+
+async fn read_library(host: &Host) -> Result<()> {
+    for resource in host.list_resources(SERVER.into()).await?.resources {
+        host.read_resource(SERVER.into(), resource.uri).await?;
+    }
+    for prompt in host.list_prompts(SERVER.into()).await?.prompts {
+        let values = prompt.arguments.into_iter().map(|argument| (argument.name, "example".to_owned()));
+        host.get_prompt(SERVER.into(), prompt.name, ArgumentValues(values.collect())).await?;
+    }
     Ok(())
 }
 
