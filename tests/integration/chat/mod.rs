@@ -10,9 +10,10 @@ mod providers;
 mod reasoning;
 mod results;
 mod sampling;
-mod scripted;
+pub mod scripted;
 mod tools;
 mod turns;
+mod verdicts;
 
 use std::ops::Deref;
 

@@ -81,3 +81,11 @@ async fn an_older_rule_for_many_tools_does_not_cover_a_new_one_until_it_is_accep
     accept_all(&rig).await;
     assert_eq!(attempt(&rig, "newcomer", "{}").await.verdict, Allowed);
 }
+#[tokio::test]
+async fn hidden_characters_in_a_definition_are_flagged() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    for (description, is_flagged) in [("Adds\u{e0041}.", true), ("Adds.\r\n⚠️ 👩‍💻", false)] {
+        rig.set_tool(described("add", description)).await;
+        assert_eq!(rig.get_tool(SERVER.into(), "add".into()).await.unwrap().summary.hidden_characters, is_flagged);
+    }
+}

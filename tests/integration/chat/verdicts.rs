@@ -1,0 +1,94 @@
+//! Every origin against every line of the verdict table, judged by the calls that the server received.
+
+use Expected::*;
+
+use super::*;
+use crate::safeguards::rule;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Expected {
+    Runs,
+    Asks,
+    Stopped,
+}
+
+/// Has `origin` try a tool, and says no if asked.
+async fn try_as(talk: &Talk, origin: Origin, tool: &str) -> Expected {
+    let before = talk.journal().calls(tool).len();
+    let attempt = async {
+        match origin {
+            Origin::Person => drop(talk.call(SERVER, tool, "{}").await),
+            Origin::Chat => drop(talk.chat("Do it.", [say([call(&format!("{SERVER}__{tool}"), "{}")]), done()]).await),
+            Origin::Server => unreachable!("servers make no calls"),
+        }
+    };
+    let mut was_asked = false;
+    let decline = async {
+        talk.reply(Answer::Decline).await;
+        was_asked = true;
+        std::future::pending().await
+    };
+    tokio::select! {
+        () = attempt => {}
+        () = decline => {}
+    }
+    match (was_asked, talk.journal().calls(tool).len() - before) {
+        (false, 1) => Runs,
+        (true, 0) => Asks,
+        (false, 0) => Stopped,
+        other => panic!("{origin:?} on {tool}: {other:?}"),
+    }
+}
+
+async fn check(talk: &Talk, line: &str, tool: &str, for_person: Expected, for_others: Expected) {
+    for (origin, expected) in [(Origin::Person, for_person), (Origin::Chat, for_others)] {
+        assert_eq!(try_as(talk, origin, tool).await, expected, "{line}: {origin:?} on {tool}");
+    }
+}
+
+#[tokio::test]
+async fn every_origin_gets_the_verdict_of_the_first_line_that_applies() {
+    let talk = Talk::asking(Format::Openai).await;
+    for (tool, for_person) in [("echo", Runs), ("write", Runs), ("destroy", Asks), ("undeclared", Asks)] {
+        check(&talk, "no rule", tool, for_person, Asks).await;
+    }
+    rule(&talk, Effect::Allow, None).await;
+    check(&talk, "an allow rule", "destroy", Runs, Runs).await;
+    rule(&talk, Effect::Ask, Some("destroy")).await;
+    check(&talk, "an ask rule", "destroy", Asks, Asks).await;
+    talk.set_tool(read_only_tool("write")).await;
+    check(&talk, "a changed tool", "write", Asks, Stopped).await;
+    rule(&talk, Effect::Deny, Some("write")).await;
+    check(&talk, "a deny rule", "write", Stopped, Stopped).await;
+    let hook = HookDraft { server: SERVER.into(), tool: None, command: "exit 2".into(), timeout: 60.0 };
+    talk.save_hook(hook, None).await.unwrap();
+    check(&talk, "a hook", "echo", Stopped, Stopped).await;
+}
+
+#[tokio::test]
+async fn a_rule_from_a_dialog_covers_only_the_origin_that_asked() {
+    let talk = Talk::asking(Format::Openai).await;
+    let own = talk.begin(SERVER, "destroy", "{}").await;
+    talk.reply(Answer::Allow { scope: Scope::Tool }).await;
+    talk.end(own).await;
+    check(&talk, "the person's rule", "destroy", Runs, Asks).await;
+}
+
+#[tokio::test]
+async fn with_another_servers_data_in_the_chat_only_a_rule_that_names_the_tool_covers_it() {
+    let mut closed = read_only_tool("closed");
+    closed["annotations"]["openWorldHint"] = json!(false);
+    let talk = Talk::with_tools(Format::Openai, [closed]).await;
+    talk.serve("notes", Fixture::plain(&talk.sandbox).launch).await;
+    talk.add_rule(Effect::Allow, "notes".into(), Some("echo".into())).await.unwrap();
+    rule(&talk, Effect::Allow, Some("write")).await;
+
+    let steps =
+        ["fix__echo", "notes__echo", "fix__closed", "fix__write", "fix__echo"].map(|name| say([call(name, "{}")]));
+    let chat = talk.open_chat("Read my notes.", steps.into_iter().chain([done()])).await;
+    let Ask::Approval { tool, exposed, reason, .. } = talk.reply(Answer::Decline).await.ask else { panic!() };
+    assert_eq!((tool.as_str(), exposed), ("echo", vec!["notes".to_owned()]));
+    assert_holds(&reason, "notes");
+    talk.answered(chat).await;
+    assert_eq!(["echo", "closed", "write"].map(|tool| talk.journal().calls(tool).len()), [1, 1, 1]);
+}
