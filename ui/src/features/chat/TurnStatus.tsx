@@ -23,7 +23,8 @@ export function TurnStatus({ chat, last }: { chat: Chat; last?: Message }): Reac
         <Ended chat={chat} />
       ) : phase.kind === "waiting" ? (
         <Notice tone="attention" busy>
-          <VisibleText text={phase.problem.message} /> <Countdown until={phase.retryAt} />
+          <VisibleText text={phase.problem.message} />
+          <Countdown until={phase.retryAt} />
         </Notice>
       ) : (
         phase.kind !== "calling" && (
@@ -52,7 +53,11 @@ function Countdown({ until }: { until: number }): ReactElement {
     return () => clearInterval(timer);
   }, []);
   const seconds = Math.max(1, Math.ceil((until - now) / 1000));
-  return <span aria-live="off">Wicket asks again in {counted(seconds, "second")}.</span>;
+  return (
+    <p className="dim" aria-live="off">
+      Wicket asks again in {counted(seconds, "second")}.
+    </p>
+  );
 }
 
 function Ended({ chat }: { chat: Chat }): ReactNode {

@@ -22,6 +22,7 @@ const SOURCES: { id: KeySource["kind"]; label: string }[] = [
 
 export function ProviderDialog({ provider, onClose }: { provider?: Provider; onClose: () => void }): ReactElement {
   const providers = useCore((core) => core.chat.providers);
+  const keychainFails = useCore((core) => core.secrets.keychainProblem !== null);
   const [savedName, setSavedName] = useState(provider?.name);
   const saved = providers.find(({ name }) => name === savedName);
   const [kind, setKind] = useState(provider?.kind ?? "anthropic");
@@ -62,6 +63,15 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
       onEscape={onClose}
       footer={
         <>
+          <div className="dialog-error">
+            {busy && testing && <Notice busy>Asking {name} for its models…</Notice>}
+            {error && (
+              <Notice tone="danger">
+                {testing && <strong>It is saved, but its models could not be listed</strong>}
+                <ErrorText error={error} />
+              </Notice>
+            )}
+          </div>
           <Button onPress={onClose}>{testing ? "Close" : "Cancel"}</Button>
           <Button variant="primary" type="submit" form={form} isPending={busy}>
             Save and test
@@ -99,7 +109,11 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
               aria-label="API key"
               autoFocus={provider !== undefined}
               placeholder={mayKeep ? "Leave empty to keep the saved key" : "Paste the key"}
-              description="It is sent only to this base URL."
+              description={
+                keychainFails
+                  ? "The keychain cannot be used now, so the key will not outlast this run of Wicket. A variable would."
+                  : "It is sent only to this base URL."
+              }
               value={secret}
               onChange={setSecret}
             />
@@ -115,13 +129,6 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
           )}
         </div>
       </form>
-      {busy && testing && <Notice busy>Asking {name} for its models…</Notice>}
-      {error && (
-        <Notice tone="danger">
-          {testing && <strong>It is saved, but its models could not be listed</strong>}
-          <ErrorText error={error} />
-        </Notice>
-      )}
     </Dialog>
   );
 }

@@ -35,7 +35,7 @@ export function FormOrJson({ label, value, onChange, beside, children }: Props):
   return (
     <>
       {typeof value === "string" ? <JsonEditor label={label} value={value} onChange={onChange} /> : children(value)}
-      <div className="row">
+      <div className="row sampling-bar">
         {beside}
         <Button
           variant="link"
