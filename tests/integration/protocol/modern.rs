@@ -89,9 +89,10 @@ test_on!(modern: a_task_shows_its_state_asks_once_and_completes);
 async fn a_task_shows_its_state_asks_once_and_completes(wire: Wire) {
     let (app, _server) = serving(wire).await;
     let call = app.begin(SERVER, "bake", json!({"asks": true})).await;
-    assert!(wait_message(&app, call, "Needs input").await.task.is_some());
+    wait_message(&app, call, "Needs input").await;
     until("more polls", async || rows_of(&app, "tasks/get").await.len() > 3).await;
     assert_eq!(app.snapshot().questions.len(), 1);
+    assert!(app.snapshot().calls[0].task.is_some());
 
     app.submit(json!({"name": "Zoë"})).await;
     wait_message(&app, call, "Working: Baking for Zoë").await;
@@ -124,7 +125,7 @@ async fn a_task_can_be_cancelled_or_fail(wire: Wire) {
 async fn a_remote_task_is_picked_up_after_wicket_restarts() {
     let (first, _server) = serving(Wire::ModernHttp).await;
     let call = first.begin(SERVER, "bake", "{}").await;
-    until("the task's record", async || first.get_call(call).await.unwrap().call.task.is_some()).await;
+    wait_task_record(&first, call).await;
     first.shutdown().await;
 
     let second = App::start(&first.sandbox).await;

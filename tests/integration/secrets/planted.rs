@@ -72,6 +72,11 @@ async fn use_a_program(app: &App, said: &Said) {
     app.call("local", "notify", logged).await;
     app.wait_log("local", LogSource::Protocol, "[secret local.API_KEY]").await;
     said.note(app.call_as_command("local".into(), "echo".into(), json!({"pasted": ENV}).to_string()).await);
+    let form =
+        json!({"message": format!("Is {ENV} yours?"), "requestedSchema": {"type": "object", "description": ENV}});
+    let asking = app.begin("local", "elicit", json!({"questions": [form]})).await;
+    said.note(app.reply(Answer::Decline).await);
+    app.end(asking).await;
     app.remember("draft".into(), Some(json!({"key": ENV}).to_string())).await.unwrap();
 
     app.set_secret("local.API_KEY".into(), REPLACEMENT.into()).await.unwrap();

@@ -166,6 +166,43 @@ arguments: string,
  */
 sendAnyway: boolean, };
 
+/**
+ * One server, as it would be saved with the answers so far.
+ */
+export type Candidate = { 
+/**
+ * Its place in the review.
+ */
+key: number, name: string, from: Provenance, description: string | null, novelty: Novelty, 
+/**
+ * Its credentials are `${secret:...}` references already.
+ */
+entry: ServerEntry, review: LaunchReview, 
+/**
+ * The places whose values will move to the keychain.
+ */
+credentials: Array<Slot>, fields: Array<ImportField>, 
+/**
+ * Deny and ask rules, tool filters among them. They are saved with the server.
+ */
+rules: Array<RuleDraft>, 
+/**
+ * Saved only if chosen.
+ */
+offers: Array<Suggestion>, 
+/**
+ * Sentences on what was changed or left behind.
+ */
+notes: Array<string>, 
+/**
+ * The program, or its folder, is not on this computer. The hint says how to get it. It can be saved anyway.
+ */
+missing: ApiError | null, 
+/**
+ * Why it cannot be saved with these answers.
+ */
+problem: ApiError | null, };
+
 export type CardState = { "kind": "pending" } | { "kind": "call", call: Call, shortened: boolean, } | { "kind": "answered", text: string, isError: boolean, };
 
 export type Change = { "kind": "server", server: ServerView, } | { "kind": "server_removed", name: string, } | { "kind": "config_problem", problem: ApiError | null, } | { "kind": "question_asked", question: Question, } | { "kind": "question_closed", id: number, } | { "kind": "call", call: Call, } | { "kind": "rules", rules: Array<Rule>, } | { "kind": "safeguards", safeguards: Safeguards, } | { "kind": "calls_deleted", ids: Array<number>, } | { "kind": "log_grew", server: string, } | { "kind": "resource_updated", server: string, uri: string, } | { "kind": "traffic_changed", server: string, } | { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "chat", change: ChatChange, };
@@ -258,7 +295,7 @@ values: Array<string>, hasMore: boolean, };
  *
  * When Wicket cannot tell whether a condition holds, an allow rule does not apply and an ask or deny rule does.
  */
-export type Condition = { "kind": "read_only" } | { "kind": "equals", key: string, value: string, } | { "kind": "inside", key: string, folder: string, } | { "kind": "no_other_paths" };
+export type Condition = { "kind": "read_only" } | { "kind": "equals", key: string, value: string, } | { "kind": "inside", key: string, folder: string, } | { "kind": "no_other_paths" } | { "kind": "tool_not_in", tools: Array<string>, };
 
 export type Confinement = { "kind": "confined", folders: Array<string>, network: boolean, } | { "kind": "unconfined", reason: Exemption, } | { "kind": "impossible", reason: Exemption, };
 
@@ -366,6 +403,79 @@ export type HttpDetail = { method: string, url: string,
  */
 requestHeaders: Array<[string, string]>, status: number | null, responseHeaders: Array<[string, string]>, };
 
+/**
+ * What the person says about one candidate.
+ */
+export type ImportChoice = { key: number, 
+/**
+ * The suggested one when unset.
+ */
+name: string | null, 
+/**
+ * By field. Always a list; an empty one clears the default.
+ */
+values: Record<string, string[]>, 
+/**
+ * Folders to add to its roots.
+ */
+roots: Array<string>, 
+/**
+ * The values to keep in the keychain. When unset, all that look like credentials.
+ */
+secrets: Array<Slot> | null, 
+/**
+ * Places in the candidate's `offers`.
+ */
+offers: Array<number>, 
+/**
+ * Counts only with consent.
+ */
+allowReadOnly: boolean, };
+
+/**
+ * A value to ask the person for.
+ */
+export type ImportField = { key: string, label: string, description: string | null, kind: ImportFieldKind, required: boolean, 
+/**
+ * It takes a list.
+ */
+multiple: boolean, 
+/**
+ * What holds until the person answers. A secret's is never shown.
+ */
+default: Array<string>, 
+/**
+ * The text that stood in for the value, such as YOUR_API_KEY.
+ */
+placeholder: string | null, 
+/**
+ * It is required, and has no value yet.
+ */
+unanswered: boolean, };
+
+export type ImportFieldKind = { "kind": "text" } | { "kind": "secret" } | { "kind": "number", min: number | null, max: number | null, } | { "kind": "switch" } | { "kind": "choice", options: Array<string>, } | { "kind": "folder" } | { "kind": "file" };
+
+/**
+ * What a source holds. Nothing has been saved or started, and no credential is in it.
+ */
+export type ImportReview = { id: number, servers: Array<Candidate>, 
+/**
+ * Entries, and found files, that cannot be imported.
+ */
+skipped: Array<Unusable>, };
+
+export type ImportSource = { "kind": "text", text: string, } | { "kind": "file", path: string, sha256: string | null, } | { "kind": "found" } | { "kind": "registry", name: string, version: string | null, way: number | null, };
+
+export type Imported = { key: number, name: string, 
+/**
+ * False for a duplicate, and on an error.
+ */
+added: boolean, 
+/**
+ * It costs no other server.
+ */
+error: ApiError | null, };
+
 export type Item = { "kind": "tool" } & ToolSummary | { "kind": "resource" } & ResourceSummary | { "kind": "template" } & TemplateSummary | { "kind": "prompt" } & PromptSummary;
 
 export type ItemHit = { server: string, item: Item, };
@@ -462,6 +572,8 @@ createdAt: number, };
 
 export type MessageState = "streaming" | "complete" | "partial";
 
+export type Novelty = { "kind": "new" } | { "kind": "duplicate", of: string, } | { "kind": "clash", wanted: string, };
+
 /**
  * With nothing set, Wicket discovers the issuer and registers itself there.
  */
@@ -545,6 +657,12 @@ notices: Array<string>, };
 
 export type PromptSummary = { name: string, title: string | null, description: string, arguments: Array<Argument>, hasIcon: boolean, };
 
+export type Provenance = { 
+/**
+ * Such as "Claude Desktop". Absent when the shape is one that several hosts share.
+ */
+app: string | null, path: string | null, };
+
 export type Provider = { name: string, kind: ProviderKind, baseUrl: string, key: KeySource, 
 /**
  * As `PROVIDER/MODEL`, from the last `list_models`. Models that are not listed can be used too.
@@ -564,6 +682,42 @@ baseUrl: string | null, key: KeyDraft, };
 export type ProviderKind = "anthropic" | "openai" | "openai-compatible" | "gemini" | "ollama";
 
 export type Question = { id: number, server: string, ask: Ask, };
+
+export type RegistryPage = { 
+/**
+ * The registry that answered.
+ */
+url: string, servers: Array<RegistryServer>, 
+/**
+ * The cursor of the next page.
+ */
+next: string | null, };
+
+/**
+ * All of its text is the publisher's.
+ */
+export type RegistryServer = { name: string, title: string | null, description: string, version: string, 
+/**
+ * Its site or its repository.
+ */
+website: string | null, deprecated: boolean, ways: Array<RegistryWay>, };
+
+/**
+ * One way to run a registry's server.
+ */
+export type RegistryWay = { 
+/**
+ * npm, pypi, oci, mcpb or remote; or another that Wicket cannot install.
+ */
+kind: string, 
+/**
+ * The package or the URL.
+ */
+identifier: string, 
+/**
+ * Why Wicket cannot install it.
+ */
+obstacle: string | null, };
 
 export type Remote = { url: string, headers: Record<string, string>, oauth: OAuth, via: Via, 
 /**
@@ -765,6 +919,10 @@ export type Settings = {
  */
 clientMetadataUrl: string | null, 
 /**
+ * The MCP registry to search. The official one when unset.
+ */
+registryUrl: string | null, 
+/**
  * Activity older than this is deleted. It is kept for good when unset.
  */
 retentionDays: number | null, };
@@ -800,6 +958,11 @@ calls: Array<Call>, rules: Array<Rule>, safeguards: Safeguards, chat: ChatState,
  * The stages of a start, in order. A remote server has no `Find` or `Start`.
  */
 export type Step = "setup" | "find" | "start" | "handshake" | "list" | "run";
+
+/**
+ * Something that would loosen the gate, or run a command.
+ */
+export type Suggestion = { "kind": "rule", rule: RuleDraft, } | { "kind": "hook", hook: HookDraft, };
 
 /**
  * What is switched off in a chat. Everything else is on, servers added later included.
@@ -993,6 +1156,12 @@ export type Unaccepted = { server: string, tool: string,
  */
 isNew: boolean, };
 
+export type Unusable = { 
+/**
+ * Absent when it is the whole file.
+ */
+name: string | null, from: Provenance, reason: string, };
+
 /**
  * Tokens, as the provider counts them.
  */
@@ -1031,13 +1200,17 @@ export type Commands = {
   answer: { args: { id: number, answer: Answer, }; reply: Array<FieldError> };
   draft_reply: { args: { id: number, model: string, params: string, }; reply: null };
   suggest_model: { args: { id: number, }; reply: string | null };
-  add_rule: { args: { effect: Effect, server: string, tool: string | null, }; reply: Rule };
   remember: { args: { key: string, value: string | null, }; reply: null };
   recall: { args: { key: string, }; reply: string | null };
   pick_folder: { args: Record<symbol, never>; reply: string | null };
   pick_file: { args: Record<symbol, never>; reply: string | null };
   open_link: { args: { url: string, }; reply: null };
   save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
+  read_import: { args: { source: ImportSource, }; reply: ImportReview };
+  revise_import: { args: { id: number, choices: Array<ImportChoice>, }; reply: ImportReview };
+  save_import: { args: { id: number, choices: Array<ImportChoice>, consent: boolean, }; reply: Array<Imported> };
+  search_registry: { args: { query: string, cursor: string | null, }; reply: RegistryPage };
+  export_servers: { args: { names: Array<string>, }; reply: string };
   traffic: { args: { filter: TrafficFilter, limit: number, }; reply: TrafficList };
   traffic_detail: { args: { row: number, }; reply: TrafficDetail };
   export_traffic: { args: { filter: TrafficFilter, }; reply: string };

@@ -79,7 +79,6 @@ commands! {
     answer(id: u64, answer: Answer) -> Vec<FieldError>;
     draft_reply(id: u64, model: String, params: String) -> ();
     suggest_model(id: u64) -> Option<String>;
-    add_rule(effect: Effect, server: String, tool: Option<String>) -> Rule;
 
 
     remember(key: String, value: Option<String>) -> ();

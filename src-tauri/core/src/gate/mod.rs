@@ -10,7 +10,7 @@ pub(crate) mod policy;
 mod subject;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
@@ -31,6 +31,7 @@ pub(crate) struct ApprovedCall {
     id: i64,
     subject: Arc<Subject>,
     abandoned: CancellationToken,
+    task: Arc<OnceLock<String>>,
 }
 
 impl ApprovedCall {
@@ -59,6 +60,7 @@ impl ApprovedCall {
 
     /// Records that the call has become a task, so that a later Wicket can pick it up.
     pub async fn note_task(&self, task: &str) {
+        self.task.get_or_init(|| task.to_owned());
         let (context, target) = (&self.subject.gate.context, self.subject.live.run.entry.launch.target_hash());
         if let Err(error) = context.store.note_task(self.id, task, &target).await {
             tracing::warn!("a task was not recorded: {error}");

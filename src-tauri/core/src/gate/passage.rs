@@ -134,7 +134,12 @@ impl Passage {
         if let Some(chat) = self.call.chat {
             self.context().store.note_chat_source(chat, &self.call.server).await?;
         }
-        Ok(ApprovedCall { id: self.call.id, subject: self.subject.clone(), abandoned: self.abandoned.clone() })
+        Ok(ApprovedCall {
+            id: self.call.id,
+            subject: self.subject.clone(),
+            abandoned: self.abandoned.clone(),
+            task: Arc::default(),
+        })
     }
 
     async fn ask(&mut self, ask: Ask) -> Result<Scope> {
@@ -212,7 +217,8 @@ impl Passage {
 
     async fn run(&mut self, approved: ApprovedCall, cancel: &CancellationToken) -> Option<String> {
         let (began, live, (progress, mut reports)) = (Instant::now(), self.subject.live.clone(), watch::channel(None));
-        let resumed = self.call.task.clone();
+        let (resumed, task) = (self.call.task.clone(), approved.task.clone());
+        let task = || task.get().cloned().or_else(|| resumed.clone());
         let running = async {
             match &resumed {
                 Some(task) => live.client.resume_task(approved, task, progress).await,
@@ -221,7 +227,7 @@ impl Passage {
         };
         let show_progress = async {
             while reports.changed().await.is_ok() {
-                self.call.progress = reports.borrow_and_update().clone();
+                (self.call.progress, self.call.task) = (reports.borrow_and_update().clone(), task());
                 self.announce();
                 sleep(PROGRESS_INTERVAL).await;
             }
@@ -235,13 +241,13 @@ impl Passage {
         };
         let elapsed =
             if resumed.is_some() { crate::now() - self.call.started_at } else { began.elapsed().as_millis() as i64 };
-        (self.call.duration_ms, self.call.progress) = (Some(elapsed), None);
+        (self.call.duration_ms, self.call.progress, self.call.task) = (Some(elapsed), None, task());
         let (outcome, error) = match ended {
             Ok(result) => {
                 self.call.outcome = if result.is_error { Outcome::ToolError } else { Outcome::Ok };
                 return Some(result.text);
             }
-            Err(_) if self.leaves_task_running(cancel).await => (
+            Err(_) if self.leaves_task_running(cancel) => (
                 Outcome::Unknown,
                 Error::other("Wicket quit while the server ran this as a task.")
                     .hint("It is picked up at the next start."),
@@ -252,12 +258,9 @@ impl Passage {
         None
     }
 
-    async fn leaves_task_running(&self, cancel: &CancellationToken) -> bool {
+    fn leaves_task_running(&self, cancel: &CancellationToken) -> bool {
         let is_remote = matches!(self.subject.live.run.entry.launch, Launch::Http(_));
-        is_remote
-            && cancel.is_cancelled()
-            && !self.abandoned.is_cancelled()
-            && self.context().store.call(self.call.id).await.is_ok_and(|stored| stored.call.task.is_some())
+        is_remote && cancel.is_cancelled() && !self.abandoned.is_cancelled() && self.call.task.is_some()
     }
 }
 

@@ -24,13 +24,4 @@ impl Host {
     pub async fn answer(&self, id: u64, answer: Answer) -> Result<Vec<FieldError>> {
         self.context.inbox.answer(id, answer)
     }
-
-    pub async fn add_rule(
-        &self,
-        effect: crate::api::Effect,
-        server: String,
-        tool: Option<String>,
-    ) -> Result<crate::api::Rule> {
-        self.save_rule(crate::api::RuleDraft::plain(effect, server, tool), None).await
-    }
 }

@@ -85,7 +85,16 @@ impl Inbox {
         Self { board, store, masks, tasks, desktop, next_id: AtomicU64::new(1), waiting: Mutex::default() }
     }
 
-    pub fn post(self: &Arc<Self>, server: &str, ask: Ask) -> Result<Posted> {
+    pub fn post(self: &Arc<Self>, server: &str, mut ask: Ask) -> Result<Posted> {
+        // A server may quote a secret of its own. A link stays whole, or it would lead elsewhere.
+        match &mut ask {
+            Ask::Form { message, schema, .. } => {
+                (*message, *schema) = (self.masks.text(message).into(), self.masks.json(schema).into())
+            }
+            Ask::Link { message, .. } => *message = self.masks.text(message).into(),
+            Ask::Sampling { params, .. } => *params = self.masks.json(params).into(),
+            _ => {}
+        }
         let mut waiting = self.waiting.lock();
         let is_alike = |other: &&Waiting| {
             other.question.server == server && other.question.ask.is_wickets_own() == ask.is_wickets_own()
