@@ -46,7 +46,7 @@ async fn every_tool_of_a_corpus_passes_every_provider() {
         };
         let mut accepted = 0;
         for batch in names.chunks(40) {
-            accepted += offer(batch).await.tools.len() - 1;
+            accepted += offer(batch).await.tools.len();
         }
         let first = offer(&names).await.text.len();
         let share = 100.0 * first as f64 / all_bytes as f64;

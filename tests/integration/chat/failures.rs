@@ -26,6 +26,7 @@ async fn each_failure_is_named_and_the_message_survives_it() {
         (refuse(400, "request (9000 tokens) exceeds the available context size"), ProblemKind::ContextFull, "Shorten"),
         (Step::Raw(200, vec![("content-type", "text/html".into())], "<html>".into()), ProblemKind::Other, "base URL"),
         (Step::Say(vec![], End::Cut), ProblemKind::Cut, "broke off"),
+        (refuse(400, "Unknown tool get_rate_limit"), ProblemKind::Other, "refused the request"),
         (say([]), ProblemKind::Other, "answered with nothing"),
     ];
     for (step, kind, words) in cases {

@@ -117,6 +117,9 @@ async fn a_killed_process_leaves_a_valid_chat(format: Format) {
         talk.add_rule(Effect::Allow, SERVER.into(), Some(tool.into())).await.unwrap();
     }
     let chat = talk.chat("Begin.", [done()]).await;
+    // The fixture knows one session at a time, so the host that watches must not be connected to it.
+    talk.shutdown().await;
+    talk.rig.app = App::open(&talk.sandbox).await;
     let card_count = async || talk.cards(chat).await.iter().filter(|card| card.state != CardState::Pending).count();
 
     kill_when(&talk, chat, half_a_call(End::Stall), async || talk.cards(chat).await.len() == 1).await;
@@ -138,7 +141,7 @@ async fn a_killed_process_leaves_a_valid_chat(format: Format) {
 async fn kill_when(talk: &Talk, chat: i64, step: Step, holds: impl AsyncFnMut() -> bool) {
     talk.model.script([step]);
     let mut command = tokio::process::Command::new(std::env::current_exe().unwrap());
-    command.args(["--exact", "chat::interruptions::a_killed_process_leaves_a_valid_chat::openai"]);
+    command.args(["--nocapture", "--exact", "chat::interruptions::a_killed_process_leaves_a_valid_chat::openai"]);
     command.env(DOOMED, json!([talk.sandbox.home_dir(), chat]).to_string()).stdout(std::process::Stdio::null());
     let mut child = command.kill_on_drop(true).spawn().unwrap();
     until("the moment to kill", holds).await;

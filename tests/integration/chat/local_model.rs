@@ -19,22 +19,24 @@ async fn through_the_anthropic_adapter() {
 
 async fn answers_from_a_tools_result(kind: ProviderKind) {
     let app = App::new().await;
-    app.serve("everything", Launch::Stdio(real::everything())).await;
-    app.add_rule(Effect::Allow, "everything".into(), Some("get-sum".into())).await.unwrap();
+    app.serve("memory", Launch::Stdio(real::memory(&app.sandbox.path("memory.jsonl")))).await;
+    let rex = json!({"name": "Rex", "entityType": "dog", "observations": ["His tag number is 48213."]});
+    result_text(&app.call("memory", "create_entities", json!({"entities": [rex]})).await);
+    app.add_rule(Effect::Allow, "memory".into(), Some("search_nodes".into())).await.unwrap();
     let base_url = Some(std::env::var(URL).expect(URL));
     app.add_provider(ProviderDraft { name: "local".into(), kind, base_url, key: KeyDraft::None }).await.unwrap();
-    // A model this small cannot choose among a dozen tools.
-    let others = app.tool_names("everything").await.into_iter().filter(|tool| tool != "get-sum");
-    let tools_off = others.map(|tool| ToolName { server: "everything".into(), tool }).collect();
-    let question = draft("What is the sum of 48213 and 9377?");
+    // A model this small cannot choose among several tools.
+    let others = app.tool_names("memory").await.into_iter().filter(|tool| tool != "search_nodes");
+    let tools_off = others.map(|tool| ToolName { server: "memory".into(), tool }).collect();
+    let question = draft("Search for nodes with the query Rex. What is his tag number?");
     let id = app.start_chat(None, Switches { tools_off, ..Switches::default() }, question).await.unwrap().id;
     let chat = app.turn_finished(id).await.unwrap();
     println!("{}{:?}", app.export_chat(id).await.unwrap(), chat.usage);
 
     assert_eq!(chat.ending, Some(Ending::Answered));
     let call = app.activity(None, 1, None).await.unwrap().pop().expect("the model made a call");
-    assert_eq!((call.tool.as_str(), call.origin, call.outcome), ("get-sum", Origin::Chat, Outcome::Ok));
+    assert_eq!((call.tool.as_str(), call.origin, call.outcome), ("search_nodes", Origin::Chat, Outcome::Ok));
     let answer = app.chat_messages(id, None, 1).await.unwrap().remove(0);
-    assert_holds(&format!("{:?}", answer.blocks).replace(',', ""), "57590");
+    assert_holds(&format!("{:?}", answer.blocks).replace(',', ""), "48213");
     app.shutdown().await;
 }

@@ -89,3 +89,12 @@ async fn a_chat_moves_through_every_provider_and_none_gets_the_reasoning_of_anot
     talk.set_chat_model(chat, MODEL.into()).await.unwrap();
     assert_eq!(talk.go_on(chat, [done()]).await.results.len(), 14);
 }
+
+#[tokio::test]
+async fn a_shortened_result_costs_claude_none_of_its_thinking() {
+    let talk = Talk::allowing(Format::Anthropic).await;
+    let chat = talk.chat("Hello.", [done()]).await;
+    talk.set_chat_model(chat, "script/claude-large".into()).await.unwrap();
+    let seen = talk.go_on(chat, [say([think("Hm."), call("fix__big", json!({"bytes": 20_000}))]), done()]).await;
+    assert_eq!((seen.returned, &seen.tools), (1, &talk.model.seen()[1].tools));
+}

@@ -32,7 +32,10 @@ async fn a_large_text_is_shortened_for_the_model_which_can_read_on() {
     let seen = talk.go_on(chat, [done()]).await;
     assert_holds(&seen.results[0].text, "bytes 0 to 16000 of 5000000");
     assert_holds(&seen.results[1].text, "bytes 16000 to 32000 of 5000000");
-    assert!(seen.text.len() < 50_000 && seen.returned == 2);
+    assert!(seen.text.len() < 50_000);
+    let has_reader =
+        talk.model.seen().iter().map(|seen| seen.tool_names().contains(&"read_result")).collect::<Vec<_>>();
+    assert_eq!(has_reader, [false, true, true, true]);
     let CardState::Call { call, shortened: true } = &talk.cards(chat).await[0].state else { panic!() };
     assert_eq!(result_text(&talk.get_call(call.id).await.unwrap()).len(), 5_000_000);
 }

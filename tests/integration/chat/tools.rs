@@ -60,7 +60,7 @@ async fn no_schema_makes_a_provider_refuse_the_request(format: Format) {
         Talk::with_tools(format, schemas.iter().enumerate().map(|(n, schema)| tool(&format!("t{n}"), schema.clone())))
             .await;
     talk.chat("Hello.", [done()]).await;
-    assert_eq!(talk.model.last().tools.len(), schemas.len() + TOOL_NAMES.len() + 1);
+    assert_eq!(talk.model.last().tools.len(), schemas.len() + TOOL_NAMES.len());
 }
 
 #[tokio::test]
@@ -135,13 +135,13 @@ async fn the_search_begins_past_40_tools() {
     let fewer = talk.chat_tools(Switches { tools_off, ..Switches::default() }).await.unwrap();
     assert_eq!((all.count, all.searching, fewer.count, fewer.searching), (41, true, 40, false));
     assert_eq!(all.servers[0].tokens - fewer.servers[0].tokens, all.servers[0].tools[0].tokens);
-    assert!(all.tokens < fewer.tokens && fewer.tokens > fewer.servers[0].tokens);
+    assert!(all.tokens < fewer.tokens && fewer.tokens == fewer.servers[0].tokens);
 }
 
 #[tokio::test]
 async fn tools_that_are_off_or_denied_can_be_neither_found_nor_called() {
     let talk = Talk::allowing(Format::Openai).await;
-    talk.serve("other", talk.entry()).await;
+    talk.serve("other", Fixture::new(&talk.sandbox, Wire::LegacyHttp, Script::default()).launch).await;
     talk.add_rule(Effect::Deny, SERVER.into(), Some("destroy".into())).await.unwrap();
     let tools_off = vec![ToolName { server: SERVER.into(), tool: "write".into() }];
     let hidden = ["fix__write", "fix__destroy", "other__echo"];

@@ -195,3 +195,12 @@ async fn a_chat_has_one_turn_at_a_time_in_all_processes() {
     assert_eq!(other.turn_finished(chat).await.unwrap().ending, Some(Ending::Answered));
     assert_eq!(talk.messages(chat).await.len(), 4);
 }
+
+#[tokio::test]
+async fn the_model_is_told_when_the_person_changed_its_arguments() {
+    let talk = Talk::asking(Format::Openai).await;
+    let chat = talk.open_chat("Write.", [say([call("fix__write", json!({"text": "theirs"}))]), done()]).await;
+    talk.reply(Answer::AllowEdited { arguments: json!({"text": "mine"}).to_string() }).await;
+    talk.answered(chat).await;
+    assert_holds(&talk.model.last().last_result().text, r#"changed the arguments to {"text":"mine"}"#);
+}

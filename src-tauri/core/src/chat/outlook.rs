@@ -112,6 +112,14 @@ impl Outlook {
         entries
     }
 
+    pub fn has_shortened(&self, history: &[Entry]) -> bool {
+        let is_shortened = |entry: &Entry| {
+            entry.calls().flat_map(|call| &call.result).any(|result| result.shortened)
+                || entry.attachments().any(|attached| attached.is_paged())
+        };
+        self.results_from > 0 || self.seen(history).iter().any(is_shortened)
+    }
+
     fn seen<'a>(&self, history: &'a [Entry]) -> &'a [Entry] {
         &history[history.partition_point(|entry| entry.id < self.start)..]
     }

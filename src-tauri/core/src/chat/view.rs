@@ -2,14 +2,19 @@
 
 use super::Chats;
 use super::transcript::{Content, Entry, Part, ToolCall};
-use crate::api::{Block, Call, CardState, Message, Result, Role, ToolCard};
+use crate::api::{ActivityFilter, Block, Call, CardState, Message, Result, Role, ToolCard};
 use crate::json;
 
 impl Chats {
     /// The gate's record of a call, without its result.
     pub(super) async fn recorded_call(&self, id: Option<i64>) -> Result<Option<Call>> {
         let Some(id) = id else { return Ok(None) };
-        Ok(self.context.store.calls(&Default::default(), Some(id + 1), 1).await?.pop().filter(|call| call.id == id))
+        Ok(self
+            .context
+            .store
+            .calls(&ActivityFilter { id: Some(id), ..ActivityFilter::default() }, None, 1)
+            .await?
+            .pop())
     }
 
     pub(super) async fn message(&self, entry: &Entry) -> Result<Message> {

@@ -80,13 +80,11 @@ pub(super) struct Offer {
 impl Offer {
     fn new(tools: Vec<Offered>, must_search: bool) -> Self {
         let searching = must_search || tools.len() > MAX_DEFINITIONS;
-        let mut definitions = match searching {
-            true => vec![own::search_tools(), own::call_tool()],
+        let definitions = match searching {
+            true => vec![own::search_tools(), own::call_tool(), own::read_result()],
             false => tools.iter().map(Offered::definition).collect(),
         };
-        if !tools.is_empty() {
-            definitions.push(own::read_result());
-        }
+
         Self { tools: tools.into_iter().map(|tool| (names::alias(&tool.name), tool)).collect(), definitions, searching }
     }
 }

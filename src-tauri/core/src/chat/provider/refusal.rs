@@ -143,13 +143,15 @@ impl Endpoint {
 
     fn diagnose(&self, status: u16, clues: &str, wait: Option<Duration>) -> (ProblemKind, String, String) {
         let says = |words: &[&str]| has_any(clues, words);
+        // With a status to go by, such words may be part of a tool's name.
+        let in_stream = |words: &[&str]| status == 0 && says(words);
         let when = wait.map_or_else(
             || RETRY.to_owned(),
             |wait| format!("Retry in {} seconds, or pick another model.", wait.as_secs()),
         );
         let (kind, what, hint) = if status == 402 || says(&["insufficient_quota", "credit balance"]) {
             (ProblemKind::Key, "says that the account has no credit left", "Add credit there, or pick another model.")
-        } else if status == 429 || says(&["rate_limit"]) {
+        } else if status == 429 || in_stream(&["rate_limit"]) {
             (ProblemKind::RateLimit, "is limiting your requests", when.as_str())
         } else if matches!(status, 401 | 403) || says(&["api key not valid", "api key expired", "authentication_error"])
         {
@@ -173,7 +175,7 @@ impl Endpoint {
         } else if status >= 500 && says(&["image", "schema", "grammar"]) {
             // llama.cpp gives 500 for requests that it will never take.
             (ProblemKind::Other, "refused the request", RETRY)
-        } else if status >= 500 || status == 408 || says(&["overloaded", "api_error", "server_error"]) {
+        } else if status >= 500 || status == 408 || in_stream(&["overloaded", "api_error", "server_error"]) {
             (ProblemKind::Overloaded, "is overloaded or failing", when.as_str())
         } else {
             (ProblemKind::Other, "refused the request", "Retry, pick another model, or start a new chat.")

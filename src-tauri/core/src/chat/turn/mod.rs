@@ -218,7 +218,7 @@ impl Turn {
             known_endpoint = Some((provider, endpoint.clone()));
             self.outlook.address(&endpoint.author(model));
             let offer = chats.offer(&chat.switches, &self.outlook.refusals).await?;
-            let mut request = self.request(&endpoint, &offer);
+            let mut request = self.request(&endpoint, model, &offer);
             self.save_progress().await?;
             let known = self.history.len();
             let finish = match self.answer(&endpoint, &chat.model, model, &mut request, &offer).await? {
@@ -271,7 +271,12 @@ impl Turn {
     /// Starts the servers whose tools are not known yet. The others start when one of their tools is called.
     async fn meet_servers(&mut self, switches: &Switches) -> Result<(), Halt> {
         let (chats, is_on) = (&self.chats, |server: &Arc<Server>| !switches.servers_off.contains(&server.name));
-        chats.servers.settle().await?;
+        // The app follows changes to consent by itself.
+        if chats.context.is_app() {
+            chats.servers.reload().await?
+        } else {
+            chats.servers.settle().await?
+        }
         let is_unknown = |server: &Arc<Server>| server.status().facts.is_none();
         let unknown: Vec<Arc<Server>> = chats.usable_servers().into_iter().filter(is_on).filter(is_unknown).collect();
         let patience = if chats.context.is_app() { SERVER_PATIENCE } else { Duration::MAX };
@@ -293,12 +298,17 @@ impl Turn {
         Ok(())
     }
 
-    fn request(&mut self, endpoint: &Endpoint, offer: &Offer) -> Request {
+    fn request(&mut self, endpoint: &Endpoint, model: &str, offer: &Offer) -> Request {
         let mut tools = offer.definitions.clone();
-        // Some services refuse a history of calls that comes with no tools.
-        let needs_reader =
-            |entry: &Entry| entry.calls().next().is_some() || entry.attachments().any(Attached::is_paged);
-        if tools.is_empty() && self.history.iter().any(needs_reader) {
+        // Small models call `read_result` for no reason, so it waits until there is something to read.
+        let has_reader = self.outlook.has_shortened(&self.history)
+            || match tools.is_empty() {
+                // Some services refuse a history of calls that comes with no tools.
+                true => self.history.iter().any(|entry| entry.calls().next().is_some()),
+                // Claude would lose its earlier thinking when the tool was added.
+                false => endpoint.binds_reasoning() && model.contains("claude"),
+            };
+        if has_reader && !offer.searching {
             tools.push(own::read_result());
         }
         let entries = self.outlook.prepare(&self.history, &tools, endpoint.binds_reasoning());
