@@ -162,7 +162,8 @@ async fn check_updates_logs_and_roots(app: &App) {
 
 async fn check_task(app: &App) {
     let call = app.begin(SERVER, "simulate-research-query", json!({"topic": "python", "ambiguous": true})).await;
-    assert!(wait_message(app, call, "Needs input: Found multiple").await.task.is_some());
+    wait_message(app, call, "Needs input: Found multiple").await;
+    wait_task_record(app, call).await;
     app.submit(json!({"interpretation": "snake"})).await;
     assert_holds(&result_text(&app.end(call).await), "python (snake)");
 }

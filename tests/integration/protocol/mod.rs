@@ -75,6 +75,10 @@ async fn wait_message(app: &App, call: i64, part: &str) -> Call {
     app.wait_for(part, |snapshot| snapshot.calls.into_iter().find(|other| other.id == call && says_so(other))).await
 }
 
+async fn wait_task_record(app: &App, call: i64) {
+    until("the task's record", async || app.get_call(call).await.unwrap().call.task.is_some()).await;
+}
+
 async fn rows(app: &App, filter: TrafficFilter) -> Vec<TrafficRow> {
     app.traffic(filter, usize::MAX).await.unwrap().rows
 }

@@ -75,7 +75,7 @@ async fn a_legacy_remote_task_is_left_running_and_picked_up_again() {
     script.replies.insert("tools/call".into(), vec![Canned::Result(begun.to_string())]);
     let rig = Rig::scripted(Wire::LegacyHttp, script).await;
     let call = rig.begin(SERVER, "slow", "{}").await;
-    until("the task's record", async || rig.get_call(call).await.unwrap().call.task.is_some()).await;
+    wait_task_record(&rig, call).await;
     rig.shutdown().await;
 
     let later = App::start(&rig.sandbox).await;

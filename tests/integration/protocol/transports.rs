@@ -118,7 +118,7 @@ async fn the_type_of_an_entry_chooses_its_transport() {
     let app = App::open(&Sandbox::new()).await;
     let read = async |kind: &str, url: &str| {
         let snippet = json!({"mcpServers": {"a": {"type": kind, "url": url}}});
-        match app.read_pasted(snippet.to_string()).await.unwrap().servers.pop()?.entry.launch {
+        match crate::import::pasted(&app, snippet).await.servers.pop()?.entry.launch {
             Launch::Http(remote) => Some(remote.via),
             Launch::Stdio(_) => None,
         }

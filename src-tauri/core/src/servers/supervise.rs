@@ -71,7 +71,7 @@ impl Run {
     /// One life of the server. Returns why it ended.
     async fn serve(self: &Arc<Self>, slot: &mut Option<Arc<Client>>, ready_at: &mut Option<Instant>) -> Error {
         let limit = self.entry.start_limit();
-        let live = match timeout(limit, self.start(slot)).await {
+        let live = match timeout(limit, Box::pin(self.start(slot))).await {
             Ok(Ok(live)) => live,
             Ok(Err(error)) => return error,
             Err(_) => {
