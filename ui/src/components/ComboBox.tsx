@@ -1,10 +1,11 @@
 // Text entry with a list of suggestions, none of which has to be taken.
 
 import { ChevronDown } from "lucide-react";
-import type { ReactElement } from "react";
+import { type ReactElement, useContext, useEffect, useEffectEvent } from "react";
 import {
   Button as AriaButton,
   ComboBox as AriaComboBox,
+  ComboBoxStateContext,
   Input,
   ListBox,
   ListBoxItem,
@@ -17,12 +18,28 @@ type Props = FieldProps & {
   value: string;
   onChange: (value: string) => void;
   suggestions: string[];
+  /** The suggestions were made for the text, and may arrive after it. */
+  isNarrowed?: boolean;
   placeholder?: string;
   autoFocus?: boolean;
   "aria-label"?: string;
 };
 
 const SHOWN = 50;
+
+/** React Aria opens the list only at a keystroke, when it may still be empty. */
+function OpenOnArrival({ suggestions }: { suggestions: string[] }): null {
+  const state = useContext(ComboBoxStateContext);
+  const open = useEffectEvent(() => {
+    if (state?.isFocused && state.inputValue !== "" && !suggestions.includes(state.inputValue))
+      state.open(null, "input");
+  });
+  const arrived = suggestions.join("\n");
+  useEffect(() => {
+    if (arrived) open();
+  }, [arrived]);
+  return null;
+}
 
 export function ComboBox({
   label,
@@ -33,10 +50,11 @@ export function ComboBox({
   value,
   onChange,
   suggestions,
+  isNarrowed,
   placeholder,
   ...props
 }: Props): ReactElement {
-  const typed = suggestions.includes(value) ? "" : value.toLowerCase();
+  const typed = isNarrowed || suggestions.includes(value) ? "" : value.toLowerCase();
   const items = suggestions
     .filter((text) => text.toLowerCase().includes(typed))
     .slice(0, SHOWN)
@@ -62,6 +80,7 @@ export function ComboBox({
           )}
         </div>
       </FieldFrame>
+      {isNarrowed && <OpenOnArrival suggestions={suggestions} />}
       <Popover className="popover" offset={4}>
         <ListBox<{ id: string }>>
           {({ id }) => (

@@ -17,12 +17,22 @@ type Props = {
   children?: ReactNode;
 };
 
+/** WebKit tells nobody when the focused control goes away, and the keyboard would then no longer reach the dialog. */
+function keepFocus(dialog: HTMLElement): () => void {
+  const observer = new MutationObserver(() => {
+    const isOnTop = !dialog.closest("[inert], [aria-hidden=true]");
+    if (isOnTop && document.activeElement === document.body) dialog.focus();
+  });
+  observer.observe(dialog, { childList: true, subtree: true });
+  return () => observer.disconnect();
+}
+
 /** Open for as long as it is rendered. */
 export function Dialog({ top, title, subtitle, footer, onEscape, role, wide, children }: Props): ReactElement {
   return (
     <ModalOverlay isOpen onOpenChange={onEscape} className="scrim">
       <Modal className={wide ? "modal modal-wide" : "modal"}>
-        <AriaDialog role={role} className="dialog">
+        <AriaDialog ref={keepFocus} role={role} className="dialog">
           <header className="dialog-header">
             {top && <div className="row dialog-top">{top}</div>}
             <Heading slot="title">{title}</Heading>

@@ -9,6 +9,7 @@ import { ErrorNotice } from "./Notice";
 type Props = {
   title: ReactNode;
   subtitle?: ReactNode;
+  wide?: boolean;
   /** The form is not filled in far enough to be saved. */
   incomplete?: boolean;
   onSave: () => Promise<unknown>;

@@ -8,6 +8,10 @@ export type Core = Snapshot & {
   takenAt: number;
   /** By server: the last event that added to its log. */
   logGrewAt: ReadonlyMap<string, number>;
+  /** By server: the last event that changed its traffic. */
+  trafficChangedAt: ReadonlyMap<string, number>;
+  /** By `resourceKey`: the last event that announced a change to a watched resource. */
+  resourceUpdatedAt: ReadonlyMap<string, number>;
   /** The last event that may have changed the record of calls. */
   activityChangedAt: number;
   /** The last event that deleted some of that record. */
@@ -21,13 +25,23 @@ export type Core = Snapshot & {
 /** Older ones are in the store, where Activity reads them. */
 export const ENDED_CALLS_KEPT = 200;
 
-export function inFlight(call: Pick<Call, "outcome">): boolean {
+export function inFlight(call: Call): boolean {
   return call.outcome === "waiting" || call.outcome === "running";
 }
 
+export const resourceKey = (server: string, uri: string): string => JSON.stringify([server, uri]);
+
 export function fromSnapshot(snapshot: Snapshot): Core {
   const { seq } = snapshot;
-  return { ...snapshot, takenAt: seq, logGrewAt: new Map(), activityChangedAt: seq, activityDeletedAt: seq };
+  return {
+    ...snapshot,
+    takenAt: seq,
+    logGrewAt: new Map(),
+    trafficChangedAt: new Map(),
+    resourceUpdatedAt: new Map(),
+    activityChangedAt: seq,
+    activityDeletedAt: seq,
+  };
 }
 
 function upsert<Item>(items: Item[], item: Item, same: (other: Item) => boolean): Item[] {
@@ -72,6 +86,10 @@ function altered(core: Core, change: Change, seq: number): Partial<Core> {
     }
     case "log_grew":
       return { logGrewAt: new Map(core.logGrewAt).set(change.server, seq) };
+    case "traffic_changed":
+      return { trafficChangedAt: new Map(core.trafficChangedAt).set(change.server, seq) };
+    case "resource_updated":
+      return { resourceUpdatedAt: new Map(core.resourceUpdatedAt).set(resourceKey(change.server, change.uri), seq) };
     case "chat": {
       const listed = change.change.kind === "chat" || change.change.kind === "chat_removed";
       const chatsChangedAt = listed ? seq : core.chatsChangedAt;

@@ -14,7 +14,7 @@ export function aSnapshot(parts: Partial<Snapshot> = {}): Snapshot {
     safeguards: { hooks: [], unaccepted: [] },
     chat: { providers: [], defaultModel: null, turns: [] },
     secrets: { keychainProblem: null, secrets: [], signedIn: [] },
-    settings: { clientMetadataUrl: null, retentionDays: null },
+    settings: { clientMetadataUrl: null, retentionDays: null, registryUrl: null },
     ...parts,
   };
 }

@@ -122,7 +122,7 @@ test("a malformed block is shown as JSON and costs only itself", () => {
 });
 
 test.each([
-  ["{}", "The tool sent no content."],
+  ["{}", "The server sent no content."],
   ['{"content":"oops"}', '"oops"'],
   ["[1]", "1"],
   ["not JSON", "not JSON"],

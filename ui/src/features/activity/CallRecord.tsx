@@ -33,26 +33,32 @@ export function CallRecord({ call }: { call: Call }): ReactElement {
   const isCall = call.kind === "call";
   return (
     <section className="stack" aria-label="Call">
-      <header>
-        <div className="tool-names">
-          <h2>
-            <VisibleText text={titleOf(call)} />
-          </h2>
-          <span className="dim">
-            {isCall ? "on" : "from"} <VisibleText text={call.server} />
-          </span>
-          {isCall && <RiskBadge risk={call.risk} />}
+      <header className="row activity-title">
+        <div className="fill">
+          <div className="tool-names">
+            <h2>
+              <VisibleText text={titleOf(call)} />
+            </h2>
+            <span className="dim">
+              {isCall ? "on" : "from"} <VisibleText text={call.server} />
+            </span>
+            {isCall && <RiskBadge risk={call.risk} />}
+          </div>
+          <p className="dim prose">
+            {isCall ? `Called by ${ORIGINS[call.origin]}` : "Asked"}
+            {!isCall && call.tool && (
+              <>
+                {" "}
+                while running <ToolName name={call.tool} />
+              </>
+            )}
+            , {moment(call.startedAt)}.
+            {call.durationMs !== null &&
+              !(isCall && reply?.result) &&
+              ` It took ${call.durationMs.toLocaleString("en")} ms.`}
+          </p>
         </div>
-        <p className="dim prose">
-          {isCall ? `Called by ${ORIGINS[call.origin]}` : "Asked"}
-          {!isCall && call.tool && (
-            <>
-              {" "}
-              while running <ToolName name={call.tool} />
-            </>
-          )}
-          , {moment(call.startedAt)}.
-        </p>
+        <Deletion call={call} />
       </header>
       <Ways call={call} json={reply?.arguments} />
       <Decision call={call} />
@@ -72,13 +78,12 @@ export function CallRecord({ call }: { call: Call }): ReactElement {
 }
 
 /** Each way is offered only while it leads somewhere. */
-function Ways({ call: { id, kind, server, tool, chat, ...call }, json }: { call: Call; json?: string }): ReactElement {
+function Ways({ call: { id, kind, server, tool, chat, outcome }, json }: { call: Call; json?: string }): ReactElement {
   const hasServer = useCore(({ servers }) => servers.some(({ name }) => name === server));
   const hasTool = useReply("get_tool", kind === "call" && hasServer ? { server, tool } : null).reply;
   const hasChat = useReply("get_chat", chat === null ? null : { chat }).reply;
   const filter = { server, call: id, text: "", kinds: [], direction: null, problemsOnly: false };
-  const hasTraffic = useReply("traffic", hasServer ? { filter, limit: 1 } : null, call.outcome).reply?.matching;
-  const [deleting, setDeleting] = useState(false);
+  const hasTraffic = useReply("traffic", hasServer ? { filter, limit: 1 } : null, outcome).reply?.matching;
   return (
     <div className="row activity-ways">
       {hasTool && json !== undefined && (
@@ -96,26 +101,32 @@ function Ways({ call: { id, kind, server, tool, chat, ...call }, json }: { call:
           Its traffic
         </Button>
       )}
+    </div>
+  );
+}
+
+function Deletion({ call }: { call: Call }): ReactElement {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
       <Button
         variant="quiet"
         icon={Trash2}
         aria-label="Delete this entry"
         isDisabled={inFlight(call)}
-        onPress={() => setDeleting(true)}
-      >
-        Delete
-      </Button>
-      {deleting && (
+        onPress={() => setAsking(true)}
+      />
+      {asking && (
         <Confirm
           title="Delete this entry?"
           verb="Delete"
-          onConfirm={() => rpc("delete_activity", { filter: { id } })}
-          onClose={() => setDeleting(false)}
+          onConfirm={() => rpc("delete_activity", { filter: { id: call.id } })}
+          onClose={() => setAsking(false)}
         >
           Its arguments and its result are wiped from the record for good.
         </Confirm>
       )}
-    </div>
+    </>
   );
 }
 

@@ -105,7 +105,7 @@ export function ApprovalDialog(asking: Approval): ReactElement {
           <strong>
             <VisibleText text={ask.exposed.join(", ")} />
           </strong>{" "}
-          could leave through this tool. Check the arguments for it.
+          could leave through this tool. Check the arguments.
         </Notice>
       )}
       {ask.change && (

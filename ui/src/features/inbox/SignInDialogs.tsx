@@ -55,7 +55,7 @@ export function SigningInDialog(asking: Asking<"signing_in">): ReactElement {
   return (
     <QuestionFrame
       asking={asking}
-      subtitle="Wicket sees nothing that you enter there. This closes by itself when you are done."
+      subtitle="This closes by itself once you have signed in."
       dismissal="cancel"
       footer={
         <Button autoFocus shortcut="Esc" onPress={() => answer({ kind: "cancel" })}>

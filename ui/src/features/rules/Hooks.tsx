@@ -22,7 +22,7 @@ export function Hooks(): ReactElement {
   return (
     <Section
       title="Hooks"
-      about="A command of yours that sees a call before it runs. It can refuse the call, and never allows one."
+      about="A command of yours that sees a call first. It can refuse it, but never allow it."
       action={
         <Button icon={Plus} onPress={() => setEditing({})}>
           Add hook

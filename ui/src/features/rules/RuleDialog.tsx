@@ -56,6 +56,7 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose: () => void
   const sameSubject = server.trim() === rule?.server && tool === rule.tool;
   return (
     <EditDialog
+      wide
       title={rule ? `Edit rule ${rule.id}` : "Add a rule"}
       incomplete={!server.trim() || !rows.every(isFilledIn)}
       onSave={save}

@@ -27,6 +27,8 @@ function clause(condition: Condition, all: Condition[]): ReactNode {
       return "the tool is read-only";
     case "no_other_paths":
       return "no other path is given";
+    case "tool_not_in":
+      return condition.tools.length === 0 ? "it is any tool" : <>the tool is none of {names(condition.tools)}</>;
     case "equals":
       return (
         <>

@@ -20,7 +20,7 @@ export function SubjectFields({
         <ComboBox
           autoFocus
           label="Server"
-          suggestions={servers}
+          suggestions={[...servers, "*"]}
           value={server}
           onChange={(server) => onChange({ server, tool })}
         />

@@ -43,13 +43,13 @@ export function AccessFields({
             isSelected={offline}
             onChange={(on) => onChange({ ...fields, offline: on, unconfined: unconfined && !on })}
           >
-            Switch its network off <span className="dim">npx and uvx then use only what they have downloaded</span>
+            Switch its network off <span className="dim">(npx and uvx then use only what they have downloaded)</span>
           </Checkbox>
           <Checkbox
             isSelected={unconfined}
             onChange={(on) => onChange({ ...fields, unconfined: on, offline: offline && !on })}
           >
-            Run it unconfined <span className="dim">its folders are then only advice</span>
+            Run it unconfined <span className="dim">(its folders are then only advice)</span>
           </Checkbox>
         </div>
       )}

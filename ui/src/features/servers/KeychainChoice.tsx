@@ -78,7 +78,7 @@ export function KeychainChoice({
       <dd className="launch-note">
         {!shown.some(([slot]) => isKept(slot)) ? (
           <span className="dim">
-            {shown.length > 0 ? "Ticked values stay out of mcp.json." : "Nothing looks like a credential."}
+            {shown.length > 0 ? "Ticked values stay out of mcp.json." : "No value here looks like a credential."}
           </span>
         ) : inMemory ? (
           <span className="launch-warning">No keychain: ticked values are held in memory until Wicket quits.</span>

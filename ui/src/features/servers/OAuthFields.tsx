@@ -70,7 +70,7 @@ export function OAuthFields({ value, onChange, wanted }: Props): ReactElement {
             isSelected={value.clientCredentials}
             onChange={(clientCredentials) => onChange({ ...value, clientCredentials })}
           >
-            Sign in as the client itself, with no browser <span className="dim">client credentials</span>
+            Sign in as the client itself, with no browser <span className="dim">(client credentials)</span>
           </Checkbox>
           {(value.clientCredentials || value.privateKey || value.signingAlgorithm) && (
             <div className="field-pair">

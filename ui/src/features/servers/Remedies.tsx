@@ -2,7 +2,7 @@
 
 import { KeyRound } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
-import { type Launch, rpc, type ServerView } from "../../api";
+import { type Launch, rpc, type SecretView, type ServerView } from "../../api";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { GuardedButton } from "../../components/GuardedButton";
@@ -13,25 +13,35 @@ import { useAction, useReply } from "../../state/requests";
 import { SecretDialog, SharingDialog } from "../settings/SecretDialogs";
 import { LaunchBadge, LaunchDetails } from "./LaunchDetails";
 
-export function MissingSecrets({ server }: { server: ServerView }): ReactNode {
+type Missing = { name: string; ofOthers?: SecretView };
+
+/** Those that the server's setup names, and that are unset, lost or another server's. */
+export function useMissingSecrets(server: ServerView): Missing[] {
   const known = useCore((core) => core.secrets.secrets);
-  const [open, setOpen] = useState<string>();
-  const close = (): void => setOpen(undefined);
-  const wanting = (server.review?.secrets ?? []).flatMap((name) => {
+  return (server.review?.secrets ?? []).flatMap((name) => {
     const secret = known.find((secret) => secret.name === name);
     const ofOthers = secret?.servers.length && !secret.servers.includes(server.name) ? secret : undefined;
     return ofOthers || !secret || secret.kept === "lost" ? { name, ofOthers } : [];
   });
+}
+
+export function MissingSecrets({ missing }: { missing: Missing[] }): ReactNode {
+  const [open, setOpen] = useState<string>();
+  const close = (): void => setOpen(undefined);
   return (
-    wanting.length > 0 && (
+    missing.length > 0 && (
       <ul className="card" aria-label="Missing secrets">
-        {wanting.map(({ name, ofOthers }) => (
+        {missing.map(({ name, ofOthers }) => (
           <li key={name} className="card-row">
             <KeyRound size={14} className="dim" aria-hidden />
             <div>
               <VisibleText className="mono" text={name} />
             </div>
-            <Button aria-label={`${ofOthers ? "Share" : "Enter"} ${visible(name)}`} onPress={() => setOpen(name)}>
+            <Button
+              variant="primary"
+              aria-label={`${ofOthers ? "Share" : "Enter"} ${visible(name)}`}
+              onPress={() => setOpen(name)}
+            >
               {ofOthers ? "Share it…" : "Enter it…"}
             </Button>
             {open === name &&
@@ -81,7 +91,7 @@ function UnconfinedDialog({
           Run <VisibleText text={name} /> unconfined?
         </>
       }
-      subtitle={`It will see all of your files${program?.offline ? " and get the network" : ""}, until you change that in Setup.`}
+      subtitle={`Wicket will not limit what it sees${program?.offline ? ", and it will get the network" : ""}. Setup can undo that.`}
       onEscape={onClose}
       footer={
         <>

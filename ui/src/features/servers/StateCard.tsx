@@ -10,7 +10,7 @@ import { openServer } from "../../state/navigation";
 import { send } from "../../state/toasts";
 import { RetryKeychain } from "../settings/Keychain";
 import { Card } from "./Card";
-import { MissingSecrets, RunUnconfined } from "./Remedies";
+import { MissingSecrets, RunUnconfined, useMissingSecrets } from "./Remedies";
 import { SignInCard } from "./SignIn";
 import { stages } from "./steps";
 import { useLog } from "./useLog";
@@ -30,7 +30,7 @@ export function StateCard({ server, brief }: { server: ServerView; brief?: boole
       return null;
     case "off":
       return brief ? (
-        <Notice actions={start("Start server")}>This server is off. Its tools are shown as last listed.</Notice>
+        <Notice actions={start("Start server")}>This server is off. What it offers is shown as last listed.</Notice>
       ) : (
         <Card tone="neutral" badge="Off" title={`${visible(name)} is off`} footer={start("Start server")}>
           <p className="dim">It stays off, also when Wicket opens, until you start it.</p>
@@ -60,7 +60,7 @@ export function StateCard({ server, brief }: { server: ServerView; brief?: boole
   }
 }
 
-function Steps({ server, at, failed }: { server: ServerView; at: Step; failed?: boolean }): ReactElement {
+export function Steps({ server, at, failed }: { server: ServerView; at: Step; failed?: boolean }): ReactElement {
   const marks = {
     done: <Check size={14} role="img" aria-label="done" />,
     current: failed ? <X size={14} role="img" aria-label="failed" /> : <Spinner />,
@@ -78,7 +78,7 @@ function Steps({ server, at, failed }: { server: ServerView; at: Step; failed?: 
   );
 }
 
-function Stderr({ lines }: { lines: string[] }): ReactNode {
+export function Stderr({ lines }: { lines: string[] }): ReactNode {
   return (
     lines.length > 0 && (
       <figure className="card">
@@ -150,6 +150,8 @@ function Failed({
 }): ReactElement {
   const { name } = server;
   const { step, error, exitCode, stderr } = failure;
+  const missing = useMissingSecrets(server);
+  const lacksSecrets = step === "setup" && missing.some((secret) => error.message.includes(secret.name));
   const ran = step === "run";
   const what = exitCode !== null ? `exited with code ${exitCode}` : ran ? "stopped answering" : "could not start";
   const footer = (
@@ -161,7 +163,7 @@ function Failed({
       ) : (
         <Button onPress={() => send("restart_server", { name })}>Try again</Button>
       )}
-      <Button variant="primary" onPress={() => openServer(name, "setup")}>
+      <Button variant={lacksSecrets ? "plain" : "primary"} onPress={() => openServer(name, "setup")}>
         Edit setup
       </Button>
     </>
@@ -175,9 +177,9 @@ function Failed({
     >
       {!ran && <Steps server={server} at={step} failed />}
       <VisibleText className="prose" text={error.message} />
-      {step === "setup" && <MissingSecrets server={server} />}
+      {lacksSecrets && <MissingSecrets missing={missing} />}
       <Stderr lines={stderr} />
-      {error.hint && (
+      {error.hint && !lacksSecrets && (
         <p className="prose">
           <strong>Next step:</strong> <VisibleText text={error.hint} />
         </p>

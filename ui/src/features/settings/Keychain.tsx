@@ -48,7 +48,7 @@ export function KeychainBanner(): ReactNode {
     atStake &&
     page !== "settings" && (
       <div className="banner banner-quiet">
-        <Notice actions={details}>No keychain: secrets are only in memory, and are gone when Wicket quits.</Notice>
+        <Notice actions={details}>No keychain: new secrets and logins are only in memory, until Wicket quits.</Notice>
       </div>
     )
   );

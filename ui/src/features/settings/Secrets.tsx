@@ -20,7 +20,7 @@ export function Secrets(): ReactElement {
   return (
     <Section
       title="Secrets"
-      about="Servers' keys and passwords, protected by your keychain. mcp.json holds only their names."
+      about="Servers' keys, protected by your keychain. mcp.json holds only their names."
       action={
         <Button icon={Plus} onPress={() => setAdding(true)}>
           Add secret

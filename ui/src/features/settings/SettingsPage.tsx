@@ -34,6 +34,12 @@ export function SettingsPage(): ReactElement {
               placeholder="https://example.com/wicket.json"
               description="A document that you host, which names Wicket at sign-in to issuers that take one. When empty, Wicket registers itself."
             />
+            <AddressSetting
+              name="registryUrl"
+              label="Registry URL"
+              placeholder="The official MCP registry"
+              description="Where Wicket looks for servers to add. It is contacted only when you browse it."
+            />
           </Section>
         </div>
       </Column>
