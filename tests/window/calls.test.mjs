@@ -60,8 +60,8 @@ windowTest(
   "markup in a tool's name, description, result and log stays text",
   async (app) => {
     const { page } = app;
-    async function showsAsText(scope, text = SHOWN) {
-      await until(`${scope} to show the markup`, async () => (await scope.text()).includes(text));
+    async function showsAsText(scope) {
+      await until(`${scope} to show the markup`, async () => (await scope.text()).includes(SHOWN));
       assert.equal(await app.evaluate(() => document.querySelector("#planted, b")), null);
     }
     await page.byRole("option", SHOWN).click();
@@ -71,7 +71,7 @@ windowTest(
     await showsAsText(dialog(app));
     await page.byRole("radio", /stays unchanged/).click();
     await button(page, "Allow").click();
-    await showsAsText(outcome(app), MARKUP.slice(0, -1));
+    await showsAsText(outcome(app));
     await page.byRole("tab", "Log").click();
     await showsAsText(page.byRole("region", "Log"));
     await button(page, "Activity").click();
@@ -92,7 +92,7 @@ windowTest(
     assert.deepEqual(JSON.parse(await app.cli("activity", "--json")), []);
 
     await button(page, "Edit as JSON").click();
-    await page.byCss(".json-editor-host").click();
+    await page.byCss(".json-editor-host").focus();
     await app.press("Control+a");
     await app.paste('{"id": "7"}');
     await button(page, "Send anyway").click();
