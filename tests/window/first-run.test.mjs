@@ -93,7 +93,7 @@ windowTest("the sample runs from the first screen, and a tool takes one click, t
     .waitFor();
 
   await app.press("Control+k");
-  await page.byRole("combobox", "Search servers and tools").type("count open\n");
+  await page.byRole("combobox", "Search everything").type("count open\n");
   await page.byRole("region", "Tool count_open").byCss(":focus").waitFor();
   await app.press("Enter");
   await outcome(app)

@@ -19,6 +19,7 @@ export function withServer(name, script, ...flags) {
 
 export const button = (scope, name) => scope.byRole("button", name);
 export const dialog = (app, name) => app.page.byRole("dialog", name);
+export const tab = (app, name) => app.page.byRole("tab", new RegExp(`^${name}( \\d+)?$`));
 export const outcome = (app) => app.page.byRole("region", "Outcome");
 export const serverItem = (app, name, state) =>
   app.page.byRole("navigation", "Servers").byRole("button", new RegExp(`^${name}, ${state}`));

@@ -1,11 +1,25 @@
 // Copies a text, and says so for a moment.
 
 import { type ReactElement, useEffect, useState } from "react";
-import { Button } from "./Button";
+import { report } from "../state/toasts";
+import { Button, type ButtonProps } from "./Button";
 
 const NOTICE_MS = 2000;
 
-export function CopyButton({ text }: { text: string }): ReactElement {
+type Props = Pick<ButtonProps, "variant" | "size"> & {
+  /** A function is called at the press. */
+  text: string | (() => Promise<string>);
+  label?: string;
+};
+
+/** WebKit allows a write only during the press, so it is handed the promise of the text. */
+function writeLater(text: Promise<string>): Promise<void> {
+  text.catch(report);
+  const blob = text.then((text) => new Blob([text], { type: "text/plain" }));
+  return navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
+}
+
+export function CopyButton({ text, label = "Copy", ...look }: Props): ReactElement {
   const [outcome, setOutcome] = useState<"Copied" | "Could not copy">();
   useEffect(() => {
     if (!outcome) return;
@@ -15,7 +29,7 @@ export function CopyButton({ text }: { text: string }): ReactElement {
 
   async function copy(): Promise<void> {
     try {
-      await navigator.clipboard.writeText(text);
+      await (typeof text === "string" ? navigator.clipboard.writeText(text) : writeLater(text()));
       setOutcome("Copied");
     } catch {
       setOutcome("Could not copy");
@@ -23,8 +37,8 @@ export function CopyButton({ text }: { text: string }): ReactElement {
   }
 
   return (
-    <Button variant="quiet" size="small" isDisabled={text === ""} onPress={copy}>
-      <span aria-live="polite">{outcome ?? "Copy"}</span>
+    <Button variant="quiet" size="small" {...look} isDisabled={text === ""} onPress={copy}>
+      <span aria-live="polite">{outcome ?? label}</span>
     </Button>
   );
 }

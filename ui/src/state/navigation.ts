@@ -2,10 +2,11 @@
 
 import { useMemo } from "react";
 import { create } from "zustand";
+import type { ItemId } from "../api";
 import { recalled, remember, useRemembered } from "./remembered";
 
 export type Page = "server" | "add" | "waiting" | "activity" | "rules" | "settings";
-export type ServerTab = "tools" | "traffic" | "log" | "setup";
+export type ServerTab = "tools" | "resources" | "prompts" | "traffic" | "log" | "about" | "setup";
 export type Place = { page: Page; server: string | null; tab: ServerTab };
 
 export const PLACE_KEY = "place";
@@ -68,4 +69,30 @@ export function openTool(server: string, tool: string): void {
   chooseTool(server, tool);
   openServer(server);
   useFormFocus.setState({ wanted: true });
+}
+
+type LibraryTab = "resources" | "prompts";
+
+const tabOf = ({ kind }: ItemId): LibraryTab => (kind === "prompt" ? "prompts" : "resources");
+
+/** `undefined` while it is being read. */
+export function useChosenItem(server: string, tab: LibraryTab): ItemId | null | undefined {
+  const stored = useRemembered(`${tab}:${server}`);
+  return stored === undefined ? undefined : JSON.parse(stored ?? "null");
+}
+
+/** Of a resource, a template or a prompt. */
+export function chooseItem(server: string, item: ItemId): void {
+  remember(`${tabOf(item)}:${server}`, JSON.stringify(item));
+}
+
+/** Goes to anything that a server offers, ready for typing if it has a form. */
+export function openItem(server: string, item: ItemId): void {
+  if (item.kind === "tool") {
+    openTool(server, item.key);
+    return;
+  }
+  chooseItem(server, item);
+  openServer(server, tabOf(item));
+  useFormFocus.setState({ wanted: item.kind !== "resource" });
 }

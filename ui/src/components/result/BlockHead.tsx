@@ -10,6 +10,8 @@ import type { Attachment, Block } from "./reading";
 export interface Handlers {
   onSave: (name: string, base64: string) => void;
   onOpenLink: (url: string) => void;
+  /** Reads a link through the server that gave it. */
+  onOpenResource?: (uri: string) => void;
 }
 
 const HEADINGS: Record<Block["kind"], [LucideIcon, string]> = {
@@ -25,7 +27,7 @@ const MAX_NAME_LENGTH = 300;
 
 type Props = Handlers & { block: Block; address: ReactNode };
 
-export function BlockHead({ block, address, onSave, onOpenLink }: Props): ReactElement {
+export function BlockHead({ block, address, onSave, onOpenLink, onOpenResource }: Props): ReactElement {
   const [Icon, heading] = HEADINGS[block.kind];
   const details = useMemo(() => detailsOf(block), [block]);
   const url = block.kind === "link" ? webAddress(block.uri) : undefined;
@@ -42,6 +44,17 @@ export function BlockHead({ block, address, onSave, onOpenLink }: Props): ReactE
         <Icon size={14} className="dim" aria-hidden />
         <span className="result-kind">{heading}</span>
         <VisibleText className="dim truncate" text={details} />
+        {block.kind === "link" && onOpenResource && (
+          <Button
+            variant="link"
+            size="small"
+            className="push"
+            icon={FileText}
+            onPress={() => onOpenResource(block.uri)}
+          >
+            Open resource
+          </Button>
+        )}
         {url && (
           <Button variant="link" size="small" className="push" icon={ExternalLink} onPress={() => onOpenLink(url)}>
             Open in browser

@@ -19,7 +19,7 @@ export function ContentRows({ content: { rows, text }, matches, ...handlers }: P
     (): Target | undefined => current && { index: spanAt(rows, current.start), toMatch: true },
     [rows, current],
   );
-  if (rows.length === 0) return <p className="dim result-nothing">The tool sent no content.</p>;
+  if (rows.length === 0) return <p className="dim result-nothing">The server sent no content.</p>;
   return (
     <PagedRows
       role="region"

@@ -1,32 +1,45 @@
 // The card that shows a tool's result: how it ended, its views, and Find, Copy and Save.
 
-import { type ReactElement, useMemo, useRef, useState } from "react";
+import { type ReactElement, type ReactNode, useMemo, useRef, useState } from "react";
 import { Tab, TabList, TabPanel, Tabs } from "react-aria-components";
 import { Button } from "../Button";
 import { CopyButton } from "../CopyButton";
 import { JsonTree } from "../json-view/JsonTree";
 import { type Listing, listJson } from "../json-view/listing";
+import { Markdown } from "../markdown";
 import type { Handlers } from "./BlockHead";
 import { ContentRows } from "./ContentRows";
 import { type Content, layOut } from "./content";
 import { FindBar, useFinding } from "./FindBar";
-import { byteSize, duration, textBytes, textToBase64 } from "./files";
+import { byteSize, duration, essence, fileName, textBytes, textToBase64 } from "./files";
 import { jsonTexts, leadsWithStructured, type Reading, readResult } from "./reading";
 import "./result.css";
 
-type ViewName = "Structured" | "Text" | "Tree" | "Raw";
+type ViewName = "Structured" | "Markdown" | "Text" | "Tree" | "Raw";
 /** `source` is what Copy and Save give: the server's own text, not the layout of it. */
-type View = { source: string; file: string } & ({ listing: Listing } | { content: Content });
+type View = { source: string; file: string } & ({ listing: Listing } | { content: Content } | { markdown: string });
+
+/** Markdown is drawn whole, so a longer text is only shown as text. */
+const MAX_MARKDOWN = 300_000;
 
 /** The views that a result has. Each is built when it is first shown. */
 function viewsOf(result: string, { structured, blocks, isJson }: Reading): Map<ViewName, () => View> {
   const views = new Map<ViewName, () => View>();
   const tree = (source: string, file: string) => (): View => ({ source, file, listing: listJson(source) });
   if (structured !== undefined) views.set("Structured", tree(structured, "structured.json"));
+  const only = blocks.length === 1 ? blocks[0] : undefined;
+  // A lone resource is copied and saved as itself, without the URI above it.
+  const document = only?.kind === "textResource" && {
+    source: only.text,
+    file: fileName("resource", only.mimeType ?? "text/plain", only.uri),
+  };
+  if (document && essence(only.mimeType ?? "") === "text/markdown" && only.text.length <= MAX_MARKDOWN) {
+    views.set("Markdown", () => ({ ...document, markdown: only.text }));
+  }
   if (structured === undefined || blocks.length > 0) {
     views.set("Text", () => {
       const content = layOut(blocks);
-      return { source: content.text, file: "result.txt", content };
+      return { source: only && "base64" in only ? "" : content.text, file: "result.txt", ...document, content };
     });
   }
   const json = jsonTexts(blocks);
@@ -35,27 +48,40 @@ function viewsOf(result: string, { structured, blocks, isJson }: Reading): Map<V
   return views;
 }
 
-type Props = Handlers & { result: string; durationMs?: number | null };
+type Props = Handlers & {
+  result: string;
+  durationMs?: number | null;
+  /** For content that is no tool's result but was put in the shape of one: what the server sent. */
+  raw?: string;
+  /** In place of how the call ended. */
+  headline?: ReactNode;
+  /** The first of these that it has is shown first. */
+  prefers?: ViewName[];
+};
 
-export function ResultView({ result, durationMs, ...handlers }: Props): ReactElement {
+export function ResultView({ result, durationMs, raw = result, headline, prefers, ...handlers }: Props): ReactElement {
   const { isError, views, leading, size } = useMemo(() => {
     const reading = readResult(result);
     return {
       isError: reading.isError,
-      views: viewsOf(result, reading),
+      views: viewsOf(raw, reading),
       leading: leadsWithStructured(reading) ? ("Structured" as const) : ("Text" as const),
       size: byteSize(textBytes(result)),
     };
-  }, [result]);
+  }, [result, raw]);
   const [chosen, setChosen] = useState<ViewName>();
-  const name = chosen && views.has(chosen) ? chosen : leading;
+  const name = [chosen, ...(prefers ?? [])].find((id) => id && views.has(id)) ?? leading;
   const view = useMemo(() => (views.get(name) as () => View)(), [views, name]);
   const [phrase, setPhrase] = useState<string>();
-  const finding = useFinding("listing" in view ? view.listing.text : view.content.text, phrase ?? "");
+  const finding = useFinding(
+    "listing" in view ? view.listing.text : "content" in view ? view.content.text : "",
+    phrase ?? "",
+  );
   const findInput = useRef<HTMLInputElement>(null);
   const findButton = useRef<HTMLButtonElement>(null);
 
   function openFind(): void {
+    if ("markdown" in view) setChosen("Text");
     setPhrase(phrase ?? "");
     findInput.current?.focus();
     findInput.current?.select();
@@ -74,8 +100,14 @@ export function ResultView({ result, durationMs, ...handlers }: Props): ReactEle
       <Tabs className="result-views" selectedKey={name} onSelectionChange={(id) => setChosen(id as ViewName)}>
         <header className="card-header result-header">
           <p role="status" className="row">
-            <strong className="result-outcome">{isError ? "Tool error" : "Done"}</strong>
-            <span className="dim">{typeof durationMs === "number" ? `${duration(durationMs)} · ${size}` : size}</span>
+            {headline ?? (
+              <>
+                <strong className="result-outcome">{isError ? "Tool error" : "Done"}</strong>
+                <span className="dim">
+                  {typeof durationMs === "number" ? `${duration(durationMs)} · ${size}` : size}
+                </span>
+              </>
+            )}
           </p>
           <div className="push result-tools">
             <TabList aria-label="Views of the result" className="result-tabs">
@@ -120,6 +152,11 @@ export function ResultView({ result, durationMs, ...handlers }: Props): ReactEle
         <TabPanel key={name} id={name} className="result-body">
           {"listing" in view ? (
             <JsonTree key={result} listing={view.listing} label={`${name} result`} matches={finding.matches} />
+          ) : "markdown" in view ? (
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+            <div className="result-markdown" tabIndex={0}>
+              <Markdown text={view.markdown} />
+            </div>
           ) : (
             <ContentRows key={result} content={view.content} matches={finding.matches} {...handlers} />
           )}

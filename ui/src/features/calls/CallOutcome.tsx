@@ -3,15 +3,18 @@
 import { type ReactElement, useEffect, useRef, useState } from "react";
 import { ProgressBar } from "react-aria-components";
 import type { Call, Progress, Question } from "../../api";
+import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
-import { ErrorText, Pending, Spinner } from "../../components/Notice";
+import { ErrorText, Notice, Pending, Spinner } from "../../components/Notice";
 import { ResultView } from "../../components/result";
-import { VisibleText } from "../../components/VisibleText";
+import { VisibleText, visible } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
 import { inFlight } from "../../state/reducer";
 import { useReply } from "../../state/requests";
 import { send } from "../../state/toasts";
 import { review } from "../inbox/queue";
+import { ErrorLines } from "../tools/NotSent";
+import { resultHandlers } from "./handlers";
 import { outcomeOf } from "./words";
 import "./calls.css";
 
@@ -32,15 +35,16 @@ export function CallOutcome({ call, reveal }: { call: Call; reveal?: boolean }):
   return (
     <section aria-label="Outcome" className="outcome">
       <div ref={top} className="outcome-top" />
+      {call.outputProblems.length > 0 && (
+        <Notice tone="attention">
+          <strong>This result breaks the tool's outputSchema.</strong>
+          <ErrorLines errors={call.outputProblems} />
+        </Notice>
+      )}
       {!answered ? (
         <Status call={call} />
       ) : reply?.result ? (
-        <ResultView
-          result={reply.result}
-          durationMs={call.durationMs}
-          onSave={(suggestedName, base64) => send("save_file", { suggestedName, base64 })}
-          onOpenLink={(url) => send("open_link", { url })}
-        />
+        <ResultView result={reply.result} durationMs={call.durationMs} {...resultHandlers(call.server)} />
       ) : (
         <Pending what="the result" error={error} retry={retry} />
       )}
@@ -69,6 +73,7 @@ function Status({ call }: { call: Call }): ReactElement {
       <div className="card-header">
         {call.outcome === "running" && !asking && <Spinner />}
         <strong role="status">{word}</strong>
+        {call.task !== null && <Badge title={`The server runs it as task ${visible(call.task)}.`}>Task</Badge>}
         {inFlight(call) && ours && (
           <div className="row push">
             <Button variant="quiet" onPress={() => send("cancel_call", { id: call.id })}>
@@ -102,7 +107,9 @@ function Meter({ progress, total, message }: Progress): ReactElement {
           <div className="row">
             <VisibleText className="prose fill" text={message ?? ""} />
             <span className="dim">
-              {total ? `${progress.toLocaleString()} of ${total.toLocaleString()}` : progress.toLocaleString()}
+              {total
+                ? `${progress.toLocaleString()} of ${total.toLocaleString()}`
+                : progress > 0 && progress.toLocaleString()}
             </span>
           </div>
           {percentage !== undefined && (

@@ -5,10 +5,10 @@ import { type ItemHit, rpc } from "../../api";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { ErrorNotice } from "../../components/Notice";
-import { TextField } from "../../components/TextField";
 import { VisibleText } from "../../components/VisibleText";
 import { attachPrompt, attachResource } from "../../state/chat/composing";
 import { useAction } from "../../state/requests";
+import { ArgumentFields } from "../catalog/ArgumentFields";
 
 type Props = { hit: ItemHit; chat: number | null; onClose: () => void };
 
@@ -47,16 +47,14 @@ export function ArgumentsDialog({ hit: { server, item }, chat, onClose }: Props)
           run(attach);
         }}
       >
-        {("arguments" in item ? item.arguments : []).map(({ name, required }, index) => (
-          <TextField
-            key={name}
-            autoFocus={index === 0}
-            label={<VisibleText text={name} />}
-            note={required && "required"}
-            value={values[name] ?? ""}
-            onChange={(value) => setValues({ ...values, [name]: value })}
-          />
-        ))}
+        <ArgumentFields
+          autoFocus
+          server={server}
+          item={{ kind: item.kind, key: item.kind === "template" ? item.uriTemplate : item.name }}
+          fields={"arguments" in item ? item.arguments : []}
+          values={values}
+          onChange={setValues}
+        />
       </form>
       <ErrorNotice error={error} />
     </Dialog>

@@ -1,27 +1,15 @@
-// Ctrl+K: finds a server, a tool on any server, or a chat.
+// Ctrl+K: finds any server, tool, resource, prompt, chat or action.
 
 import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import { Dialog, Modal, ModalOverlay } from "react-aria-components";
 import { create } from "zustand";
-import type { ServerView, ToolHit } from "../../api";
 import { ErrorNotice } from "../../components/Notice";
 import { SearchBox } from "../../components/SearchBox";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
-import { VisibleText, visible } from "../../components/VisibleText";
-import { openChat } from "../../state/chat";
-import { useCore } from "../../state/core";
-import { openServer, openTool } from "../../state/navigation";
-import { useReply } from "../../state/requests";
-import { ChatRow } from "../chat/ChatList";
-import { type ChatFind, useChatFinds } from "../chat/found";
-import { STATES } from "../servers/StateDot";
-import { ToolRow } from "../tools/ToolList";
+import { visible } from "../../components/VisibleText";
+import { type Hit, useHits } from "./hits";
 import "./palette.css";
 
-type Hit = ServerView | ToolHit | ChatFind;
-
-const TOOL_HITS = 50;
-const TOOLS_ABOVE_CHATS = 3;
 const ROW_HEIGHT = 46;
 const usePalette = create<{ open: boolean }>(() => ({ open: false }));
 
@@ -61,28 +49,15 @@ export function Palette(): ReactNode {
 
 function openHit(hit: Hit): void {
   close();
-  if ("tool" in hit) openTool(hit.server, hit.tool.name);
-  else if ("chat" in hit) openChat(hit.chat?.id ?? null);
-  else openServer(hit.name);
+  hit.open();
 }
 
 function Finder(): ReactElement {
-  const servers = useCore((core) => core.servers);
   const [typed, setTyped] = useState("");
   const [chosen, setChosen] = useState(0);
-  const query = typed.trim();
-  const tools = useReply("search_tools", query ? { query, limit: TOOL_HITS } : null, servers);
-  const { actions, chats } = useChatFinds(query);
-  const hits: Hit[] = [
-    ...servers.filter((server) => server.name.toLowerCase().includes(query.toLowerCase())),
-    ...actions,
-    ...(tools.latest ?? []).slice(0, TOOLS_ABOVE_CHATS),
-    ...chats,
-    ...(tools.latest ?? []).slice(TOOLS_ABOVE_CHATS),
-  ];
+  const { hits, settled, error, retry } = useHits(typed.trim());
 
   // An Enter that outruns the search means its best hit, not that of the text before.
-  const settled = !query || tools.reply !== undefined;
   const [entered, setEntered] = useState(false);
   const best = hits[0];
   useEffect(() => {
@@ -108,8 +83,8 @@ function Finder(): ReactElement {
       >
         <SearchBox
           autoFocus
-          label="Search servers and tools"
-          placeholder="Find a server, or a tool by name or description"
+          label="Search everything"
+          placeholder="Find a server, tool, resource, prompt, chat or action"
           rows={rows}
           value={typed}
           onChange={(text) => {
@@ -120,18 +95,19 @@ function Finder(): ReactElement {
         />
       </div>
       <div className="palette-hits">
-        <ErrorNotice error={tools.error} onRetry={tools.retry} />
+        <ErrorNotice error={error} onRetry={retry} />
         {hits.length > 0 ? (
-          <VirtualListBox rows={rows} label="Matches" rowHeight={ROW_HEIGHT} nameOf={nameOf}>
-            {(hit) => <HitRow hit={hit} />}
+          <VirtualListBox rows={rows} label="Matches" rowHeight={ROW_HEIGHT} nameOf={(hit) => visible(hit.name)}>
+            {({ icon: Icon, row }) => (
+              <div className="palette-hit">
+                <Icon size={15} className="dim" aria-hidden />
+                <div>{row}</div>
+              </div>
+            )}
           </VirtualListBox>
         ) : (
           <p role="status" className="dim palette-none">
-            {servers.length === 0
-              ? "Add a server, and its tools will be found here."
-              : settled
-                ? "Nothing matches. Try fewer or other words."
-                : "Searching…"}
+            {settled ? "Nothing matches. Try fewer or other words." : "Searching…"}
           </p>
         )}
       </div>
@@ -140,28 +116,6 @@ function Finder(): ReactElement {
         <span>Enter to open</span>
         <span>Esc to close</span>
       </p>
-    </>
-  );
-}
-
-function HitRow({ hit }: { hit: Hit }): ReactElement {
-  if ("tool" in hit) return <ToolRow tool={hit.tool} server={hit.server} />;
-  if (!("chat" in hit)) return <ServerRow server={hit} />;
-  return hit.chat ? <ChatRow hit={hit} /> : <strong>New chat</strong>;
-}
-
-function nameOf(hit: Hit): string {
-  if ("chat" in hit) return visible(hit.chat?.title ?? "New chat");
-  return visible("tool" in hit ? `${hit.tool.name} on ${hit.server}` : hit.name);
-}
-
-function ServerRow({ server }: { server: ServerView }): ReactElement {
-  return (
-    <>
-      <strong className="row">
-        <VisibleText className="truncate" text={server.name} />
-      </strong>
-      <span className="row-detail">Server · {STATES[server.state.kind].word}</span>
     </>
   );
 }

@@ -9,8 +9,12 @@ import { Page } from "../../components/Page";
 import { VisibleText } from "../../components/VisibleText";
 import { openServer, type ServerTab, usePlace } from "../../state/navigation";
 import { send } from "../../state/toasts";
+import { AboutTab } from "../about/AboutTab";
+import { PromptsTab } from "../prompts/PromptsTab";
+import { ResourcesTab } from "../resources/ResourcesTab";
 import { ChangedToolsBanner } from "../rules/ChangedTools";
 import { ToolsTab } from "../tools/ToolsTab";
+import { TrafficTab } from "../traffic/TrafficTab";
 import { ConfinementBadge } from "./Confinement";
 import { LogTab } from "./LogTab";
 import { SetupTab } from "./SetupTab";
@@ -19,7 +23,7 @@ import { STATES } from "./StateDot";
 
 export function ServerPage({ server }: { server: ServerView }): ReactElement {
   const { tab } = usePlace();
-  const { name, state, entry, facts, toolCount } = server;
+  const { name, state, entry, facts, toolCount, resourceCount, promptCount } = server;
   const beside = (
     <>
       <Badge tone={STATES[state.kind].tone}>{STATES[state.kind].word}</Badge>
@@ -51,14 +55,30 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
       <Tabs selectedKey={tab} onSelectionChange={(key) => openServer(name, key as ServerTab)} className="fill">
         <TabList aria-label="Server" className="tabs">
           <Tab id="tools">Tools {toolCount !== null && <span className="dim">{toolCount}</span>}</Tab>
+          <Tab id="resources">Resources {Boolean(resourceCount) && <span className="dim">{resourceCount}</span>}</Tab>
+          <Tab id="prompts">Prompts {Boolean(promptCount) && <span className="dim">{promptCount}</span>}</Tab>
+          <Tab id="traffic">Traffic</Tab>
           <Tab id="log">Log</Tab>
+          <Tab id="about">About</Tab>
           <Tab id="setup">Setup</Tab>
         </TabList>
         <TabPanel id="tools" className="split">
           <ToolsTab server={server} />
         </TabPanel>
+        <TabPanel id="resources" className="split">
+          <ResourcesTab server={server} />
+        </TabPanel>
+        <TabPanel id="prompts" className="split">
+          <PromptsTab server={server} />
+        </TabPanel>
+        <TabPanel id="traffic" className="fill">
+          <TrafficTab server={name} />
+        </TabPanel>
         <TabPanel id="log" className="fill">
-          <LogTab server={name} />
+          <LogTab server={server} />
+        </TabPanel>
+        <TabPanel id="about" className="split">
+          <AboutTab server={server} />
         </TabPanel>
         <TabPanel id="setup" className="split">
           <SetupTab server={server} />

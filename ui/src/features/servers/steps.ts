@@ -21,3 +21,7 @@ export function stages(at: Step, remote: boolean): Stage[] {
     status: index < current ? "done" : index === current ? "current" : "ahead",
   }));
 }
+
+export function stepLabel(step: Step): string {
+  return STAGES.find((stage) => stage.step === step)?.label ?? "Run";
+}

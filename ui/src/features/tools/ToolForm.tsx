@@ -3,15 +3,15 @@
 import { type KeyboardEvent, type ReactElement, useEffect, useMemo, useRef, useState } from "react";
 import { type FieldError, rpc } from "../../api";
 import { Button } from "../../components/Button";
-import { counted } from "../../components/format";
-import { ErrorNotice, Notice } from "../../components/Notice";
+import { CopyButton } from "../../components/CopyButton";
+import { ErrorNotice } from "../../components/Notice";
 import { initialValue, JsonEditor, SchemaForm } from "../../components/schema-form";
 import { useErrorFocus } from "../../components/useErrorFocus";
-import { VisibleText } from "../../components/VisibleText";
 import { useFormFocus } from "../../state/navigation";
 import { recalled, remember } from "../../state/remembered";
 import { useAction, useReply } from "../../state/requests";
 import { indented, isObject } from "./argumentText";
+import { NotSent } from "./NotSent";
 
 type Props = {
   server: string;
@@ -79,35 +79,34 @@ export function ToolForm({ server, tool, schema, draftKey, draft, running }: Pro
           <SchemaForm {...editing} schema={schema} errors={errors} variant="tool" />
         )}
       </div>
-      {errors.length > 0 && (
-        <Notice tone="danger" actions={<Button onPress={() => run(true)}>Send anyway</Button>}>
-          Not sent: the tool's schema finds {counted(errors.length, "problem")}.
-          {asJson && (
-            <VisibleText className="prose" text={errors.map((error) => `\n${error.path} ${error.message}`).join("")} />
-          )}
-        </Notice>
-      )}
+      {errors.length > 0 && <NotSent errors={errors} listsErrors={asJson} onSendAnyway={() => run(true)} />}
       <ErrorNotice error={starting.error} />
-      <div className="row">
+      <div className="row item-actions">
         <Button ref={runButton} variant="primary" shortcut="Ctrl ↵" isPending={running} onPress={() => run()}>
           Run
         </Button>
         <Button isDisabled={asJson && !fitsForm} onPress={switchEditor}>
           {asJson ? "Edit as form" : "Edit as JSON"}
         </Button>
-        {value !== initial && (
-          <Button
-            variant="quiet"
-            className="push"
-            onPress={() => {
-              remember(draftKey, null);
-              setRejected(undefined);
-              useFormFocus.setState({ wanted: true });
-            }}
-          >
-            Reset
-          </Button>
-        )}
+        <span className="row push">
+          {value !== initial && (
+            <Button
+              variant="quiet"
+              onPress={() => {
+                remember(draftKey, null);
+                setRejected(undefined);
+                useFormFocus.setState({ wanted: true });
+              }}
+            >
+              Reset
+            </Button>
+          )}
+          <CopyButton
+            size="normal"
+            label="Copy as command"
+            text={() => rpc("call_as_command", { server, tool, arguments: value })}
+          />
+        </span>
       </div>
     </div>
   );

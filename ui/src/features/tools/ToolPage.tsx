@@ -1,16 +1,18 @@
-// One tool: what it is, its form, and its latest run.
+// One tool: what it is, its form, its latest run and those before.
 
-import { type ReactElement, useState } from "react";
-import type { ToolSummary } from "../../api";
-import { Button } from "../../components/Button";
+import type { ReactElement } from "react";
 import { Pending } from "../../components/Notice";
-import { VisibleText, visible } from "../../components/VisibleText";
+import { visible } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
+import { draftKey } from "../../state/navigation";
 import { inFlight } from "../../state/reducer";
 import { useRemembered } from "../../state/remembered";
 import { useReply } from "../../state/requests";
 import { CallOutcome } from "../calls/CallOutcome";
+import { ItemHeading } from "../catalog/ItemHeading";
 import { RuleMenu } from "../rules/RuleMenu";
+import { ToolFlags } from "../rules/ToolFlags";
+import { EarlierRuns } from "./EarlierRuns";
 import { RiskBadge } from "./RiskBadge";
 import { ToolForm } from "./ToolForm";
 
@@ -18,57 +20,36 @@ type Props = { server: string; tool: string; revision: number };
 
 export function ToolPage({ server, tool, revision }: Props): ReactElement {
   const { reply: detail, error, retry } = useReply("get_tool", { server, tool }, revision);
-  const draftKey = `draft:${JSON.stringify([server, tool])}`;
-  const draft = useRemembered(draftKey);
+  const draft = useRemembered(draftKey(server, tool));
   const call = useCore(({ calls }) =>
     calls.findLast((call) => call.server === server && call.tool === tool && call.origin === "person"),
   );
   if (!detail || draft === undefined) return <Pending what="the tool" error={error} retry={retry} />;
+  const { summary } = detail;
   return (
     <section className="stack" aria-label={`Tool ${visible(tool)}`}>
-      <Heading server={server} summary={detail.summary} />
+      <ItemHeading
+        server={server}
+        id={{ kind: "tool", key: tool }}
+        item={summary}
+        badges={
+          <>
+            <RiskBadge risk={summary.risk} />
+            <ToolFlags server={server} tool={summary} />
+          </>
+        }
+        action={<RuleMenu server={server} tool={tool} risk={summary.risk} />}
+      />
       <ToolForm
         server={server}
         tool={tool}
         schema={detail.inputSchema}
-        draftKey={draftKey}
+        draftKey={draftKey(server, tool)}
         draft={draft}
         running={call !== undefined && inFlight(call)}
       />
       {call && <CallOutcome key={call.id} call={call} reveal />}
+      <EarlierRuns server={server} tool={tool} latest={call?.id} />
     </section>
-  );
-}
-
-const FOLDED = { characters: 420, lines: 4 };
-
-function Heading({ server, summary }: { server: string; summary: ToolSummary }): ReactElement {
-  const { name, title, risk } = summary;
-  const description = summary.description.trim();
-  const long = description.length > FOLDED.characters || description.split("\n").length > FOLDED.lines;
-  const [unfolded, setUnfolded] = useState(false);
-  return (
-    <header className="tool-heading">
-      <div className="tool-names">
-        <h2>
-          <VisibleText text={title ?? name} />
-        </h2>
-        {title !== null && title !== name && <VisibleText className="mono dim" text={name} />}
-        <RiskBadge risk={risk} />
-      </div>
-      <RuleMenu server={server} tool={name} risk={risk} />
-      {description && (
-        <div className="tool-description">
-          <p className={long && !unfolded ? "dim prose folded" : "dim prose"}>
-            <VisibleText text={description} />
-          </p>
-          {long && (
-            <Button variant="link" size="small" aria-expanded={unfolded} onPress={() => setUnfolded(!unfolded)}>
-              {unfolded ? "Show less" : "Show all"}
-            </Button>
-          )}
-        </div>
-      )}
-    </header>
   );
 }

@@ -7,14 +7,13 @@ import { Boundary } from "../../components/Boundary";
 import { counted } from "../../components/format";
 import { Empty, Pending } from "../../components/Notice";
 import { Column } from "../../components/Page";
-import { Pane } from "../../components/Pane";
 import { VisibleText } from "../../components/VisibleText";
-import { useChosenTool } from "../../state/navigation";
+import { chooseTool, openTool, useChosenTool } from "../../state/navigation";
 import { useReply } from "../../state/requests";
+import { CatalogNotices, ItemList } from "../catalog/ItemList";
 import { StateCard } from "../servers/StateCard";
-import { CatalogNotices, ToolList } from "./ToolList";
 import { ToolPage } from "./ToolPage";
-import "./tools.css";
+import { ToolRow } from "./ToolRow";
 
 export function ToolsTab({ server }: { server: ServerView }): ReactElement {
   const { name, facts, toolCount, catalogRevision } = server;
@@ -45,12 +44,21 @@ export function ToolsTab({ server }: { server: ServerView }): ReactElement {
     );
   }
 
-  const tool = catalog.tools.find((tool) => tool.name === chosen)?.name;
+  const summary = catalog.tools.find((tool) => tool.name === chosen);
+  const tool = summary?.name;
   return (
     <>
-      <Pane name="tool list" initial={288} min={200} max={560}>
-        {(collapseButton) => <ToolList server={name} catalog={catalog} chosen={tool} collapseButton={collapseButton} />}
-      </Pane>
+      <ItemList
+        server={name}
+        noun="tool"
+        items={catalog.tools}
+        notices={catalog.notices}
+        chosen={summary}
+        onChoose={(tool) => chooseTool(name, tool.name)}
+        onOpen={(tool) => openTool(name, tool.name)}
+      >
+        {(tool) => <ToolRow server={name} tool={tool} />}
+      </ItemList>
       <Column key={tool}>
         <StateCard server={server} brief={tool !== undefined} />
         {tool !== undefined ? (

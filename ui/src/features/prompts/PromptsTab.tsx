@@ -1,0 +1,54 @@
+// A server's prompts beside the chosen one.
+
+import { MousePointerClick, ScrollText } from "lucide-react";
+import type { ReactElement } from "react";
+import type { ServerView } from "../../api";
+import { Boundary } from "../../components/Boundary";
+import { Empty, Pending } from "../../components/Notice";
+import { Column } from "../../components/Page";
+import { chooseItem, openItem, useChosenItem } from "../../state/navigation";
+import { useReply } from "../../state/requests";
+import { ItemList, ItemRow } from "../catalog/ItemList";
+import { NothingListed } from "../catalog/NothingListed";
+import { StateCard } from "../servers/StateCard";
+import { PromptPage } from "./PromptPage";
+
+export function PromptsTab({ server }: { server: ServerView }): ReactElement {
+  const { name, state, libraryRevision } = server;
+  const { reply, error, retry } = useReply("list_prompts", { server: name }, `${libraryRevision} ${state.kind}`);
+  const id = useChosenItem(name, "prompts");
+  if (!reply || id === undefined) return <Pending what="the prompts" error={error} retry={retry} />;
+  const { prompts, notices } = reply;
+  if (prompts.length === 0) return <NothingListed server={server} what="prompts" icon={ScrollText} notices={notices} />;
+
+  const chosen = prompts.find((prompt) => prompt.name === id?.key);
+  return (
+    <>
+      <ItemList
+        server={name}
+        noun="prompt"
+        items={prompts}
+        notices={notices}
+        chosen={chosen}
+        onChoose={(prompt) => chooseItem(name, { kind: "prompt", key: prompt.name })}
+        onOpen={(prompt) => openItem(name, { kind: "prompt", key: prompt.name })}
+      >
+        {(prompt) => <ItemRow name={prompt.name} detail={prompt.description || (prompt.title ?? "")} />}
+      </ItemList>
+      <Column key={chosen?.name}>
+        <StateCard server={server} brief={chosen !== undefined} />
+        {chosen ? (
+          <Boundary>
+            <PromptPage server={name} prompt={chosen} />
+          </Boundary>
+        ) : (
+          state.kind === "ready" && (
+            <Empty icon={MousePointerClick} title="Choose a prompt">
+              Fill it in, see what it says, and send it to the chat. There, typing / does the same.
+            </Empty>
+          )
+        )}
+      </Column>
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+// A server's resources and templates beside the chosen one.
+
+import { FileText, MousePointerClick } from "lucide-react";
+import { type ReactElement, useMemo } from "react";
+import type { ServerView } from "../../api";
+import { Badge } from "../../components/Badge";
+import { Boundary } from "../../components/Boundary";
+import { Empty, Pending } from "../../components/Notice";
+import { Column } from "../../components/Page";
+import { chooseItem, openItem, useChosenItem } from "../../state/navigation";
+import { useReply } from "../../state/requests";
+import { ItemList, ItemRow } from "../catalog/ItemList";
+import { NothingListed } from "../catalog/NothingListed";
+import { StateCard } from "../servers/StateCard";
+import { idOf, listed, unlisted } from "./listed";
+import { ResourcePage } from "./ResourcePage";
+
+export function ResourcesTab({ server }: { server: ServerView }): ReactElement {
+  const { name, state, watched, libraryRevision } = server;
+  const { reply, error, retry } = useReply("list_resources", { server: name }, `${libraryRevision} ${state.kind}`);
+  const items = useMemo(() => (reply ? [...reply.templates, ...reply.resources].map(listed) : []), [reply]);
+  const id = useChosenItem(name, "resources");
+  if (!reply || id === undefined) return <Pending what="the resources" error={error} retry={retry} />;
+
+  const found = items.find((item) => item.address === id?.key && idOf(item).kind === id.kind);
+  const chosen = found ?? (id?.kind === "resource" ? unlisted(id.key) : undefined);
+  if (items.length === 0 && !chosen) {
+    return <NothingListed server={server} what="resources" icon={FileText} notices={reply.notices} />;
+  }
+  return (
+    <>
+      {items.length > 0 && (
+        <ItemList
+          server={name}
+          noun="resource"
+          items={items}
+          notices={reply.notices}
+          chosen={found}
+          onChoose={(item) => chooseItem(name, idOf(item))}
+          onOpen={(item) => openItem(name, idOf(item))}
+        >
+          {(item) => (
+            <ItemRow name={item.name} detail={item.address}>
+              {item.fields && <Badge>Template</Badge>}
+              {watched.includes(item.address) && <Badge tone="accent">Watched</Badge>}
+            </ItemRow>
+          )}
+        </ItemList>
+      )}
+      <Column key={JSON.stringify(id)}>
+        <StateCard server={server} brief={chosen !== undefined} />
+        {chosen ? (
+          <Boundary>
+            <ResourcePage server={server} item={chosen} />
+          </Boundary>
+        ) : (
+          state.kind === "ready" && (
+            <Empty icon={MousePointerClick} title="Choose a resource">
+              Read it here, save it, or attach it to a chat. A template asks for its parts first.
+            </Empty>
+          )
+        )}
+      </Column>
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+// What Ctrl+K finds, of every kind, as one ranked list.
+
+import { FileText, type LucideIcon, MessageSquare, ScrollText, Server, Wrench, Zap } from "lucide-react";
+import type { ReactElement } from "react";
+import type { ApiError, ItemHit, ServerView } from "../../api";
+import { Badge } from "../../components/Badge";
+import { VisibleText } from "../../components/VisibleText";
+import { openChat } from "../../state/chat";
+import { useCore } from "../../state/core";
+import { openItem, openServer, openTool } from "../../state/navigation";
+import { useReply } from "../../state/requests";
+import { ItemRow } from "../catalog/ItemList";
+import { ChatRow } from "../chat/ChatList";
+import { type ChatFind, useChatFinds } from "../chat/found";
+import { idOf, listed } from "../resources/listed";
+import { STATES } from "../servers/StateDot";
+import { ToolRow } from "../tools/ToolRow";
+import { type Action, findActions, PAGE_ACTIONS, serverActions } from "./actions";
+
+export type Hit = { name: string; icon: LucideIcon; row: ReactElement; open: () => void };
+
+const ITEM_HITS = 50;
+const LEADING_ITEMS = 3;
+const PARTLY_NAMED_ACTIONS = 8;
+
+function plainHit(icon: LucideIcon, { name, detail, run }: Action): Hit {
+  const row = (
+    <>
+      <strong className="row">
+        <VisibleText className="truncate" text={name} />
+      </strong>
+      <span className="row-detail truncate">{detail}</span>
+    </>
+  );
+  return { name, icon, row, open: run };
+}
+
+const actionHit = (action: Action): Hit => plainHit(Zap, action);
+
+function serverHit({ name, state }: ServerView): Hit {
+  return plainHit(Server, { name, detail: `Server · ${STATES[state.kind].word}`, run: () => openServer(name) });
+}
+
+function chatHit(hit: ChatFind): Hit {
+  if (!hit.chat)
+    return actionHit({ name: "New chat", detail: "Ask a model, with your tools", run: () => openChat(null) });
+  return { name: hit.chat.title, icon: MessageSquare, row: <ChatRow hit={hit} />, open: () => openChat(hit.chat.id) };
+}
+
+const KINDS = { resource: "Resource", template: "Template", prompt: "Prompt" };
+
+function itemHit({ server, item }: ItemHit): Hit {
+  const name = `${item.name} on ${server}`;
+  if (item.kind === "tool") {
+    const row = <ToolRow server={server} tool={item} namesServer />;
+    return { name, icon: Wrench, row, open: () => openTool(server, item.name) };
+  }
+  const id = item.kind === "prompt" ? { kind: item.kind, key: item.name } : idOf(listed(item));
+  const row = (
+    <ItemRow name={item.name} server={server} detail={item.description || id.key}>
+      <Badge>{KINDS[item.kind]}</Badge>
+    </ItemRow>
+  );
+  return { name, icon: item.kind === "prompt" ? ScrollText : FileText, row, open: () => openItem(server, id) };
+}
+
+/** `settled` once the hits are those of this very query. */
+export function useHits(query: string): { hits: Hit[]; settled: boolean; error?: ApiError; retry: () => void } {
+  const servers = useCore((core) => core.servers);
+  // An empty query finds nothing, and has the index built before the first key.
+  const search = { query, kinds: [], server: null, limit: query ? ITEM_HITS : 0 };
+  const { reply, latest = [], error, retry } = useReply("search_items", search, servers);
+  const { actions: chatActions, chats } = useChatFinds(query);
+  if (!query) {
+    const hits = [...servers.map(serverHit), chatHit({ chat: null }), ...PAGE_ACTIONS.map(actionHit)];
+    return { hits, settled: true, error, retry };
+  }
+  const { named, partly } = findActions([...PAGE_ACTIONS, ...servers.flatMap(serverActions)], query);
+  const items = latest.map(itemHit);
+  const hits = [
+    ...servers.filter(({ name }) => name.toLowerCase().includes(query.toLowerCase())).map(serverHit),
+    ...chatActions.map(chatHit),
+    ...named.map(actionHit),
+    ...items.slice(0, LEADING_ITEMS),
+    ...chats.map(chatHit),
+    ...partly.slice(0, PARTLY_NAMED_ACTIONS).map(actionHit),
+    ...items.slice(LEADING_ITEMS),
+  ];
+  return { hits, settled: reply !== undefined || error !== undefined, error, retry };
+}

@@ -1,0 +1,122 @@
+// A tool's runs from every origin, to look at, reuse or compare.
+
+import { type ReactElement, type ReactNode, useMemo, useState } from "react";
+import { Button as AriaButton } from "react-aria-components";
+import type { Call, Origin } from "../../api";
+import { Badge } from "../../components/Badge";
+import { Button } from "../../components/Button";
+import { Checkbox } from "../../components/Checkbox";
+import { moment } from "../../components/format";
+import { ErrorNotice } from "../../components/Notice";
+import { duration } from "../../components/result/files";
+import { VisibleText } from "../../components/VisibleText";
+import { useCore } from "../../state/core";
+import { openToolWith } from "../../state/navigation";
+import { inFlight } from "../../state/reducer";
+import { useReply } from "../../state/requests";
+import { Arguments } from "../calls/Arguments";
+import { CallOutcome } from "../calls/CallOutcome";
+import { outcomeOf } from "../calls/words";
+import { clipped } from "../catalog/ItemList";
+import { Comparison } from "./Comparison";
+import { argumentSummary } from "./runText";
+import "./tools.css";
+
+const STEP = 5;
+const CALLERS: Record<Origin, string> = { person: "you", chat: "chat", server: "server" };
+
+/** `latest` is the run that the page shows already. */
+type Props = { server: string; tool: string; latest?: number };
+
+export function EarlierRuns({ server, tool, latest }: Props): ReactNode {
+  const [count, setCount] = useState(STEP);
+  const changedAt = useCore((core) => core.activityChangedAt);
+  const filter = { server, tool, kind: "call" } as const;
+  const read = useReply("activity", { before: null, limit: count + 2, filter }, changedAt);
+  const ended = (read.latest ?? []).filter((call) => !inFlight(call));
+  const earlier = ended.filter(({ id }) => id !== latest);
+  const [compared, setCompared] = useState<number[]>();
+  if (earlier.length === 0) return <ErrorNotice error={read.error} onRetry={read.retry} />;
+
+  const shown = ended.filter((call) => (call.id === latest ? compared : earlier.indexOf(call) < count));
+  const [after, before] = ended.filter(({ id }) => compared?.includes(id));
+  const tick = (id: number, on: boolean): void =>
+    setCompared((ids = []) => (on ? [...ids.slice(-1), id] : ids.filter((other) => other !== id)));
+  return (
+    <>
+      <section className="card runs" aria-label="Earlier runs">
+        <header className="card-header">
+          <h3>{compared ? "Tick two runs" : "Earlier runs"}</h3>
+          {(ended.length > 1 || compared) && (
+            <Button
+              variant="quiet"
+              size="small"
+              className="push"
+              onPress={() => setCompared(compared ? undefined : ended.slice(0, 2).map(({ id }) => id))}
+            >
+              {compared ? "Stop comparing" : "Compare two"}
+            </Button>
+          )}
+        </header>
+        <ul>
+          {shown.map((call) => (
+            <Run key={call.id} call={call}>
+              {compared && (
+                <Checkbox
+                  aria-label={`Compare the run of ${moment(call.startedAt)}`}
+                  isSelected={compared.includes(call.id)}
+                  onChange={(on) => tick(call.id, on)}
+                />
+              )}
+            </Run>
+          ))}
+        </ul>
+        {earlier.length > count && (
+          <Button variant="quiet" size="small" className="runs-more" onPress={() => setCount(count + STEP)}>
+            Show older runs
+          </Button>
+        )}
+      </section>
+      {before && after && <Comparison before={before} after={after} />}
+    </>
+  );
+}
+
+function Run({ call, children }: { call: Call; children: ReactNode }): ReactElement {
+  const { id, server, tool, origin, outcome, durationMs, startedAt, outputProblems } = call;
+  const json = useReply("get_call", { id }).reply?.arguments;
+  const summary = useMemo(() => (json === undefined ? "" : clipped(argumentSummary(json)) || "No arguments"), [json]);
+  const [isOpen, setOpen] = useState(false);
+  const { word, tone } = outcomeOf(call);
+  return (
+    <li>
+      <div className="row run">
+        {children}
+        <AriaButton className="row run-summary" aria-expanded={isOpen} onPress={() => setOpen(!isOpen)}>
+          <span className="dim row-end">{moment(startedAt)}</span>{" "}
+          <VisibleText className="mono truncate" text={summary} />{" "}
+          <span className="row push row-end dim">
+            {outcome !== "ok" && <Badge tone={tone}>{word}</Badge>}
+            {outputProblems.length > 0 && <Badge tone="attention">Breaks its schema</Badge>}
+            {CALLERS[origin]}
+            {durationMs !== null && ` · ${duration(durationMs)}`}
+          </span>
+        </AriaButton>
+        <Button
+          variant="link"
+          size="small"
+          isDisabled={json === undefined}
+          onPress={() => json !== undefined && openToolWith(server, tool, json)}
+        >
+          Reuse
+        </Button>
+      </div>
+      {isOpen && json !== undefined && (
+        <div className="stack run-detail">
+          <Arguments json={json} />
+          <CallOutcome call={call} />
+        </div>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,27 @@
+// A run's arguments and result as text, for a row and for a comparison.
+
+import { base64Bytes, byteSize } from "../../components/result/files";
+import { type Block, readResult } from "../../components/result/reading";
+import { asObject, parseJson, plainText } from "../../components/schema-form/json";
+import { indented } from "./argumentText";
+
+/** On one line: `path: notes, depth: 2`. */
+export function argumentSummary(json: string): string {
+  const pairs = Array.from(asObject(parseJson(json)), ([name, value]) => `${name}: ${plainText(value)}`);
+  return pairs.join(", ").replace(/\s+/g, " ");
+}
+
+function blockText(block: Block): string {
+  const uri = "uri" in block && block.uri ? `${block.uri}\n` : "";
+  if ("text" in block) return uri + indented(block.text);
+  return uri + ("base64" in block ? `${block.mimeType}, ${byteSize(base64Bytes(block.base64))}` : (block.name ?? ""));
+}
+
+/** JSON gets a value to a line, so that a difference points at the value. */
+export function resultLines(result: string): string[] {
+  const { isError, structured, blocks } = readResult(result);
+  const texts = blocks.map(blockText);
+  const laidOut = structured === undefined ? undefined : indented(structured);
+  if (laidOut !== undefined && !texts.includes(laidOut)) texts.push(laidOut);
+  return [...(isError ? ["Tool error"] : []), ...texts].flatMap((text) => text.split("\n"));
+}

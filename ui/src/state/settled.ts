@@ -1,0 +1,16 @@
+// Holds a value back while it keeps changing, as it does under typing.
+
+import { useEffect, useMemo, useState } from "react";
+
+const PAUSE_MS = 120;
+
+/** `value` must be plain JSON. */
+export function useSettled<Value>(value: Value, pauseMs = PAUSE_MS): Value {
+  const text = JSON.stringify(value);
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), pauseMs);
+    return () => clearTimeout(timer);
+  }, [text, pauseMs]);
+  return useMemo(() => JSON.parse(settled), [settled]);
+}
