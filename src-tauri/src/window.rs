@@ -4,7 +4,9 @@ use std::sync::Once;
 
 use tauri::plugin::TauriPlugin;
 use tauri::webview::{Color, NewWindowResponse, PageLoadEvent};
-use tauri::{AppHandle, Manager, Theme, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Wry};
+use tauri::{
+    AppHandle, DragDropEvent, Manager, Theme, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent, Wry,
+};
 use tauri_plugin_window_state::StateFlags;
 
 const LABEL: &str = "main";
@@ -12,7 +14,7 @@ const DARK_PAGE: Color = Color(0x17, 0x18, 0x1a, 0xff);
 const SEE_THROUGH: Color = Color(0, 0, 0, 0);
 
 /// Calls `loaded` after the page's first load, and not after a reload.
-pub fn open(app: &AppHandle, loaded: fn(AppHandle)) -> tauri::Result<()> {
+pub fn open(app: &AppHandle, is_shown: bool, loaded: fn(AppHandle)) -> tauri::Result<()> {
     let first_load = Once::new();
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Wicket")
@@ -21,7 +23,6 @@ pub fn open(app: &AppHandle, loaded: fn(AppHandle)) -> tauri::Result<()> {
         .prevent_overflow()
         .center()
         .visible(false)
-        .disable_drag_drop_handler()
         .on_navigation(is_own_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .on_download(|_, _| false)
@@ -31,13 +32,32 @@ pub fn open(app: &AppHandle, loaded: fn(AppHandle)) -> tauri::Result<()> {
             }
         })
         .build()?;
+    report_drags(&window);
 
     // A webview is white until its page paints. The window behind it follows the desktop's theme.
     window.as_ref().set_background_color(Some(SEE_THROUGH))?;
     if window.theme()? == Theme::Dark {
         window.as_ref().window().set_background_color(Some(DARK_PAGE))?;
     }
-    window.show()
+    if is_shown { window.show() } else { Ok(()) }
+}
+
+/// A page is not told the paths of dropped files, and an import needs them to find what lies beside.
+fn report_drags(window: &WebviewWindow) {
+    let page = window.clone();
+    window.on_window_event(move |event| {
+        let (phase, paths) = match event {
+            WindowEvent::DragDrop(DragDropEvent::Enter { paths, .. }) => ("enter", &paths[..]),
+            WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) => ("drop", &paths[..]),
+            WindowEvent::DragDrop(DragDropEvent::Leave) => ("leave", &[][..]),
+            _ => return,
+        };
+        let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+        let drag = serde_json::json!({"detail": {"phase": phase, "paths": paths}});
+        if let Err(cause) = page.eval(format!("dispatchEvent(new CustomEvent('wicket-drag', {drag}))")) {
+            tracing::warn!("Could not tell the page of a dragged file: {cause}");
+        }
+    });
 }
 
 pub fn remembered_placement() -> TauriPlugin<Wry> {
@@ -49,7 +69,18 @@ pub fn find(app: &AppHandle) -> Option<WebviewWindow> {
     app.get_webview_window(LABEL)
 }
 
+/// Brings a closed window back from the tray.
+pub fn reveal(window: &WebviewWindow) {
+    if !window.is_visible().unwrap_or(false) {
+        match window.show() {
+            Ok(()) => crate::tray::hide(window.app_handle()),
+            Err(cause) => tracing::warn!("Could not show the window: {cause}"),
+        }
+    }
+}
+
 pub fn bring_forward(app: &AppHandle) {
+    find(app).inspect(reveal);
     if let Some(window) = find(app)
         && let Err(cause) = window.unminimize().and_then(|()| window.set_focus())
     {

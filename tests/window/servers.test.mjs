@@ -114,16 +114,15 @@ windowTest("a server is added by the form, stopped, started, renamed and removed
   assert.doesNotMatch(readFileSync(configOf(app), "utf8"), /first|second/);
 });
 
-windowTest("of several pasted servers, each needs its own Start", async (app) => {
-  const entry = { command: "node", args: [MIRROR] };
-  await app.page.byRole("textbox", "Paste a server").paste(JSON.stringify({ mcpServers: { one: entry, two: entry } }));
-  await button(app.page.byRole("region", "Preview of one"), "Start").click();
+windowTest("of several pasted servers, only the ticked ones are saved", async (app) => {
+  const entry = (name) => ({ command: "node", args: [MIRROR, name] });
+  const mcpServers = { one: entry("one"), two: entry("two") };
+  await app.page.byRole("textbox", "Paste a server").paste(JSON.stringify({ mcpServers }));
+  await button(app.page, "Start 2 servers").waitFor();
+  await app.page.byRole("checkbox", "Import two").click();
+  await button(app.page, "Start 1 server").click();
   await serverItem(app, "one", "Ready").waitFor();
-  await app.page.byRole("region", "Preview of two").waitFor();
-  assert.equal(await app.page.byRole("region", /^Preview of/).count(), 1);
   assert.doesNotMatch(readFileSync(configOf(app), "utf8"), /"two"/);
-  await button(app.page, "Start").click();
-  await app.page.byRole("heading", "two").waitFor();
 });
 
 windowTest("in the smallest window, a paste brings its Start into view", async (app) => {

@@ -22,3 +22,12 @@ export function asApiError(cause: unknown): ApiError {
   if (typeof cause === "object" && cause !== null && "code" in cause && "hint" in cause) return cause as ApiError;
   return { code: "other", message: String(cause), hint: null };
 }
+
+export type Drag = { phase: "enter" | "drop" | "leave"; paths: string[] };
+
+/** The window reports files that are dragged over it, since a page is never told their paths. */
+export function watchDrags(onDrag: (drag: Drag) => void): () => void {
+  const listener = (event: globalThis.Event): void => onDrag((event as CustomEvent<Drag>).detail);
+  window.addEventListener("wicket-drag", listener);
+  return () => window.removeEventListener("wicket-drag", listener);
+}

@@ -3,6 +3,8 @@
 import type { ServerView } from "../../api";
 import { openPage, openServer, type Page, type ServerTab } from "../../state/navigation";
 import { send } from "../../state/toasts";
+import { openImport, pickImport } from "../import/pending";
+import { openRegistry } from "../registry/opening";
 
 export type Action = { name: string; detail: string; run: () => void };
 
@@ -10,6 +12,13 @@ const page = (id: Page, name: string, detail: string): Action => ({ name, detail
 
 export const PAGE_ACTIONS: Action[] = [
   page("add", "Add a server", "Paste a snippet, or fill in a form"),
+  {
+    name: "Import from other apps",
+    detail: "Servers found on this computer",
+    run: () => openImport({ kind: "found" }),
+  },
+  { name: "Import a file or bundle", detail: "Any app's settings, or a .mcpb file", run: pickImport },
+  { name: "Browse the registry", detail: "Find a published server", run: openRegistry },
   page("waiting", "Waiting for you", "Approvals and questions"),
   page("activity", "Activity", "Every call, with its arguments and result"),
   page("rules", "Rules", "What may run without asking"),

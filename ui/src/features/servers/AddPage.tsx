@@ -1,4 +1,4 @@
-// The ways to add a server: the sample, a paste, or a form.
+// The ways to add a server: the sample, a paste, a form, an import, or the registry.
 
 import { type ReactElement, useState } from "react";
 import { rpc } from "../../api";
@@ -7,10 +7,11 @@ import { RadioGroup } from "../../components/RadioGroup";
 import { useCore } from "../../state/core";
 import { openServer } from "../../state/navigation";
 import { useUnsaved } from "../../state/unsaved";
+import { ImportOffer, RegistryOffer } from "../import/Offers";
+import { Paste } from "../import/Paste";
 import { EntryForm } from "./EntryForm";
 import { type EntryFields, toFields } from "./entryFields";
 import { ReadOnlyChoice } from "./LaunchDetails";
-import { Paste } from "./Paste";
 import { Sample } from "./Sample";
 
 export function AddPage(): ReactElement {
@@ -47,6 +48,8 @@ export function AddServer(): ReactElement {
         </div>
         {way === "paste" ? <Paste /> : <NewEntry />}
       </section>
+      <ImportOffer />
+      <RegistryOffer />
     </>
   );
 }

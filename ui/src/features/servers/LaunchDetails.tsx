@@ -156,10 +156,16 @@ export function LaunchDetails({ review, folders, secrets }: Props): ReactElement
   );
 }
 
-type ConsentProps = { review: LaunchReview; choices: Choices; onChange: (choices: Choices) => void };
+type ConsentProps = {
+  review: LaunchReview;
+  choices: Choices;
+  onChange: (choices: Choices) => void;
+  /** For a review whose credentials have been taken out already. */
+  keychain?: Ticks<Slot>;
+};
 
 /** The details as they stand with `choices`. Save `chosen(review, choices)`. */
-export function LaunchConsent({ review, choices, onChange }: ConsentProps): ReactElement {
+export function LaunchConsent({ review, choices, onChange, keychain }: ConsentProps): ReactElement {
   const { launch, secrets } = chosen(review, choices);
   const offered = review.offeredFolders;
   const ticked = chosenFolders(review, choices);
@@ -173,11 +179,13 @@ export function LaunchConsent({ review, choices, onChange }: ConsentProps): Reac
         ticked,
         onChange: (ticked) => onChange({ ...choices, unshared: offered.filter((folder) => !ticked.includes(folder)) }),
       }}
-      secrets={{
-        offered: review.credentials,
-        ticked: secrets,
-        onChange: (ticked) => onChange(withSecrets(review, choices, ticked)),
-      }}
+      secrets={
+        keychain ?? {
+          offered: review.credentials,
+          ticked: secrets,
+          onChange: (ticked) => onChange(withSecrets(review, choices, ticked)),
+        }
+      }
     />
   );
 }

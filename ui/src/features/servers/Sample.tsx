@@ -8,22 +8,25 @@ import { openServer } from "../../state/navigation";
 import { useAction } from "../../state/requests";
 import { report } from "../../state/toasts";
 import { ConsentDialog } from "./ConsentDialog";
+import { Offer } from "./Offer";
 
 export function Sample(): ReactElement {
   const [draft, setDraft] = useState<ServerDraft>();
   const adding = useAction();
   return (
-    <section className="row offer" aria-label="The sample server">
-      <span className="offer-icon tone-accent">
-        <ListTodo size={18} aria-hidden />
-      </span>
-      <div className="fill">
-        <h2>A to-do list to play with</h2>
-        <p className="dim">It comes with Wicket, and needs no Node, Python, key or network.</p>
-      </div>
-      <Button variant="primary" onPress={() => rpc("sample_server", {}).then(setDraft, report)}>
-        Try the sample
-      </Button>
+    <>
+      <Offer
+        label="The sample server"
+        icon={ListTodo}
+        title="A to-do list to play with"
+        actions={
+          <Button variant="primary" onPress={() => rpc("sample_server", {}).then(setDraft, report)}>
+            Try the sample
+          </Button>
+        }
+      >
+        It comes with Wicket, and needs no Node, Python, key or network.
+      </Offer>
       {draft && (
         <ConsentDialog
           name={draft.name}
@@ -39,6 +42,6 @@ export function Sample(): ReactElement {
           }
         />
       )}
-    </section>
+    </>
   );
 }

@@ -4,6 +4,7 @@ import { type ReactElement, useState } from "react";
 import { rpc, type ServerEntry, type ServerView, type Slot } from "../../api";
 import { Button } from "../../components/Button";
 import { Confirm } from "../../components/Confirm";
+import { CopyButton } from "../../components/CopyButton";
 import { Notice } from "../../components/Notice";
 import { Column } from "../../components/Page";
 import { VisibleText } from "../../components/VisibleText";
@@ -67,6 +68,12 @@ export function SetupTab({ server }: { server: ServerView }): ReactElement {
               Kept in <VisibleText className="mono" text={configPath} />
             </span>
           </p>
+          <CopyButton
+            variant="plain"
+            size="normal"
+            label="Copy as snippet"
+            text={() => rpc("export_servers", { names: [name] })}
+          />
           <Button className="remove-server" onPress={() => setRemoving(true)}>
             Remove server
           </Button>

@@ -10,8 +10,11 @@ import { PLACE_KEY, usePlace } from "../../state/navigation";
 import { useRemembered } from "../../state/remembered";
 import { ActivityPage } from "../activity/ActivityPage";
 import { ChatPane } from "../chat/ChatPane";
+import { DropTarget } from "../import/DropTarget";
+import { ImportPage } from "../import/ImportPage";
 import { QuestionQueue } from "../inbox/QuestionQueue";
 import { WaitingPage } from "../inbox/WaitingPage";
+import { RegistryPage } from "../registry/RegistryPage";
 import { RulesPage } from "../rules/RulesPage";
 import { Palette } from "../search/Palette";
 import { AddPage } from "../servers/AddPage";
@@ -56,6 +59,7 @@ function Shell(): ReactNode {
         </main>
         <ChatPane />
         <Palette />
+        <DropTarget />
         <QuestionQueue />
         <Toasts />
       </div>
@@ -71,6 +75,10 @@ function CurrentPage(): ReactElement {
       return server ? <ServerPage key={server.name} server={server} /> : <Welcome />;
     case "add":
       return <AddPage />;
+    case "import":
+      return <ImportPage />;
+    case "registry":
+      return <RegistryPage />;
     case "waiting":
       return <WaitingPage />;
     case "activity":

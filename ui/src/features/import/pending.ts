@@ -1,0 +1,40 @@
+// The sources that wait on the import page, with what has been read from them. None of it is stored.
+
+import { create } from "zustand";
+import { type ApiError, asApiError, type ImportReview, type ImportSource, rpc } from "../../api";
+import { openPage } from "../../state/navigation";
+import { report } from "../../state/toasts";
+import type { Answers } from "./answers";
+
+export type PendingImport = { source: ImportSource; review?: ImportReview; error?: ApiError; answers: Answers };
+
+export const useImports = create<{ imports: PendingImport[] }>(() => ({ imports: [] }));
+
+/** Does nothing once the source has left the page. */
+export function changeImport(source: ImportSource, change: Partial<PendingImport>): void {
+  useImports.setState(({ imports }) => ({
+    imports: imports.map((other) => (other.source === source ? { ...other, ...change } : other)),
+  }));
+}
+
+export function readImport(source: ImportSource): void {
+  changeImport(source, { review: undefined, error: undefined, answers: {} });
+  rpc("read_import", { source }).then(
+    (review) => changeImport(source, { review }),
+    (cause) => changeImport(source, { error: asApiError(cause) }),
+  );
+}
+
+export function openImport(...sources: ImportSource[]): void {
+  useImports.setState({ imports: sources.map((source) => ({ source, answers: {} })) });
+  sources.forEach(readImport);
+  openPage("import");
+}
+
+export function importFiles(paths: string[]): void {
+  if (paths.length > 0) openImport(...paths.map((path) => ({ kind: "file", path, sha256: null }) as const));
+}
+
+export function pickImport(): void {
+  rpc("pick_file", {}).then((path) => importFiles(path === null ? [] : [path]), report);
+}
