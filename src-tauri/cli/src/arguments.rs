@@ -55,7 +55,7 @@ pub fn read_file(path: &str) -> std::io::Result<String> {
     if bytes.len() as u64 > LARGEST_FILE {
         return Err(std::io::Error::other("it is larger than the limit of 64 MiB"));
     }
-    String::from_utf8(bytes).map_err(std::io::Error::other)
+    String::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}').to_owned()).map_err(std::io::Error::other)
 }
 
 /// Lays `pairs` over `base`, each typed by the tool's input schema.

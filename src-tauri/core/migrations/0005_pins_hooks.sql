@@ -7,6 +7,8 @@ CREATE TABLE pins (
     -- The definition last seen, if it waits for acceptance.
     pending    TEXT,
     first_seen INTEGER NOT NULL,
+    -- Until a new tool is accepted, its definition as first seen.
+    first      TEXT,
     PRIMARY KEY (server, tool)
 ) STRICT;
 

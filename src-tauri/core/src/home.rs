@@ -99,7 +99,8 @@ pub(crate) fn private_file() -> OpenOptions {
 /// Replaces a file with a private one, so that a crash leaves either the old bytes or the new.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     // A link into a dotfiles folder stays a link.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let link = || fs::read_link(path).map(|target| path.with_file_name("").join(target));
+    let target = fs::canonicalize(path).or_else(|_| link()).unwrap_or_else(|_| path.into());
     let write = || -> std::io::Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(Path::new(".")))?;
         file.write_all(bytes)?;

@@ -55,3 +55,24 @@ async fn a_hook_sees_arguments_that_were_edited_in_the_dialog() {
     rig.reply(Answer::AllowEdited { arguments: json!({"text": "everything"}).to_string() }).await;
     assert_eq!((rig.end(call).await.call.verdict, rig.journal().calls("destroy").len()), (Refused, 0));
 }
+
+#[tokio::test]
+async fn a_long_refusal_still_refuses() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    let answer = rig.sandbox.write("answer", json!({"reason": "x".repeat(100_000), "decision": "block"}).to_string());
+    hook(&rig, "echo", &format!("cat '{}'", answer.display()), 60.0).await;
+    assert_eq!(attempt(&rig, "echo", "{}").await.verdict, Refused);
+}
+
+#[tokio::test]
+async fn a_deny_rule_made_while_a_hook_runs_stops_the_call() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    let flag = rig.sandbox.path("running");
+    hook(&rig, "echo", &format!("touch '{0}'; while [ -e '{0}' ]; do sleep 0.05; done", flag.display()), 60.0).await;
+    let deny = async {
+        until("the hook to start", async || flag.exists()).await;
+        rule(&rig, Effect::Deny, None).await;
+        std::fs::remove_file(&flag).unwrap();
+    };
+    assert_eq!(tokio::join!(attempt(&rig, "echo", "{}"), deny).0.verdict, Refused);
+}

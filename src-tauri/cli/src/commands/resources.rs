@@ -74,6 +74,9 @@ impl Read {
                 tokio::fs::write(path, &bytes).await.map_err(|cause| {
                     Stop::new(Status::Failed, format!("Could not write {}: {cause}.", path.display()))
                 })?;
+                if String::from_utf8_lossy(&bytes).contains("[secret ") {
+                    crate::terminal::warn("A secret in it has been replaced by its name.");
+                }
                 note(one_line(&format!("Saved {} in {}.", HumanBytes(bytes.len() as u64), path.display())));
                 Ok(())
             }

@@ -15,7 +15,7 @@ use crate::servers::process::lookup::locate;
 use crate::servers::process::{Pipes, Process};
 use crate::text::excerpt;
 
-const OUTPUT_KEPT: u64 = 64 << 10;
+const OUTPUT_KEPT: u64 = crate::config::MAX_BYTES as u64;
 const REFUSAL: i32 = 2;
 
 #[derive(Serialize)]
@@ -61,6 +61,9 @@ pub(super) async fn consult(hook: &Hook, call: &Subject) -> Option<Decision> {
         }
         Some(0) if specific["permissionDecision"] == "ask" => {
             objection(Ruling::Ask { may_remember: false }, "says to ask", why)
+        }
+        Some(0) if stdout.len() as u64 == OUTPUT_KEPT => {
+            objection(Ruling::Refuse, "printed past the limit of 64 MiB, so it refuses", "")
         }
         Some(0) => None,
         Some(REFUSAL) => objection(Ruling::Refuse, "refuses it", &stderr),

@@ -44,25 +44,24 @@ fn needs_acceptance(accepted: &str, seen: &str) -> bool {
 }
 
 pub(super) fn standing(pin: Option<&Pin>, tool: &Tool) -> Standing {
-    match pin {
-        None => Standing::New { since: i64::MAX },
-        Some(Pin { accepted: None, first_seen, .. }) => Standing::New { since: *first_seen },
-        Some(Pin { accepted: Some(accepted), .. }) if needs_acceptance(accepted, tool.definition.get()) => {
-            Standing::Changed
-        }
-        Some(_) => Standing::Accepted,
+    let Some(pin) = pin else { return Standing::New { since: i64::MAX } };
+    match pin.accepted.as_ref().or(pin.first.as_ref()) {
+        Some(known) if needs_acceptance(known, tool.definition.get()) => Standing::Changed,
+        _ if pin.accepted.is_none() => Standing::New { since: pin.first_seen },
+        _ => Standing::Accepted,
     }
 }
 
-/// What the pin should be now that `tool` has been seen.
+/// What the pin should be now that `tool` has been seen. A change that needs no acceptance moves the pin, so that a
+/// hint which admitted more risk cannot take it back.
 fn updated(pin: Option<&Pin>, tool: &Tool, is_first_listing: bool) -> Pin {
-    let seen = tool.definition.get().to_owned();
-    let (name, first_seen) = (tool.summary.name.clone(), pin.map_or_else(crate::now, |pin| pin.first_seen));
-    // A change that needs no acceptance moves the pin, so that a hint which admitted more risk cannot take it back.
-    if is_first_listing || standing(pin, tool) == Standing::Accepted {
-        return Pin { tool: name, accepted: Some(seen), pending: None, first_seen };
+    let seen = Some(tool.definition.get().to_owned());
+    let old = pin.cloned().unwrap_or_else(|| Pin::blank(&tool.summary.name));
+    match standing(pin, tool) {
+        Standing::Changed => Pin { pending: seen, ..old },
+        Standing::New { .. } if !is_first_listing => Pin { first: seen.clone(), pending: seen, ..old },
+        _ => Pin { accepted: seen, pending: None, ..old },
     }
-    Pin { tool: name, accepted: pin.and_then(|pin| pin.accepted.clone()), pending: Some(seen), first_seen }
 }
 
 /// Compares a fresh listing with the pins. A tool that goes away keeps its pin, in case it comes back changed.
@@ -74,8 +73,7 @@ pub(crate) async fn take_up(context: &Context, server: &str, catalog: &Catalog) 
         .values()
         .filter(|pin| !catalog.tools.contains_key(&pin.tool))
         .map(|pin| Pin { pending: None, ..pin.clone() });
-    let marker =
-        is_first_listing.then(|| Pin { tool: String::new(), accepted: None, pending: None, first_seen: crate::now() });
+    let marker = is_first_listing.then(|| Pin::blank(""));
     let changed: Vec<Pin> = listed.chain(gone).chain(marker).filter(|pin| pins.get(&pin.tool) != Some(pin)).collect();
     if changed.is_empty() {
         return Ok(());
@@ -87,7 +85,7 @@ pub(crate) async fn take_up(context: &Context, server: &str, catalog: &Catalog) 
 pub(super) fn change(pin: &Pin, seen: &str) -> ToolChange {
     ToolChange {
         tool: pin.tool.clone(),
-        before: pin.accepted.clone(),
+        before: pin.accepted.clone().or_else(|| pin.first.clone().filter(|first| first != seen)),
         after: seen.to_owned(),
         hash: json::hash(&parse(seen)),
     }

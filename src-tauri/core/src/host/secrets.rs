@@ -161,8 +161,8 @@ impl Host {
             others.filter_map(|other| other.entry().ok()).flat_map(|entry| entry.launch.review().secrets).collect();
 
         for secret in self.context.store.secrets().await? {
-            let is_unclaimed = secret.servers.is_empty() && own.contains(&secret.name) && !named.contains(&secret.name);
-            if secret.servers == [server] || is_unclaimed {
+            let is_its_own = secret.servers == [server] || (secret.servers.is_empty() && own.contains(&secret.name));
+            if is_its_own && !named.contains(&secret.name) {
                 self.context.secrets.remove(&secret.name).await?;
             } else if secret.servers.iter().any(|owner| owner == server) {
                 self.context.store.share_secret(&secret.name, server, false).await?;

@@ -19,9 +19,33 @@ pub(crate) fn names_credential(name: &str) -> bool {
     const ENDINGS: [&str; 9] =
         ["key", "token", "secret", "password", "passwd", "passphrase", "credentials", "credential", "cookie"];
     const WORDS: [&str; 9] = ["authorization", "auth", "bearer", "pat", "pass", "pwd", "jwt", "sig", "signature"];
-    let name = name.to_lowercase();
-    let last = name.rsplit(['_', '-', '.']).find(|word| word.chars().any(char::is_alphabetic)).unwrap_or_default();
-    ENDINGS.iter().any(|ending| last.ends_with(ending)) || WORDS.contains(&last)
+    const ANYWHERE: [&str; 6] = ["secret", "password", "passwd", "token", "apikey", "authheader"];
+    const OTHER_KEYS: [&str; 7] = ["sort", "primary", "foreign", "partition", "project", "space", "public"];
+    let words = words(name);
+    let Some(last) = words.last().map(String::as_str) else { return false };
+    let pairs = words.windows(2).map(<[String]>::concat);
+    let is_other_key =
+        last == "key" && words.iter().rev().nth(1).is_some_and(|word| OTHER_KEYS.contains(&word.as_str()));
+    let is_qualified =
+        !describes_one(name) && words.iter().cloned().chain(pairs).any(|word| ANYWHERE.contains(&word.as_str()));
+    !is_other_key
+        && (is_qualified
+            || last == "keys"
+            || ENDINGS.iter().any(|ending| last.ends_with(ending))
+            || WORDS.contains(&last))
+}
+
+fn words(name: &str) -> Vec<String> {
+    name.split(['_', '-', '.']).filter(|word| word.chars().any(char::is_alphabetic)).map(str::to_lowercase).collect()
+}
+
+/// `TOKEN_PATH` and `TENANT_ID` say where or which, and are no credentials themselves.
+fn describes_one(name: &str) -> bool {
+    const ABOUT: [&str; 22] = [
+        "path", "file", "dir", "url", "uri", "endpoint", "name", "id", "ids", "arn", "type", "mode", "method", "limit",
+        "budget", "count", "ttl", "expiry", "timeout", "env", "prefix", "store",
+    ];
+    words(name).last().is_some_and(|last| ABOUT.contains(&last.as_str()))
 }
 
 /// A flag, a number or a path is a setting, whatever its name.
@@ -48,6 +72,7 @@ fn spans(key: &str, value: &str) -> Vec<Range<usize>> {
     static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?x)
             ://[^/:@\s]*:([^/\s]+)@
+          | (?i:\bpassword=)([^\s&;"]+)
           | (?i:bearer|basic)\ +([A-Za-z0-9._~+/=-]{8,})
           | \b((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|[sr]k_test_|xox[abprs]-|AKIA|AIza|hf_|ntn_|lin_api_|tvly-)[A-Za-z0-9_-]{12,})
           | \b(eyJ[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+)
@@ -70,10 +95,12 @@ fn spans(key: &str, value: &str) -> Vec<Range<usize>> {
     if value.contains("://") {
         let segments = value.split(['/', '?', '&', '=']).filter(|segment| looks_random(segment));
         segments.for_each(|segment| add(value.find(segment).map_or(0..0, |start| start..start + segment.len())));
-    } else if !key.is_empty() && looks_random(value) {
+    } else if !key.is_empty() && !describes_one(key) && looks_random(value) {
         add(0..value.len());
     }
-    if names_credential(key) && !is_setting(value) {
+    let is_pin =
+        key.to_lowercase().contains("pass") && value.len() > 3 && value.bytes().all(|byte| byte.is_ascii_digit());
+    if names_credential(key) && (is_pin || !is_setting(value)) {
         // A shape that is only part of such a value would leave the rest in the file.
         let scheme = ["bearer ", "basic ", "token "]
             .iter()
@@ -190,6 +217,12 @@ mod tests {
     fn credentials_are_found_by_name_and_by_shape() {
         check("BRAVE_API_KEY", "abc", &["abc"]);
         check("PGPASSWORD", "a b", &["a b"]);
+        for key in ["SECRET_KEY_BASE", "PASSWORD_PROD", "GITHUB_TOKEN_RO", "API_KEYS", "API_KEY_OPENAI", "AUTH_HEADER"]
+        {
+            check(key, "abc", &["abc"]);
+        }
+        check("DB_PASSWORD", "12345", &["12345"]);
+        check("DSN", "host=db password=hunter22 user=x", &["hunter22"]);
         check("Authorization", "Bearer abc.def", &["abc.def"]);
         check("X", "ghp_0123456789abcdefghij", &["ghp_0123456789abcdefghij"]);
         check("ANY", "9f86d081884c7d659a2feaa0c55ad015", &["9f86d081884c7d659a2feaa0c55ad015"]);
@@ -205,6 +238,8 @@ mod tests {
     fn settings_and_references_are_left_alone() {
         check("MAX_TOKENS", "4096", &[]);
         check("USE_AUTH", "true", &[]);
+        check("SORT_KEY", "created_at", &[]);
+        check("NOTION_DATABASE_ID", "9f86d081884c7d659a2feaa0c55ad015", &[]);
         check("TOKEN_PATH", "token.json", &[]);
         check("GOOGLE_APPLICATION_CREDENTIALS", "/srv/key.json", &[]);
         check("API_KEY", "${API_KEY}", &[]);

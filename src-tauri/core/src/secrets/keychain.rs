@@ -59,7 +59,13 @@ impl Keychain {
             drop(done.send(connect().and_then(|store| work(store.build(&service, &account, None)?))))
         });
         match tokio::time::timeout(self.time_limit, result).await {
-            Ok(Ok(result)) => result.map_err(unavailable),
+            Ok(Ok(result)) => result.map_err(|cause| match cause {
+                keyring_core::Error::NoStorageAccess(_) => unavailable("it is locked, or has no default keyring"),
+                cause if cause.to_string().contains("zbus") => {
+                    unavailable("no Secret Service answers on the session bus")
+                }
+                cause => unavailable(cause),
+            }),
             Ok(Err(_)) => Err(unavailable("its library failed")),
             Err(_) => Err(unavailable(format!("it did not answer within {} s", self.time_limit.as_secs()))),
         }

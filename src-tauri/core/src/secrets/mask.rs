@@ -98,6 +98,11 @@ impl Mask {
         self.replace(text, |_| false)
     }
 
+    /// For text that is somebody's data, where an ordinary word must stay.
+    pub fn data<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.replace(text, is_ordinary_word)
+    }
+
     pub fn error(&self, error: Error) -> Error {
         let mask = |text: String| self.cut_short(self.text(&text).into());
         Error { code: error.code, message: mask(error.message), hint: error.hint.map(mask) }

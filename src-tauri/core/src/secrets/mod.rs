@@ -24,6 +24,7 @@ use crate::board::Board;
 use crate::store::{Sealed, Store};
 
 pub(crate) const LOGIN_PREFIX: &str = "login:";
+const LEARNING_TIME: std::time::Duration = std::time::Duration::from_secs(3);
 const MAX_VALUE_BYTES: usize = 1 << 20;
 
 pub(crate) struct Secrets {
@@ -35,6 +36,7 @@ pub(crate) struct Secrets {
     problem: Mutex<Option<Error>>,
     memory: Mutex<HashMap<String, Held>>,
     may_use_memory: AtomicBool,
+    learnt: tokio::sync::OnceCell<()>,
     publishing: tokio::sync::Mutex<()>,
 }
 
@@ -55,6 +57,7 @@ impl Secrets {
             problem: Mutex::default(),
             memory: Mutex::default(),
             may_use_memory: AtomicBool::new(false),
+            learnt: Default::default(),
             publishing: tokio::sync::Mutex::default(),
         }
     }
@@ -184,6 +187,18 @@ impl Secrets {
             self.get(&secret.name).await?;
         }
         Ok(())
+    }
+
+    /// Reads every secret once, so that a call to one server cannot put another's on record. A locked keychain holds
+    /// the call up only briefly.
+    pub async fn learn_all(&self) {
+        let read = async {
+            for secret in self.store.secrets().await.unwrap_or_default() {
+                // A server that needs it says why it cannot be read.
+                let _ = self.get(&secret.name).await;
+            }
+        };
+        self.learnt.get_or_init(async || tokio::time::timeout(LEARNING_TIME, read).await.unwrap_or_default()).await;
     }
 
     /// Asks the keychain again, and gives it what has been held in memory.

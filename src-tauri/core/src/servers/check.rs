@@ -107,7 +107,7 @@ fn counted(count: usize, noun: &str) -> String {
 fn noise(lines: &[LogLine]) -> Option<Finding> {
     let lines: Vec<_> = lines.iter().filter(|line| line.source == LogSource::Stdout).collect();
     let message = format!(
-        "It wrote {} of other text among its messages, which breaks some hosts. Log to stderr instead. The first: {}",
+        "It wrote {} of other text among its messages, which breaks some hosts. A program should log to stderr. The first: {}",
         counted(lines.len(), "line"),
         excerpt(&lines.first()?.text, 200)
     );

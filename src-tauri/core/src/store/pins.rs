@@ -14,6 +14,13 @@ pub(crate) struct Pin {
     pub accepted: Option<String>,
     pub pending: Option<String>,
     pub first_seen: i64,
+    pub first: Option<String>,
+}
+
+impl Pin {
+    pub fn blank(tool: &str) -> Self {
+        Self { tool: tool.to_owned(), accepted: None, pending: None, first_seen: crate::now(), first: None }
+    }
 }
 
 impl Store {
@@ -30,15 +37,17 @@ impl Store {
     pub async fn put_pins(&self, server: &str, pins: &[Pin]) -> Result<()> {
         let statement = sqlx::query(
             "INSERT OR REPLACE INTO pins
-             SELECT ?, value ->> 'tool', value ->> 'accepted', value ->> 'pending', value ->> 'first_seen' FROM json_each(?)",
+             SELECT ?, value ->> 'tool', value ->> 'accepted', value ->> 'pending', value ->> 'first_seen', value ->> 'first'
+             FROM json_each(?)",
         );
         self.write(statement.bind(server).bind(json::text(pins))).await.map(drop)
     }
 
     pub async fn accept_pins(&self, server: &str, changes: &[ToolChange]) -> Result<()> {
         let statements = [
-            "UPDATE pins SET accepted = value ->> 'after', pending = NULL
-             FROM json_each(?2) WHERE server = ?1 AND tool = value ->> 'tool'",
+            // As an UPDATE ... FROM, SQLite would read the whole list once for each pin.
+            "INSERT INTO pins (server, tool, accepted, first_seen) SELECT ?1, value ->> 'tool', value ->> 'after', 0
+             FROM json_each(?2) WHERE true ON CONFLICT DO UPDATE SET accepted = excluded.accepted, pending = NULL, first = NULL",
             "UPDATE rules SET definition_hash = value ->> 'hash'
              FROM json_each(?2) WHERE server = ?1 AND tool = value ->> 'tool' AND definition_hash IS NOT NULL",
         ];
@@ -49,7 +58,7 @@ impl Store {
 
     pub async fn unaccepted(&self) -> Result<Vec<Unaccepted>> {
         let query = sqlx::query_as(
-            "SELECT server, tool, accepted IS NULL AS is_new FROM pins WHERE pending IS NOT NULL ORDER BY server, tool",
+            "SELECT server, tool, first IS pending AS is_new FROM pins WHERE pending IS NOT NULL ORDER BY server, tool",
         );
         Ok(query.fetch_all(&mut *self.connection().await?).await?)
     }

@@ -141,16 +141,20 @@ fn pairs<T: FromIterator<(String, String)>>(
 
 /// Absolute, so that it is the same place wherever Wicket runs later.
 fn folder(given: &str, flag: &str) -> Result<String> {
-    if given.starts_with("${") || given.starts_with('~') {
+    if given.starts_with("${") {
         return Ok(given.to_owned());
     }
+    let expanded = Path::new(given).strip_prefix("~").map(|rest| std::env::home_dir().unwrap_or_default().join(rest));
     let unusable =
         |cause: &str| Stop::usage(format!("The folder {given} {cause}.")).hint(format!("Name another with {flag}."));
-    let path = std::path::absolute(Path::new(given)).map_err(|cause| unusable(&format!("cannot be used: {cause}")))?;
+    let path = std::path::absolute(expanded.unwrap_or_else(|_| given.into()))
+        .map_err(|cause| unusable(&format!("cannot be used: {cause}")))?;
     if !given.contains("${") && !path.is_dir() {
         return Err(unusable("does not exist"));
     }
-    path.into_os_string().into_string().map_err(|_| unusable("has a name that is not UTF-8"))
+    let path = path.into_os_string().into_string().map_err(|_| unusable("has a name that is not UTF-8"))?;
+    // Only what the person typed is a reference; the current folder's name is not.
+    Ok(if given.contains("${") { path } else { path.replace("${", "$${") })
 }
 
 fn url(text: &str) -> Result<String, &'static str> {

@@ -54,7 +54,16 @@ pub struct Add {
 impl Add {
     async fn run(self, host: &Host) -> Result {
         let Target { server, tool, .. } = Target::read(host, &self.target).await?;
-        let command = if let [line] = &self.command[..] { line.clone() } else { shell_words::join(&self.command) };
+        // A hook runs in the home folder, so a script is named in full.
+        let script =
+            Some(std::path::Path::new(&self.command[0])).filter(|path| path.components().count() > 1 && path.is_file());
+        let command = match (script.and_then(|path| std::path::absolute(path).ok()), &self.command[..]) {
+            (Some(script), [_, rest @ ..]) => {
+                shell_words::join(std::iter::once(&script.display().to_string()).chain(rest))
+            }
+            (_, [line]) => line.clone(),
+            (_, words) => shell_words::join(words),
+        };
         let hook = host.save_hook(HookDraft { server, tool, command, timeout: self.timeout }, None).await?;
         if self.format.json {
             return print_json(&hook).await;

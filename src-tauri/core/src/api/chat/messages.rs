@@ -110,6 +110,7 @@ pub struct ToolCard {
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
+#[expect(clippy::large_enum_variant, reason = "the card around it is boxed, and most cards are calls")]
 pub enum CardState {
     /// The model is writing the call, or it waits its turn.
     Pending,
