@@ -24,6 +24,11 @@ impl Bridge {
         Self { home, host: OnceCell::new(), subscription: Mutex::new(None) }
     }
 
+    pub fn has_attached_app(&self) -> bool {
+        let Some(Ok(host)) = self.host.get() else { return false };
+        host.snapshot().gateway.apps.iter().any(|app| app.connections > 0)
+    }
+
     /// Waits for a core that is still opening, so that no server can start after this.
     pub async fn shutdown(&self) {
         if let Ok(host) = self.host.get_or_init(|| async { Err(Error::other("Wicket is closing.")) }).await {

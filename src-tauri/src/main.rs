@@ -5,15 +5,19 @@
 mod bridge;
 mod desktop;
 mod notifications;
+mod tray;
 mod window;
 
 use std::process::ExitCode;
 
 use tauri::utils::config::AppDirectoriesOverride;
-use tauri::{AppHandle, Config, Manager, RunEvent, async_runtime};
+use tauri::{AppHandle, Config, Manager, RunEvent, Window, WindowEvent, async_runtime};
 use wicket_core::Home;
 
 use crate::bridge::Bridge;
+
+/// Starts with the window closed, for a gateway.
+const TRAY_FLAG: &str = "--tray";
 
 fn main() -> ExitCode {
     tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_writer(std::io::stderr).init();
@@ -37,19 +41,29 @@ fn run() -> tauri::Result<()> {
 
     let app = tauri::Builder::default()
         // First, so that a second instance leaves before it touches anything.
-        .plugin(tauri_plugin_single_instance::init(|app, _, _| window::bring_forward(app)))
+        .plugin(tauri_plugin_single_instance::init(|app, words, _| {
+            if !words.iter().any(|word| word == TRAY_FLAG) {
+                window::bring_forward(app);
+            }
+        }))
         .plugin(window::remembered_placement())
         .manage(Bridge::new(home))
         .invoke_handler(tauri::generate_handler![bridge::rpc, bridge::subscribe])
+        .on_window_event(close_to_tray)
         .setup(|app| {
             let app = app.handle();
             #[cfg(unix)]
             exit_on_signals(app)?;
             bridge::open_early(app);
-            window::open(app, start)?;
+            let is_for_gateway = std::env::args_os().any(|word| word == TRAY_FLAG);
+            window::open(app, !is_for_gateway, if is_for_gateway { drop } else { start })?;
             // Added after the window, these put none of their scripts into its page.
             app.plugin(tauri_plugin_dialog::init())?;
             app.plugin(tauri_plugin_notification::init())?;
+            if is_for_gateway {
+                start(app.clone());
+                tray::show(app);
+            }
             Ok(())
         })
         .build(context)?;
@@ -61,6 +75,17 @@ fn run() -> tauri::Result<()> {
         }
     });
     Ok(())
+}
+
+/// While an app is attached, closing the window only hides it.
+fn close_to_tray(window: &Window, event: &WindowEvent) {
+    if let WindowEvent::CloseRequested { api, .. } = event
+        && window.state::<Bridge>().has_attached_app()
+        && window.hide().is_ok()
+    {
+        api.prevent_close();
+        tray::show(window.app_handle());
+    }
 }
 
 /// Gives each home its own single-instance lock, window placement and webview data.
@@ -79,12 +104,15 @@ fn move_into(home: &Home, config: &mut Config) {
     }
 }
 
-/// The slow work, which waits until the page has loaded.
+/// The slow work, which waits until the page has loaded unless a gateway is waiting for it.
 fn start(app: AppHandle) {
     async_runtime::spawn(async move {
         if let Ok(host) = bridge::host(&app).await {
             let (_, events) = host.subscribe();
             host.start_all();
+            if let Err(error) = host.open_gateway().await {
+                tracing::error!("Apps cannot attach. {error}");
+            }
             notifications::announce_questions(&app, events).await;
         }
     });

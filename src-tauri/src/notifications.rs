@@ -39,7 +39,12 @@ pub async fn announce_questions(app: &AppHandle, mut events: Receiver<Event>) {
 fn announce(app: &AppHandle, question: &Question) -> bool {
     let Some(window) = window::find(app).filter(|window| !window.is_focused().unwrap_or(false)) else { return false };
     // Desktops read the body as markup and the title as plain text, so the name goes in the title alone.
-    let title = format!("Waiting for you: {}", visible(&question.server).replace(['\n', '\t'], " "));
+    let subject = match &question.ask {
+        Ask::NewApp { app } => app.as_str(),
+        Ask::Command { .. } => "a command",
+        _ => &question.server,
+    };
+    let title = format!("Waiting for you: {}", visible(subject).replace(['\n', '\t'], " "));
     let body = match question.ask {
         Ask::Approval { .. } => "A tool call needs your approval.",
         Ask::Consent { .. } => "This server needs your consent to start.",
@@ -47,11 +52,16 @@ fn announce(app: &AppHandle, question: &Question) -> bool {
         Ask::Link { .. } => "This server asks you to open a link.",
         Ask::Sampling { .. } => "This server asks to use a model.",
         Ask::SignIn { .. } => "This server needs you to sign in.",
+        Ask::NewApp { .. } => "A new app wants to use your servers.",
+        Ask::Missed { .. } => "An app gave up a call that waited for you.",
+        Ask::Command { .. } => "A command needs your confirmation.",
         Ask::LinkOpened { .. } | Ask::SigningIn { .. } => return false, // The person has only just left for the browser.
     };
     if let Err(cause) = app.notification().builder().title(title).body(body).show() {
         tracing::warn!("Could not show a notification: {cause}");
     }
+    // Not every desktop has a tray, or notifications that can be clicked.
+    window::reveal(&window);
     if let Err(cause) = window.request_user_attention(Some(UserAttentionType::Informational)) {
         tracing::warn!("Could not mark the window as waiting: {cause}");
     }

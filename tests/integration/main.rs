@@ -16,14 +16,15 @@ mod fidelity;
 mod forms;
 mod framing;
 mod gate;
+mod gateway;
 mod handshake;
 mod http;
+mod import;
 mod launch;
 mod links;
 mod lists;
 #[cfg(unix)]
 mod orphans;
-mod paste;
 mod protocol;
 mod real_servers;
 mod safeguards;

@@ -10,6 +10,7 @@ mod session;
 mod signals;
 mod starting;
 mod terminal;
+mod window;
 
 use std::process::ExitCode;
 

@@ -83,6 +83,7 @@ fn apply(state: &mut Snapshot, change: &Change) -> bool {
             true
         }
         Change::Secrets { state: secrets } => replace(&mut state.secrets, secrets),
+        Change::Gateway { state: gateway } => replace(&mut state.gateway, gateway),
         Change::Settings { settings } => replace(&mut state.settings, settings),
         Change::LogGrew { .. }
         | Change::ResourceUpdated { .. }

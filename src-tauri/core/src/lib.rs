@@ -8,6 +8,7 @@ mod config;
 mod context;
 mod desktop;
 mod gate;
+mod gateway;
 mod home;
 mod host;
 mod inbox;
@@ -22,6 +23,7 @@ mod web;
 
 pub use async_trait::async_trait;
 pub use desktop::Desktop;
+pub use gateway::{CHILD_MARK, socket};
 pub use home::Home;
 pub use host::Host;
 

@@ -3,6 +3,7 @@
 use Expected::*;
 
 use super::*;
+use crate::gateway::attached;
 use crate::safeguards::rule;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,6 +20,7 @@ async fn try_as(talk: &Talk, origin: Origin, tool: &str) -> Expected {
         match origin {
             Origin::Person => drop(talk.call(SERVER, tool, "{}").await),
             Origin::Chat => drop(talk.chat("Do it.", [say([call(&format!("{SERVER}__{tool}"), "{}")]), done()]).await),
+            Origin::App => drop(attached(talk, "tester").await.call(&format!("{SERVER}__{tool}"), json!({})).await),
             Origin::Server => unreachable!("servers make no calls"),
         }
     };
@@ -41,7 +43,7 @@ async fn try_as(talk: &Talk, origin: Origin, tool: &str) -> Expected {
 }
 
 async fn check(talk: &Talk, line: &str, tool: &str, for_person: Expected, for_others: Expected) {
-    for (origin, expected) in [(Origin::Person, for_person), (Origin::Chat, for_others)] {
+    for (origin, expected) in [(Origin::Person, for_person), (Origin::Chat, for_others), (Origin::App, for_others)] {
         assert_eq!(try_as(talk, origin, tool).await, expected, "{line}: {origin:?} on {tool}");
     }
 }

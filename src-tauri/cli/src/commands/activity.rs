@@ -52,12 +52,15 @@ struct Filters {
     /// Only this tool's
     #[arg(long)]
     tool: Option<String>,
-    /// call, sampling or elicitation
+    /// call, sampling, elicitation, read or prompt
     #[arg(long, value_parser = by_name::<CallKind>)]
     kind: Option<CallKind>,
-    /// Who asked, such as person, chat or server
+    /// Who asked, such as person, chat, app or server
     #[arg(long, value_parser = by_name::<Origin>)]
     origin: Option<Origin>,
+    /// Only this connected app's
+    #[arg(long, value_name = "NAME")]
+    app: Option<String>,
     /// asked, allowed, approved, denied or refused
     #[arg(long, value_parser = by_name::<Verdict>)]
     verdict: Option<Verdict>,
@@ -78,6 +81,7 @@ impl Filters {
             server: self.server.clone(),
             tool: self.tool.clone(),
             origin: self.origin,
+            app: self.app.clone(),
             verdict: self.verdict,
             outcome: self.outcome,
             older_than: self.older_than.map(|age| from_now(-age)).transpose()?,
@@ -153,7 +157,7 @@ fn row(call: &Call, zone: &TimeZone) -> [Cell; 8] {
             CallKind::Call => cell(&call.tool),
             question => cell(format!("{} ({})", call.tool, word(question)).trim_start()),
         },
-        cell(word(call.origin)),
+        cell(call.app.as_ref().map_or_else(|| word(call.origin), |app| format!("app {app}"))),
         cell(word(call.verdict)),
         match call.output_problems[..] {
             [] => outcome_tone(call.outcome).cell(word(call.outcome)),

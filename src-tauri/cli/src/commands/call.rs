@@ -62,6 +62,11 @@ impl Call {
         let arguments = arguments::build(&schema, self.args.take().unwrap_or_default(), &self.pairs)?;
         let request =
             CallRequest { server: server.clone(), tool: tool.clone(), arguments, send_anyway: self.send_anyway };
+        if host.commands_need_confirming() && !host.is_ruled_on(&request).await? {
+            // As they will be sent, since the command line may only name a file.
+            let words: [&str; 5] = ["call", server, tool, "--args", &request.arguments];
+            crate::window::confirm(host, words.map(str::to_owned)).await?;
+        }
         match host.run_tool(request).await? {
             RunStart::Started { call } => Ok(host.finished(call).await?),
             RunStart::Invalid { errors } => {

@@ -6,12 +6,13 @@ mod add;
 mod call;
 mod chat;
 mod export;
+mod gateway;
 mod import;
 mod login;
 mod prompts;
 mod providers;
-mod resources;
 mod registry;
+mod resources;
 mod rules;
 mod search;
 mod secrets;
@@ -102,6 +103,8 @@ pub enum Command {
     Activity(activity::Activity),
     /// Show or change Wicket's settings
     Setting(setting::Setting),
+    /// Serve your servers to another app, over stdio
+    Gateway(gateway::Gateway),
     /// Run the sample to-do server
     TodoServer(todo_server::TodoServer),
     /// Print a shell's completion script
@@ -117,7 +120,7 @@ pub struct Format {
 
 impl Command {
     pub fn runtime(&self) -> Builder {
-        if matches!(self, Self::TodoServer(_) | Self::Completions { .. }) {
+        if matches!(self, Self::Gateway(_) | Self::TodoServer(_) | Self::Completions { .. }) {
             return Builder::new_current_thread();
         }
         // The core has threads of its own, so that a stalled terminal does not stall the servers.
@@ -126,8 +129,25 @@ impl Command {
         builder
     }
 
-    pub async fn run(self) -> Result {
+    /// `call` decides for itself, once it knows whether a rule covers it.
+    fn widens_access(&self) -> bool {
         match self {
+            Self::Add(_) | Self::Trust(_) | Self::Accept(_) => true,
+            Self::Import(command) => !command.choices.dry_run,
+            Self::Rule(command) => !matches!(command, rules::RuleCommand::List(_) | rules::RuleCommand::Deny(_)),
+            Self::Hook(command) => !matches!(command, rules::HookCommand::List(_)),
+            Self::Secret(command) => matches!(command, secrets::SecretCommand::Share(_)),
+            _ => false,
+        }
+    }
+
+    pub async fn run(self) -> Result {
+        if self.widens_access() {
+            let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+            with_host(async |host| crate::window::confirm(host, words).await).await?;
+        }
+        match self {
+            Self::Gateway(command) => command.run().await,
             Self::Add(command) => with_host(async |host| command.run(host).await).await,
             Self::Import(command) => with_host(async |host| command.run(host).await).await,
             Self::Registry(command) => with_host(async |host| command.run(host).await).await,

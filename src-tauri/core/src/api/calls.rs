@@ -79,6 +79,8 @@ pub struct Call {
     pub origin: Origin,
     /// The chat whose model made the call.
     pub chat: Option<i64>,
+    /// The connected app that made the call.
+    pub app: Option<String>,
     pub risk: Risk,
     pub verdict: Verdict,
     /// Why it got that verdict, as a sentence.
@@ -111,6 +113,7 @@ impl Call {
             tool: tool.to_owned(),
             origin,
             chat: None,
+            app: None,
             risk: Risk::Undeclared,
             verdict: Verdict::Asked,
             reason: String::new(),
@@ -135,6 +138,10 @@ pub enum CallKind {
     Call,
     Sampling,
     Elicitation,
+    /// An app read a resource, and `tool` is its URI. The contents are not kept.
+    Read,
+    /// An app got a prompt, and `tool` is its name. The messages are not kept.
+    Prompt,
 }
 
 /// Whatever is set must match.
@@ -150,6 +157,7 @@ pub struct ActivityFilter {
     pub server: Option<String>,
     pub tool: Option<String>,
     pub origin: Option<Origin>,
+    pub app: Option<String>,
     pub verdict: Option<Verdict>,
     pub outcome: Option<Outcome>,
     /// Milliseconds since 1970.

@@ -56,7 +56,7 @@ macro_rules! subjects {
     };
 }
 
-subjects!(commands, import, inspection, library, calls, rules, chat, secrets);
+subjects!(commands, apps, import, inspection, library, calls, rules, chat, secrets);
 
 commands! {
     read_pasted(text: String) -> Pasted;

@@ -3,7 +3,9 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Call, ChatChange, ChatState, Error, Question, Rule, Safeguards, SecretsState, ServerView, Settings};
+use super::{
+    Call, ChatChange, ChatState, Error, GatewayState, Question, Rule, Safeguards, SecretsState, ServerView, Settings,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -23,6 +25,7 @@ pub struct Snapshot {
     pub chat: ChatState,
     pub secrets: SecretsState,
     pub settings: Settings,
+    pub gateway: GatewayState,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -87,6 +90,9 @@ pub enum Change {
     },
     Settings {
         settings: Settings,
+    },
+    Gateway {
+        state: GatewayState,
     },
     Chat {
         change: ChatChange,

@@ -2,6 +2,7 @@
 //!
 //! JSON that belongs to a person or a server is a `String` here, so that no front end rounds its numbers.
 
+mod apps;
 mod calls;
 mod chat;
 pub(crate) mod commands;
@@ -17,6 +18,7 @@ mod secrets;
 mod servers;
 mod tools;
 
+pub use apps::*;
 pub use calls::*;
 pub use chat::*;
 pub use commands::typescript;

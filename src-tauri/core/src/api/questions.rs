@@ -8,6 +8,7 @@ use super::{Condition, LaunchReview, Origin, Risk, ToolChange};
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Question {
     pub id: u64,
+    /// Empty for a question about an app or a command.
     pub server: String,
     pub ask: Ask,
 }
@@ -22,7 +23,7 @@ pub enum Ask {
         tool: String,
         risk: Risk,
         origin: Origin,
-        /// The title of the chat that asks.
+        /// The title of the chat that asks, or the name of the app.
         asker: Option<String>,
         /// Why it asks, as a sentence.
         reason: String,
@@ -57,6 +58,13 @@ pub enum Ask {
     /// Wicket waits for the browser, and closes this by itself. It takes only `cancel`. `opened` is false if no
     /// browser could be started.
     SigningIn { url: String, host: String, opened: bool },
+    /// An app has attached that is not accepted. Takes `proceed`, which shows it every server, or `decline`.
+    NewApp { app: String },
+    /// The app gave this call up while its approval waited. Takes `proceed`, which allows one identical retry within
+    /// an hour, or `decline`.
+    Missed { call: i64, tool: String, risk: Risk, app: String, arguments: String },
+    /// A command that widens access waits in some terminal. Takes `proceed` or `decline`.
+    Command { line: String },
 }
 
 /// How far an approval reaches. Each covers only the origin that asked, and a tool only while it stays the same.

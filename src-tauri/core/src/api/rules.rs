@@ -14,6 +14,8 @@ pub enum Origin {
     Person,
     /// A model.
     Chat,
+    /// An app that is connected to the gateway.
+    App,
     /// Only on record, for a server's own questions. No rule has this origin.
     Server,
 }
@@ -56,6 +58,10 @@ pub struct RuleDraft {
     pub tool: Option<String>,
     /// Every origin when absent.
     pub origin: Option<Origin>,
+    /// Narrows the origin to one connected app.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional = nullable)]
+    pub app: Option<String>,
     pub conditions: Vec<Condition>,
     /// Milliseconds since 1970.
     pub expires_at: Option<i64>,
@@ -64,7 +70,7 @@ pub struct RuleDraft {
 impl RuleDraft {
     /// For every origin, with no condition and no end.
     pub fn plain(effect: Effect, server: impl Into<String>, tool: Option<String>) -> Self {
-        Self { effect, server: server.into(), tool, origin: None, conditions: Vec::new(), expires_at: None }
+        Self { effect, server: server.into(), tool, origin: None, app: None, conditions: Vec::new(), expires_at: None }
     }
 }
 
@@ -78,6 +84,8 @@ pub struct Rule {
     pub origin: Option<Origin>,
     /// Narrows the origin to one chat. The rule ends with it.
     pub chat: Option<i64>,
+    /// Narrows the origin to one connected app.
+    pub app: Option<String>,
     pub conditions: Vec<Condition>,
     pub expires_at: Option<i64>,
     /// When present, the rule holds only while the tool's definition has this hash.

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::offer::lent;
 pub(crate) use self::offer::names::is_portable;
 pub(crate) use self::outlook::Outlook;
 pub(crate) use self::provider::settings::LOCAL_PROGRAMS;

@@ -2,12 +2,15 @@
 
 mod conditions;
 mod hooks;
+mod missed;
 mod offers;
 mod passage;
 pub(crate) mod paths;
 pub(crate) mod pins;
 pub(crate) mod policy;
 mod subject;
+mod terms;
+mod visitor;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
@@ -20,6 +23,7 @@ use self::passage::Passage;
 use self::policy::Ruling;
 pub(crate) use self::subject::Caller;
 use self::subject::Subject;
+pub(crate) use self::visitor::Visitor;
 use crate::api::{CallDetail, CallRequest, Change, Error, Origin, Result, Rule, RunStart};
 use crate::context::Context;
 use crate::json;
@@ -78,11 +82,13 @@ pub(crate) struct Gate {
     context: Arc<Context>,
     servers: Arc<Servers>,
     in_flight: Mutex<HashMap<i64, InFlight>>,
+    terms: terms::KnownTerms,
+    missed: missed::Missed,
 }
 
 impl Gate {
     pub fn new(context: Arc<Context>, servers: Arc<Servers>) -> Self {
-        Self { context, servers, in_flight: Mutex::default() }
+        Self { context, servers, in_flight: Mutex::default(), terms: Default::default(), missed: Default::default() }
     }
 
     /// Returns once the call is on record. It goes on in the background.
@@ -92,9 +98,11 @@ impl Gate {
         let live = self.servers.get(&request.server)?.connect().await?;
         let tool = live.catalog(false).await?.tool(&request.server, &request.tool)?;
         let errors = tool.check(&arguments.value);
-        if !errors.is_empty() && !(request.send_anyway && caller.origin() == Origin::Person) {
+        let is_overridden = request.send_anyway && caller.origin() == Origin::Person;
+        if !errors.is_empty() && !is_overridden {
             return Ok(RunStart::Invalid { errors });
         }
+        self.context.secrets.learn_all().await;
         let subject = Subject::new(self.clone(), live, request.server, tool, arguments, caller);
         let decision = subject.decide().await?;
         // From here on a task of its own: a caller that goes away must not leave a row that says "running".
@@ -108,9 +116,21 @@ impl Gate {
         on_record.await.map_err(|_| Error::other("Wicket is closing."))?
     }
 
+    /// Whether a rule allows or refuses this run of the person's own. Nothing is recorded.
+    pub async fn is_ruled_on(self: &Arc<Self>, request: &CallRequest) -> Result<bool> {
+        let arguments = json::Object::parse(&request.arguments, "The arguments")?;
+        let live = self.servers.get(&request.server)?.connect().await?;
+        let tool = live.catalog(false).await?.tool(&request.server, &request.tool)?;
+        let subject = Subject::new(self.clone(), live, request.server.clone(), tool, arguments, Caller::Person);
+        let terms = subject.terms().await?;
+        let decision = subject.decide_by_rules(&terms).await?;
+        Ok(decision.rule.is_some() && !matches!(decision.ruling, Ruling::Ask { .. }))
+    }
+
     /// `tell_caller` gets the call's id, and returns whether anyone still wants the call.
     async fn follow(&self, passage: Passage, tell_caller: impl FnOnce(i64) -> bool) {
-        let (id, cancel, (ended, receiver)) = (passage.id(), self.context.closing.child_token(), watch::channel(None));
+        let (id, (ended, receiver)) = (passage.id(), watch::channel(None));
+        let cancel = passage.caller().patience().unwrap_or_else(|| self.context.closing.child_token());
         self.in_flight
             .lock()
             .insert(id, InFlight { abandoned: passage.abandoned.clone(), cancel: cancel.clone(), ended: receiver });
@@ -118,7 +138,7 @@ impl Gate {
         if !tell_caller(id) {
             self.cancel(id);
         }
-        ended.send_replace(Some(passage.complete(cancel).await));
+        ended.send_replace(Some(passage.complete(cancel, &ended).await));
         self.in_flight.lock().remove(&id);
     }
 
@@ -129,7 +149,11 @@ impl Gate {
             let live = self.servers.get(server)?.connect().await?;
             let CallDetail { call, arguments, .. } = self.context.store.call(id).await?;
             let Ok(tool) = live.catalog(false).await?.tool(server, &call.tool) else { continue };
-            let caller = call.chat.map_or(Caller::Person, |id| Caller::Chat { id, title: String::new() });
+            let caller = match (&call.app, call.chat) {
+                (Some(app), _) => Caller::visiting(Arc::new(Visitor::new(app, true))),
+                (None, Some(id)) => Caller::Chat { id, title: String::new() },
+                (None, None) => Caller::Person,
+            };
             let subject = Subject::new(
                 self.clone(),
                 live,
@@ -153,12 +177,16 @@ impl Gate {
 
     /// The tools that no model may run, being denied or changed. It is not told of them.
     pub async fn denied_tools(&self, server: &str, catalog: &Catalog) -> Result<HashSet<String>> {
+        self.hidden_from(&Caller::Chat { id: 0, title: String::new() }, server, catalog).await
+    }
+
+    /// The tools that are refused to this caller whatever the arguments.
+    pub async fn hidden_from(&self, caller: &Caller, server: &str, catalog: &Catalog) -> Result<HashSet<String>> {
         let (rules, pins) = (self.rules_of(server).await?, self.context.store.pins(server, None).await?);
-        let any_chat = Caller::Chat { id: 0, title: String::new() };
         let is_denied = |(name, tool): &(&String, &Arc<Tool>)| {
             policy::always_refuses(
                 &rules,
-                &subject::bare_facts(server, tool, &any_chat, pins::standing(pins.get(*name), tool)),
+                &subject::bare_facts(server, tool, caller, pins::standing(pins.get(*name), tool)),
             )
         };
         Ok(catalog.tools.iter().filter(is_denied).map(|(name, _)| name.clone()).collect())

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::policy::{Decision, Ruling};
-use super::{ApprovedCall, Subject};
+use super::{ApprovedCall, Caller, Subject};
 use crate::api::{
     Answer, Ask, Call, CallDetail, CallKind, Change, Condition, Effect, Error, ErrorCode, Launch, Outcome, Result,
     RuleDraft, Scope, Verdict,
@@ -42,20 +42,36 @@ pub(super) fn refusal(decision: &Decision) -> Error {
     }
 }
 
-fn cancelled() -> Error {
+pub(super) fn cancelled() -> Error {
     Error::new(ErrorCode::Cancelled, "The call was cancelled.")
+}
+
+/// For a call that needs approval where nobody can be asked. The app gets the message, and only Activity the hint.
+fn unattended(subject: &Subject, decision: &Decision) -> Error {
+    let error = Error::new(ErrorCode::Refused, "The person must allow this call in Wicket.");
+    if decision.ruling != (Ruling::Ask { may_remember: true }) {
+        return error
+            .hint("A headless gateway cannot ask. Let the app attach to the window, or lift what says to ask.");
+    }
+    let target = format!("{}/{}", subject.server, subject.tool.summary.name);
+    let words = ["rule", "allow", &target, "--app", subject.caller.app().unwrap_or_default()];
+    error.hint(format!("`wicket {}` would allow it.", shell_words::join(words)))
 }
 
 impl Passage {
     pub async fn record(subject: Arc<Subject>, decision: Decision) -> Result<Self> {
         let (verdict, outcome, error) = match decision.ruling {
             Ruling::Run => (Verdict::Allowed, Outcome::Running, None),
+            Ruling::Ask { .. } if subject.caller.visitor().is_some_and(|visitor| !visitor.is_attended) => {
+                (Verdict::Refused, Outcome::NotRun, Some(unattended(&subject, &decision)))
+            }
             Ruling::Ask { .. } => (Verdict::Asked, Outcome::Waiting, None),
             Ruling::Refuse => (Verdict::Refused, Outcome::NotRun, Some(refusal(&decision))),
         };
         let Subject { gate, tool, arguments, caller, .. } = &*subject;
         let mut call = Call {
             chat: caller.chat(),
+            app: caller.app().map(str::to_owned),
             risk: tool.summary.risk,
             verdict,
             reason: decision.reason,
@@ -66,7 +82,8 @@ impl Passage {
         };
         let masked = gate.context.secrets.masks.json(arguments.raw.get());
         call.id = gate.context.store.insert_call(&call, tool.hash(), &masked).await?;
-        Ok(Self { subject, call, ruling: decision.ruling, abandoned: CancellationToken::new() })
+        let abandoned = caller.patience().unwrap_or_default();
+        Ok(Self { subject, call, ruling: decision.ruling, abandoned })
     }
 
     /// For a call that was allowed earlier and runs on as a task.
@@ -83,6 +100,10 @@ impl Passage {
         self.call.id
     }
 
+    pub fn caller(&self) -> &Caller {
+        &self.subject.caller
+    }
+
     fn context(&self) -> &Context {
         &self.subject.gate.context
     }
@@ -91,19 +112,32 @@ impl Passage {
         self.context().board.publish(Change::Call { call: Box::new(self.call.clone()) });
     }
 
-    pub async fn complete(mut self, cancel: CancellationToken) -> CallDetail {
+    /// An app's call is sent to `early` before its end is on record, since no person waits to see the record.
+    pub async fn complete(
+        mut self,
+        cancel: CancellationToken,
+        early: &watch::Sender<Option<CallDetail>>,
+    ) -> CallDetail {
         let (mut result, masks) = (None, self.context().secrets.masks.clone());
         if !self.call.outcome.is_final() {
             match cancel.run_until_cancelled(self.approve()).await.unwrap_or_else(|| Err(cancelled())) {
                 Ok(approved) => result = self.run(approved, &cancel).await,
                 Err(error) => (self.call.outcome, self.call.error) = (Outcome::NotRun, Some(error)),
             }
-            if self.call.verdict == Verdict::Asked {
+            if self.call.verdict == Verdict::Asked && self.caller().patience().is_some_and(|it| it.is_cancelled()) {
+                self.rule(Verdict::Refused, "The app gave up before anyone answered.");
+                self.subject.offer_retry(&self.call);
+            } else if self.call.verdict == Verdict::Asked {
                 self.rule(Verdict::Refused, "It ended before anyone answered.");
             }
             self.call.error = self.call.error.take().map(|error| masks.error(error));
             if let Cow::Owned(masked) = masks.json(result.as_deref().unwrap_or_default()) {
                 result = Some(masked);
+            }
+            if self.call.app.is_some() {
+                let detail = CallDetail { call: self.call.clone(), arguments: String::new(), result: result.clone() };
+                early.send_replace(Some(detail));
+                tokio::task::yield_now().await;
             }
             self.call.output_problems =
                 result.iter().flat_map(|result| self.subject.tool.check_output(result)).collect();
@@ -123,7 +157,12 @@ impl Passage {
     async fn approve(&mut self) -> Result<ApprovedCall> {
         if let Ruling::Ask { may_remember } = self.ruling {
             let ask = self.subject.approval(&self.call, may_remember).await?;
-            let scope = self.ask(ask.clone()).await?;
+            let scope = if self.subject.take_retry() {
+                self.rule(Verdict::Approved, "You allowed one retry of it.");
+                Scope::Once
+            } else {
+                self.ask(ask.clone()).await?
+            };
             self.check_nothing_changed().await?;
             self.remember(scope, ask).await?;
             self.call.outcome = Outcome::Running;
@@ -133,6 +172,8 @@ impl Passage {
         // Before the call, so that not even a crash can leave its content in a chat unnoted.
         if let Some(chat) = self.call.chat {
             self.context().store.note_chat_source(chat, &self.call.server).await?;
+        } else if let Some(visitor) = self.caller().visitor() {
+            visitor.note_source(&self.call.server);
         }
         Ok(ApprovedCall {
             id: self.call.id,
@@ -200,6 +241,7 @@ impl Passage {
         };
         let draft = RuleDraft {
             origin: Some(self.call.origin),
+            app: self.call.app.clone(),
             conditions,
             expires_at: (scope == Scope::Hour).then(|| crate::now() + HOUR.as_millis() as i64),
             ..RuleDraft::plain(Effect::Allow, &self.call.server, names_tool.then(|| self.call.tool.clone()))
@@ -216,7 +258,11 @@ impl Passage {
     }
 
     async fn run(&mut self, approved: ApprovedCall, cancel: &CancellationToken) -> Option<String> {
-        let (began, live, (progress, mut reports)) = (Instant::now(), self.subject.live.clone(), watch::channel(None));
+        let progress = match self.caller() {
+            Caller::App { progress, .. } => progress.clone(),
+            _ => watch::Sender::new(None),
+        };
+        let (began, live, mut reports) = (Instant::now(), self.subject.live.clone(), progress.subscribe());
         let (resumed, task) = (self.call.task.clone(), approved.task.clone());
         let task = || task.get().cloned().or_else(|| resumed.clone());
         let running = async {

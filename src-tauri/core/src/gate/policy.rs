@@ -34,6 +34,7 @@ pub(crate) struct Facts<'a> {
     pub resolve: Resolve<'a>,
     pub origin: Origin,
     pub chat: Option<i64>,
+    pub app: Option<&'a str>,
     /// For an open-world tool, the other servers whose content the chat holds.
     pub exposed: &'a [String],
     pub now: i64,
@@ -120,11 +121,24 @@ pub(crate) fn always_refuses(rules: &[Rule], call: &Facts) -> bool {
     call.standing == Standing::Changed || rules.iter().any(|rule| is_about(rule, call) && refuses(rule))
 }
 
+/// The refusal of a rule that denies an app all of a server. `rules` have not expired.
+pub(crate) fn denial_of_server(rules: &[Rule], server: &str, app: &str) -> Option<Decision> {
+    let denies = |rule: &&Rule| {
+        (rule.broken || (rule.effect == Effect::Deny && rule.conditions.is_empty()))
+            && matches(&rule.server, server)
+            && rule.tool.is_none()
+            && rule.origin.is_none_or(|origin| origin == Origin::App)
+            && rule.app.as_deref().is_none_or(|own| own == app)
+    };
+    rules.iter().find(denies).map(|rule| Decision::by(rule, Ruling::Refuse, "denies the server"))
+}
+
 fn is_about(rule: &Rule, call: &Facts) -> bool {
     matches(&rule.server, call.server)
         && rule.tool.as_deref().is_none_or(|tool| matches(tool, call.tool))
         && rule.origin.is_none_or(|origin| origin == call.origin)
         && rule.chat.is_none_or(|chat| Some(chat) == call.chat)
+        && rule.app.as_deref().is_none_or(|app| Some(app) == call.app)
         && rule.expires_at.is_none_or(|end| call.now < end)
 }
 
@@ -132,14 +146,18 @@ fn is_about(rule: &Rule, call: &Facts) -> bool {
 fn obstacle(rule: &Rule, call: &Facts) -> Option<String> {
     // A server may name a tool `*`, so only a definition's hash makes a pattern the name of one tool.
     let is_for_many = rule.definition_hash.is_none() && rule.tool.as_deref().is_none_or(is_pattern);
-    if rule.paused {
+    if rule.paused && is_pattern(&rule.server) {
+        Some(format!("Rule {} was made before this server had its present command or URL.", rule.id))
+    } else if rule.paused {
         Some("The server's command or URL has changed since you allowed this.".into())
     } else if rule.definition_hash.as_deref().is_some_and(|hash| hash != call.definition_hash) {
         Some("The tool has changed since you allowed it.".into())
     } else if is_for_many && matches!(call.standing, Standing::New { since } if rule.created_at <= since) {
         Some(format!("The tool is newer than rule {}, and has not been accepted.", rule.id))
     } else if is_for_many && !call.exposed.is_empty() {
-        Some(format!("This chat holds data from {}, which this tool could send elsewhere.", call.exposed.join(" and ")))
+        let holder = if call.app.is_some() { "app" } else { "chat" };
+        let sources = call.exposed.join(" and ");
+        Some(format!("This {holder} holds data from {sources}, which this tool could send elsewhere."))
     } else {
         None
     }

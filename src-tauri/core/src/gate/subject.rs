@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::Value;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use super::policy::{self, Decision, Facts, Ruling, Standing};
-use super::{Gate, hooks, offers, paths, pins};
-use crate::api::{Ask, Call, Launch, Origin, Result, Risk, Scope};
+use super::terms::Terms;
+use super::{Gate, Visitor, hooks, offers, paths, pins};
+use crate::api::{Ask, Call, Launch, Origin, Progress, Result, Risk, Scope};
 use crate::json;
 use crate::servers::Live;
 use crate::servers::catalog::Tool;
@@ -20,27 +23,56 @@ const ELSEWHERE: [&str; 7] = ["docker", "podman", "ssh", "kubectl", "wsl", "mcp-
 #[derive(Debug, Clone)]
 pub(crate) enum Caller {
     Person,
-    Chat { id: i64, title: String },
+    Chat {
+        id: i64,
+        title: String,
+    },
+    /// Cancelling `given_up` ends the call at whatever step it has reached.
+    App {
+        visitor: Arc<Visitor>,
+        progress: watch::Sender<Option<Progress>>,
+        given_up: CancellationToken,
+    },
 }
 
 impl Caller {
+    /// An app that neither follows the call nor gives it up.
+    pub fn visiting(visitor: Arc<Visitor>) -> Self {
+        Self::App { visitor, progress: watch::Sender::new(None), given_up: CancellationToken::new() }
+    }
+
+    pub(super) fn visitor(&self) -> Option<&Visitor> {
+        if let Self::App { visitor, .. } = self { Some(visitor) } else { None }
+    }
+
+    pub(super) fn app(&self) -> Option<&str> {
+        self.visitor().map(|visitor| visitor.app.as_str())
+    }
+
+    /// Cancelled when an app gives the call up. Cancelling it does nothing to the app.
+    pub(super) fn patience(&self) -> Option<CancellationToken> {
+        if let Self::App { given_up, .. } = self { Some(given_up.child_token()) } else { None }
+    }
+
     pub(super) fn origin(&self) -> Origin {
         match self {
             Self::Person => Origin::Person,
             Self::Chat { .. } => Origin::Chat,
+            Self::App { .. } => Origin::App,
         }
     }
 
     pub(super) fn chat(&self) -> Option<i64> {
         match self {
             Self::Chat { id, .. } => Some(*id),
-            Self::Person => None,
+            Self::Person | Self::App { .. } => None,
         }
     }
 
     fn title(&self) -> Option<String> {
         match self {
             Self::Chat { title, .. } => Some(title.clone()),
+            Self::App { visitor, .. } => Some(visitor.app.clone()),
             Self::Person => None,
         }
     }
@@ -58,7 +90,7 @@ pub(super) struct Subject {
 }
 
 /// The facts that need neither arguments nor the store.
-pub(super) fn bare_facts<'a>(server: &'a str, tool: &'a Tool, caller: &Caller, standing: Standing) -> Facts<'a> {
+pub(super) fn bare_facts<'a>(server: &'a str, tool: &'a Tool, caller: &'a Caller, standing: Standing) -> Facts<'a> {
     Facts {
         server,
         tool: &tool.summary.name,
@@ -69,6 +101,7 @@ pub(super) fn bare_facts<'a>(server: &'a str, tool: &'a Tool, caller: &Caller, s
         resolve: &|_| None,
         origin: caller.origin(),
         chat: caller.chat(),
+        app: caller.app(),
         exposed: &[],
         now: crate::now(),
     }
@@ -115,37 +148,47 @@ impl Subject {
     }
 
     async fn exposed(&self) -> Result<Vec<String>> {
-        let Some(chat) = self.caller.chat().filter(|_| pins::is_open_world(&self.tool)) else { return Ok(Vec::new()) };
-        let mut sources = self.gate.context.store.chat_sources(chat).await?;
+        let mut sources = match &self.caller {
+            Caller::Person => Vec::new(),
+            Caller::Chat { id, .. } => self.gate.context.store.chat_sources(*id).await?,
+            Caller::App { visitor, .. } => visitor.sources(),
+        };
         sources.retain(|source| *source != self.server);
-        Ok(sources)
+        Ok(if sources.is_empty() || pins::is_open_world(&self.tool) { sources } else { Vec::new() })
     }
 
-    async fn pin(&self) -> Result<Option<crate::store::Pin>> {
-        let name = &self.tool.summary.name;
-        Ok(self.gate.context.store.pins(&self.server, Some(name)).await?.remove(name))
+    /// Before any hook has its say.
+    pub async fn decide_by_rules(&self, terms: &Terms) -> Result<Decision> {
+        let exposed = self.exposed().await?;
+        Ok(policy::decide(&terms.rules, &self.facts(pins::standing(terms.pin.as_ref(), &self.tool), &exposed)))
     }
 
     /// From `mcp.json`, consent, pins, rules and hooks as they stand at this moment.
     pub async fn decide(&self) -> Result<Decision> {
-        self.gate.servers.reload().await?;
-        self.live.run.check_consent().await?;
-        let (rules, exposed) = (self.gate.rules_of(&self.server).await?, self.exposed().await?);
-        let mut decision =
-            policy::decide(&rules, &self.facts(pins::standing(self.pin().await?.as_ref(), &self.tool), &exposed));
-        for hook in self.gate.context.store.hooks().await? {
-            let is_about = policy::matches(&hook.settings.server, &self.server)
-                && hook.settings.tool.as_deref().is_none_or(|tool| policy::matches(tool, &self.tool.summary.name));
-            if decision.ruling != Ruling::Refuse && is_about && self.hooks_consulted.lock().insert(hook.id) {
-                decision = hooks::consult(&hook, self).await.unwrap_or(decision);
+        let is_due = |hook: &&crate::api::Hook| {
+            policy::matches(&hook.settings.server, &self.server)
+                && hook.settings.tool.as_deref().is_none_or(|tool| policy::matches(tool, &self.tool.summary.name))
+                && self.hooks_consulted.lock().insert(hook.id)
+        };
+        let mut objection = None;
+        // A hook may take minutes, so the rules are read again after each.
+        loop {
+            let terms = self.terms().await?;
+            let decision = self.decide_by_rules(&terms).await?;
+            if decision.ruling == Ruling::Refuse {
+                return Ok(decision);
+            }
+            let Some(hook) = terms.hooks.iter().find(is_due) else { return Ok(objection.unwrap_or(decision)) };
+            match hooks::consult(hook, self).await {
+                Some(refusal) if refusal.ruling == Ruling::Refuse => return Ok(refusal),
+                asked => objection = asked.or(objection),
             }
         }
-        Ok(decision)
     }
 
     /// The question, with the narrow rules that would cover this call.
     pub async fn approval(&self, call: &Call, may_remember: bool) -> Result<Ask> {
-        let (pin, exposed) = (self.pin().await?, self.exposed().await?);
+        let (pin, exposed) = (self.terms().await?.pin.clone(), self.exposed().await?);
         let facts = self.facts(pins::standing(pin.as_ref(), &self.tool), &exposed);
         let (folder_rule, equals_rule) = (offers::folder_rule(&facts), offers::equals_rule(&facts));
         let offered = [

@@ -1,6 +1,7 @@
 //! Wires the parts together. Its submodules hold the commands, by subject.
 
 mod activity;
+mod apps;
 mod calls;
 mod chat;
 mod import;
@@ -23,6 +24,7 @@ use crate::api::{Event, Result, Snapshot};
 
 use crate::chat::Chats;
 use crate::gate::Gate;
+use crate::gateway::Gateway;
 
 use crate::servers::{Context, Servers};
 use crate::store::Store;
@@ -34,6 +36,7 @@ pub struct Host {
     context: Arc<Context>,
     servers: Arc<Servers>,
     gate: Arc<Gate>,
+    gateway: Arc<Gateway>,
     chats: Arc<Chats>,
     imports: Arc<import::Readings>,
     search: Arc<crate::search::Cache>,
@@ -50,13 +53,16 @@ impl Host {
         let servers = Arc::new(Servers::new(context.clone()));
         let gate = Arc::new(Gate::new(context.clone(), servers.clone()));
         let chats = Chats::open(context.clone(), servers.clone(), gate.clone()).await?;
+        let search = Arc::<crate::search::Cache>::default();
+        let gateway = Gateway::new(context.clone(), servers.clone(), gate.clone(), search.clone());
         let host = Self {
             context,
             servers,
             gate,
+            gateway,
             chats,
             imports: Arc::default(),
-            search: Arc::default(),
+            search,
             desktop,
             runtime: tokio::runtime::Handle::current(),
         };
@@ -113,6 +119,7 @@ impl Host {
     async fn publish_stored(&self) -> Result<()> {
         self.context.secrets.publish().await?;
         self.publish_settings().await?;
+        self.gateway.reload().await?;
         crate::gate::pins::publish(&self.context).await?;
         self.gate.publish_rules().await
     }

@@ -14,6 +14,12 @@ impl Host {
     /// Makes a rule, or edits the one with id `replaces`. Saving a paused rule makes it hold again.
     pub async fn save_rule(&self, mut rule: RuleDraft, replaces: Option<i64>) -> Result<Rule> {
         self.check_subject(&rule.server, &mut rule.tool).await?;
+        if let Some(app) = &rule.app {
+            crate::api::check_app_name(app)?;
+            if *rule.origin.get_or_insert(Origin::App) != Origin::App {
+                return Err(Error::invalid("A rule for one app cannot be for another origin too."));
+            }
+        }
         let is_all = |pattern: &str| pattern.contains('*') && pattern.trim_matches(['*', '?']).is_empty();
         if rule.effect == Effect::Allow
             && is_all(&rule.server)

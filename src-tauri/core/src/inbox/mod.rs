@@ -21,7 +21,7 @@ use crate::schema::Schema;
 use crate::secrets::Mask;
 use crate::store::Store;
 
-/// From one server. Wicket's own questions about that server are counted apart, so that it cannot crowd them out.
+/// Of one kind, from or about one server.
 pub(crate) const MAX_WAITING: usize = 20;
 
 pub(crate) struct Inbox {
@@ -68,9 +68,27 @@ fn gone() -> Error {
     Error::invalid("That question is no longer waiting.")
 }
 
+/// Each kind is counted apart, so that none can crowd out another.
+#[derive(PartialEq)]
+enum Kind {
+    WicketsOwn,
+    ServersOwn,
+    NewApp,
+    Missed,
+    Command,
+}
+
 impl Ask {
-    fn is_wickets_own(&self) -> bool {
-        matches!(self, Self::Approval { .. } | Self::Consent { .. } | Self::SignIn { .. } | Self::SigningIn { .. })
+    fn kind(&self) -> Kind {
+        match self {
+            Self::Approval { .. } | Self::Consent { .. } | Self::SignIn { .. } | Self::SigningIn { .. } => {
+                Kind::WicketsOwn
+            }
+            Self::Form { .. } | Self::Link { .. } | Self::LinkOpened { .. } | Self::Sampling { .. } => Kind::ServersOwn,
+            Self::NewApp { .. } => Kind::NewApp,
+            Self::Missed { .. } => Kind::Missed,
+            Self::Command { .. } => Kind::Command,
+        }
     }
 }
 
@@ -96,9 +114,7 @@ impl Inbox {
             _ => {}
         }
         let mut waiting = self.waiting.lock();
-        let is_alike = |other: &&Waiting| {
-            other.question.server == server && other.question.ask.is_wickets_own() == ask.is_wickets_own()
-        };
+        let is_alike = |other: &&Waiting| other.question.server == server && other.question.ask.kind() == ask.kind();
         if waiting.values().filter(is_alike).count() >= MAX_WAITING {
             return Err(too_many(server));
         }
@@ -139,6 +155,7 @@ impl Inbox {
             (_, Answer::Decline | Answer::Cancel)
             | (Ask::Consent { .. }, Answer::Start { .. })
             | (Ask::Approval { .. }, Answer::Deny { .. })
+            | (Ask::NewApp { .. } | Ask::Missed { .. } | Ask::Command { .. }, Answer::Proceed)
             | (Ask::LinkOpened { .. } | Ask::SignIn { .. }, Answer::Proceed) => {}
             (Ask::Approval { scopes, .. }, Answer::Allow { scope }) if scopes.contains(scope) => {}
             (Ask::Approval { schema, .. }, Answer::AllowEdited { arguments }) => {

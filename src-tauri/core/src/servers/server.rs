@@ -25,7 +25,7 @@ pub(crate) struct Server {
     pub log: Arc<Log>,
     pub traffic: Arc<Traffic>,
     pub icons: Icons,
-    pub(super) interests: Arc<Interests>,
+    pub interests: Arc<Interests>,
     pub(super) trail: Mutex<Trail>,
     pub(super) context: Arc<Context>,
     pub(super) auth: Arc<crate::auth::Shared>,
@@ -41,7 +41,7 @@ pub(crate) struct Status {
     pub catalog_revision: u32,
     pub library_revision: u32,
     pub(super) tool_count: Option<usize>,
-    pub(super) library_counts: Option<(usize, usize)>,
+    pub library_counts: Option<(usize, usize)>,
     /// Read from the store when first wanted.
     pub(super) catalog: Option<Arc<Catalog>>,
     pub(super) library: Option<Arc<Library>>,
@@ -354,7 +354,7 @@ impl Run {
     }
 
     /// The entry with its roots as they are now. Fails if this run has been stopped.
-    pub(super) fn current_entry(&self) -> Result<ServerEntry> {
+    pub fn current_entry(&self) -> Result<ServerEntry> {
         // Any other change stops the run first, so this must be read before that is asked.
         let entry = self.server.entry();
         if self.stop.is_cancelled() {

@@ -12,8 +12,8 @@ impl Store {
     pub async fn insert_call(&self, call: &Call, definition_hash: &str, arguments: &str) -> Result<i64> {
         let statement = sqlx::query(
             "INSERT INTO calls (process, kind, server, tool, definition_hash, origin, chat, risk, verdict, reason, rule,
-                                outcome, started_at, error, arguments)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                outcome, started_at, error, arguments, app)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(self.presence.enter()?)
         .bind(call.kind)
@@ -29,8 +29,9 @@ impl Store {
         .bind(call.outcome)
         .bind(call.started_at)
         .bind(call.error.as_ref().map(json::text))
-        .bind(arguments);
-        Ok(self.write(statement).await?.last_insert_rowid())
+        .bind(arguments)
+        .bind(&call.app);
+        Ok(self.write_record(statement).await?.last_insert_rowid())
     }
 
     pub async fn update_call(&self, call: &Call, result: Option<&str>) -> Result<()> {
@@ -47,7 +48,7 @@ impl Store {
         .bind(json::text(&call.output_problems))
         .bind(result)
         .bind(call.id);
-        self.write(statement).await.map(drop)
+        self.write_record(statement).await.map(drop)
     }
 
     pub async fn replace_arguments(&self, id: i64, arguments: &str) -> Result<()> {
@@ -94,7 +95,7 @@ impl Store {
         self.close_calls_of_dead_processes().await?;
         let mut query = filtered(
             "SELECT id, kind, server, tool, origin, chat, risk, verdict, reason, rule, edited, outcome, started_at,
-                    duration_ms, error, task, output_problems FROM calls",
+                    duration_ms, error, task, output_problems, app FROM calls",
             filter,
         );
         query
@@ -156,6 +157,7 @@ fn read_call(row: &SqliteRow) -> Result<Call> {
         tool: row.try_get("tool")?,
         origin: row.try_get("origin")?,
         chat: row.try_get("chat")?,
+        app: row.try_get("app")?,
         risk: row.try_get("risk")?,
         verdict: row.try_get("verdict")?,
         reason: row.try_get("reason")?,
@@ -178,7 +180,7 @@ fn filtered(start: &str, filter: &ActivityFilter) -> QueryBuilder<Sqlite> {
         };
     }
     narrow!(id " AND id = ", kind " AND kind = ", server " AND server = ", tool " AND tool = ", origin " AND origin = ");
-    narrow!(verdict " AND verdict = ", outcome " AND outcome = ", older_than " AND started_at < ");
+    narrow!(app " AND app = ", verdict " AND verdict = ", outcome " AND outcome = ", older_than " AND started_at < ");
     for word in filter.query.split_whitespace() {
         query
             .push(" AND instr(lower(concat_ws(' ', server, tool, reason, arguments)), lower(")

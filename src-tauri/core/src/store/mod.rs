@@ -1,5 +1,6 @@
 //! The SQLite store, shared by every Wicket process on one home.
 
+mod apps;
 mod calls;
 mod chats;
 mod pins;
@@ -10,6 +11,7 @@ mod servers;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use sqlx::migrate::MigrateError;
@@ -27,9 +29,14 @@ use crate::home::private_file;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// Differs from an earlier one if anything but this process's record of calls may have been written since.
+pub(crate) type Stamp = (i64, u64);
+
 pub(crate) struct Store {
     /// One connection, so that SQLite's `data_version` moves only for other processes' writes.
     connection: Mutex<Option<SqliteConnection>>,
+    /// Counted while the connection is held.
+    own_writes: AtomicU64,
     home: Home,
     presence: presence::Presence,
 }
@@ -72,6 +79,7 @@ impl Store {
         })?;
         Ok(Self {
             connection: Mutex::new(Some(connection)),
+            own_writes: AtomicU64::new(0),
             home: home.clone(),
             presence: presence::Presence::new(home),
         })
@@ -93,6 +101,15 @@ impl Store {
 
     /// Runs one statement that a power cut may undo.
     async fn write(&self, statement: Statement<'_>) -> Result<sqlx::sqlite::SqliteQueryResult> {
+        let mut connection = self.connection().await?;
+        self.own_writes.fetch_add(1, Relaxed);
+        let done = statement.execute(&mut *connection).await?;
+        self.ring();
+        Ok(done)
+    }
+
+    /// The same for the record of calls, on which no decision rests.
+    async fn write_record(&self, statement: Statement<'_>) -> Result<sqlx::sqlite::SqliteQueryResult> {
         let done = statement.execute(&mut *self.connection().await?).await?;
         self.ring();
         Ok(done)
@@ -101,6 +118,7 @@ impl Store {
     /// Runs statements as one, and returns once they are on the disk. The result is the last one's.
     async fn write_durably(&self, statements: Vec<Statement<'_>>) -> Result<sqlx::sqlite::SqliteQueryResult> {
         let mut connection = self.connection().await?;
+        self.own_writes.fetch_add(1, Relaxed);
         sqlx::query("PRAGMA synchronous = FULL").execute(&mut *connection).await?;
         let done = async {
             let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
@@ -132,6 +150,12 @@ impl Store {
     /// Differs from the last answer if another process has written since.
     pub async fn outside_version(&self) -> Result<i64> {
         Ok(sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut *self.connection().await?).await?)
+    }
+
+    pub async fn stamp(&self) -> Result<Stamp> {
+        let mut connection = self.connection().await?;
+        let outside = sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut *connection).await?;
+        Ok((outside, self.own_writes.load(Relaxed)))
     }
 
     pub async fn remember(&self, key: &str, value: Option<&str>) -> Result<()> {

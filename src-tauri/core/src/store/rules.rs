@@ -34,14 +34,15 @@ impl Store {
         };
         let replace = with_subject(
             "DELETE FROM rules WHERE expires_at < ?7 OR (server = ?1 AND tool IS ?2 AND origin IS ?3 AND chat IS ?4
-                 AND conditions = ?5 AND expires_at IS NULL AND ?6 IS NULL AND id IS NOT ?8)",
+                 AND conditions = ?5 AND expires_at IS NULL AND ?6 IS NULL AND id IS NOT ?8 AND app IS ?9)",
         );
         let insert = with_subject(
-            "INSERT OR REPLACE INTO rules (server, tool, origin, chat, conditions, expires_at, created_at, id, effect,
+            "INSERT OR REPLACE INTO rules (server, tool, origin, chat, conditions, expires_at, created_at, id, app, effect,
                                            definition_hash, target_hash, last_used_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, (SELECT last_used_at FROM rules WHERE id = ?8))",
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, (SELECT last_used_at FROM rules WHERE id = ?8))",
         );
-        let [replace, insert] = [replace, insert].map(|statement| statement.bind(crate::now()).bind(rule.replaces));
+        let [replace, insert] =
+            [replace, insert].map(|statement| statement.bind(crate::now()).bind(rule.replaces).bind(&draft.app));
         let insert = insert.bind(draft.effect).bind(rule.definition_hash).bind(rule.targets.join(" "));
         Ok(self.write_durably(vec![replace, insert]).await?.last_insert_rowid())
     }
@@ -118,6 +119,7 @@ fn read_rule(row: &SqliteRow, targets: &[(String, String)]) -> Result<Rule> {
         tool: row.try_get("tool")?,
         origin: origin.flatten(),
         chat: row.try_get("chat")?,
+        app: row.try_get("app")?,
         conditions: conditions.unwrap_or_default(),
         expires_at: row.try_get("expires_at")?,
         definition_hash: row.try_get("definition_hash")?,

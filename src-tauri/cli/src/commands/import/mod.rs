@@ -33,14 +33,14 @@ pub struct Import {
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
     #[command(flatten)]
-    choices: Choices,
+    pub choices: Choices,
 }
 
 #[derive(Args)]
 pub struct Choices {
     /// Show what would be added, and save nothing
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
     /// Answer a question; repeat it for a list. A secret takes only a '${VARIABLE}'
     #[arg(long, value_name = "[SERVER.]KEY=VALUE")]
     set: Vec<String>,
@@ -109,7 +109,7 @@ impl Choices {
         for choice in &mut choices {
             choice.offers = (0..review.servers[choice.key].offers.len()).filter(|_| self.accept_offers).collect();
             // Only now, so that what is printed holds no credential.
-            choice.secrets = self.plain.then(Vec::new);
+            choice.plain = self.plain;
         }
         review.servers.retain(|server| choices.iter().any(|choice| choice.key == server.key));
         let imported = match self.dry_run {

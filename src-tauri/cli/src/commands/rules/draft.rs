@@ -31,9 +31,12 @@ pub struct NewRule {
     /// End the rule after this long, such as 30m, 1h or 7d
     #[arg(long = "for", value_name = "TIME", value_parser = span)]
     life: Option<Span>,
-    /// Only for calls from `person` (your own runs) or `chat` [default: all]
+    /// Only for calls from `person` (your own runs), `chat` or `app` [default: all]
     #[arg(long, value_parser = by_name::<Origin>)]
     origin: Option<Origin>,
+    /// Only for calls from this connected app
+    #[arg(long, value_name = "NAME")]
+    app: Option<String>,
     #[command(flatten)]
     pub format: Format,
 }
@@ -60,7 +63,7 @@ impl NewRule {
             conditions.push(Condition::Inside { key: key.clone(), folder: absolute(folder)? });
         }
         let expires_at = self.life.map(from_now).transpose()?;
-        Ok(RuleDraft { effect, server, tool, origin: self.origin, conditions, expires_at })
+        Ok(RuleDraft { effect, server, tool, origin: self.origin, app: self.app.clone(), conditions, expires_at })
     }
 }
 

@@ -50,7 +50,12 @@ impl RuleCommand {
 }
 
 async fn add(host: &Host, new: NewRule, effect: Effect) -> Result {
+    let before = host.snapshot().rules;
     let rule = host.save_rule(new.draft(host, effect).await?, None).await?;
+    let after = host.snapshot().rules;
+    for old in before.iter().filter(|old| old.expires_at.is_none() && after.iter().all(|kept| kept.id != old.id)) {
+        crate::terminal::note(format_args!("It replaces rule {}, which said {}.", old.id, word(old.effect)));
+    }
     if new.format.json {
         return print_json(&rule).await;
     }
@@ -91,12 +96,13 @@ fn row(rule: &Rule, zone: &TimeZone) -> [Cell; 6] {
     ]
 }
 
-fn origin(rule: &Rule) -> &'static str {
+fn origin(rule: &Rule) -> &str {
     match rule.origin {
         None => "everyone",
         Some(Origin::Person) => "your own runs",
         Some(Origin::Chat) if rule.chat.is_some() => "one chat",
         Some(Origin::Chat) => "the chat",
+        Some(Origin::App) => rule.app.as_deref().unwrap_or("every app"),
         Some(Origin::Server) => "servers",
     }
 }

@@ -1,5 +1,6 @@
 //! The tools that a model is offered, under names and schemas that no provider refuses.
 
+pub(crate) mod lent;
 pub(super) mod names;
 pub(super) mod own;
 pub(super) mod schema;

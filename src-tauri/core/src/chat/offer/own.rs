@@ -13,8 +13,8 @@ use crate::json;
 use crate::search::Index;
 use crate::text::excerpt;
 
-const SEARCH_TOOLS: &str = "search_tools";
-const CALL_TOOL: &str = "call_tool";
+pub(crate) const SEARCH_TOOLS: &str = "search_tools";
+pub(crate) const CALL_TOOL: &str = "call_tool";
 const READ_RESULT: &str = "read_result";
 const MATCHES: usize = 8;
 
@@ -82,13 +82,7 @@ impl Offer {
         match call.name.as_str() {
             SEARCH_TOOLS => serde_json::from_str(arguments.get()).map(Wish::Search).map_err(wrong),
             READ_RESULT => serde_json::from_str(arguments.get()).map(Wish::Read).map_err(wrong),
-            CALL_TOOL => {
-                let Indirect { name, arguments } = serde_json::from_str(arguments.get()).map_err(wrong)?;
-                let text = arguments.as_ref().map_or("", |arguments| arguments.get());
-                // Some models write an object that has no schema as a string.
-                let text = serde_json::from_str::<String>(text).unwrap_or_else(|_| text.to_owned());
-                self.target(&name, &object(&text)?)
-            }
+            CALL_TOOL => unwrap_call(arguments.get()).and_then(|(name, arguments)| self.target(&name, &arguments)),
             name => self.target(name, &arguments),
         }
     }
@@ -122,6 +116,16 @@ impl Offer {
         let servers: Vec<String> = counts.iter().map(|(server, count)| format!("{server} ({count} tools)")).collect();
         format!("No tool matches. Try other words, or one of these servers: {}.", excerpt(&servers.join(", "), PAGE))
     }
+}
+
+/// The alias and the arguments inside those of the calling tool.
+pub(super) fn unwrap_call(arguments: &str) -> Result<(String, Box<RawValue>), String> {
+    let Indirect { name, arguments } =
+        serde_json::from_str(arguments).map_err(|cause| format!("The arguments do not fit {CALL_TOOL}: {cause}."))?;
+    let text = arguments.as_ref().map_or("", |arguments| arguments.get());
+    // Some models write an object that has no schema as a string.
+    let text = serde_json::from_str::<String>(text).unwrap_or_else(|_| text.to_owned());
+    Ok((name, object(&text)?))
 }
 
 /// A tool that takes nothing is often called with no text at all.

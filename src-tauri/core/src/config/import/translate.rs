@@ -38,6 +38,9 @@ pub(super) fn draft(name: &str, entry: &Value, root: &Value, setting: &Setting) 
     let mut draft = Draft::new(name, Value::Null);
     draft.description = text(&entry["description"]).filter(|description| !description.is_empty());
     let launch = launch(&entry, setting, &mut draft)?;
+    if crate::gateway::snippets::is_ours(&launch) {
+        return Err(Error::invalid("It is Wicket's own gateway, which would make a loop."));
+    }
     let general = general(&entry, setting.app, &mut draft)?;
     let with_general = |mut launch: Map<String, Value>| {
         launch.extend(general.clone());
@@ -67,6 +70,8 @@ fn launch(entry: &Value, setting: &Setting, draft: &mut Draft) -> Result<Value> 
     {
         let app = setting.app.map_or("the other host", App::title);
         return Err(Error::invalid(format!("It is a part of {app}, and not a server that Wicket can start.")));
+    } else if members(entry).map(|(key, _)| key).eq(["enabled"]) {
+        return Err(Error::invalid("It only switches on or off a server that another file defines."));
     }
     let mut launch = json!({"env": pairs(first(entry, &["env", "envs", "environment"]), "env", '=')?});
     // These name variables to pass on. Codex passes only those that are set.
@@ -77,6 +82,7 @@ fn launch(entry: &Value, setting: &Setting, draft: &mut Draft) -> Result<Value> 
             }
         }
     }
+    launch["env"].sort_all_objects();
     launch["type"] = match kind.as_str() {
         "local" => "stdio".into(),
         "" | "remote" | "url" => Value::Null,
@@ -163,6 +169,7 @@ fn headers(entry: &Value) -> Result<Map<String, Value>> {
     let token = text(&entry["bearer_token_env_var"]).map(|variable| format!("{{env:{variable}}}"));
     let token = token.or_else(|| text(first(entry, &["bearer_token", "authorization_token"])));
     headers.extend(token.map(|token| ("Authorization".to_owned(), format!("Bearer {token}").into())));
+    headers.sort_keys();
     Ok(headers)
 }
 
@@ -176,7 +183,8 @@ fn oauth(entry: &Value) -> Value {
         "clientSecret": find(&["clientSecret", "client_secret", "CLIENT_SECRET"]).and_then(text).or(secret),
         "scopes": find(&["scopes", "scope"]).map(|scopes| texts(scopes).join(" ")),
     });
-    for key in ["callbackPort", "redirectUri", "issuer", "clientCredentials", "privateKey", "signingAlgorithm"] {
+    oauth["callbackPort"] = text(&given["callbackPort"]).into();
+    for key in ["redirectUri", "issuer", "clientCredentials", "privateKey", "signingAlgorithm"] {
         oauth[key] = given[key].clone();
     }
     oauth

@@ -18,6 +18,7 @@ fn rule(effect: Effect, adjust: impl FnOnce(&mut Rule)) -> Rule {
         tool: None,
         origin: None,
         chat: None,
+        app: None,
         conditions: Vec::new(),
         expires_at: None,
         definition_hash: None,
@@ -54,6 +55,7 @@ fn call(origin: Origin, risk: Risk) -> Facts<'static> {
         resolve: &as_written,
         origin,
         chat: Some(1),
+        app: None,
         exposed: &[],
         now: 100,
     }

@@ -10,7 +10,7 @@ use crate::api::{Era, Error, ErrorCode, Features, ServerFacts, Via};
 use crate::text::excerpt;
 
 /// Newest first.
-const LEGACY_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+pub(crate) const LEGACY_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const UNSUPPORTED_VERSION: i64 = -32022;
 const TASKS: &str = "io.modelcontextprotocol/tasks";
 const LONG_FACT_BYTES: usize = 32 << 10;

@@ -24,7 +24,7 @@ use tokio_util::sync::DropGuard;
 
 pub(crate) use self::exchange::{Ending, Exchange, Unprompted};
 use self::frame::RpcError;
-pub(crate) use self::handshake::{Opening, Setback};
+pub(crate) use self::handshake::{LEGACY_VERSIONS, Opening, Setback};
 pub(crate) use self::listen::{STABLE_AFTER, stream_backoff};
 pub(crate) use self::requests::METHOD_NOT_FOUND;
 pub(crate) use self::roots::Roots;
@@ -265,7 +265,7 @@ impl Client {
         let mut pending = Pending { client: self, id, tell_server: false };
         // On modern HTTP, closing the stream is the notice.
         let is_handshake = matches!(request.method, "initialize" | "server/discover");
-        pending.tell_server = !is_handshake && !(modern && self.transport.http().is_some());
+        pending.tell_server = !(is_handshake || (modern && self.transport.http().is_some()));
         tokio::select! {
             biased;
             Ok(reply) = reply => reply,

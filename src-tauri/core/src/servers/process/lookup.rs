@@ -51,6 +51,7 @@ pub(crate) async fn locate(program: &Program, environment: &Environment, home: &
     let command = with_home(&program.command);
     let attempt = || {
         let mut env = environment.inherited();
+        env.insert(crate::CHILD_MARK.into(), "1".into());
         // The sample server keeps its file in the same home.
         env.extend(home.tag().map(|_| ("WICKET_HOME".into(), home.data_dir().into())));
         env.extend(program.env.iter().map(|(name, value)| (normal_name(name.into()), value.into())));

@@ -1,0 +1,74 @@
+//! `wicket gateway`.
+
+mod relay;
+mod stdio;
+
+use std::sync::Arc;
+
+use clap::Args;
+use wicket_core::api::{self, check_app_name};
+use wicket_core::{CHILD_MARK, Desktop, Home, Host};
+
+use crate::exit::{Result, Status, Stop};
+use crate::signals::Signals;
+use crate::terminal::warn;
+use crate::window;
+
+#[derive(Args)]
+pub struct Gateway {
+    /// The name by which Wicket's dialogs, rules and record know the app
+    #[arg(long, value_name = "NAME", default_value = "unnamed")]
+    app: String,
+    /// Run the servers in this process, and refuse calls that no rule allows
+    #[arg(long)]
+    headless: bool,
+}
+
+impl Gateway {
+    pub async fn run(self) -> Result {
+        check_app_name(&self.app)?;
+        if std::env::var_os(CHILD_MARK).is_some() {
+            return Err(Stop::new(Status::Failed, "Wicket's gateway cannot be one of Wicket's own servers.")
+                .hint("Remove this entry. It belongs in the settings of another app."));
+        }
+        let home = Home::from_env()?;
+        if !self.headless {
+            match window::reach(&home).await {
+                Ok(stream) => return relay::run(&home, &self.app, stream).await,
+                Err(why) => warn(&format!("Running headless, as {why}. Calls that no rule allows are refused.")),
+            }
+        }
+        #[cfg(target_os = "linux")]
+        self.restart_with_desktop_variables()?;
+        let mut signals = Signals::take_over()?;
+        let host = signals.race(async { Ok(Host::open(home, Arc::new(NoBrowser)).await?) }).await?;
+        let serving = async { Ok(host.serve_headless(&self.app, stdio::input(), stdio::output()).await?) };
+        let ended = signals.race(serving).await;
+        host.shutdown().await;
+        ended
+    }
+
+    /// They lead to the keychain, and may lead to `mcp.json`. Returns only if none is missing.
+    #[cfg(target_os = "linux")]
+    fn restart_with_desktop_variables(&self) -> Result {
+        use std::os::unix::process::CommandExt;
+
+        let missing = window::desktop::missing_variables();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let mut again = std::process::Command::new(std::env::current_exe().map_err(Stop::from_runtime)?);
+        Err(Stop::from_runtime(
+            again.args(["gateway", "--headless", &format!("--app={}", self.app)]).envs(missing).exec(),
+        ))
+    }
+}
+
+/// The app that was asked about a link opens it.
+struct NoBrowser;
+
+impl Desktop for NoBrowser {
+    fn open_url(&self, _url: &str) -> api::Result<()> {
+        Ok(())
+    }
+}

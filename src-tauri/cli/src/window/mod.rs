@@ -1,0 +1,76 @@
+//! Reaches the running app, starts it if need be, and has it confirm commands.
+
+pub mod desktop;
+
+use std::io;
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::process::Command;
+use wicket_core::socket::{self, CONFIRMED, Hello, Stream};
+use wicket_core::{Home, Host};
+
+use crate::exit::{Result, Status, Stop};
+use crate::terminal::note;
+
+const START_LIMIT: Duration = Duration::from_secs(45);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// The error says why there is no app, as a clause.
+pub async fn reach(home: &Home) -> Result<Stream, String> {
+    if let Ok(stream) = socket::connect(home).await {
+        return Ok(stream);
+    }
+    let recovered = desktop::missing_variables();
+    if !desktop::has_display(&recovered) {
+        return Err("there is no display".into());
+    }
+    let mut app = start(home, recovered).map_err(|cause| format!("wicket-desktop could not be started ({cause})"))?;
+    let listening = async {
+        loop {
+            if let Ok(stream) = socket::connect(home).await {
+                return Ok(stream);
+            }
+            // It leaves with success if another instance was first.
+            if let Some(status) = app.try_wait().ok().flatten().filter(|status| !status.success()) {
+                return Err(format!("wicket-desktop failed ({status})"));
+            }
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
+    };
+    tokio::time::timeout(START_LIMIT, listening).await.unwrap_or_else(|_| Err("wicket-desktop did not answer".into()))
+}
+
+/// In the tray, and apart from this process, so that it outlives the client that ends us.
+fn start(home: &Home, variables: desktop::Variables) -> io::Result<tokio::process::Child> {
+    let name = format!("wicket-desktop{}", std::env::consts::EXE_SUFFIX);
+    let beside = std::env::current_exe()?.canonicalize()?.with_file_name(&name);
+    let mut command = Command::new(if beside.is_file() { beside } else { name.into() });
+    command.arg("--tray").envs(variables).envs(home.tag().map(|_| ("WICKET_HOME", home.data_dir())));
+    command.current_dir(std::env::home_dir().filter(|folder| folder.is_dir()).unwrap_or_else(std::env::temp_dir));
+    #[cfg(unix)]
+    command.process_group(0);
+    // DETACHED_PROCESS and CREATE_NEW_PROCESS_GROUP.
+    #[cfg(windows)]
+    command.creation_flags(0x8 | 0x200);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+}
+
+/// A connected app may have a shell, so the person confirms this command where that shell cannot.
+pub async fn confirm(host: &Host, words: impl IntoIterator<Item = String>) -> Result {
+    if !host.commands_need_confirming() {
+        return Ok(());
+    }
+    let mut stream = reach(&Home::from_env()?).await.map_err(|why| {
+        Stop::new(Status::Refused, format!("This command must be confirmed in Wicket's window, but {why}."))
+            .hint("Open Wicket and run it again. Connected apps has the switch for these confirmations.")
+    })?;
+    note("Confirm this command in Wicket's window. Ctrl+C cancels.");
+    let (hello, mut reply) = (Hello::Confirm { line: format!("wicket {}", shell_words::join(words)) }, String::new());
+    let asked = stream.write_all(hello.line().as_bytes()).await;
+    if asked.is_ok() && BufReader::new(stream).read_line(&mut reply).await.is_ok() && reply.trim_end() == CONFIRMED {
+        return Ok(());
+    }
+    Err(Stop::new(Status::Refused, "The command was not confirmed in Wicket's window, so it did nothing."))
+}

@@ -1,0 +1,35 @@
+//! What the gateway borrows from the chat: its names for tools, and its tools that search and call.
+
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+
+pub(crate) use super::own::{CALL_TOOL, SEARCH_TOOLS};
+use super::{Definition, Offer, Offered, names, own};
+use crate::api::ToolName;
+use crate::search::Index;
+use crate::servers::catalog::Tool;
+
+pub(crate) fn alias(server: &str, name: &str) -> String {
+    names::alias(&ToolName { server: server.into(), tool: name.into() })
+}
+
+/// The tool that searches, then the one that calls.
+pub(crate) fn search_definitions() -> [Definition; 2] {
+    [own::search_tools(), own::call_tool()]
+}
+
+/// The best of `tools`, as text for a model.
+pub(crate) fn search(tools: &[(String, Arc<Tool>)], index: &Index, query: &str) -> String {
+    Offer::new(tools.iter().map(|(server, tool)| Offered::new(server, tool)).collect(), true).search(index, query)
+}
+
+/// The alias and the arguments that the calling tool was given. The error is for the model.
+pub(crate) fn unwrap_call(arguments: &str) -> Result<(String, Box<RawValue>), String> {
+    own::unwrap_call(arguments)
+}
+
+/// Arguments for the schema that a search showed, as the tool itself names them.
+pub(crate) fn restore(server: &str, tool: &Arc<Tool>, arguments: &RawValue) -> String {
+    Offered::new(server, tool).portable().restore(arguments.get())
+}

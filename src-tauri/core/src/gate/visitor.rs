@@ -1,0 +1,90 @@
+//! A connected app at the gate, and its reads of resources and prompts.
+
+use std::collections::BTreeSet;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::passage::{cancelled, refusal};
+use super::{Gate, policy};
+use crate::api::{Call, CallKind, Change, ErrorCode, Origin, Outcome, Result, Risk, Verdict};
+
+/// One connection of an app. For data that crosses servers, it counts as a chat.
+#[derive(Debug)]
+pub(crate) struct Visitor {
+    pub app: String,
+    /// Whether there is a window to ask in.
+    pub is_attended: bool,
+    sources: Mutex<BTreeSet<String>>,
+}
+
+impl Visitor {
+    pub fn new(app: &str, is_attended: bool) -> Self {
+        Self { app: app.to_owned(), is_attended, sources: Mutex::default() }
+    }
+
+    pub(super) fn note_source(&self, server: &str) {
+        self.sources.lock().insert(server.to_owned());
+    }
+
+    pub(super) fn sources(&self) -> Vec<String> {
+        self.sources.lock().iter().cloned().collect()
+    }
+}
+
+impl Gate {
+    /// Whether a rule denies this app the whole server, and with it the resources and prompts.
+    pub async fn denies_server(&self, visitor: &Visitor, server: &str) -> Result<bool> {
+        Ok(policy::denial_of_server(&self.rules_of(server).await?, server, &visitor.app).is_some())
+    }
+
+    /// Reads a resource or gets a prompt, on record. The result is JSON text, with secrets masked.
+    pub async fn fetch(
+        &self,
+        visitor: &Visitor,
+        server: &str,
+        kind: CallKind,
+        params: &Value,
+        given_up: &CancellationToken,
+    ) -> Result<String> {
+        let (method, key) = if kind == CallKind::Read { ("resources/read", "uri") } else { ("prompts/get", "name") };
+        let (store, masks) = (&self.context.store, &self.context.secrets.masks);
+        self.servers.reload().await?;
+        let mut call = Call {
+            app: Some(visitor.app.clone()),
+            risk: Risk::ReadOnly,
+            verdict: Verdict::Allowed,
+            reason: "No rule denies the server.".into(),
+            outcome: Outcome::Running,
+            ..Call::asked(kind, server, &masks.text(params[key].as_str().unwrap_or_default()), Origin::App)
+        };
+        if let Some(denial) = policy::denial_of_server(&self.rules_of(server).await?, server, &visitor.app) {
+            (call.verdict, call.outcome, call.error) = (Verdict::Refused, Outcome::NotRun, Some(refusal(&denial)));
+            (call.reason, call.rule) = (denial.reason, denial.rule);
+        }
+        call.id = store.insert_call(&call, "", &masks.json(&params.to_string())).await?;
+        self.context.board.publish(Change::Call { call: Box::new(call.clone()) });
+        if let Some(error) = call.error {
+            return Err(error);
+        }
+        let fetching = Box::pin(async {
+            let live = self.servers.get(server)?.connect().await?;
+            live.run.check_consent().await?;
+            visitor.note_source(server);
+            live.client.fetch(method, params).await
+        });
+        let fetched = given_up.run_until_cancelled(fetching).await.unwrap_or_else(|| Err(cancelled()));
+        let fetched = fetched.map_err(|error| masks.error(error));
+        call.outcome = match fetched.as_ref().map_err(|error| error.code) {
+            Ok(_) => Outcome::Ok,
+            Err(ErrorCode::Cancelled) => Outcome::Cancelled,
+            Err(ErrorCode::TimedOut) => Outcome::TimedOut,
+            Err(_) => Outcome::Failed,
+        };
+        (call.error, call.duration_ms) = (fetched.as_ref().err().cloned(), Some(crate::now() - call.started_at));
+        store.update_call(&call, None).await?;
+        self.context.board.publish(Change::Call { call: Box::new(call) });
+        Ok(masks.json(fetched?.get()).into_owned())
+    }
+}

@@ -1,0 +1,216 @@
+//! With no window, a server's questions go to the app if it can take them, and are declined if not.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use tokio_util::sync::DropGuard;
+
+use super::session::{Request, Session};
+use super::wire::{self, Failure, Fields, INVALID_PARAMS, Outgoing, Reply};
+use crate::api::{Answer, Ask, Error, Question};
+use crate::json;
+
+const ID_PREFIX: &str = "wicket-";
+/// Work whose question the app never answers is given up after this long.
+const PARKING_LIMIT: Duration = Duration::from_secs(3600);
+
+pub(super) struct Errands {
+    /// For a modern app, which can be asked only in the reply to one of its requests.
+    queue: mpsc::UnboundedSender<Question>,
+    next: tokio::sync::Mutex<mpsc::UnboundedReceiver<Question>>,
+    flights: AtomicUsize,
+    /// By `requestState`.
+    parked: Mutex<HashMap<String, Flight>>,
+}
+
+/// The work of a modern request. It goes on while the app answers a question.
+struct Flight {
+    request: Arc<Request>,
+    work: JoinHandle<Reply>,
+    _gives_up: DropGuard,
+}
+
+impl Errands {
+    pub fn new() -> Self {
+        let (queue, next) = mpsc::unbounded_channel();
+        Self { queue, next: next.into(), flights: AtomicUsize::new(0), parked: Mutex::default() }
+    }
+}
+
+/// The method and parameters that put a question to an app, if its capabilities allow.
+fn as_request(Question { id, server, ask }: &Question, capabilities: &Value) -> Option<(&'static str, Box<RawValue>)> {
+    let elicitation = &capabilities["elicitation"];
+    let takes_links = elicitation["url"].is_object();
+    let takes_forms = elicitation["form"].is_object() || (elicitation.is_object() && !takes_links);
+    let form = |message: String, schema: &str| {
+        let fields = [
+            ("message".to_owned(), json::raw(&message)),
+            ("requestedSchema".to_owned(), json::raw(&wire::fields(schema))),
+        ];
+        ("elicitation/create", json::raw(&Fields::from(fields)))
+    };
+    match ask {
+        Ask::Form { message, schema, .. } if takes_forms => Some(form(format!("{server} asks: {message}"), schema)),
+        Ask::LinkOpened { host, .. } if takes_forms => {
+            Some(form(format!("Accept once you have finished at {host}."), r#"{"type":"object","properties":{}}"#))
+        }
+        Ask::Link { message, url, .. } if takes_links => {
+            let message = format!("{server} asks: {message}");
+            let params = json!({"mode": "url", "message": message, "url": url, "elicitationId": id.to_string()});
+            Some(("elicitation/create", json::raw(&params)))
+        }
+        Ask::Sampling { params, .. } if capabilities["sampling"].is_object() => {
+            let mut params = wire::fields(params);
+            params.retain(|key, _| !matches!(key.as_str(), "_meta" | "task" | "includeContext"));
+            Some(("sampling/createMessage", json::raw(&params)))
+        }
+        _ => None,
+    }
+}
+
+/// Only a server's own questions can be answered, whatever the app sends.
+fn as_answer(ask: &Ask, result: &RawValue) -> Option<Answer> {
+    let fields = wire::fields(result.get());
+    match (ask, fields.get("action").map(|action| action.get())) {
+        (Ask::Sampling { .. }, _) => Some(Answer::Submit { content: result.get().to_owned() }),
+        (Ask::Form { .. }, Some(r#""accept""#)) => {
+            Some(Answer::Submit { content: fields.get("content").map_or("{}", |content| content.get()).to_owned() })
+        }
+        (Ask::Link { .. } | Ask::LinkOpened { .. }, Some(r#""accept""#)) => Some(Answer::Proceed),
+        (_, Some(r#""decline""#)) => Some(Answer::Decline),
+        _ => None,
+    }
+}
+
+impl Session {
+    /// Stands in for the window, if there is none.
+    pub async fn run_errands(&self) {
+        let Some(errands) = &self.errands else { return };
+        let (mut notices, mut seen) = (self.gateway.notices.subscribe(), HashSet::new());
+        loop {
+            let questions = self.gateway.context.board.read(|state| state.questions.clone());
+            seen.retain(|id| questions.iter().any(|question| question.id == *id));
+            for question in questions {
+                if !seen.insert(question.id) {
+                    continue;
+                }
+                let capabilities = self.legacy_capabilities.lock().clone().unwrap_or_default();
+                if let Some((method, params)) = as_request(&question, &capabilities) {
+                    self.send(&self.outbox, Outgoing::request(&format!("{ID_PREFIX}{}", question.id), method, &params))
+                        .await;
+                } else if errands.flights.load(SeqCst) > 0 {
+                    let _ = errands.queue.send(question);
+                } else {
+                    self.settle(question.id, Answer::Decline);
+                }
+            }
+            let _ = notices.recv().await;
+        }
+    }
+
+    /// A question that has been withdrawn meanwhile needs no answer.
+    fn settle(&self, id: u64, answer: Answer) {
+        let inbox = &self.gateway.context.inbox;
+        if !inbox.answer(id, answer).is_ok_and(|errors| errors.is_empty()) {
+            let _ = inbox.answer(id, Answer::Cancel);
+        }
+    }
+
+    /// `result` is absent if the app answered with an error.
+    pub fn take_answer(&self, id: &str, result: Option<&RawValue>) {
+        if self.errands.is_some()
+            && let Some(id) = id.strip_prefix(ID_PREFIX).and_then(|number| number.parse().ok())
+            && let Ok((ask, _)) = self.gateway.context.inbox.question(id)
+        {
+            self.settle(id, result.and_then(|result| as_answer(&ask, result)).unwrap_or(Answer::Cancel));
+        }
+    }
+
+    pub fn asks_in_rounds(&self, request: &Request) -> bool {
+        let capabilities = request.params.modern_capabilities();
+        self.errands.is_some()
+            && request.is_modern()
+            && (request.params.request_state.is_some()
+                || capabilities["elicitation"].is_object()
+                || capabilities["sampling"].is_object())
+    }
+
+    /// Begins a request's work or takes it up again, and follows it to its end or to the next question.
+    pub async fn in_rounds(self: &Arc<Self>, request: &Request) -> Reply {
+        let errands = self.errands.as_ref().expect("only a headless session asks in rounds");
+        let mut flight = match &request.params.request_state {
+            None => self.take_off(request),
+            Some(state) => {
+                let gone = || Failure::new(INVALID_PARAMS, "That requestState is unknown, or has been used.");
+                let flight = errands.parked.lock().remove(state).ok_or_else(gone)?;
+                let (id, _) = state.split_once(' ').unwrap_or_default();
+                let answer = request.params.input_responses.as_ref().and_then(|answers| answers.get(id));
+                self.take_answer(id, answer.map(|answer| &**answer));
+                flight
+            }
+        };
+        let token = request.progress_token.lock().clone();
+        *flight.request.progress_token.lock() = token;
+        loop {
+            let question = tokio::select! {
+                ended = &mut flight.work => return ended.map_err(|cause| Error::other(format!("Internal failure: {cause}.")))?,
+                () = request.given_up.cancelled() => return Ok(String::new()),
+                Some(question) = async { errands.next.lock().await.recv().await } => question,
+            };
+            let is_open = self.gateway.context.inbox.question(question.id).is_ok();
+            match as_request(&question, request.params.modern_capabilities()).filter(|_| is_open) {
+                Some((method, params)) => {
+                    let id = format!("{ID_PREFIX}{}", question.id);
+                    let state = json::text(&self.park(flight, &id));
+                    return Ok(format!(
+                        r#"{{"resultType":"input_required","inputRequests":{{"{id}":{{"method":"{method}","params":{params}}}}},"requestState":{state}}}"#
+                    ));
+                }
+                None => self.settle(question.id, Answer::Decline),
+            }
+        }
+    }
+
+    fn take_off(self: &Arc<Self>, request: &Request) -> Flight {
+        let given_up = self.closed.child_token();
+        let request = Arc::new(Request {
+            id: request.id.clone(),
+            method: request.method.clone(),
+            params: request.params.clone(),
+            outbox: request.outbox.clone(),
+            given_up: given_up.clone(),
+            progress_token: Mutex::new(request.progress_token.lock().clone()),
+        });
+        let (session, own) = (self.clone(), request.clone());
+        let work = self.gateway.context.tasks.spawn(async move {
+            let flights = session.errands.as_ref().map(|errands| &errands.flights);
+            flights.map(|count| count.fetch_add(1, SeqCst));
+            let reply = session.through_gate(&own).await;
+            flights.map(|count| count.fetch_sub(1, SeqCst));
+            reply
+        });
+        Flight { request, work, _gives_up: given_up.drop_guard() }
+    }
+
+    /// Returns the `requestState` that takes it up again.
+    fn park(self: &Arc<Self>, flight: Flight, question: &str) -> String {
+        let state = format!("{question} {}", uuid::Uuid::new_v4());
+        *flight.request.progress_token.lock() = None;
+        if let Some(errands) = &self.errands {
+            errands.parked.lock().insert(state.clone(), flight);
+        }
+        let (session, key) = (self.clone(), state.clone());
+        self.gateway.in_background(async move {
+            tokio::time::sleep(PARKING_LIMIT).await;
+            session.errands.iter().for_each(|errands| drop(errands.parked.lock().remove(&key)));
+        });
+        state
+    }
+}

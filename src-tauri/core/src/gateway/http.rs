@@ -1,0 +1,294 @@
+//! The same gateway on loopback Streamable HTTP, where an app is known by its token.
+
+use std::convert::Infallible;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::{Body, to_bytes};
+use axum::extract::Request;
+use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use futures::{Stream, StreamExt, stream};
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::net::TcpListener;
+use tokio::sync::mpsc;
+use tokio::time::Instant;
+use tokio_util::sync::DropGuard;
+
+use super::Gateway;
+use super::session::{Arrival, OUTBOX_SIZE, Session};
+use super::wire::{self, Failure, INVALID_REQUEST, Incoming, Outgoing, Params};
+use crate::api::{Error, Result};
+use crate::config::MAX_BYTES;
+use crate::json;
+use crate::servers::client::METHOD_NOT_FOUND;
+
+pub(super) const TOKEN_PREFIX: &str = "wicket_app_";
+const SESSION_HEADER: &str = "mcp-session-id";
+const VERSION_HEADER: &str = "mcp-protocol-version";
+const HEADER_MISMATCH: i64 = -32020;
+const MAX_SESSIONS: usize = 256;
+/// Few clients say goodbye.
+const IDLE_LIMIT: Duration = Duration::from_secs(3600);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(crate) struct Door {
+    /// The port, and what stops the listening when it is dropped.
+    open: Mutex<Option<(u16, DropGuard)>>,
+    problem: Mutex<Option<Error>>,
+    /// By app and session id. Modern requests have no session, so an app's share the empty id.
+    guests: Mutex<IndexMap<(String, String), Arc<Guest>>>,
+}
+
+struct Guest {
+    session: Arc<Session>,
+    /// For a legacy client's GET.
+    notices: Arc<tokio::sync::Mutex<mpsc::Receiver<Outgoing>>>,
+    last_seen: Mutex<Instant>,
+}
+
+/// From the system's generator.
+pub(crate) fn new_token() -> String {
+    format!("{TOKEN_PREFIX}{}{}", uuid::Uuid::new_v4().simple(), uuid::Uuid::new_v4().simple())
+}
+
+impl Door {
+    fn port(&self) -> Option<u16> {
+        self.open.lock().as_ref().map(|(port, _)| *port)
+    }
+
+    pub fn url(&self) -> Option<String> {
+        self.port().map(|port| format!("http://127.0.0.1:{port}/mcp"))
+    }
+
+    pub(super) fn problem(&self) -> Option<Error> {
+        self.problem.lock().clone()
+    }
+
+    pub(super) fn note_problem(&self, error: Error) {
+        *self.problem.lock() = Some(error);
+    }
+
+    pub fn end_sessions_of(&self, app: &str) {
+        self.end_sessions(|guest| guest.session.visitor.app == app);
+    }
+
+    fn end_sessions(&self, is_over: impl Fn(&Arc<Guest>) -> bool) {
+        self.guests
+            .lock()
+            .extract_if(.., |_, guest| is_over(guest))
+            .for_each(|(_, guest)| guest.session.closed.cancel());
+    }
+}
+
+/// Listens on `port`, or stops. Returns the port in use. After an error, things are as they were.
+pub(crate) async fn switch(gateway: &Arc<Gateway>, port: Option<u16>) -> Result<Option<u16>> {
+    let door = &gateway.http;
+    if port.is_none() || port != door.port() {
+        let open = match port {
+            Some(port) => Some(listen(gateway, port).await.map_err(|cause| {
+                Error::other(format!("Could not listen on port {port}: {cause}.")).hint("Choose another port.")
+            })?),
+            None => None,
+        };
+        *door.open.lock() = open;
+        door.end_sessions(|_| true);
+    }
+    *door.problem.lock() = None;
+    Ok(door.port())
+}
+
+async fn listen(gateway: &Arc<Gateway>, port: u16) -> std::io::Result<(u16, DropGuard)> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+    let (port, stop, own) = (listener.local_addr()?.port(), gateway.context.closing.child_token(), gateway.clone());
+    let answer = move |request: Request| {
+        let gateway = own.clone();
+        async move { handle(gateway, port, request).await.unwrap_or_else(|refusal| *refusal) }
+    };
+    let router = Router::new().route("/mcp", axum::routing::any(answer));
+    let serving = axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned());
+    let own = gateway.clone();
+    gateway.in_background(async move {
+        let sweep = async {
+            loop {
+                tokio::time::sleep(SWEEP_INTERVAL).await;
+                own.http.end_sessions(|guest| {
+                    Arc::strong_count(guest) == 1 && guest.last_seen.lock().elapsed() > IDLE_LIMIT
+                });
+            }
+        };
+        tokio::select! {
+            _ = serving.into_future() => {}
+            _ = sweep => {}
+        }
+    });
+    Ok((port, stop.drop_guard()))
+}
+
+fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+fn whole(status: StatusCode, message: Outgoing) -> Response {
+    (status, [(header::CONTENT_TYPE, "application/json")], message.text).into_response()
+}
+
+fn refusal(status: StatusCode, why: &str) -> Box<Response> {
+    Box::new(whole(status, Failure::new(INVALID_REQUEST, why).to(&Value::Null)))
+}
+
+fn bad_request(message: Outgoing) -> Box<Response> {
+    Box::new(whole(StatusCode::BAD_REQUEST, message))
+}
+
+fn events(messages: impl Stream<Item = Outgoing> + Send + 'static) -> Response {
+    let events = messages.map(|message| Ok::<_, Infallible>(format!("data: {}\n\n", message.text)));
+    let headers = [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-store")];
+    (headers, Body::from_stream(events)).into_response()
+}
+
+/// The app behind a request. A web page must not get in, even by a name that leads to loopback.
+async fn admit(gateway: &Gateway, port: u16, headers: &HeaderMap) -> Result<String, Box<Response>> {
+    let is_ours = |authority: &str| ["127.0.0.1", "localhost"].iter().any(|host| authority == format!("{host}:{port}"));
+    let is_own_page = text(headers, "origin").is_none_or(|origin| origin.strip_prefix("http://").is_some_and(is_ours));
+    if !text(headers, "host").is_some_and(is_ours) || !is_own_page || gateway.http.port() != Some(port) {
+        return Err(refusal(StatusCode::FORBIDDEN, "That Host or Origin is not allowed."));
+    }
+    let given = text(headers, "authorization").and_then(|value| value.split_once(' '));
+    let token = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token);
+    let app = gateway.context.store.app_with_token(&json::hash(token)).await;
+    app.map_err(|error| refusal(StatusCode::INTERNAL_SERVER_ERROR, &error.message))?.ok_or_else(|| {
+        let mut response = refusal(StatusCode::UNAUTHORIZED, "Give a token from Connected apps in Wicket.");
+        response.headers_mut().insert(header::WWW_AUTHENTICATE, header::HeaderValue::from_static("Bearer"));
+        response
+    })
+}
+
+/// The header of a modern request that does not say what its body does.
+fn mismatch(headers: &HeaderMap, method: &str, params: &Params) -> Option<&'static str> {
+    let name = match method {
+        "tools/call" | "prompts/get" => Some(params.name.as_str()),
+        "resources/read" => Some(params.uri.as_str()),
+        _ => None,
+    };
+    let says = |header: &str, wanted: &str| {
+        text(headers, header).is_some_and(|value| {
+            match value.strip_prefix("=?base64?").and_then(|it| it.strip_suffix("?=")) {
+                Some(encoded) => BASE64_STANDARD.decode(encoded).is_ok_and(|bytes| bytes == wanted.as_bytes()),
+                None => value == wanted,
+            }
+        })
+    };
+    let expected = [(VERSION_HEADER, params.version()), ("mcp-method", Some(method)), ("mcp-name", name)];
+    expected
+        .into_iter()
+        .find(|(header, wanted)| wanted.is_some_and(|wanted| !says(header, wanted)))
+        .map(|(header, _)| header)
+}
+
+/// Finds a session, or with `may_open` makes it.
+fn guest(gateway: &Arc<Gateway>, app: &str, id: &str, may_open: bool) -> Result<Arc<Guest>, Box<Response>> {
+    let key = (app.to_owned(), id.to_owned());
+    let mut guests = gateway.http.guests.lock();
+    if may_open && !guests.contains_key(&key) {
+        if guests.len() >= MAX_SESSIONS {
+            let idle = guests.values().position(|guest| Arc::strong_count(guest) == 1);
+            let full = || refusal(StatusCode::TOO_MANY_REQUESTS, "The gateway has reached its limit of sessions.");
+            idle.and_then(|index| guests.shift_remove_index(index)).ok_or_else(full)?.1.session.closed.cancel();
+        }
+        let (outbox, notices) = mpsc::channel(OUTBOX_SIZE);
+        let session = Session::open(gateway, app, Arrival::Attached, outbox);
+        let guest = Guest { session, notices: Arc::new(notices.into()), last_seen: Mutex::new(Instant::now()) };
+        guests.insert(key.clone(), Arc::new(guest));
+    }
+    let guest = guests.get(&key).ok_or_else(|| refusal(StatusCode::NOT_FOUND, "That session has ended."))?;
+    *guest.last_seen.lock() = Instant::now();
+    Ok(guest.clone())
+}
+
+fn named_guest(gateway: &Arc<Gateway>, app: &str, headers: &HeaderMap) -> Result<Arc<Guest>, Box<Response>> {
+    if text(headers, VERSION_HEADER).is_some_and(|version| !wire::versions().contains(&version)) {
+        return Err(refusal(StatusCode::BAD_REQUEST, "That protocol version is not supported."));
+    }
+    let id = text(headers, SESSION_HEADER).filter(|id| !id.is_empty());
+    guest(gateway, app, id.ok_or_else(|| refusal(StatusCode::BAD_REQUEST, "Mcp-Session-Id is missing."))?, false)
+}
+
+async fn handle(gateway: Arc<Gateway>, port: u16, request: Request) -> Result<Response, Box<Response>> {
+    let (request, body) = request.into_parts();
+    let (method, headers) = (request.method, request.headers);
+    let app = admit(&gateway, port, &headers).await?;
+    if method == Method::POST {
+        let too_large = |_| refusal(StatusCode::PAYLOAD_TOO_LARGE, "The message is past the limit of 64 MiB.");
+        let body = to_bytes(body, MAX_BYTES).await.map_err(too_large)?;
+        let message = Incoming::read(&String::from_utf8_lossy(&body));
+        return post(&gateway, &app, &headers, message.map_err(|failure| bad_request(failure.to(&Value::Null)))?).await;
+    } else if !headers.contains_key(SESSION_HEADER) || ![Method::GET, Method::DELETE].contains(&method) {
+        return Err(refusal(StatusCode::METHOD_NOT_ALLOWED, "Use POST."));
+    }
+    let guest = named_guest(&gateway, &app, &headers)?;
+    if method == Method::DELETE {
+        gateway.http.end_sessions(|other| Arc::ptr_eq(other, &guest));
+        return Ok(StatusCode::OK.into_response());
+    }
+    let taken = |_| refusal(StatusCode::CONFLICT, "This session has a stream already.");
+    let notices = guest.notices.clone().try_lock_owned().map_err(taken)?;
+    Ok(events(stream::unfold((guest, notices), |(guest, mut notices)| async move {
+        let notice = guest.session.closed.run_until_cancelled(notices.recv()).await??;
+        Some((notice, (guest, notices)))
+    })))
+}
+
+async fn post(
+    gateway: &Arc<Gateway>,
+    app: &str,
+    headers: &HeaderMap,
+    message: Incoming,
+) -> Result<Response, Box<Response>> {
+    let (id, method) = (message.id.clone().unwrap_or_default(), message.method.clone().unwrap_or_default());
+    let params = message.params().map_err(|failure| bad_request(failure.to(&id)))?;
+    let is_modern = params.version().is_some();
+    let new_session = (method == "initialize" && !is_modern).then(|| uuid::Uuid::new_v4().to_string());
+    let guest = match &new_session {
+        Some(session) => guest(gateway, app, session, true)?,
+        None if id.is_null() && !headers.contains_key(SESSION_HEADER) => {
+            return Ok(StatusCode::ACCEPTED.into_response());
+        }
+        None if is_modern => match mismatch(headers, &method, &params) {
+            Some(header) => {
+                return Err(bad_request(
+                    Failure::new(HEADER_MISMATCH, format!("{header} does not match the body.")).to(&id),
+                ));
+            }
+            None => guest(gateway, app, "", true)?,
+        },
+        None => named_guest(gateway, app, headers)?,
+    };
+    let (outbox, mut outgoing) = mpsc::channel(OUTBOX_SIZE);
+    let Some(given_up) = guest.session.receive(message, &outbox).map_err(bad_request)? else {
+        return Ok(StatusCode::ACCEPTED.into_response());
+    };
+    drop(outbox);
+    // No stream can be resumed, so an app that hangs up has given the request up.
+    let held = (given_up.drop_guard(), guest);
+    let mut response = match outgoing.recv().await {
+        Some(reply) if is_modern && reply.error == Some(METHOD_NOT_FOUND) => whole(StatusCode::NOT_FOUND, reply),
+        Some(reply) if reply.is_reply => whole(StatusCode::OK, reply),
+        first => {
+            events(stream::iter(first).chain(stream::unfold((outgoing, held), |(mut outgoing, held)| async move {
+                Some((outgoing.recv().await?, (outgoing, held)))
+            })))
+        }
+    };
+    if let Some(session) = new_session.and_then(|session| session.parse().ok()) {
+        response.headers_mut().insert(SESSION_HEADER, session);
+    }
+    Ok(response)
+}

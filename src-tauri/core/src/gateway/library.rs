@@ -1,0 +1,169 @@
+//! Merges the servers' resources, templates and prompts, and finds the server behind each.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::session::{Request, Session};
+use super::wire::{self, Failure, Fields, INVALID_PARAMS, Params, Reply};
+use crate::api::{CallKind, Item, ItemKind, Result};
+use crate::chat::lent::alias;
+use crate::json;
+use crate::servers::Server;
+use crate::text::excerpt;
+
+/// The legacy era's code. The modern one uses that of bad parameters.
+const RESOURCE_NOT_FOUND: i64 = -32002;
+const MAX_LINKS: usize = 10_000;
+
+/// A server's claim to a URI, weightiest first: it is not denied, lists it, linked to it, has a template that fits.
+type Claim = (bool, bool, bool, Option<usize>);
+
+/// URIs pass as they are, so that links in results hold. This goes before one that an earlier server has too.
+fn prefix(server: &str) -> String {
+    format!("wicket://{}/", alias(server, "resources").to_lowercase().replace('_', "-"))
+}
+
+fn key(item: &Item) -> &str {
+    match item {
+        Item::Resource(resource) => &resource.uri,
+        Item::Template(template) => &template.uri_template,
+        Item::Prompt(prompt) => &prompt.name,
+        Item::Tool(tool) => &tool.name,
+    }
+}
+
+/// How much fixed text a template has before its first variable, if the URI begins with that.
+fn fit(template: &str, uri: &str) -> Option<usize> {
+    let fixed = template.split('{').next().unwrap_or_default();
+    uri.starts_with(fixed).then_some(fixed.len())
+}
+
+impl Session {
+    pub async fn list_items(&self, kind: ItemKind) -> Reply {
+        let (list, key_field) = match kind {
+            ItemKind::Resource => ("resources", "uri"),
+            ItemKind::Template => ("resourceTemplates", "uriTemplate"),
+            ItemKind::Prompt | ItemKind::Tool => ("prompts", "name"),
+        };
+        self.await_first_lists(true).await;
+        let (mut definitions, mut taken) = (Vec::<Fields>::new(), HashSet::new());
+        for server in self.undenied_servers().await? {
+            let library = server.library().await?;
+            for entry in library.of_kind(kind) {
+                let own = key(&entry.item);
+                let shown = match kind {
+                    ItemKind::Prompt => alias(&server.name, own),
+                    _ if taken.insert(own.to_owned()) => own.to_owned(),
+                    _ => prefix(&server.name) + own,
+                };
+                let mut fields = wire::fields(entry.definition.get());
+                fields.retain(|_, value| value.get() != "null");
+                fields.insert(key_field.into(), json::raw(&shown));
+                fields.entry("name".into()).or_insert_with(|| json::raw(own));
+                definitions.push(fields);
+            }
+        }
+        Ok(wire::list(list, &definitions))
+    }
+
+    /// The server that has a resource or a template, and its own URI for it.
+    pub async fn locate(&self, uri: &str, is_modern: bool) -> Result<(Arc<Server>, String), Failure> {
+        self.await_first_lists(true).await;
+        let linked_by = self.memory.links.lock().get(uri).cloned();
+        let mut best: Option<(Claim, Arc<Server>)> = None;
+        for server in self.servers() {
+            if let Some(own) = uri.strip_prefix(&prefix(&server.name)) {
+                return Ok((server, own.to_owned()));
+            }
+            let library = server.library().await?;
+            let is_listed = library.get(ItemKind::Resource, uri).or(library.get(ItemKind::Template, uri)).is_some();
+            let is_linked = linked_by.as_ref() == Some(&server.name);
+            let fit = library.of_kind(ItemKind::Template).filter_map(|entry| fit(key(&entry.item), uri)).max();
+            if is_listed || is_linked || fit.is_some() {
+                let is_denied = self.gateway.gate.denies_server(&self.visitor, &server.name).await?;
+                let claim = (!is_denied, is_listed, !is_listed && is_linked, fit.filter(|_| !is_listed));
+                if best.as_ref().is_none_or(|(best, _)| claim > *best) {
+                    best = Some((claim, server));
+                }
+            }
+        }
+        let code = if is_modern { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
+        let (_, server) = best.ok_or_else(|| Failure::new(code, format!("No server has {}.", excerpt(uri, 200))))?;
+        Ok((server, uri.to_owned()))
+    }
+
+    /// Remembers where a result's links lead, since no list need have them.
+    pub fn note_links(&self, server: &str, result: &str) {
+        #[derive(Default, Deserialize)]
+        struct Linking {
+            content: Vec<Block>,
+        }
+        #[derive(Deserialize)]
+        struct Block {
+            uri: Option<String>,
+        }
+        if result.contains("resource_link") {
+            let blocks = serde_json::from_str::<Linking>(result).unwrap_or_default().content;
+            let mut links = self.memory.links.lock();
+            if links.len() >= MAX_LINKS {
+                links.clear();
+            }
+            links.extend(blocks.into_iter().filter_map(|block| Some((block.uri?, server.to_owned()))));
+        }
+    }
+
+    pub async fn read_resource(&self, request: &Request) -> Reply {
+        let (server, uri) = self.locate(&request.params.uri, request.is_modern()).await?;
+        let params = json!({"uri": uri});
+        Ok(self.gateway.gate.fetch(&self.visitor, &server.name, CallKind::Read, &params, &request.given_up).await?)
+    }
+
+    async fn find_prompt(&self, wanted: &str) -> Result<(Arc<Server>, String), Failure> {
+        self.await_first_lists(true).await;
+        for server in self.servers() {
+            let library = server.library().await?;
+            let mut names = library.of_kind(ItemKind::Prompt).map(|entry| key(&entry.item));
+            if let Some(name) = names.find(|name| alias(&server.name, name) == wanted) {
+                return Ok((server, name.to_owned()));
+            }
+        }
+        Err(Failure::new(INVALID_PARAMS, format!("There is no prompt named {}.", excerpt(wanted, 200))))
+    }
+
+    pub async fn get_prompt(&self, request: &Request) -> Reply {
+        let (server, name) = self.find_prompt(&request.params.name).await?;
+        let arguments =
+            json::Object::parse(request.params.arguments.as_deref().map_or("{}", RawValue::get), "The arguments")?;
+        let params = json!({"name": name, "arguments": arguments.value});
+        Ok(self.gateway.gate.fetch(&self.visitor, &server.name, CallKind::Prompt, &params, &request.given_up).await?)
+    }
+
+    pub async fn complete(&self, params: &Params) -> Reply {
+        let (server, reference) = match (params.reference["name"].as_str(), params.reference["uri"].as_str()) {
+            (Some(name), None) => {
+                let (server, name) = self.find_prompt(name).await?;
+                (server, json!({"type": "ref/prompt", "name": name}))
+            }
+            (_, Some(uri)) => {
+                let (server, uri) = self.locate(uri, true).await?;
+                (server, json!({"type": "ref/resource", "uri": uri}))
+            }
+            (None, None) => return Err(Failure::new(INVALID_PARAMS, "ref names no prompt and no template.")),
+        };
+        let mut asked = json!({"ref": reference, "argument": params.argument});
+        if params.context != Value::Null {
+            asked["context"] = params.context.clone();
+        }
+        let masks = &self.gateway.context.secrets.masks;
+        let is_denied = self.gateway.gate.denies_server(&self.visitor, &server.name).await?;
+        let result = match server.live().filter(|_| !is_denied) {
+            Some(live) => live.client.complete(&asked).await.map_err(|error| masks.error(error))?,
+            None => None,
+        };
+        Ok(masks.json(result.as_deref().map_or(r#"{"completion":{"values":[]}}"#, RawValue::get)).into_owned())
+    }
+}

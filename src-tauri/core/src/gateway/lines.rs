@@ -1,0 +1,113 @@
+//! Serves peers that send one message on each line: those on the socket, and the one of a headless gateway.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::sync::mpsc;
+use tokio_util::codec::{FramedRead, LinesCodec};
+
+use super::Gateway;
+use super::session::{Arrival, OUTBOX_SIZE, Session};
+use super::socket::{CONFIRMED, Hello, Listener};
+use super::wire::{Failure, Incoming, Outgoing};
+use crate::api::{Answer, Ask, check_app_name};
+use crate::config::MAX_BYTES;
+
+/// After a failed accept, which is usually for want of file handles.
+const PAUSE: Duration = Duration::from_secs(1);
+/// A longer command line could not be read in a dialog.
+const MAX_COMMAND_BYTES: usize = 1 << 20;
+
+type Lines<R> = FramedRead<R, LinesCodec>;
+
+fn lines<R: AsyncRead>(input: R) -> Lines<R> {
+    FramedRead::new(input, LinesCodec::new_with_max_length(MAX_BYTES))
+}
+
+impl Gateway {
+    pub(super) async fn accept(self: Arc<Self>, mut listener: Listener) {
+        loop {
+            match listener.accept().await {
+                Ok(stream) => self.in_background(self.clone().greet(stream)),
+                Err(cause) => {
+                    tracing::warn!("an app could not attach: {cause}");
+                    tokio::time::sleep(PAUSE).await;
+                }
+            }
+        }
+    }
+
+    async fn greet(self: Arc<Self>, stream: impl AsyncRead + AsyncWrite) {
+        let (input, mut output) = tokio::io::split(stream);
+        let mut input = lines(input);
+        let Some(Ok(hello)) = input.next().await else { return };
+        match serde_json::from_str(&hello) {
+            Ok(Hello::Attach { app, again }) if check_app_name(&app).is_ok() => {
+                self.ask_to_accept(&app);
+                self.serve(&app, if again { Arrival::Again } else { Arrival::Attached }, input, output).await;
+            }
+            Ok(Hello::Confirm { line }) if line.len() <= MAX_COMMAND_BYTES => {
+                let line = self.context.secrets.mask(&line).into_owned();
+                let Ok(posted) = self.context.inbox.post("", Ask::Command { line }) else { return };
+                let answer = tokio::select! {
+                    answer = posted.answer() => answer,
+                    _ = input.next() => Answer::Cancel,
+                };
+                if answer == Answer::Proceed {
+                    // A command that has gone away needs no answer.
+                    let _ = output.write_all(format!("{CONFIRMED}\n").as_bytes()).await;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub async fn serve_headless(
+        self: &Arc<Self>,
+        app: &str,
+        input: impl AsyncRead + Unpin,
+        output: impl AsyncWrite + Unpin,
+    ) {
+        self.follow_board();
+        self.serve(app, Arrival::Headless, lines(input), output).await;
+    }
+
+    async fn serve(
+        self: &Arc<Self>,
+        app: &str,
+        arrival: Arrival,
+        mut input: Lines<impl AsyncRead + Unpin>,
+        mut output: impl AsyncWrite + Unpin,
+    ) {
+        let (outbox, mut outgoing) = mpsc::channel::<Outgoing>(OUTBOX_SIZE);
+        let session = Session::open(self, app, arrival, outbox.clone());
+        let _ends = session.closed.drop_guard_ref();
+        let read = async {
+            while let Some(Ok(line)) = input.next().await {
+                if line.trim().is_empty() {
+                    continue;
+                }
+                let taken: Result<(), Outgoing> = Incoming::read(&line)
+                    .map_err(|failure: Failure| failure.to(&serde_json::Value::Null))
+                    .and_then(|message| session.receive(message, &outbox).map(drop));
+                if let Err(refusal) = taken {
+                    session.send(&outbox, refusal).await;
+                }
+            }
+        };
+        let write = async {
+            while let Some(Outgoing { mut text, .. }) = outgoing.recv().await {
+                text.push('\n');
+                output.write_all(text.as_bytes()).await?;
+                output.flush().await?;
+            }
+            std::io::Result::Ok(())
+        };
+        tokio::select! {
+            () = read => {}
+            _ = write => {}
+        }
+    }
+}

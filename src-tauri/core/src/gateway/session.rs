@@ -1,0 +1,234 @@
+//! One connection of an app: its requests in flight, and which method answers each.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::headless::Errands;
+use super::notices::Watched;
+use super::view::Memory;
+use super::wire::{self, Failure, INVALID_PARAMS, INVALID_REQUEST, Incoming, Outgoing, Params, Reply};
+use super::{Gateway, NAME};
+use crate::api::ItemKind;
+use crate::gate::Visitor;
+use crate::servers::client::{LEGACY_VERSIONS, METHOD_NOT_FOUND};
+use crate::text::excerpt;
+
+pub(super) const OUTBOX_SIZE: usize = 256;
+const MAX_IN_FLIGHT: usize = 4096;
+
+pub(super) type Outbox = mpsc::Sender<Outgoing>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Arrival {
+    Attached,
+    /// After Wicket restarted, so the app's lists may be out of date.
+    Again,
+    Headless,
+}
+
+pub(super) struct Session {
+    pub gateway: Arc<Gateway>,
+    pub visitor: Arc<Visitor>,
+    pub arrival: Arrival,
+    /// Cancelling it gives up every request.
+    pub closed: CancellationToken,
+    /// For messages that belong to no request.
+    pub outbox: Outbox,
+    /// Present once a legacy client has shaken hands.
+    pub legacy_capabilities: Mutex<Option<Value>>,
+    pub subscribed: Watched,
+    pub memory: Memory,
+    /// Only a headless session has any, so only there can a peer answer a question.
+    pub errands: Option<Errands>,
+    /// By id, as JSON text.
+    in_flight: Mutex<HashMap<String, CancellationToken>>,
+}
+
+pub(super) struct Request {
+    pub id: Value,
+    pub method: String,
+    pub params: Params,
+    pub outbox: Outbox,
+    pub given_up: CancellationToken,
+    /// It changes when a later request takes over this one's work.
+    pub progress_token: Mutex<Option<Value>>,
+}
+
+impl Request {
+    pub fn is_modern(&self) -> bool {
+        self.params.version().is_some() || self.method == "server/discover"
+    }
+}
+
+fn identity() -> Value {
+    json!({"name": NAME, "title": "Wicket", "version": env!("CARGO_PKG_VERSION")})
+}
+
+/// All of them, since servers come and go while an app is attached.
+fn capabilities() -> Value {
+    json!({
+        "tools": {"listChanged": true},
+        "prompts": {"listChanged": true},
+        "resources": {"listChanged": true, "subscribe": true},
+        "completions": {},
+    })
+}
+
+impl Session {
+    /// It lasts until `closed` is cancelled.
+    pub fn open(gateway: &Arc<Gateway>, app: &str, arrival: Arrival, outbox: Outbox) -> Arc<Self> {
+        let session = Arc::new(Self {
+            gateway: gateway.clone(),
+            visitor: Arc::new(Visitor::new(app, arrival != Arrival::Headless)),
+            arrival,
+            closed: gateway.context.closing.child_token(),
+            outbox,
+            legacy_capabilities: Mutex::default(),
+            subscribed: Watched::default(),
+            memory: Memory::default(),
+            errands: (arrival == Arrival::Headless).then(Errands::new),
+            in_flight: Mutex::default(),
+        });
+        gateway.note_arrival(app);
+        let own = session.clone();
+        gateway.context.tasks.spawn(async move {
+            tokio::join!(own.closed.cancelled(), own.closed.run_until_cancelled(own.run_errands()));
+            own.gateway.note_departure(&own.visitor.app);
+        });
+        session
+    }
+
+    /// Does not wait. For a request, it returns the switch that gives it up; the reply goes to `outbox`.
+    pub fn receive(
+        self: &Arc<Self>,
+        message: Incoming,
+        outbox: &Outbox,
+    ) -> Result<Option<CancellationToken>, Outgoing> {
+        let params = message.params();
+        match (message.method, message.id) {
+            (Some(method), Some(id)) => match params.and_then(|params| self.admit(params)) {
+                Ok(params) => Ok(Some(self.begin(id, method, params, outbox))),
+                Err(failure) => Err(failure.to(&id)),
+            },
+            (Some(method), None) => {
+                if let ("notifications/cancelled", Ok(params)) = (method.as_str(), params) {
+                    let id = params.request_id.to_string();
+                    self.in_flight.lock().get(&id).into_iter().for_each(CancellationToken::cancel);
+                }
+                Ok(None)
+            }
+            (None, id) => {
+                self.take_answer(id.as_ref().and_then(Value::as_str).unwrap_or_default(), message.result.as_deref());
+                Ok(None)
+            }
+        }
+    }
+
+    fn admit(&self, params: Params) -> Result<Params, Failure> {
+        if self.in_flight.lock().len() >= MAX_IN_FLIGHT {
+            let message = format!("This connection has reached the limit of {MAX_IN_FLIGHT} requests in flight.");
+            return Err(Failure::new(INVALID_REQUEST, message));
+        }
+        params.check_era().map(|()| params)
+    }
+
+    fn begin(self: &Arc<Self>, id: Value, method: String, params: Params, outbox: &Outbox) -> CancellationToken {
+        let (session, key, given_up) = (self.clone(), id.to_string(), self.closed.child_token());
+        self.in_flight.lock().insert(key.clone(), given_up.clone());
+        let progress_token = Mutex::new(params.meta.get("progressToken").filter(|token| !token.is_null()).cloned());
+        let request = Arc::new(Request {
+            id,
+            method,
+            params,
+            outbox: outbox.clone(),
+            given_up: given_up.clone(),
+            progress_token,
+        });
+        self.gateway.context.tasks.spawn(async move {
+            let reply = session.answer(&request).await;
+            session.in_flight.lock().remove(&key);
+            let message = match reply {
+                _ if request.given_up.is_cancelled() => return,
+                Ok(result) if request.is_modern() => {
+                    let method = request.method.as_str();
+                    let is_cacheable = ["/list", "/read", "/discover"].iter().any(|end| method.ends_with(end));
+                    Outgoing::result(&request.id, &wire::modern(&result, is_cacheable))
+                }
+                Ok(result) => Outgoing::result(&request.id, &result),
+                Err(failure) => failure.to(&request.id),
+            };
+            session.send(&request.outbox, message).await;
+        });
+        given_up
+    }
+
+    /// A peer that has gone away misses nothing.
+    pub async fn send(&self, outbox: &Outbox, message: Outgoing) {
+        self.closed.run_until_cancelled(outbox.send(message)).await;
+    }
+
+    async fn answer(self: &Arc<Self>, request: &Arc<Request>) -> Reply {
+        match request.method.as_str() {
+            "tools/call" | "resources/read" | "prompts/get" if self.asks_in_rounds(request) => {
+                Box::pin(self.in_rounds(request)).await
+            }
+            "tools/call" | "resources/read" | "prompts/get" => self.through_gate(request).await,
+            _ => {
+                let looked_up = request.given_up.run_until_cancelled(Box::pin(self.look_up(request))).await;
+                looked_up.unwrap_or_else(|| Ok(String::new()))
+            }
+        }
+    }
+
+    /// These are on record, so they are never dropped halfway: they watch `given_up` themselves.
+    pub async fn through_gate(&self, request: &Request) -> Reply {
+        match request.method.as_str() {
+            "tools/call" => Box::pin(self.call_tool(request)).await,
+            "resources/read" => Box::pin(self.read_resource(request)).await,
+            _ => Box::pin(self.get_prompt(request)).await,
+        }
+    }
+
+    async fn look_up(self: &Arc<Self>, request: &Request) -> Reply {
+        let params = &request.params;
+        match (request.method.as_str(), request.is_modern()) {
+            (method, _) if method.ends_with("/list") && params.cursor.as_ref().is_some_and(|at| !at.is_empty()) => {
+                Err(Failure::new(INVALID_PARAMS, "Lists come whole, so there is no such cursor."))
+            }
+            ("initialize", false) => Ok(self.shake_hands(params).await),
+            ("server/discover", _) => {
+                let meta = json!({"io.modelcontextprotocol/serverInfo": identity()});
+                Ok(json!({"supportedVersions": wire::versions(), "capabilities": capabilities(), "_meta": meta})
+                    .to_string())
+            }
+            ("ping", _) => Ok("{}".into()),
+            ("tools/list", _) => self.list_tools(request.is_modern()).await,
+            ("resources/list", _) => self.list_items(ItemKind::Resource).await,
+            ("resources/templates/list", _) => self.list_items(ItemKind::Template).await,
+            ("prompts/list", _) => self.list_items(ItemKind::Prompt).await,
+            ("completion/complete", _) => self.complete(params).await,
+            ("resources/subscribe", false) => self.subscribe(&self.subscribed, &params.uri).await.map(|()| "{}".into()),
+            ("resources/unsubscribe", false) => {
+                self.subscribed.lock().remove(&params.uri);
+                Ok("{}".into())
+            }
+            ("subscriptions/listen", true) => self.listen(request).await,
+            (method, _) => Err(Failure::new(METHOD_NOT_FOUND, format!("There is no method {}.", excerpt(method, 80)))),
+        }
+    }
+
+    async fn shake_hands(self: &Arc<Self>, params: &Params) -> String {
+        let is_first = self.legacy_capabilities.lock().replace(params.capabilities.clone()).is_none();
+        if is_first {
+            self.announce_changes().await;
+        }
+        let version = LEGACY_VERSIONS.into_iter().find(|known| *known == params.protocol_version);
+        let version = version.unwrap_or(LEGACY_VERSIONS[0]);
+        json!({"protocolVersion": version, "capabilities": capabilities(), "serverInfo": identity()}).to_string()
+    }
+}

@@ -1,0 +1,66 @@
+//! What to paste into each major host so that it uses the gateway.
+
+use serde_json::{Value, json};
+
+use crate::Home;
+use crate::api::Snippet;
+
+/// By its full path, since a host that starts from a launcher has a bare `PATH`. An AppImage's path does not last.
+fn program() -> String {
+    let name = format!("wicket{}", std::env::consts::EXE_SUFFIX);
+    let beside = std::env::current_exe().ok().map(|own| own.with_file_name(&name));
+    let lasting = beside.filter(|path| path.is_file() && std::env::var_os("APPIMAGE").is_none());
+    lasting.map_or(name, |path| path.to_string_lossy().into_owned())
+}
+
+pub(crate) fn for_hosts(home: &Home) -> Vec<Snippet> {
+    let (program, home) = (program(), home.tag().map(|_| home.data_dir().to_string_lossy().into_owned()));
+    let file = |key: &str, app: &str| {
+        let mut entry = json!({"command": program, "args": ["gateway", "--app", app]});
+        if let Some(home) = &home {
+            entry["env"] = json!({"WICKET_HOME": home});
+        }
+        format!("{:#}", json!({key: {"wicket": entry}}))
+    };
+    let command = |start: &str, app: &str| {
+        let variable =
+            home.as_ref().map(|home| format!(" --env {}", shell_words::quote(&format!("WICKET_HOME={home}"))));
+        format!("{start}{} -- {} gateway --app {app}", variable.unwrap_or_default(), shell_words::quote(&program))
+    };
+    let hosts = [
+        ("Claude Code", "claude-code", None, "claude mcp add wicket --scope user"),
+        (
+            "Claude Desktop",
+            "claude-desktop",
+            Some("claude_desktop_config.json (Settings, Developer, Edit Config)"),
+            "mcpServers",
+        ),
+        ("Codex", "codex", None, "codex mcp add wicket"),
+        ("Cursor", "cursor", Some("~/.cursor/mcp.json"), "mcpServers"),
+        ("Gemini CLI", "gemini-cli", Some("~/.gemini/settings.json"), "mcpServers"),
+        ("VS Code", "vscode", Some("the file that “MCP: Open User Configuration” opens"), "servers"),
+        ("Windsurf", "windsurf", Some("~/.codeium/windsurf/mcp_config.json"), "mcpServers"),
+        ("Other", "my-app", Some("the app’s MCP settings, with a name of your choice after --app"), "mcpServers"),
+    ];
+    let snippets = hosts.map(|(host, app, place, start)| {
+        let (place, text) = match place {
+            Some(place) => (format!("Add this to {place}."), file(start, app)),
+            None => ("Run this in a terminal.".to_owned(), command(start, app)),
+        };
+        Snippet { host: host.into(), app: app.into(), place, text }
+    });
+    snippets.into()
+}
+
+pub(crate) fn for_http(url: &str, token: &str) -> String {
+    let entry = json!({"type": "http", "url": url, "headers": {"Authorization": format!("Bearer {token}")}});
+    format!("{:#}", json!({"mcpServers": {"wicket": entry}}))
+}
+
+/// Whether another host's entry is one of these snippets.
+pub(crate) fn is_ours(entry: &Value) -> bool {
+    let program = entry["command"].as_str().unwrap_or_default().rsplit(['/', '\\']).next();
+    let bearer = entry["headers"]["Authorization"].as_str().and_then(|value| value.strip_prefix("Bearer "));
+    (matches!(program, Some("wicket" | "wicket.exe")) && entry["args"][0] == "gateway")
+        || bearer.is_some_and(|token| token.starts_with(super::http::TOKEN_PREFIX))
+}

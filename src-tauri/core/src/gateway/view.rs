@@ -1,0 +1,90 @@
+//! Which servers and tools one app sees.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::time::{Instant, timeout_at};
+
+use super::NAME;
+use super::session::Session;
+use crate::api::{ConnectedApp, Result, ServerState};
+use crate::gate::Caller;
+use crate::servers::catalog::Tool;
+use crate::servers::{Server, Status};
+
+/// How long an app's first lists wait, in all, for servers that have never been listed. A notice follows for the rest.
+const PATIENCE: Duration = Duration::from_secs(8);
+
+/// What a session has learnt of the names that its app uses.
+#[derive(Default)]
+pub(super) struct Memory {
+    /// The server and the tool behind each alias that ends in a hash.
+    pub aliases: Mutex<HashMap<String, (String, String)>>,
+    /// The server whose result linked to each URI.
+    pub links: Mutex<HashMap<String, String>>,
+    patient_until: OnceLock<Instant>,
+}
+
+impl Session {
+    /// Absent until the person accepts the app. With nobody to ask, the rules alone decide for a new one.
+    pub fn app(&self) -> Option<Arc<ConnectedApp>> {
+        self.gateway.accepted(&self.visitor.app).or_else(|| (!self.visitor.is_attended).then(Arc::default))
+    }
+
+    pub fn sees(&self, server: &Server) -> bool {
+        let is_chosen =
+            self.app().is_some_and(|app| app.servers.as_ref().is_none_or(|names| names.contains(&server.name)));
+        let status = server.status();
+        is_chosen
+            && status.entry.as_ref().is_ok_and(|entry| !entry.disabled)
+            && status.state != ServerState::NeedsConsent
+            && status.facts.as_ref().is_none_or(|facts| facts.name.as_deref() != Some(NAME))
+    }
+
+    /// Those that a rule denies are among them, so that an attempt on one reaches the gate and its record.
+    pub fn servers(&self) -> Vec<Arc<Server>> {
+        self.gateway.servers.all().into_iter().filter(|server| self.sees(server)).collect()
+    }
+
+    pub async fn undenied_servers(&self) -> Result<Vec<Arc<Server>>> {
+        let mut undenied = Vec::new();
+        for server in self.servers() {
+            if !self.gateway.gate.denies_server(&self.visitor, &server.name).await? {
+                undenied.push(server);
+            }
+        }
+        Ok(undenied)
+    }
+
+    /// Waits, side by side and not for long, for the servers that have no stored list.
+    pub async fn await_first_lists(&self, with_library: bool) {
+        let is_listed =
+            move |status: &Status| if with_library { status.library_counts.is_some() } else { status.facts.is_some() };
+        let waits = self.servers().into_iter().map(|server| async move {
+            if !is_listed(&server.status()) && server.status().state == ServerState::Off {
+                server.start();
+            }
+            server.until(|status| is_listed(status) || !matches!(status.state, ServerState::Starting { .. })).await;
+            if with_library {
+                // One that cannot be listed adds nothing, and its log says why.
+                let _ = server.library_to_show().await;
+            }
+        });
+        let waits = futures::future::join_all(waits.collect::<Vec<_>>());
+        let _ = timeout_at(*self.memory.patient_until.get_or_init(|| Instant::now() + PATIENCE), waits).await;
+    }
+
+    /// Each with its server's name. Denied and changed tools are left out.
+    pub async fn tools(&self) -> Result<Vec<(String, Arc<Tool>)>> {
+        let (mut tools, caller) = (Vec::new(), Caller::visiting(self.visitor.clone()));
+        for server in self.servers() {
+            let catalog = server.catalog_to_show().await?;
+            let hidden = self.gateway.gate.hidden_from(&caller, &server.name, &catalog).await?;
+            let shown = catalog.tools.iter().filter(|(name, _)| !hidden.contains(*name));
+            tools.extend(shown.map(|(_, tool)| (server.name.clone(), tool.clone())));
+        }
+        Ok(tools)
+    }
+}

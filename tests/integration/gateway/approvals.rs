@@ -1,0 +1,100 @@
+//! An app's calls in the window's inbox.
+
+use super::*;
+
+#[tokio::test]
+async fn a_call_waits_for_the_person_with_progress_and_a_rule_from_its_dialog_covers_that_app_alone() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    let (mut first, mut second) = (attached(&rig, "first").await, attached(&rig, "second").await);
+    let id = first.begin("tools/call", json!({"name": "fix__destroy", "_meta": {"progressToken": "p"}})).await;
+    let (early, late) = (first.hear("notifications/progress").await, first.hear("notifications/progress").await);
+    assert!(early["params"]["progress"].as_f64() < late["params"]["progress"].as_f64());
+    let Ask::Approval { origin, asker, .. } = rig.reply(Answer::Allow { scope: Scope::Tool }).await.ask else {
+        panic!()
+    };
+    assert_eq!((origin, asker.as_deref()), (Origin::App, Some("first")));
+    assert_eq!(said(&first.reply(id).await), json!({}));
+    assert_eq!(said(&first.call("fix__destroy", json!({})).await), json!({}));
+
+    let id = second.begin_call("fix__destroy", json!({})).await;
+    rig.reply(Answer::Deny { reason: "Not you.".into() }).await;
+    let denied = second.reply(id).await;
+    assert!(denied["isError"] == true && text(&denied).contains("Not you."), "{denied}");
+    assert_eq!(rig.journal().calls("destroy").len(), 2);
+}
+
+#[tokio::test]
+async fn a_call_that_is_given_up_never_runs_and_one_identical_retry_can_be_allowed() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    let mut client = attached(&rig, "agent").await;
+    let id = client.begin_call("fix__destroy", json!({"text": "a"})).await;
+    rig.question().await;
+    client.send(json!({"method": "notifications/cancelled", "params": {"requestId": id}})).await;
+    let is_missed = |question: &Question| matches!(question.ask, Ask::Missed { .. });
+    let missed = rig.wait_for("a missed call", |state| state.questions.into_iter().find(is_missed)).await;
+    rig.answer(missed.id, Answer::Proceed).await.unwrap();
+    assert_eq!(rig.journal().calls("destroy").len(), 0);
+
+    for (word, asks) in [("b", true), ("a", false), ("a", true)] {
+        let id = client.begin_call("fix__destroy", json!({"text": word})).await;
+        if asks {
+            rig.reply(Answer::Decline).await;
+        }
+        assert_eq!(client.reply(id).await["isError"] == true, asks);
+    }
+    assert_eq!(rig.journal().calls("destroy").len(), 1);
+    let verdicts: Vec<_> = record(&rig).await.iter().map(|call| call.verdict).collect();
+    assert_eq!(verdicts, [Verdict::Refused, Verdict::Denied, Verdict::Approved, Verdict::Denied]);
+    assert!(client.unread.iter().all(|message| message["id"] != id), "a cancelled request gets no reply");
+}
+
+#[tokio::test]
+async fn an_app_that_exits_leaves_its_call_as_missed() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    let mut client = attached(&rig, "agent").await;
+    client.begin_call("fix__destroy", json!({})).await;
+    rig.question().await;
+    drop(client);
+    let is_missed = |state: Snapshot| matches!(state.questions[..], [Question { ask: Ask::Missed { .. }, .. }]);
+    rig.wait_for("a missed call", |state| is_missed(state).then_some(())).await;
+    assert_eq!(record(&rig).await[0].outcome, Outcome::NotRun);
+}
+
+#[tokio::test]
+async fn a_form_shows_in_wicket_and_nothing_on_the_socket_answers_it() {
+    let rig = allowing(Wire::LegacyStdio).await;
+    let mut client = attached(&rig, "agent").await;
+    let form = json!({"message": "Sure?", "requestedSchema": {"type": "object", "properties": {}}});
+    let id = client.begin_call("fix__elicit", json!({"questions": [form]})).await;
+    let question = rig.question().await;
+    client.send(json!({"id": format!("wicket-{}", question.id), "result": {"action": "accept"}})).await;
+    let tried = client.ask("answer", json!({"id": question.id, "answer": {"kind": "submit", "content": "{}"}})).await;
+    assert_eq!(tried["code"], -32601);
+    assert_eq!(rig.reply(Answer::Decline).await, question);
+    assert_eq!(said(&client.reply(id).await), json!([{"action": "decline"}]));
+}
+
+#[tokio::test]
+async fn a_connection_counts_as_a_chat_for_data_that_crosses_servers() {
+    let rig = allowing(Wire::LegacyStdio).await;
+    rig.serve("notes", Fixture::plain(&rig.sandbox).launch).await;
+    rig.add_rule(Effect::Allow, "notes".into(), None).await.unwrap();
+    let (mut reader, mut fresh) = (attached(&rig, "agent").await, attached(&rig, "agent").await);
+    said(&reader.call("notes__echo", json!({})).await);
+    said(&fresh.call("fix__echo", json!({})).await);
+    reader.begin_call("fix__echo", json!({})).await;
+    let Ask::Approval { exposed, .. } = rig.question().await.ask else { panic!() };
+    assert_eq!(exposed, ["notes"]);
+}
+
+#[tokio::test]
+async fn a_rule_from_another_process_holds_from_the_very_next_call() {
+    let rig = allowing(Wire::LegacyStdio).await;
+    let mut client = attached(&rig, "agent").await;
+    said(&client.call("fix__echo", json!({})).await);
+    rig.sandbox.run(&["rule", "deny", "fix/echo", "--app", "agent"]).await.expect_code(0);
+    assert_eq!(client.call("fix__echo", json!({})).await["isError"], true);
+    assert!(!has(&client.tools().await, "fix__echo"));
+    assert!(has(&attached(&rig, "other").await.tools().await, "fix__echo"));
+    assert_eq!(rig.journal().calls("echo").len(), 1);
+}

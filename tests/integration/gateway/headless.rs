@@ -1,0 +1,83 @@
+//! The gateway with nobody to ask.
+
+use super::*;
+
+const FLAGS: [&str; 3] = ["--headless", "--app", "script"];
+
+async fn home(wire: Wire) -> (Sandbox, Fixture) {
+    let sandbox = Sandbox::new();
+    let fixture = Fixture::new(&sandbox, wire, Script::default());
+    sandbox.add(SERVER, &fixture.program()).await;
+    sandbox.run(&["rule", "allow", "fix/elicit"]).await.expect_code(0);
+    (sandbox, fixture)
+}
+
+fn questions() -> Value {
+    let schema = json!({"type": "object", "properties": {"name": {"type": "string"}}});
+    json!({"questions": [{"message": "Who?", "requestedSchema": schema}]})
+}
+
+fn acceptance() -> Value {
+    json!({"action": "accept", "content": {"name": "Ada"}})
+}
+
+#[tokio::test]
+async fn the_model_hears_only_that_the_person_must_allow_it_and_activity_has_the_rule() {
+    let (sandbox, fixture) = home(Wire::LegacyStdio).await;
+    let mut client = Client::legacy(&sandbox, &FLAGS, json!({})).await;
+    let refused = client.call("fix__echo", json!({})).await;
+    assert_eq!((text(&refused), &refused["isError"]), ("The person must allow this call in Wicket.", &json!(true)));
+    assert_eq!(fixture.journal.calls("echo").len(), 0);
+
+    let hint = record(&App::open(&sandbox).await).await.remove(0).error.unwrap().hint.unwrap();
+    let words: Vec<&str> = hint.split('`').nth(1).unwrap().split(' ').skip(1).collect();
+    sandbox.run(&words).await.expect_code(0);
+    said(&client.call("fix__echo", json!({})).await);
+}
+
+test_on!(stdio: a_form_goes_to_a_client_that_takes_forms_and_is_declined_for_others);
+async fn a_form_goes_to_a_client_that_takes_forms_and_is_declined_for_others(wire: Wire) {
+    let (sandbox, _) = home(wire).await;
+    let mut plain = Client::legacy(&sandbox, &FLAGS, json!({})).await;
+    assert_eq!(said(&plain.call("fix__elicit", questions()).await), json!([{"action": "decline"}]));
+
+    let mut legacy = Client::legacy(&sandbox, &FLAGS, json!({"elicitation": {}})).await;
+    let id = legacy.begin_call("fix__elicit", questions()).await;
+    let asked = legacy.hear("elicitation/create").await;
+    assert_eq!(asked["params"]["message"], "fix asks: Who?");
+    legacy.send(json!({"id": asked["id"], "result": acceptance()})).await;
+    assert_eq!(said(&legacy.reply(id).await), json!([acceptance()]));
+
+    let mut modern = Client::modern(&sandbox, &FLAGS, json!({"elicitation": {"form": {}}}));
+    let round = modern.call("fix__elicit", questions()).await;
+    assert_eq!(round["resultType"], "input_required");
+    let key = round["inputRequests"].as_object().unwrap().keys().next().unwrap();
+    let again = json!({
+        "name": "fix__elicit", "arguments": questions(),
+        "requestState": round["requestState"], "inputResponses": {key: acceptance()},
+    });
+    assert_eq!(said(&modern.ask("tools/call", again.clone()).await), json!([acceptance()]));
+    assert_eq!(modern.ask("tools/call", again).await["code"], -32602);
+}
+
+#[tokio::test]
+async fn sampling_goes_to_a_client_that_has_a_model() {
+    let sandbox = Sandbox::new();
+    sandbox.add("all", &real::everything()).await;
+    sandbox.run(&["rule", "allow", "all"]).await.expect_code(0);
+    let mut client = Client::legacy(&sandbox, &FLAGS, json!({"sampling": {}})).await;
+    let tool = "all__trigger-sampling-request";
+    until("the tool", async || has(&client.tools().await, tool)).await;
+    let id = client.begin_call(tool, json!({"prompt": "Hello"})).await;
+    let asked = client.hear("sampling/createMessage").await;
+    let reply = json!({"role": "assistant", "model": "its-own", "content": {"type": "text", "text": "Good day"}});
+    client.send(json!({"id": asked["id"], "result": reply})).await;
+    assert!(text(&client.reply(id).await).contains("Good day"));
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn with_no_display_it_says_so_and_serves_headless() {
+    let ran = Sandbox::new().run(&["gateway"]).await.expect_code(0);
+    assert!(ran.stderr.contains("headless, as there is no display"), "{ran:?}");
+}
