@@ -53,7 +53,7 @@ windowTest(
     await runTool(app, "toggle-subscriber-updates");
     await outcome(app).having(/^Done/).waitFor();
     await tab(app, "Resources").click();
-    await button(page, "Read").click();
+    await page.byRole("option", "demo://resource/dynamic/text/7").click();
     // Its text holds the time at which it was read.
     const text = result(app)
       .having(/^Live/)

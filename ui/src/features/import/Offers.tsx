@@ -37,8 +37,8 @@ export function ImportOffer(): ReactElement {
   );
   return (
     <Offer label="Import" icon={Import} title="Import from another app" actions={actions}>
-      <VisibleText text={reply ? summary(reply) : (error?.message ?? "Looking on this computer…")} /> Or drop a settings
-      file or a .mcpb bundle here.
+      <VisibleText text={reply ? summary(reply) : (error?.message ?? "Looking on this computer…")} /> <br />
+      Or drop a settings file or a .mcpb bundle here.
     </Offer>
   );
 }

@@ -22,7 +22,7 @@ export function Paste(): ReactElement {
   const [{ text, answers } = { text: "", answers: {} }, setPasting] = useUnsaved<Pasting>("add:paste");
   const settled = useSettled(text);
   const source = { kind: "text", text: settled } as const;
-  const { reply, latest, error } = useReply("read_import", settled.trim() ? { source } : null);
+  const { reply, latest, error } = useReply("read_import", text.trim() && settled.trim() ? { source } : null);
 
   // In a small window, Start would be below the fold.
   const cards = useRef<HTMLDivElement>(null);

@@ -52,6 +52,7 @@ export function PromptPage({ server, prompt }: { server: string; prompt: PromptS
           </Button>
         </div>
       </form>
+      {preview && preview.of !== typed && <p className="field-description">This preview was made from other values.</p>}
       {preview && <Messages server={server} result={preview.result} />}
     </section>
   );

@@ -18,7 +18,11 @@ import { ResourcePage } from "./ResourcePage";
 export function ResourcesTab({ server }: { server: ServerView }): ReactElement {
   const { name, state, watched, libraryRevision } = server;
   const { reply, error, retry } = useReply("list_resources", { server: name }, `${libraryRevision} ${state.kind}`);
-  const items = useMemo(() => (reply ? [...reply.templates, ...reply.resources].map(listed) : []), [reply]);
+  const items = useMemo(() => {
+    const offered = reply ? [...reply.templates, ...reply.resources].map(listed) : [];
+    // What is watched stays in reach, also when it came from a template or a link.
+    return offered.concat(watched.filter((uri) => !offered.some(({ address }) => address === uri)).map(unlisted));
+  }, [reply, watched]);
   const id = useChosenItem(name, "resources");
   if (!reply || id === undefined) return <Pending what="the resources" error={error} retry={retry} />;
 

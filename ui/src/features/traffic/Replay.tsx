@@ -5,6 +5,7 @@ import { type Replayed, rpc, type TrafficRow } from "../../api";
 import { Button } from "../../components/Button";
 import { ErrorNotice } from "../../components/Notice";
 import { JsonEditor } from "../../components/schema-form";
+import { asObject, parseJson, withMember, writeJson } from "../../components/schema-form/json";
 import { useCore } from "../../state/core";
 import { inFlight } from "../../state/reducer";
 import { useAction } from "../../state/requests";
@@ -15,8 +16,16 @@ import { NotSent } from "../tools/NotSent";
 
 type Props = { row: TrafficRow; original: string; onSent: (row: number) => void; onClose: () => void };
 
+/** Without `_meta`, which is long, and is replaced anyway. */
+function editable(original: string): string {
+  const request = asObject(parseJson(original));
+  const params = asObject(request.get("params"));
+  if (!params.has("_meta")) return indented(original);
+  return indented(writeJson(withMember(request, "params", withMember(params, "_meta", undefined))));
+}
+
 export function Replay({ row: { id, server }, original, onSent, onClose }: Props): ReactElement {
-  const [message = indented(original), setMessage] = useUnsaved<string>(`replay:${id}`);
+  const [message = editable(original), setMessage] = useUnsaved<string>(`replay:${id}`);
   const [replayed, setReplayed] = useState<Replayed>();
   const start = replayed?.kind === "call" ? replayed.start : undefined;
   const call = useCore(({ calls }) => calls.find(({ id }) => start?.kind === "started" && id === start.call));
