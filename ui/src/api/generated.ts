@@ -7,7 +7,7 @@ export type ActivityFilter = {
 /**
  * Words that are all in the server, tool, reason or arguments.
  */
-query?: string, id?: number, kind?: CallKind, server?: string, tool?: string, origin?: Origin, verdict?: Verdict, outcome?: Outcome, 
+query?: string, id?: number, kind?: CallKind, server?: string, tool?: string, origin?: Origin, app?: string, verdict?: Verdict, outcome?: Outcome, 
 /**
  * Milliseconds since 1970.
  */
@@ -26,6 +26,15 @@ message: string,
 hint: string | null, };
 
 /**
+ * Shown once. Only its hash is kept.
+ */
+export type AppToken = { token: string, 
+/**
+ * An `mcpServers` snippet with the URL and the token.
+ */
+snippet: string, };
+
+/**
  * A text field of a prompt or a template.
  */
 export type Argument = { name: string, title: string | null, description: string, required: boolean, };
@@ -40,7 +49,7 @@ export type ArgumentValues = Record<string, string>;
  */
 export type Ask = { "kind": "approval", call: number, tool: string, risk: Risk, origin: Origin, 
 /**
- * The title of the chat that asks.
+ * The title of the chat that asks, or the name of the app.
  */
 asker: string | null, 
 /**
@@ -70,7 +79,7 @@ change: ToolChange | null,
 /**
  * The other servers whose data is in the chat, and could leave through this tool.
  */
-exposed: Array<string>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, };
+exposed: Array<string>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, };
 
 /**
  * `result` is JSON text, as `read_resource` or `get_prompt` gave it.
@@ -107,7 +116,11 @@ tool: string, origin: Origin,
 /**
  * The chat whose model made the call.
  */
-chat: number | null, risk: Risk, verdict: Verdict, 
+chat: number | null, 
+/**
+ * The connected app that made the call.
+ */
+app: string | null, risk: Risk, verdict: Verdict, 
 /**
  * Why it got that verdict, as a sentence.
  */
@@ -154,7 +167,7 @@ result: string | null, };
 /**
  * For a server's question, `arguments` is its request and `result` our answer, and `risk` means nothing.
  */
-export type CallKind = "call" | "sampling" | "elicitation";
+export type CallKind = "call" | "sampling" | "elicitation" | "read" | "prompt";
 
 export type CallRequest = { server: string, tool: string, 
 /**
@@ -205,7 +218,7 @@ problem: ApiError | null, };
 
 export type CardState = { "kind": "pending" } | { "kind": "call", call: Call, shortened: boolean, } | { "kind": "answered", text: string, isError: boolean, };
 
-export type Change = { "kind": "server", server: ServerView, } | { "kind": "server_removed", name: string, } | { "kind": "config_problem", problem: ApiError | null, } | { "kind": "question_asked", question: Question, } | { "kind": "question_closed", id: number, } | { "kind": "call", call: Call, } | { "kind": "rules", rules: Array<Rule>, } | { "kind": "safeguards", safeguards: Safeguards, } | { "kind": "calls_deleted", ids: Array<number>, } | { "kind": "log_grew", server: string, } | { "kind": "resource_updated", server: string, uri: string, } | { "kind": "traffic_changed", server: string, } | { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "chat", change: ChatChange, };
+export type Change = { "kind": "server", server: ServerView, } | { "kind": "server_removed", name: string, } | { "kind": "config_problem", problem: ApiError | null, } | { "kind": "question_asked", question: Question, } | { "kind": "question_closed", id: number, } | { "kind": "call", call: Call, } | { "kind": "rules", rules: Array<Rule>, } | { "kind": "safeguards", safeguards: Safeguards, } | { "kind": "calls_deleted", ids: Array<number>, } | { "kind": "log_grew", server: string, } | { "kind": "resource_updated", server: string, uri: string, } | { "kind": "traffic_changed", server: string, } | { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "gateway", state: GatewayState, } | { "kind": "chat", change: ChatChange, };
 
 export type Chat = { id: number, title: string, model: string, switches: Switches, 
 /**
@@ -299,6 +312,24 @@ export type Condition = { "kind": "read_only" } | { "kind": "equals", key: strin
 
 export type Confinement = { "kind": "confined", folders: Array<string>, network: boolean, } | { "kind": "unconfined", reason: Exemption, } | { "kind": "impossible", reason: Exemption, };
 
+export type ConnectedApp = { 
+/**
+ * The `--app NAME` of its snippet.
+ */
+name: string, 
+/**
+ * Until then it sees nothing.
+ */
+accepted: boolean, connections: number, 
+/**
+ * Those that it sees. Every server when absent, later ones too.
+ */
+servers: Array<string> | null, 
+/**
+ * It gets a tool that searches and one that calls, in place of every definition.
+ */
+search: boolean, hasToken: boolean, };
+
 export type Direction = "sent" | "received";
 
 /**
@@ -365,6 +396,28 @@ item: ItemId | null,
  * What is wrong and what to do, in sentences.
  */
 message: string, };
+
+export type GatewayState = { 
+/**
+ * By name: those that are accepted, and any that is attached.
+ */
+apps: Array<ConnectedApp>, 
+/**
+ * Once an app is accepted, commands that widen access are confirmed in the window.
+ */
+confirmCommands: boolean, 
+/**
+ * Absent while the HTTP gateway is switched off.
+ */
+httpPort: number | null, 
+/**
+ * Present while it listens.
+ */
+httpUrl: string | null, 
+/**
+ * Why it does not listen.
+ */
+httpProblem: ApiError | null, };
 
 export type Hook = { id: number, 
 /**
@@ -606,11 +659,9 @@ signingAlgorithm: string | null, };
 /**
  * Who makes a call. The entry point sets it; no payload can.
  */
-export type Origin = "person" | "chat" | "server";
+export type Origin = "person" | "chat" | "app" | "server";
 
 export type Outcome = "waiting" | "running" | "ok" | "tool_error" | "failed" | "cancelled" | "timed_out" | "not_run" | "unknown";
-
-export type Pasted = { servers: Array<ServerDraft>, skipped: Array<Skipped>, };
 
 export type Phase = { "kind": "preparing" } | { "kind": "answering" } | { "kind": "calling" } | { "kind": "waiting", problem: Problem, retryAt: number, };
 
@@ -681,7 +732,11 @@ baseUrl: string | null, key: KeyDraft, };
 
 export type ProviderKind = "anthropic" | "openai" | "openai-compatible" | "gemini" | "ollama";
 
-export type Question = { id: number, server: string, ask: Ask, };
+export type Question = { id: number, 
+/**
+ * Empty for a question about an app or a command.
+ */
+server: string, ask: Ask, };
 
 export type RegistryPage = { 
 /**
@@ -764,7 +819,11 @@ export type Rule = { id: number, effect: Effect, server: string, tool: string | 
 /**
  * Narrows the origin to one chat. The rule ends with it.
  */
-chat: number | null, conditions: Array<Condition>, expiresAt: number | null, 
+chat: number | null, 
+/**
+ * Narrows the origin to one connected app.
+ */
+app: string | null, conditions: Array<Condition>, expiresAt: number | null, 
 /**
  * When present, the rule holds only while the tool's definition has this hash.
  */
@@ -797,7 +856,11 @@ tool: string | null,
 /**
  * Every origin when absent.
  */
-origin: Origin | null, conditions: Array<Condition>, 
+origin: Origin | null, 
+/**
+ * Narrows the origin to one connected app.
+ */
+app?: string | null, conditions: Array<Condition>, 
 /**
  * Milliseconds since 1970.
  */
@@ -929,8 +992,6 @@ retentionDays: number | null, };
 
 export type Severity = "error" | "warning";
 
-export type Skipped = { name: string, reason: string, };
-
 /**
  * A place in launch settings where a value can be made a secret.
  */
@@ -950,9 +1011,22 @@ configProblem: ApiError | null, servers: Array<ServerView>,
  */
 questions: Array<Question>, 
 /**
- * This process's calls, oldest first: all in flight, and the latest that ended.
+ * This process's calls, oldest first: all in flight, and the latest that ended. An app's quick calls are left out.
  */
-calls: Array<Call>, rules: Array<Rule>, safeguards: Safeguards, chat: ChatState, secrets: SecretsState, settings: Settings, };
+calls: Array<Call>, rules: Array<Rule>, safeguards: Safeguards, chat: ChatState, secrets: SecretsState, settings: Settings, gateway: GatewayState, };
+
+/**
+ * What connects one host to the gateway.
+ */
+export type Snippet = { host: string, 
+/**
+ * The name under which it will appear.
+ */
+app: string, 
+/**
+ * Where the text goes, as a sentence.
+ */
+place: string, text: string, };
 
 /**
  * The stages of a start, in order. A remote server has no `Find` or `Start`.
@@ -1183,7 +1257,6 @@ export type Verdict = "asked" | "allowed" | "approved" | "denied" | "refused";
 export type Via = "auto" | "http" | "sse" | "ws";
 
 export type Commands = {
-  read_pasted: { args: { text: string, }; reply: Pasted };
   sample_server: { args: Record<symbol, never>; reply: ServerDraft };
   review_launch: { args: { launch: Launch, }; reply: LaunchReview };
   add_server: { args: { name: string, entry: ServerEntry, allowReadOnly: boolean, secrets: Array<Slot> | null, }; reply: null };
@@ -1206,6 +1279,13 @@ export type Commands = {
   pick_file: { args: Record<symbol, never>; reply: string | null };
   open_link: { args: { url: string, }; reply: null };
   save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
+  save_app: { args: { name: string, servers: Array<string> | null, search: boolean, }; reply: null };
+  remove_app: { args: { name: string, }; reply: null };
+  gateway_snippets: { args: Record<symbol, never>; reply: Array<Snippet> };
+  set_confirm_commands: { args: { on: boolean, }; reply: null };
+  set_http_gateway: { args: { port: number | null, }; reply: null };
+  issue_app_token: { args: { name: string, }; reply: AppToken };
+  revoke_app_token: { args: { name: string, }; reply: null };
   read_import: { args: { source: ImportSource, }; reply: ImportReview };
   revise_import: { args: { id: number, choices: Array<ImportChoice>, }; reply: ImportReview };
   save_import: { args: { id: number, choices: Array<ImportChoice>, consent: boolean, }; reply: Array<Imported> };
