@@ -5,7 +5,7 @@ import { create } from "zustand";
 import type { ItemId } from "../api";
 import { recalled, remember, useRemembered } from "./remembered";
 
-export type Page = "server" | "add" | "import" | "registry" | "waiting" | "activity" | "rules" | "settings";
+export type Page = "server" | "add" | "import" | "registry" | "waiting" | "activity" | "rules" | "apps" | "settings";
 export type ServerTab = "tools" | "resources" | "prompts" | "traffic" | "log" | "about" | "setup";
 export type Place = { page: Page; server: string | null; tab: ServerTab };
 

@@ -80,6 +80,8 @@ function altered(core: Core, change: Change, seq: number): Partial<Core> {
       return { secrets: change.state };
     case "settings":
       return { settings: change.settings };
+    case "gateway":
+      return { gateway: change.state };
     case "calls_deleted": {
       const calls = core.calls.filter(({ id }) => !change.ids.includes(id));
       return { calls, activityChangedAt: seq, activityDeletedAt: seq };

@@ -15,6 +15,7 @@ export function aSnapshot(parts: Partial<Snapshot> = {}): Snapshot {
     chat: { providers: [], defaultModel: null, turns: [] },
     secrets: { keychainProblem: null, secrets: [], signedIn: [] },
     settings: { clientMetadataUrl: null, retentionDays: null, registryUrl: null },
+    gateway: { apps: [], confirmCommands: true, httpPort: null, httpUrl: null, httpProblem: null },
     ...parts,
   };
 }
@@ -68,6 +69,7 @@ export function aCall(id: number, parts: Partial<Call> = {}): Call {
     tool: "write_file",
     origin: "person",
     chat: null,
+    app: null,
     risk: "destructive",
     verdict: "approved",
     reason: "",

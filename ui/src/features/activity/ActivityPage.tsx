@@ -17,7 +17,7 @@ import { useAction } from "../../state/requests";
 import { report, tell } from "../../state/toasts";
 import { useUnsaved } from "../../state/unsaved";
 import { ORIGINS, outcomeOf } from "../calls/words";
-import { CallRecord, titleOf } from "./CallRecord";
+import { CallRecord, isQuestion, titleOf } from "./CallRecord";
 import { Filters, isNarrowed } from "./Filters";
 import { useHistory } from "./useHistory";
 import "./activity.css";
@@ -147,16 +147,16 @@ function nameOf(call: Call): string {
 
 function CallRow({ call }: { call: Call }): ReactElement {
   const { word, tone } = outcomeOf(call);
-  const isCall = call.kind === "call";
   const about = [
     call.server,
-    isCall ? ORIGINS[call.origin] : call.tool,
+    isQuestion(call) ? call.tool : (call.app ?? ORIGINS[call.origin]),
+    (call.kind === "read" || call.kind === "prompt") && call.kind,
     call.verdict === "allowed" && call.rule !== null && `rule ${call.rule}`,
   ];
   return (
     <>
       <div className="row">
-        <VisibleText className={isCall ? "mono truncate" : "truncate"} text={titleOf(call)} />
+        <VisibleText className={isQuestion(call) ? "truncate" : "mono truncate"} text={titleOf(call)} />
         <span className="row push row-end">
           <Badge tone={tone}>{word}</Badge>
         </span>

@@ -7,13 +7,14 @@ import { Button } from "../../components/Button";
 import { Confirm } from "../../components/Confirm";
 import { moment } from "../../components/format";
 import { JsonView } from "../../components/json-view";
-import { Pending } from "../../components/Notice";
+import { Notice, Pending } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
 import { openChat } from "../../state/chat/pane";
 import { useCore } from "../../state/core";
 import { openToolWith, openTraffic } from "../../state/navigation";
 import { inFlight } from "../../state/reducer";
 import { useReply } from "../../state/requests";
+import { CopyCard } from "../apps/CopyCard";
 import { Arguments } from "../calls/Arguments";
 import { CallOutcome } from "../calls/CallOutcome";
 import { ORIGINS, VERDICTS } from "../calls/words";
@@ -22,10 +23,16 @@ import { RuleDialog } from "../rules/RuleDialog";
 import { RuleSummary } from "../rules/RuleWords";
 import { RiskBadge } from "../tools/RiskBadge";
 
-const QUESTIONS: Record<Exclude<CallKind, "call">, string> = { sampling: "Model request", elicitation: "Question" };
+const QUESTIONS: Partial<Record<CallKind, string>> = { sampling: "Model request", elicitation: "Question" };
+const DEEDS: Partial<Record<CallKind, string>> = { call: "Called", read: "Resource read", prompt: "Prompt fetched" };
+
+/** A server asked it. Everything else was asked of a server. */
+export function isQuestion(call: Call): boolean {
+  return call.kind in QUESTIONS;
+}
 
 export function titleOf(call: Call): string {
-  return call.kind === "call" ? call.tool : QUESTIONS[call.kind];
+  return QUESTIONS[call.kind] ?? call.tool;
 }
 
 export function CallRecord({ call }: { call: Call }): ReactElement {
@@ -45,8 +52,9 @@ export function CallRecord({ call }: { call: Call }): ReactElement {
             {isCall && <RiskBadge risk={call.risk} />}
           </div>
           <p className="dim prose">
-            {isCall ? `Called by ${ORIGINS[call.origin]}` : "Asked"}
-            {!isCall && call.tool && (
+            {isQuestion(call) ? "Asked" : `${DEEDS[call.kind]} by ${ORIGINS[call.origin]}`}
+            {!isQuestion(call) && call.app !== null && ` “${call.app}”`}
+            {isQuestion(call) && call.tool && (
               <>
                 {" "}
                 while running <ToolName name={call.tool} />
@@ -64,7 +72,7 @@ export function CallRecord({ call }: { call: Call }): ReactElement {
       <Decision call={call} />
       {!reply ? (
         <Pending what="the arguments" error={error} retry={retry} />
-      ) : isCall ? (
+      ) : call.kind === "read" ? null : !isQuestion(call) ? (
         <Arguments json={reply.arguments} />
       ) : (
         <>
@@ -72,9 +80,19 @@ export function CallRecord({ call }: { call: Call }): ReactElement {
           <Message title="What it was told" json={reply.result} />
         </>
       )}
-      {isCall && <CallOutcome call={call} />}
+      {!isQuestion(call) && <Ending call={call} />}
     </section>
   );
+}
+
+function Ending({ call }: { call: Call }): ReactElement {
+  if (call.kind !== "call" && call.outcome === "ok") {
+    return <Notice>It was passed on to the app. Wicket keeps no copy of what the server sent.</Notice>;
+  }
+  // A call that was refused with nobody to ask carries the command that would allow it.
+  const command = call.verdict === "refused" && call.error?.hint?.match(/^`(wicket rule allow .*)`/)?.[1];
+  if (!command) return <CallOutcome call={call} />;
+  return <CopyCard label="Command" heading="A headless gateway cannot ask. This would allow it:" text={command} />;
 }
 
 /** Each way is offered only while it leads somewhere. */

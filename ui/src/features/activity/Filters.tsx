@@ -7,18 +7,25 @@ import { visible } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
 import { OUTCOMES, VERDICTS } from "../calls/words";
 
-const KINDS: Record<CallKind, string> = { call: "Tool calls", sampling: "Model requests", elicitation: "Questions" };
-const CALLERS: Record<Origin, string> = { person: "You", chat: "The chat", server: "A server" };
+const KINDS: Record<CallKind, string> = {
+  call: "Tool calls",
+  sampling: "Model requests",
+  elicitation: "Questions",
+  read: "Resource reads",
+  prompt: "Prompts",
+};
+const CALLERS: Record<Origin, string> = { person: "You", chat: "The chat", app: "An app", server: "A server" };
 
 export function isNarrowed(filter: ActivityFilter): boolean {
   return Object.values(filter).some((value) => value !== undefined && value !== "");
 }
 
 type Props = { filter: ActivityFilter; onChange: (filter: ActivityFilter) => void };
-type Key = "kind" | "server" | "origin" | "verdict" | "outcome";
+type Key = "kind" | "server" | "origin" | "app" | "verdict" | "outcome";
 
 export function Filters({ filter, onChange }: Props): ReactElement {
   const servers = useCore((core) => core.servers).map(({ name }) => name);
+  const apps = [...new Set([...useCore((core) => core.gateway.apps).map(({ name }) => name), filter.app ?? []].flat())];
 
   function choice(key: Key, name: string, options: [string, string][]): ReactElement {
     return (
@@ -42,6 +49,12 @@ export function Filters({ filter, onChange }: Props): ReactElement {
         [...new Set([...servers, filter.server ?? []].flat())].map((name) => [name, visible(name)]),
       )}
       {choice("origin", "caller", Object.entries(CALLERS))}
+      {apps.length > 0 &&
+        choice(
+          "app",
+          "app",
+          apps.map((name) => [name, name]),
+        )}
       {choice("verdict", "verdict", Object.entries(VERDICTS))}
       {choice(
         "outcome",

@@ -14,7 +14,7 @@ import { useErrorFocus } from "../../components/useErrorFocus";
 import { VisibleText } from "../../components/VisibleText";
 import { useUnsaved } from "../../state/unsaved";
 import { Arguments } from "../calls/Arguments";
-import { ORIGINS } from "../calls/words";
+import { isHarmless, ORIGINS } from "../calls/words";
 import { Conditions } from "../rules/RuleWords";
 import { ToolDifference } from "../rules/ToolDifference";
 import type { Asking } from "./asking";
@@ -49,7 +49,6 @@ export function ApprovalDialog(asking: Approval): ReactElement {
   const [json = ask.arguments, setJson] = useUnsaved<string>(`answer:${id}`);
   const edited = json !== ask.arguments && !sameJson(parseJson(json), parseJson(ask.arguments));
   const [why, setWhy] = useState<string>();
-  const harmless = ask.risk === "read_only" || ask.risk === "writes";
   const denial: Answer = why?.trim() ? { kind: "deny", reason: why } : { kind: "decline" };
   const deny = (): void => answer(denial);
   const allow = (): void => answer(edited ? { kind: "allow_edited", arguments: json } : { kind: "allow", scope });
@@ -93,7 +92,7 @@ export function ApprovalDialog(asking: Approval): ReactElement {
           <Button autoFocus shortcut="Esc" onPress={deny}>
             Deny
           </Button>
-          <GuardedButton variant={harmless ? "primary" : "danger"} onPress={allow}>
+          <GuardedButton variant={isHarmless(ask.risk) ? "primary" : "danger"} onPress={allow}>
             Allow
           </GuardedButton>
         </>
@@ -124,12 +123,15 @@ export function ApprovalDialog(asking: Approval): ReactElement {
         </div>
       ) : (
         ask.scopes.length > 1 && (
-          <RadioGroup
-            aria-label="How far this reaches"
-            options={ask.scopes.map((id) => ({ id, label: SCOPES[id], content: scopeWords(id, ask) }))}
-            value={scope}
-            onChange={setScope}
-          />
+          <div className="choices">
+            <RadioGroup
+              aria-label="How far this reaches"
+              options={ask.scopes.map((id) => ({ id, label: SCOPES[id], content: scopeWords(id, ask) }))}
+              value={scope}
+              onChange={setScope}
+            />
+            {ask.origin === "app" && <p className="field-description">Your answer covers this app alone.</p>}
+          </div>
         )
       )}
     </QuestionFrame>

@@ -10,6 +10,7 @@ import { RiskBadge } from "../tools/RiskBadge";
 export function KindBadge({ ask }: { ask: Ask }): ReactElement {
   switch (ask.kind) {
     case "approval":
+    case "missed":
       return <RiskBadge risk={ask.risk} />;
     case "consent":
       return <LaunchBadge launch={ask.review.launch} />;
@@ -23,6 +24,10 @@ export function KindBadge({ ask }: { ask: Ask }): ReactElement {
     case "sign_in":
     case "signing_in":
       return <Badge tone="attention">Sign-in</Badge>;
+    case "new_app":
+      return <Badge tone="accent">New app</Badge>;
+    case "command":
+      return <Badge tone="attention">Command line</Badge>;
   }
 }
 
@@ -54,5 +59,19 @@ export function Headline({ server, ask }: { server: string; ask: Ask }): ReactEl
       return ask.scopes.length > 0 ? <>{name} needs more access</> : <>Sign in to {name} again?</>;
     case "signing_in":
       return <>Signing in to {name}</>;
+    case "new_app":
+      return (
+        <>
+          Let <ToolName name={ask.app} /> use your servers?
+        </>
+      );
+    case "missed":
+      return (
+        <>
+          Missed call: <ToolName name={ask.tool} /> on {name}
+        </>
+      );
+    case "command":
+      return <>Run this command?</>;
   }
 }

@@ -10,6 +10,7 @@ import { SamplingDialog } from "../sampling/SamplingDialog";
 import { ApprovalDialog } from "./ApprovalDialog";
 import { ConsentQuestion } from "./ConsentQuestion";
 import { FormDialog } from "./FormDialog";
+import { CommandDialog, MissedDialog, NewAppDialog } from "./GatewayDialogs";
 import { LinkDialog, LinkOpenedDialog } from "./LinkDialogs";
 import { putOff, review, shownQuestion, useQueue } from "./queue";
 import { SignInDialog, SigningInDialog } from "./SignInDialogs";
@@ -46,6 +47,12 @@ function QuestionDialog({ question, questions }: Props): ReactElement {
       return <SignInDialog {...asking} ask={ask} />;
     case "signing_in":
       return <SigningInDialog {...asking} ask={ask} />;
+    case "new_app":
+      return <NewAppDialog {...asking} ask={ask} />;
+    case "missed":
+      return <MissedDialog {...asking} ask={ask} />;
+    case "command":
+      return <CommandDialog {...asking} ask={ask} />;
     case "consent":
       return <ConsentQuestion {...asking} ask={ask} />;
   }

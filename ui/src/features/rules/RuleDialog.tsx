@@ -9,6 +9,7 @@ import { Notice } from "../../components/Notice";
 import { RadioGroup } from "../../components/RadioGroup";
 import { type Option, Select } from "../../components/Select";
 import { asObject, parseJson } from "../../components/schema-form/json";
+import { useCore } from "../../state/core";
 import { useReply } from "../../state/requests";
 import { ConditionsField } from "./ConditionsField";
 import { isFilledIn, typedValue, valueText, withValues } from "./conditionFields";
@@ -25,10 +26,15 @@ const ENDINGS: Option<string>[] = [
   { id: "720", label: "In 30 days" },
 ];
 
+/** Who a rule is for. One app is `app:NAME`. */
+type Caller = Origin | "all" | `app:${string}`;
+
 export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose: () => void }): ReactElement {
   const [effect, setEffect] = useState<Effect>(rule?.effect ?? "ask");
   const [{ server, tool }, setSubject] = useState({ server: rule?.server ?? "", tool: rule?.tool ?? null });
-  const [origin, setOrigin] = useState<Origin | "all">(rule?.origin ?? "all");
+  const [caller, setCaller] = useState<Caller>(rule?.app ? `app:${rule.app}` : (rule?.origin ?? "all"));
+  // A rule may name an app that only ever runs headless, and so is not listed.
+  const apps = new Set([...useCore((core) => core.gateway.apps).map(({ name }) => name), rule?.app ?? []].flat());
   const [ending, setEnding] = useState(rule?.expiresAt ? "kept" : "never");
   const saved = rule?.conditions ?? [];
   const [rows, setRows] = useState(() => withValues(saved, valueText).filter(({ kind }) => kind !== "no_other_paths"));
@@ -47,8 +53,17 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose: () => void
     const conditions = withValues(rows, typedValue).concat(noOtherPaths ? { kind: "no_other_paths" } : []);
     const expiresAt =
       ending === "never" ? null : ending === "kept" ? (rule?.expiresAt ?? null) : Date.now() + Number(ending) * HOUR_MS;
+    const [origin, app = null] = caller.split(":") as [Origin | "all", string?];
     return rpc("save_rule", {
-      rule: { effect, server: server.trim(), tool, origin: origin === "all" ? null : origin, conditions, expiresAt },
+      rule: {
+        effect,
+        server: server.trim(),
+        tool,
+        origin: origin === "all" ? null : origin,
+        app,
+        conditions,
+        expiresAt,
+      },
       replaces: rule?.id ?? null,
     });
   }
@@ -79,12 +94,14 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose: () => void
       <div className="field-pair">
         <Select
           label="For"
-          value={origin}
-          onChange={setOrigin}
+          value={caller}
+          onChange={setCaller}
           options={[
             { id: "all", label: "Every caller" },
             { id: "person", label: "My own runs" },
             { id: "chat", label: sameSubject && rule?.chat !== null ? "The chat that it was made in" : "Every chat" },
+            { id: "app", label: "Every connected app" },
+            ...[...apps].map((name): Option<Caller> => ({ id: `app:${name}`, label: `The app “${name}”` })),
           ]}
         />
         <Select

@@ -21,6 +21,7 @@ export function reachOf(rule: Rule): string {
   const whom = {
     person: "For your own runs",
     chat: rule.chat === null ? "For every chat" : "For one chat",
+    app: rule.app === null ? "For every connected app" : `For the app “${rule.app}”`,
     server: "For the server",
     all: "For every caller",
   }[rule.origin ?? "all"];

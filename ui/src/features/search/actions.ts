@@ -22,6 +22,7 @@ export const PAGE_ACTIONS: Action[] = [
   page("waiting", "Waiting for you", "Approvals and questions"),
   page("activity", "Activity", "Every call, with its arguments and result"),
   page("rules", "Rules", "What may run without asking"),
+  page("apps", "Connected apps", "Your servers in other AI apps, through the gateway"),
   page("settings", "Settings", "Models, secrets and addresses"),
 ];
 

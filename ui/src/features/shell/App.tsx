@@ -9,6 +9,7 @@ import { useConnection, useCore } from "../../state/core";
 import { PLACE_KEY, usePlace } from "../../state/navigation";
 import { useRemembered } from "../../state/remembered";
 import { ActivityPage } from "../activity/ActivityPage";
+import { AppsPage } from "../apps/AppsPage";
 import { ChatPane } from "../chat/ChatPane";
 import { DropTarget } from "../import/DropTarget";
 import { ImportPage } from "../import/ImportPage";
@@ -85,6 +86,8 @@ function CurrentPage(): ReactElement {
       return <ActivityPage />;
     case "rules":
       return <RulesPage />;
+    case "apps":
+      return <AppsPage />;
     case "settings":
       return <SettingsPage />;
   }

@@ -1,6 +1,6 @@
 // The left pane: search, every server with its live state, and the other pages.
 
-import { History, Inbox, type LucideIcon, Plus, Search, Settings, ShieldCheck } from "lucide-react";
+import { AppWindow, History, Inbox, type LucideIcon, Plus, Search, Settings, ShieldCheck } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import { Button as AriaButton } from "react-aria-components";
 import type { ServerView } from "../../api";
@@ -21,6 +21,7 @@ const PAGES: { page: Page; label: string; icon: LucideIcon }[] = [
   { page: "waiting", label: "Waiting for you", icon: Inbox },
   { page: "activity", label: "Activity", icon: History },
   { page: "rules", label: "Rules", icon: ShieldCheck },
+  { page: "apps", label: "Connected apps", icon: AppWindow },
   { page: "settings", label: "Settings", icon: Settings },
 ];
 

@@ -23,7 +23,7 @@ import { argumentSummary } from "./runText";
 import "./tools.css";
 
 const STEP = 5;
-const CALLERS: Record<Origin, string> = { person: "you", chat: "chat", server: "server" };
+const CALLERS: Record<Origin, string> = { person: "you", chat: "chat", app: "app", server: "server" };
 
 /** `latest` is the run that the page shows already. */
 type Props = { server: string; tool: string; latest?: number };

@@ -1,0 +1,73 @@
+// Making an app's token, and showing it the one time that it can be shown.
+
+import { type ReactElement, useState } from "react";
+import { type AppToken, rpc } from "../../api";
+import { Button } from "../../components/Button";
+import { Dialog } from "../../components/Dialog";
+import { EditDialog } from "../../components/EditDialog";
+import { Notice } from "../../components/Notice";
+import { TextField } from "../../components/TextField";
+import { useCore } from "../../state/core";
+import { ToolName } from "../inbox/Headline";
+import { CopyCard } from "./CopyCard";
+import { ViewFields, WHOLE_VIEW } from "./ViewFields";
+
+type NewProps = { onIssued: (name: string, token: AppToken) => void; onClose: () => void };
+
+export function NewTokenDialog({ onIssued, onClose }: NewProps): ReactElement {
+  const [text, setText] = useState("");
+  const [view, setView] = useState(WHOLE_VIEW);
+  const name = text.trim();
+  const known = useCore(({ gateway }) => gateway.apps.find((app) => app.accepted && app.name === name));
+
+  async function issue(): Promise<void> {
+    if (!known) await rpc("save_app", { name, ...view });
+    onIssued(name, await rpc("issue_app_token", { name }));
+  }
+
+  return (
+    <EditDialog
+      title="New token"
+      subtitle="Whatever holds the token is accepted as this app."
+      incomplete={!name}
+      onSave={issue}
+      onClose={onClose}
+    >
+      <TextField
+        mono
+        autoFocus
+        label="App name"
+        description="Letters, digits, dots, - and _. It names the app in approvals, rules and Activity."
+        value={text}
+        onChange={setText}
+      />
+      {!known && <ViewFields value={view} onChange={setView} />}
+      {known?.hasToken && <Notice tone="attention">This app has a token already, which will stop working.</Notice>}
+    </EditDialog>
+  );
+}
+
+type Props = { name: string; token: AppToken; onClose: () => void };
+
+export function TokenDialog({ name, token, onClose }: Props): ReactElement {
+  return (
+    <Dialog
+      wide
+      title={
+        <>
+          The token for <ToolName name={name} />
+        </>
+      }
+      subtitle="Copy it now. Wicket keeps only its hash, and cannot show it again."
+      onEscape={onClose}
+      footer={
+        <Button variant="primary" onPress={onClose}>
+          Done
+        </Button>
+      }
+    >
+      <CopyCard label="Token" heading="The bearer token" text={token.token} />
+      <CopyCard label="Snippet with the token" heading="Or add this to the app's MCP settings." text={token.snippet} />
+    </Dialog>
+  );
+}
