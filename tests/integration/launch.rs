@@ -24,7 +24,7 @@ async fn a_whole_command_line_in_command_is_split_and_shown_before_saving() {
     let fixture = Fixture::plain(&app.sandbox).program();
     let line = format!("'{}' '{}' 'two words'", fixture.command, fixture.args.join("' '"));
 
-    let mut pasted = app.read_pasted(json!({"mcpServers": {SERVER: {"command": line}}}).to_string()).await.unwrap();
+    let mut pasted = crate::import::pasted(&app, json!({"mcpServers": {SERVER: {"command": line}}})).await;
 
     let draft = pasted.servers.remove(0);
     let Launch::Stdio(shown) = &draft.review.launch else { panic!("{draft:?}") };
@@ -38,7 +38,7 @@ async fn a_real_path_with_a_space_is_not_split() {
     let app = App::new().await;
     let path = app.sandbox.write("my servers/run it", "").display().to_string();
 
-    let pasted = app.read_pasted(json!({"mcpServers": {SERVER: {"command": path}}}).to_string()).await.unwrap();
+    let pasted = crate::import::pasted(&app, json!({"mcpServers": {SERVER: {"command": path}}})).await;
 
     assert_eq!(pasted.servers[0].entry.launch, Launch::Stdio(Program { command: path, ..Program::default() }));
 }

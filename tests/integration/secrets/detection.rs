@@ -17,13 +17,14 @@ async fn a_pasted_credential_is_pointed_out_and_moved_while_settings_stay() {
     entry.args.extend(["--token", "flag-value", "postgres://me:db-password@localhost/app"].map(String::from));
     let env = json!({"API_KEY": "env-value", "REGION": "eu-west-1", "MAX_TOKENS": "4096"});
     let text = json!({"mcpServers": {SERVER: {"command": entry.command, "args": entry.args, "env": env}}});
-    let draft = app.read_pasted(text.to_string()).await.unwrap().servers.remove(0);
+    let review = crate::import::pasted(&app, text).await;
     assert_eq!(
-        draft.review.credentials,
+        review.servers[0].credentials,
         [env_slot("API_KEY"), Slot::Argument { index: 7 }, Slot::Argument { index: 8 }]
     );
 
-    app.serve(SERVER, draft.entry).await;
+    app.save_import(review.id, vec![ImportChoice::default()], true).await.unwrap();
+    app.ready(SERVER).await;
     assert_eq!(
         saved(&app)["env"],
         json!({"API_KEY": "${secret:fix.API_KEY}", "REGION": "eu-west-1", "MAX_TOKENS": "4096"})

@@ -102,11 +102,7 @@ fn server_json(server: &ServerView) -> Value {
             "confinement": server.review.as_ref().map(|review| &review.confinement),
         }),
         Some(Launch::Http(remote)) => json!({
-            "transport": match remote.via {
-                Via::Auto if remote.url.starts_with("ws") => Via::Ws,
-                Via::Auto => Via::Http,
-                chosen => chosen,
-            },
+            "transport": via(remote),
             "url": remote.url,
             "headerNames": remote.headers.keys().collect::<Vec<_>>(),
             "roots": remote.roots,
@@ -156,5 +152,20 @@ impl Trust {
         require_yes(self.yes, "Let it start with these settings?", &format!("{} was not trusted.", self.name)).await?;
         host.trust(&self.name, &review.launch).await?;
         print_line(&format!("Trusted {}.", self.name)).await
+    }
+}
+
+fn via(remote: &wicket_core::api::Remote) -> Via {
+    match remote.via {
+        Via::Auto if remote.url.starts_with("ws") => Via::Ws,
+        Via::Auto => Via::Http,
+        chosen => chosen,
+    }
+}
+
+pub(super) fn transport(launch: &Launch) -> serde_json::Value {
+    match launch {
+        Launch::Stdio(_) => json!("stdio"),
+        Launch::Http(remote) => json!(via(remote)),
     }
 }

@@ -59,7 +59,6 @@ macro_rules! subjects {
 subjects!(commands, apps, import, inspection, library, calls, rules, chat, secrets);
 
 commands! {
-    read_pasted(text: String) -> Pasted;
     sample_server() -> ServerDraft;
     review_launch(launch: Launch) -> LaunchReview;
     add_server(name: String, entry: ServerEntry, allow_read_only: bool, secrets: Option<Vec<Slot>>) -> ();

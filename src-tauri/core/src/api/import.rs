@@ -150,6 +150,10 @@ pub struct ImportChoice {
     pub offers: Vec<usize>,
     /// Counts only with consent.
     pub allow_read_only: bool,
+    /// Keeps nothing in the keychain. Only the command line can ask for this.
+    #[serde(skip)]
+    #[ts(skip)]
+    pub plain: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

@@ -128,18 +128,6 @@ pub struct ServerDraft {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
-pub struct Skipped {
-    pub name: String,
-    pub reason: String,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
-pub struct Pasted {
-    pub servers: Vec<ServerDraft>,
-    pub skipped: Vec<Skipped>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct ServerView {
     pub name: String,

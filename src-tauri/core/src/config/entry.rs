@@ -127,13 +127,16 @@ fn read_program(mut command: String, fields: &Fields) -> Result<Program> {
 /// The words of a `command` that holds its arguments too, unless it may be a path with a space in it.
 fn whole_command_line(command: &str) -> Option<Vec<String>> {
     let words = split_words(command).ok().filter(|words| words.len() > 1)?;
-    let is_program = !words[0].contains(['/', '\\', '$']) || Path::new(&words[0]).is_file();
+    let is_path = command.split_whitespace().next()?.contains(['/', '\\', '$']) && !command.starts_with(['"', '\'']);
+    let has_flag = words[1].starts_with('-') && words[1] != "-";
+    let is_program = !is_path || has_flag || Path::new(&words[0]).is_file();
     (is_program && !Path::new(command).is_file()).then_some(words)
 }
 
 pub(super) fn split_words(line: &str) -> Result<Vec<String>> {
-    // On Windows a backslash is part of a path.
-    let line = if cfg!(windows) { line.replace('\\', "\\\\") } else { line.to_owned() };
+    // A backslash is part of a path on Windows, and in a line that was written there.
+    let has_drive = line.as_bytes().windows(3).any(|three| three[0].is_ascii_alphabetic() && three[1..] == *b":\\");
+    let line = if cfg!(windows) || has_drive { line.replace('\\', "\\\\") } else { line.to_owned() };
     shell_words::split(&line)
         .map_err(|_| Error::invalid("The command line has an open quote.").hint("Close the quote."))
 }

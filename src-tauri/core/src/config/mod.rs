@@ -6,7 +6,6 @@ pub(crate) mod export;
 pub(crate) mod file;
 pub(crate) mod import;
 mod launch;
-pub(crate) mod paste;
 pub(crate) mod registry;
 pub(crate) mod variables;
 

@@ -5,11 +5,10 @@ use std::fs::File;
 
 use super::Host;
 use crate::api::{
-    Condition, Effect, Error, Launch, LaunchReview, Pasted, Program, Result, RuleDraft, ServerDraft, ServerEntry,
-    Skipped, Slot,
+    Condition, Effect, Error, Launch, LaunchReview, Program, Result, RuleDraft, ServerDraft, ServerEntry, Slot,
 };
 use crate::config::file::{self, Document};
-use crate::config::{bundle, entry, paste};
+use crate::config::{bundle, entry};
 use crate::home::blocking;
 use crate::servers::process::confinement;
 use crate::store::NewRule;
@@ -66,29 +65,15 @@ impl Host {
         Ok(Edit { new: document.text(), path, old, keep_backup: true, lock })
     }
 
-    /// Reads servers from a snippet, a command line or a URL. It saves nothing.
-    pub async fn read_pasted(&self, text: String) -> Result<Pasted> {
-        let mut pasted = Pasted::default();
-        let mut taken = self.taken_names();
-        for (name, entry) in paste::read(&text)? {
-            match entry::check_name(&name).and(entry) {
-                Ok(entry) => pasted.servers.push(draft(&name, entry, &mut taken)),
-                Err(error) => {
-                    let reason = [Some(error.message), error.hint].into_iter().flatten().collect::<Vec<_>>().join(" ");
-                    pasted.skipped.push(Skipped { name, reason });
-                }
-            }
-        }
-        Ok(pasted)
-    }
-
     /// The to-do sample, which is the `wicket` program installed beside this one.
     pub async fn sample_server(&self) -> Result<ServerDraft> {
         let name = format!("wicket{}", std::env::consts::EXE_SUFFIX);
         let beside = std::env::current_exe().map(|own| own.with_file_name(&name)).ok().filter(|path| path.is_file());
         let command = beside.map_or(name, |path| path.to_string_lossy().into_owned());
         let launch = Launch::Stdio(Program { command, args: vec!["todo-server".into()], ..Program::default() });
-        Ok(draft("todo", launch.into(), &mut self.taken_names()))
+        let taken = self.taken_names();
+        let name = crate::text::free_name("todo", |name| !taken.contains(name));
+        Ok(ServerDraft { name, review: launch.review(), entry: launch.into() })
     }
 
     pub(super) fn taken_names(&self) -> HashSet<String> {
@@ -210,9 +195,4 @@ impl Host {
         }
         Ok(())
     }
-}
-
-fn draft(wanted: &str, entry: ServerEntry, taken: &mut HashSet<String>) -> ServerDraft {
-    let name = crate::text::free_name(wanted, |name| taken.insert(name.to_owned()));
-    ServerDraft { name, review: entry.launch.review(), entry }
 }

@@ -2,11 +2,10 @@
 
 mod report;
 
-use std::io::IsTerminal;
 use std::path::Path;
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use wicket_core::Host;
 use wicket_core::api::{Candidate, ImportChoice, ImportFieldKind, ImportReview, ImportSource, Novelty};
@@ -21,13 +20,10 @@ const LARGEST_INPUT: u64 = 513 << 20;
 
 #[derive(Args)]
 pub struct Import {
-    /// Any host's file, a .mcpb bundle, a project's folder, or - [default: what is piped in, or else as --found]
+    /// Any host's file, a .mcpb bundle, a project's folder, or - for stdin [default: look for other hosts' files]
     file: Option<String>,
-    /// Read the files of every other host on this computer
-    #[arg(long, conflicts_with_all = ["file", "sha256"])]
-    found: bool,
     /// Refuse a bundle that does not have this checksum
-    #[arg(long, value_name = "HEX")]
+    #[arg(long, value_name = "HEX", requires = "file")]
     sha256: Option<String>,
     /// Take only this server
     #[arg(long, value_name = "NAME")]
@@ -68,11 +64,7 @@ impl Import {
                 host.read_piped(all_of(stream).await?, self.sha256).await?
             }
             Some(path) => host.read_import(ImportSource::File { path, sha256: self.sha256 }).await?,
-            None if self.found || std::io::stdin().is_terminal() => host.read_import(ImportSource::Found).await?,
-            None => match all_of(tokio::io::stdin()).await? {
-                piped if piped.is_empty() => host.read_import(ImportSource::Found).await?,
-                piped => host.read_piped(piped, self.sha256).await?,
-            },
+            None => host.read_import(ImportSource::Found).await?,
         };
         self.choices.apply(host, review, &self.only).await
     }
@@ -86,6 +78,13 @@ async fn all_of(stream: impl AsyncRead + Unpin) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     stream.take(LARGEST_INPUT).read_to_end(&mut bytes).await.map_err(unread)?;
     Ok(bytes)
+}
+
+/// With its transport as `wicket list --json` gives it.
+fn as_json(server: &Candidate) -> Value {
+    let mut object = json!(server);
+    object["transport"] = super::servers::transport(&server.entry.launch);
+    object
 }
 
 /// By the name that it has now, or the one that it came with.
@@ -116,15 +115,13 @@ impl Choices {
             true => None,
             false => Some(host.save_import(review.id, choices, false).await?),
         };
-        match &imported {
-            None if self.format.json => {
-                print_json(&json!({"servers": review.servers, "skipped": review.skipped})).await?
-            }
-            Some(imported) if self.format.json => {
-                print_json(&json!({"servers": review.servers, "skipped": review.skipped, "imported": imported}))
-                    .await?;
-            }
-            _ => report::show(&review, imported.as_deref(), &self).await?,
+        if self.format.json {
+            let servers: Vec<Value> = review.servers.iter().map(as_json).collect();
+            let mut printed = json!({"servers": servers, "skipped": review.skipped});
+            imported.iter().for_each(|imported| printed["imported"] = json!(imported));
+            print_json(&printed).await?;
+        } else {
+            report::show(&review, imported.as_deref(), &self).await?;
         }
         report::outcome(&review, imported.as_deref())
     }
@@ -156,7 +153,7 @@ impl Choices {
                 let server = &review.servers[choice.key];
                 let is_meant = |own: &str| {
                     let owner = key.strip_suffix(own).and_then(|rest| rest.strip_suffix('.'));
-                    key == own || owner.is_some_and(|name| is_named(server, name))
+                    key == own || owner.is_some_and(|name| self.name.is_some() || is_named(server, name))
                 };
                 let Some(field) = server.fields.iter().find(|field| is_meant(&field.key)) else { continue };
                 if field.kind == ImportFieldKind::Secret && !(value.starts_with("${") && value.ends_with('}')) {

@@ -109,16 +109,7 @@ fn shell_words(line: &str) -> Result<Vec<String>> {
         None if found.name("placeholder").is_some() => found[0].replace(' ', "-"),
         None => found[0].to_owned(),
     });
-    Ok(words(&line)?.into_iter().map(with_home).collect())
-}
-
-/// Keeps the backslashes of a Windows path on any system.
-pub(super) fn words(line: &str) -> Result<Vec<String>> {
-    static DRIVE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b[A-Za-z]:\\"));
-    match cfg!(unix) && DRIVE.is_match(line) {
-        true => entry::split_words(&line.replace('\\', "\\\\")),
-        false => entry::split_words(line),
-    }
+    Ok(entry::split_words(&line)?.into_iter().map(with_home).collect())
 }
 
 pub(super) fn assignment(word: &str) -> Option<(String, String)> {

@@ -130,7 +130,10 @@ fn holds_entries(map: &Value) -> bool {
 fn entries(map: &Value) -> Entries<'_> {
     let is_remark = |name: &str, entry: &Value| !entry.is_object() && name.starts_with(['_', '$', '/', '#']);
     let named = members(map).filter(|(name, entry)| !is_remark(name, entry)).map(|(name, entry)| (name.clone(), entry));
-    named.chain(items(map).map(|entry| (names::suggest(entry), entry))).collect()
+    let mut entries: Entries = named.chain(items(map).map(|entry| (names::suggest(entry), entry))).collect();
+    // The order of a file's keys then has no say in which of two entries is the duplicate.
+    entries.sort_by_cached_key(|(name, _)| name.to_lowercase());
+    entries
 }
 
 /// Several hosts say `mcpServers`, but each has keys that the others lack.

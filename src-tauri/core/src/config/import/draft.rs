@@ -133,7 +133,7 @@ impl Draft {
 
     /// Adds a blank, unless it has one with that key, and gives its mark.
     pub fn blank(&mut self, mut blank: Blank) -> String {
-        let key = blank.field.key.replace(MARK, "");
+        let key = blank.field.key.replace(MARK, "").replace("${", "{");
         blank.field.key = if key == NATIVE { format!("{key}-value") } else { key };
         let mark = format!("{MARK}{}{MARK}", blank.field.key);
         self.blanks.entry(blank.field.key.clone()).or_insert(blank);

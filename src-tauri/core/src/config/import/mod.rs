@@ -206,6 +206,8 @@ fn text_of(path: &Path) -> Result<String> {
 pub(super) fn text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
+        // Some writers save 8080 as 8080.0.
+        Value::Number(number) if number.is_f64() => number.as_f64().map(|number| number.to_string()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,
     }

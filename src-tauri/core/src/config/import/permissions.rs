@@ -164,7 +164,7 @@ impl<'a> Policy<'a> {
 }
 
 fn switches_off(settings: &Value, name: &str) -> bool {
-    let names = |list: &Value| items(list).any(|item| item == name);
+    let names = |list: &Value| texts(list).iter().any(|item| item.trim().eq_ignore_ascii_case(name.trim()));
     let allowed = &settings["mcp"]["allowed"];
     ["disabledMcpServers", "disabledMcpjsonServers", "excludeMCPServers"].iter().any(|key| names(&settings[key]))
         || names(&settings["mcp"]["excluded"])

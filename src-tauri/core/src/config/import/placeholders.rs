@@ -15,7 +15,7 @@ pub(super) fn whole(draft: &mut Draft, key: &str, value: &str) -> Option<String>
     static FILLER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?ix)^(?: (?:[a-z]+[-_])* (?: x{3,}(?:-x+)* | \.{3} | … | \*{3,} )
-            | todo | (?:your|enter|insert|paste|put)\ [\w\ -]+ | (?:my[-_])?(?:api|access)[-_\ ]?(?:key|token) )$",
+            | todo | (?:your|enter|insert|paste|put)\ [0-9A-Za-z_\ -]+ | (?:my[-_])?(?:api|access)[-_\ ]?(?:key|token) )$",
         )
     });
     if !names_credential(key) {
@@ -33,13 +33,13 @@ pub(super) fn within(draft: &mut Draft, key: &str, text: &str) -> String {
     static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r#"(?x)
-            (?<bracketed> <[A-Za-z][\w\ ./:@'-]{1,80}> | \{\{\ ?[A-Za-z][\w\ .-]*\}\} | [\[{](?i:your)[\w\ -]+[\]}] )
-          | (?<path> (?i: (?:\b[a-z]:)? (?:[/\\]|\b) (?:(?:absolute|full|your)[/\\_-])? path[/\\_-]to[/\\_-]
-                        | (?:\b[a-z]:)? [/\\](?:users|home)[/\\] (?:username|your[\w-]*|<[\w-]+>) ) [^\s,:;"']* )
-          | (?i: \byour[\w.-]*@[\w.-]+
-              | \b(?:[a-z0-9]+[-_]){0,3} your[-_][\w-]+
-              | \b(?:[a-z]+[-_]){1,6} (?:key|token|secret|password|id|url|value|goes)[-_]here\b )
-          | \b(?:REPLACE|CHANGE|INSERT|PASTE)_?(?:ME|THIS|WITH|HERE)[A-Z_]*\b"#,
+            (?<bracketed> <[A-Za-z][0-9A-Za-z_\ ./:@'-]+> | \{\{\ ?[A-Za-z][0-9A-Za-z_\ .-]*\}\} | [\[{](?i:your)[0-9A-Za-z_\ -]+[\]}] )
+          | (?<path> (?i: (?:(?-u:\b)[a-z]:)? (?:[/\\]|(?-u:\b)) (?:(?:absolute|full|your)[/\\_-])? path[/\\_-]to[/\\_-]
+                        | (?:(?-u:\b)[a-z]:)? [/\\](?:users|home)[/\\] (?:username|your[0-9A-Za-z_-]*|<[0-9A-Za-z_-]+>) ) [^\s,:;"']* )
+          | (?i: (?-u:\b)your[0-9A-Za-z_.-]*@[0-9A-Za-z_.-]+
+              | (?-u:\b)(?:[a-z0-9]+[-_])* your[-_][0-9A-Za-z_-]+
+              | (?-u:\b)(?:[a-z]+[-_])+ (?:key|token|secret|password|id|url|value|goes)[-_]here(?-u:\b) )
+          | (?-u:\b)(?:REPLACE|CHANGE|INSERT|PASTE)_?(?:ME|THIS|WITH|HERE)[A-Z_]*(?-u:\b)"#,
         )
     });
     let replaced = PLACEHOLDER.replace_all(text, |found: &Captures| {

@@ -134,6 +134,10 @@ pub(super) fn setting_of(path: &Path) -> Setting {
         return setting(Some(app), None);
     }
     let policies = [(".claude/settings.json", App::ClaudeCode), (".claude/settings.local.json", App::ClaudeCode)];
+    // OpenCode's own file has the same name as a project's, and may have been copied anywhere.
+    if path.file_stem().is_some_and(|stem| stem == "opencode") && !path.with_file_name(".git").exists() {
+        return setting(None, None);
+    }
     if let Some((file, app)) = PROJECT_FILES.iter().chain(&policies).find(|(file, _)| path.ends_with(file)) {
         return setting(Some(*app), path.ancestors().nth(file.split('/').count()).map(Path::to_path_buf));
     }

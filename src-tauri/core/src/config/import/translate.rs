@@ -85,11 +85,15 @@ fn launch(entry: &Value, setting: &Setting, draft: &mut Draft) -> Result<Value> 
     launch["env"].sort_all_objects();
     launch["type"] = match kind.as_str() {
         "local" => "stdio".into(),
+        "" if setting.app == Some(App::Cline) && command.is_null() && !url.is_null() => "sse".into(),
         "" | "remote" | "url" => Value::Null,
         other => other.into(),
     };
     if !command.is_null() && (url.is_null() || matches!(kind.as_str(), "" | "stdio" | "local")) {
-        let words = words(command, first(entry, &["args", "arguments"]), draft)?;
+        let mut words = words(command, first(entry, &["args", "arguments"]), draft)?;
+        let assigned: Vec<_> = words.iter().map_while(|word| command_line::assignment(word)).collect();
+        words.drain(..assigned.len());
+        assigned.into_iter().for_each(|(name, value)| launch["env"][name] = value.into());
         if is_container(&words) {
             // Wicket hands a program only the variables that its entry names.
             for name in words.windows(2).filter(|pair| pair[0] == "-e" || pair[0] == "--env").map(|pair| &pair[1]) {
@@ -116,7 +120,6 @@ fn is_container(words: &[String]) -> bool {
 
 /// The program and its arguments, however they were divided.
 fn words(command: &Value, args: &Value, draft: &mut Draft) -> Result<Vec<String>> {
-    static WINDOWS_PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\S*\\"));
     let list = |value: &Value, key: &str| {
         let words = items(value).map(text).collect::<Option<Vec<_>>>().filter(|_| value.is_array() || value.is_null());
         words.ok_or_else(|| {
@@ -124,8 +127,7 @@ fn words(command: &Value, args: &Value, draft: &mut Draft) -> Result<Vec<String>
         })
     };
     let mut words = match command.as_str().map(str::trim) {
-        Some(path) if WINDOWS_PATH.is_match(path) && !path.starts_with('"') => vec![path.to_owned()],
-        Some(line) if line.starts_with('"') || line.contains(":\\") => command_line::words(line)?,
+        Some(line) if line.starts_with('"') || command_line::assignment(line).is_some() => entry::split_words(line)?,
         Some(line) => match entry::read(&json!({"command": line}))?.launch {
             Launch::Stdio(program) => [vec![program.command], program.args].concat(),
             Launch::Http(_) => Vec::new(),
@@ -133,7 +135,7 @@ fn words(command: &Value, args: &Value, draft: &mut Draft) -> Result<Vec<String>
         None => list(command, "command")?,
     };
     words.extend(match args.as_str() {
-        Some(line) => command_line::words(line)?,
+        Some(line) => entry::split_words(line)?,
         None => list(args, "args")?,
     });
     if let [shell, flag, _, ..] = &words[..]

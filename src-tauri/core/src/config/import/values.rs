@@ -215,8 +215,8 @@ impl<'a> Translation<'a> {
 
     /// A file that is in no host's usual place was most likely taken from its project.
     fn likely_project(&self) -> Option<&'a Path> {
-        let path = self.setting.path.as_deref();
-        self.setting.project.as_deref().or(path.filter(|path| super::places::setting_of(path).app.is_none())?.parent())
+        let stray = || self.setting.path.as_deref().filter(|path| super::places::setting_of(path).app.is_none());
+        self.setting.project.as_deref().or_else(|| stray()?.parent())
     }
 
     /// VS Code keeps the answers to itself, so they are asked again.

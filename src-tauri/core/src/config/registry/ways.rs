@@ -125,15 +125,50 @@ fn program(draft: &mut Draft, package: &Value, server: &Value) -> Result<Value> 
     let mut args: Vec<Value> =
         fixed.iter().map(|word| Value::from(*word)).chain(own.into_iter().map(Value::from)).collect();
     // Publishers often repeat what the runner needs anyway.
-    let is_repeated =
-        |word: &Value| fixed.iter().any(|own| word == own) || *word == package["identifier"] || *word == pinned;
-    args.extend(arguments(draft, &package["runtimeArguments"]).into_iter().filter(|word| !is_repeated(word)));
-    args.push(pinned.into());
+    let is_fixed = |input: &&Value| fixed.iter().any(|own| input["name"] == *own || input["value"] == *own);
+    let mut options =
+        arguments(draft, &items(&package["runtimeArguments"]).filter(|input| !is_fixed(input)).cloned().collect());
+    let name = package["identifier"].as_str().unwrap_or_default();
+    if command != "docker" && pin_source(&mut options, name, &pinned[name.len()..]) {
+        // The last word is then the program inside the package, which may have the package's name.
+        let names_program =
+            package["runtimeArguments"].as_array().and_then(|inputs| inputs.last()).is_some_and(|last| {
+                last["type"] == "positional"
+                    && options
+                        .last()
+                        .is_some_and(|word| word.as_str().is_some_and(|word| !word.ends_with(&pinned[name.len()..])))
+            });
+        args.extend(options.into_iter().chain((!names_program).then(|| name.rsplit('/').next().into())));
+    } else {
+        args.extend(options.into_iter().filter(|word| word != name && *word != pinned));
+        args.push(pinned.into());
+    }
     args.extend(arguments(draft, &package["packageArguments"]));
     if !package["fileSha256"].is_null() {
         draft.notes.insert(format!("{command} fetches the package, so Wicket cannot check the entry's checksum."));
     }
     Ok(json!({"command": command, "args": args, "env": env}))
+}
+
+/// Pins the package where an option such as `--from` names it. Returns whether one does.
+fn pin_source(options: &mut [Value], name: &str, pin: &str) -> bool {
+    static SOURCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?<name>@?[^@=<>~\[]+)(?<extras>\[[^\]]*\])?"));
+    let words = options.iter_mut().flat_map(|option| match option {
+        Value::Array(pair) => pair.iter_mut().collect(),
+        word => vec![word],
+    });
+    let mut follows_flag = false;
+    for word in words {
+        let written = text(word).unwrap_or_default();
+        let flag = ["--from=", "--package="].into_iter().find(|flag| written.starts_with(flag)).unwrap_or_default();
+        let source = SOURCE.captures(&written[flag.len()..]).filter(|source| source["name"] == *name);
+        if let Some(source) = source.filter(|_| follows_flag || !flag.is_empty()) {
+            *word = format!("{flag}{}{pin}", &source[0]).into();
+            return true;
+        }
+        follows_flag = ["--from", "--package", "-p"].contains(&written.as_str());
+    }
+    false
 }
 
 fn arguments(draft: &mut Draft, arguments: &Value) -> Vec<Value> {
@@ -145,6 +180,9 @@ fn arguments(draft: &mut Draft, arguments: &Value) -> Vec<Value> {
             .iter()
             .any(|key| !input[key].is_null());
         match (flag, text(&input["value"])) {
+            (Some(flag), Some(value)) if input["format"] == "boolean" && value.parse::<bool>().is_ok() => {
+                Vec::from_iter((value == "true").then_some(flag)).into()
+            }
             (Some(flag), Some(value)) if !value.is_empty() => json!([flag, templated(draft, &value, input, false)]),
             (None, Some(value)) => templated(draft, &value, input, false).into(),
             (Some(flag), value) if value.is_some() || !takes_value => flag.into(),

@@ -133,6 +133,7 @@ impl Taken {
             Err(error) => problem = problem.or(Some(error)),
         }
         let (rules, offers) = self.policy(draft, &name);
+        let alias = (!is_new && name != draft.name).then(|| format!("It came under the name {}.", draft.name));
         let candidate = Candidate {
             key,
             name,
@@ -145,7 +146,7 @@ impl Taken {
             fields,
             rules,
             offers,
-            notes: draft.notes.iter().cloned().collect(),
+            notes: alias.into_iter().chain(draft.notes.iter().cloned()).collect(),
             missing: None,
             problem,
         };
@@ -202,6 +203,9 @@ fn conceal(
 ) -> Result<Concealed> {
     let mut secrets = Vec::new();
     let (mut entry, fields) = draft.fill(answers, &mut |key, value| {
+        if let Some(value) = value.filter(|_| choice.plain) {
+            return escaped(value);
+        }
         let stem = format!("{server}.{key:.60}");
         let stem = stem.replace(|letter: char| !letter.is_ascii_alphanumeric() && !"_.-".contains(letter), "_");
         let name = free_name(&stem, |name| names.insert(name.to_owned()));
@@ -210,7 +214,7 @@ fn conceal(
     })?;
     let mut credentials = detect::credential_slots(&entry.launch);
     credentials.retain(|slot| !must_stay_in_sight(&entry.launch, slot, draft));
-    let chosen = choice.secrets.as_deref().unwrap_or(&credentials);
+    let chosen = if choice.plain { &[] } else { choice.secrets.as_deref().unwrap_or(&credentials) };
     secrets.extend(detect::extract(server, &mut entry.launch, Some(chosen), |name| !names.contains(name)));
     names.extend(secrets.iter().map(|secret| secret.name.clone()));
     Ok(Concealed { entry, fields, credentials, secrets })
