@@ -25,6 +25,9 @@ async fn each_failure_is_named_and_the_message_survives_it() {
         (refuse(400, "This model's maximum context length is 8192 tokens."), ProblemKind::ContextFull, "Shorten"),
         (refuse(400, "request (9000 tokens) exceeds the available context size"), ProblemKind::ContextFull, "Shorten"),
         (Step::Raw(200, vec![("content-type", "text/html".into())], "<html>".into()), ProblemKind::Other, "base URL"),
+        (refuse(400, "input length and `max_tokens` exceed context limit"), ProblemKind::ContextFull, "Shorten"),
+        (refuse(400, "This model's maximum prompt length is 131072"), ProblemKind::ContextFull, "Shorten"),
+        (refuse(429, "Request too large for large on tokens per min"), ProblemKind::ContextFull, "Shorten"),
         (Step::Say(vec![], End::Cut), ProblemKind::Cut, "broke off"),
         (refuse(400, "Unknown tool get_rate_limit"), ProblemKind::Other, "refused the request"),
         (say([]), ProblemKind::Other, "answered with nothing"),
@@ -88,4 +91,24 @@ async fn a_full_context_loses_long_results_first_and_then_its_start() {
     assert_holds(&talk.shorten_and_retry(chat).await.unwrap_err().message, "Nothing more");
     assert_eq!(talk.texts(chat).await, ["First.", "Done.", "Second."]);
     assert_eq!(talk.get_chat(chat).await.unwrap().notices.len(), 2);
+}
+
+#[tokio::test]
+async fn a_retry_that_fails_keeps_the_answer_that_it_would_replace() {
+    let talk = Talk::asking(Format::Anthropic).await;
+    let chat = talk.chat("Hello.", [say([think("Hm."), text("Precious.")])]).await;
+    // Other tools, for which the answer's thinking was not signed.
+    talk.set_tool(read_only_tool("fresh")).await;
+    talk.model.script([refuse(401, "invalid x-api-key")]);
+    talk.retry_turn(chat).await.unwrap();
+    assert_eq!(talk.problem(chat).await.kind, ProblemKind::Key);
+    assert_eq!(talk.model.last().said, ["Hello."]);
+    assert_eq!(talk.go_on(chat, [done()]).await.said, ["Hello.", "Precious.", "Go on."]);
+}
+
+#[tokio::test]
+async fn a_model_with_a_lower_output_limit_is_asked_for_less() {
+    let talk = Talk::asking(Format::Anthropic).await;
+    talk.chat("Hello.", [refuse(400, "max_tokens: 16384 > 8192, which is the maximum allowed"), done()]).await;
+    assert_eq!(talk.model.last().body["max_tokens"], 4_096);
 }

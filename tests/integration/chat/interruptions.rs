@@ -156,3 +156,21 @@ async fn run_until_killed(doomed: &str) {
     host.send_message(chat, draft("Next.")).await.unwrap();
     within("the kill", host.turn_finished(chat)).await.unwrap();
 }
+
+test_in!(a_call_without_arguments_runs_only_if_the_answer_says_that_it_is_whole, anthropic Anthropic, openai Openai);
+async fn a_call_without_arguments_runs_only_if_the_answer_says_that_it_is_whole(format: Format) {
+    let talk = Talk::allowing(format).await;
+    let bare = || call("fix__destroy", "");
+    let cut_answers = [
+        Step::Say(vec![bare(), bare()], End::Limit),
+        Step::Say(vec![bare(), text("\n")], End::Limit),
+        Step::Say(vec![bare()], End::Unexplained),
+    ];
+    for answer in cut_answers {
+        talk.chat("Go.", [answer, done()]).await;
+        assert_holds(&talk.model.last().results[0].text, "cut off");
+    }
+    assert_eq!(talk.calls_received(), 0);
+    talk.chat("Go.", [say([bare()]), Step::Say(vec![call("fix__destroy", "{}")], End::Unexplained), done()]).await;
+    assert_eq!(talk.calls_received(), 2);
+}

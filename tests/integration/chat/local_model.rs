@@ -28,7 +28,7 @@ async fn answers_from_a_tools_result(kind: ProviderKind) {
     // A model this small cannot choose among several tools.
     let others = app.tool_names("memory").await.into_iter().filter(|tool| tool != "search_nodes");
     let tools_off = others.map(|tool| ToolName { server: "memory".into(), tool }).collect();
-    let question = draft("Search for nodes with the query Rex. What is his tag number?");
+    let question = draft("Search the knowledge graph for Rex.");
     let id = app.start_chat(None, Switches { tools_off, ..Switches::default() }, question).await.unwrap().id;
     let chat = app.turn_finished(id).await.unwrap();
     println!("{}{:?}", app.export_chat(id).await.unwrap(), chat.usage);

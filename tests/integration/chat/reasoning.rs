@@ -98,3 +98,11 @@ async fn a_shortened_result_costs_claude_none_of_its_thinking() {
     let seen = talk.go_on(chat, [say([think("Hm."), call("fix__big", json!({"bytes": 20_000}))]), done()]).await;
     assert_eq!((seen.returned, &seen.tools), (1, &talk.model.seen()[1].tools));
 }
+
+#[tokio::test]
+async fn gemini_is_asked_for_its_thoughts_unless_the_model_has_none() {
+    let talk = Talk::asking(Format::Gemini).await;
+    talk.chat("Hello.", [refuse(400, "Thinking is not supported by this model."), done()]).await;
+    let asked = talk.model.seen().into_iter().map(|seen| seen.body["generationConfig"]["thinkingConfig"].clone());
+    assert_eq!(asked.collect::<Vec<_>>(), [json!({"includeThoughts": true}), Value::Null]);
+}

@@ -56,14 +56,19 @@ async fn a_model_can_search_its_own_results_and_read_no_others() {
 async fn images_past_the_limits_are_left_out_and_the_chat_goes_on() {
     let talk = Talk::allowing(Format::Anthropic).await;
     let huge = json!({"content": [{"type": "image", "mimeType": "image/png", "data": png(10, 8 << 20)}]});
-    let steps = [say([call("camera__screenshot", "{}"), picture(&png(9_000, 100), "image/png")]), done()];
     talk.serve("camera", Launch::Http(camera(huge).await)).await;
     talk.add_rule(Effect::Allow, "camera".into(), None).await.unwrap();
-    let chat = talk.chat("Look.", steps).await;
-    let seen = talk.go_on(chat, [done()]).await;
-    assert_holds(&seen.results[0].text, "larger than 3.75 MB");
-    assert_holds(&seen.results[1].text, "8,000 pixels");
-    assert!(seen.images.is_empty() && seen.text.len() < 20_000);
+    // A chat for each server, since one that holds a server's data asks before it calls another.
+    let cases = [
+        (call("camera__screenshot", "{}"), "larger than 3.75 MB"),
+        (picture(&png(9_000, 100), "image/png"), "8,000 pixels"),
+    ];
+    for (call, why) in cases {
+        let chat = talk.chat("Look.", [say([call]), done()]).await;
+        let seen = talk.go_on(chat, [done()]).await;
+        assert_holds(&seen.last_result().text, why);
+        assert!(seen.images.is_empty() && seen.text.len() < 20_000);
+    }
 }
 
 /// A server with one tool, whose result is too large to pass to a fixture as an argument.
@@ -102,4 +107,16 @@ async fn a_model_that_takes_no_images_is_asked_again_without_them() {
     let chat = talk.chat("Look.", [say([picture(&png(10, 100), "image/png")]), refusal, done()]).await;
     assert_eq!(talk.model.seen().iter().map(|seen| seen.images.len()).collect::<Vec<_>>(), [0, 1, 0]);
     assert_holds(&talk.get_chat(chat).await.unwrap().notices[0], "refused an image");
+}
+
+#[tokio::test]
+async fn a_secret_in_a_result_is_masked_unless_it_is_an_ordinary_word() {
+    let talk = Talk::allowing(Format::Openai).await;
+    for (name, value) in [("a", "postgres"), ("b", "k3y-0f-the-second")] {
+        let key = KeyDraft::Keychain { value: value.into() };
+        talk.add_provider(ProviderDraft { key, ..talk.model.draft(name) }).await.unwrap();
+    }
+    let result = json!({"content": [{"type": "text", "text": "image: postgres:16, key: k3y-0f-the-second"}]});
+    talk.chat("Read.", [say([returning(result)]), done()]).await;
+    assert_holds(&talk.model.last().last_result().text, "image: postgres:16, key: [secret ");
 }

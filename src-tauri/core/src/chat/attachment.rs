@@ -37,7 +37,7 @@ impl Attached {
         let mut found = ToolResult::default();
         let mut read = |blocks: &[Value]| {
             let lines: Vec<String> = blocks.iter().map(|block| results::read_block(block, &mut found)).collect();
-            context.secrets.mask(&lines.join("\n")).into_owned()
+            context.secrets.masks.data(&lines.join("\n")).into_owned()
         };
         let list = |key: &str| result[key].as_array().into_iter().flatten();
         let mut messages: Vec<(Role, String)> = match kind {

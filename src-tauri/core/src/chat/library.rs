@@ -46,7 +46,7 @@ impl Chats {
     pub async fn export(&self, id: i64) -> Result<String> {
         let chat = self.get(id).await?;
         let markdown = view::markdown(&chat.title, &self.context.store.entries(id, None, u32::MAX).await?);
-        Ok(self.context.secrets.mask(&markdown).into_owned())
+        Ok(self.context.secrets.masks.data(&markdown).into_owned())
     }
 
     pub async fn rename(&self, chat: i64, title: &str) -> Result<()> {

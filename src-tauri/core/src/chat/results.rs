@@ -41,7 +41,7 @@ pub(super) fn whole(context: &Context, detail: &CallDetail) -> ToolResult {
         }
         (None, None) => ToolResult::unknown(),
     };
-    result.text = context.secrets.mask(&result.text).into_owned();
+    result.text = context.secrets.masks.data(&result.text).into_owned();
     result
 }
 
@@ -51,7 +51,7 @@ pub(super) fn first_page(context: &Context, detail: &CallDetail) -> ToolResult {
     let shortened = whole.shortened || whole.text.len() > PAGE;
     let mut text = page(&whole.text, Source::Call(detail.call.id), 0);
     if detail.call.edited {
-        let arguments = context.secrets.mask(&detail.arguments);
+        let arguments = context.secrets.masks.data(&detail.arguments);
         text = format!("[The person changed the arguments to {}]\n{text}", excerpt(&arguments, PAGE));
     }
     ToolResult { text, shortened, ..whole }

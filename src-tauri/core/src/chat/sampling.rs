@@ -178,11 +178,10 @@ fn entries(messages: Vec<SamplingMessage>) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-fn result(model: &str, Reply { mut parts, finish, .. }: Reply, tools: &Tools) -> Box<RawValue> {
-    // The server would run a call that was cut off.
-    parts.pop_if(|part| part.call().is_some() && finish == Some(Finish::OutputLimit));
+fn result(model: &str, Reply { parts, finish, .. }: Reply, tools: &Tools) -> Box<RawValue> {
     let entry = Entry::new(Role::Assistant, parts);
-    let uses = entry.calls().filter_map(|call| {
+    // A call that has a result already was cut off, and the server would run it.
+    let uses = entry.calls().filter(|call| call.result.is_none()).filter_map(|call| {
         let (name, portable) = tools.get(&call.name)?;
         let arguments = Some(portable.restore(&call.arguments)).filter(|text| !text.is_empty());
         let input = json::Object::parse(arguments.as_deref().unwrap_or("{}"), "").ok()?.raw;

@@ -123,7 +123,7 @@ pub fn events(request: &Value, pieces: &[Piece], end: End) -> Vec<String> {
         events.extend((!breaks).then(|| json!({"type": "content_block_stop", "index": index})));
     }
     if !end.is_early() {
-        let reason = if end == End::Limit { "max_tokens" } else { "end_turn" };
+        let reason = (end != End::Unexplained).then_some(if end == End::Limit { "max_tokens" } else { "end_turn" });
         events.push(
             json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": USAGE.1}}),
         );

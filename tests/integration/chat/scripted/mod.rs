@@ -67,6 +67,8 @@ pub enum End {
     Done,
     /// At the model's limit for one answer.
     Limit,
+    /// With the last event, but no reason before it. Only Messages and Chat Completions can.
+    Unexplained,
     /// The stream ends inside the last piece.
     Cut,
     /// It falls silent there.

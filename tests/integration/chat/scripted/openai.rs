@@ -118,7 +118,7 @@ pub fn events(format: Format, pieces: &[Piece], end: End) -> Vec<String> {
         .map(|delta| json!({"choices": [{"delta": delta, "finish_reason": null}], "usage": null}).to_string())
         .collect();
     if !end.is_early() {
-        let reason = if end == End::Limit { "length" } else { "stop" };
+        let reason = (end != End::Unexplained).then_some(if end == End::Limit { "length" } else { "stop" });
         events.push(json!({"choices": [{"delta": {}, "finish_reason": reason}]}).to_string());
         events.push(
             json!({"choices": [], "usage": {"prompt_tokens": USAGE.0, "completion_tokens": USAGE.1}}).to_string(),

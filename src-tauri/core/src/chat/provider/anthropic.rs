@@ -12,8 +12,9 @@ use crate::api::Role;
 use crate::chat::transcript::{Content, Image, Part, ToolCall};
 use crate::json;
 
-/// The API wants a limit, and every current model allows this one.
+/// The API wants a limit. Current models allow the first, and all allow the second.
 const MAX_TOKENS: u64 = 16_384;
+const FEWER_TOKENS: u64 = 4_096;
 
 pub(super) struct Messages {
     /// Other services that speak this format may refuse the newer fields.
@@ -104,10 +105,12 @@ impl Wire for Messages {
         let tools = request.tools.iter();
         let tools = tools
             .map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters}));
+        let max_tokens = request.max_tokens.unwrap_or(MAX_TOKENS);
+        let max_tokens = if request.quirks.has_short_answers { max_tokens.min(FEWER_TOKENS) } else { max_tokens };
         without_blanks(fields! {
             "model": model,
             "stream": true,
-            "max_tokens": request.max_tokens.unwrap_or(MAX_TOKENS),
+            "max_tokens": max_tokens,
             "temperature": request.temperature.map(|temperature| temperature.clamp(0.0, 1.0)),
             "stop_sequences": request.stop_sequences,
             "cache_control": self.is_anthropic.then(|| json!({"type": "ephemeral"})),
@@ -132,7 +135,8 @@ impl Wire for Messages {
                     "tool_use" => ToolCall::part(string("id"), string("name"), ""),
                     _ => return Ok(()),
                 };
-                let input = serde_json::from_str::<Start>(text)?.content_block.input;
+                let input =
+                    serde_json::from_str::<Start>(text)?.content_block.input.filter(|input| input.get() != "{}");
                 self.open.insert(index, OpenBlock { part: reply.parts.len(), start, input });
                 reply.parts.push(part);
             }

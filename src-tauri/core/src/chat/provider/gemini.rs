@@ -89,6 +89,7 @@ impl Wire for Contents {
                 "maxOutputTokens": request.max_tokens,
                 "temperature": request.temperature,
                 "stopSequences": request.stop_sequences,
+                "thinkingConfig": (!request.quirks.refuses_thoughts).then(|| json!({"includeThoughts": true})),
             }),
             "systemInstruction": (!request.system.is_empty()).then(|| json!({"parts": [{"text": request.system}]})),
             "tools": (!declarations.is_empty()).then(|| json!([{"functionDeclarations": declarations}])),

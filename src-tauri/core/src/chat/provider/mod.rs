@@ -25,7 +25,7 @@ use url::Url;
 
 pub(super) use self::refusal::{Culprit, Refusal};
 use super::offer::Definition;
-use super::transcript::{Content, Entry, Part};
+use super::transcript::{Content, Entry, Part, ToolResult};
 use crate::api::{Phase, Problem, ProblemKind, Provider, ProviderKind, Usage};
 use crate::config::MAX_BYTES;
 use crate::servers::Context;
@@ -74,12 +74,14 @@ pub(super) enum ToolChoice {
     None,
 }
 
-/// What an OpenAI-compatible service has said that it needs.
+/// What a service has said that it needs.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Quirks {
     wants_reasoning: bool,
     wants_signatures: bool,
     refuses_stream_options: bool,
+    refuses_thoughts: bool,
+    has_short_answers: bool,
 }
 
 /// An answer so far. Parts are only added, and their texts only grow.
@@ -93,6 +95,8 @@ pub(super) struct Reply {
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Finish {
     Done,
+    /// The stream ended in order, but gave no reason.
+    Unexplained,
     StopSequence,
     OutputLimit,
     /// The provider cut the answer short, for this reason.
@@ -100,9 +104,21 @@ pub(super) enum Finish {
 }
 
 impl Reply {
-    /// For a last event that gives no reason.
     fn end(&mut self) {
-        self.finish.get_or_insert(Finish::Done);
+        self.finish.get_or_insert(Finish::Unexplained);
+    }
+
+    /// Gives an error result to each call that may have been cut off, so that it never runs. Half an object does not
+    /// parse, but no arguments at all would pass for `{}`.
+    fn refuse_cut_calls(&mut self) {
+        let is_at_limit = self.finish == Some(Finish::OutputLimit);
+        let doubts_blanks = is_at_limit || self.finish == Some(Finish::Unexplained);
+        for (from_end, call) in self.parts.iter_mut().rev().filter_map(Part::call_mut).enumerate() {
+            if (is_at_limit && from_end == 0) || (doubts_blanks && call.arguments.trim().is_empty()) {
+                let why = "The call did not run, as your answer was cut off. Write all its arguments, or {} for none.";
+                call.result = Some(ToolResult::error(why));
+            }
+        }
     }
 
     /// Adds text or reasoning to the last part if that is of the same kind, and else as a new part.
@@ -191,12 +207,18 @@ impl Endpoint {
         let mut retries = 0;
         loop {
             show(Phase::Answering);
-            let Err(refusal) = self.attempt(model, request, reply).await else { return Ok(()) };
+            let Err(refusal) = self.attempt(model, request, reply).await else {
+                reply.send_modify(Reply::refuse_cut_calls);
+                return Ok(());
+            };
             if !reply.borrow().parts.is_empty() {
                 return Err(refusal);
             }
             reply.send_replace(Reply::default());
-            if refusal.amend(request) {
+            let body = |request: &Request| json::text(&self.wire().body(model, request));
+            let refused = body(request);
+            // A quirk of another wire format changes nothing in this one.
+            if refusal.amend(request) && body(request) != refused {
                 continue;
             }
             let wait = refusal.retry_after.unwrap_or(Duration::from_secs(1 << retries));

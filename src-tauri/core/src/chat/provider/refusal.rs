@@ -14,8 +14,11 @@ use crate::web;
 
 const RETRY: &str = "Retry in a moment, or pick another model.";
 const CHECK_URL: &str = "Check the provider's kind and base URL.";
-const CONTEXT_FULL: [&str; 8] = [
+const CONTEXT_FULL: [&str; 11] = [
     "context length",
+    "context limit",
+    "maximum prompt length",
+    "request too large",
     "context_length",
     "context size",
     "context window",
@@ -80,6 +83,8 @@ impl Refusal {
         learn(&mut request.quirks.wants_reasoning, &["reasoning_content"])
             || learn(&mut request.quirks.wants_signatures, &["thought_signature"])
             || learn(&mut request.quirks.refuses_stream_options, &["stream_options"])
+            || learn(&mut request.quirks.refuses_thoughts, &["thinking", "thoughts"])
+            || learn(&mut request.quirks.has_short_answers, &["max_tokens"])
             || (self.mentions(&["temperature"]) && request.temperature.take().is_some())
             || (self.mentions(&["'stop'"]) && !std::mem::take(&mut request.stop_sequences).is_empty())
             || (self.mentions(&["tool_choice"])
@@ -151,17 +156,18 @@ impl Endpoint {
         );
         let (kind, what, hint) = if status == 402 || says(&["insufficient_quota", "credit balance"]) {
             (ProblemKind::Key, "says that the account has no credit left", "Add credit there, or pick another model.")
-        } else if status == 429 || in_stream(&["rate_limit"]) {
-            (ProblemKind::RateLimit, "is limiting your requests", when.as_str())
-        } else if matches!(status, 401 | 403) || says(&["api key not valid", "api key expired", "authentication_error"])
-        {
-            return (ProblemKind::Key, "did not accept the key".into(), self.key_hint());
         } else if status == 413 || says(&CONTEXT_FULL) {
+            // Before rate limits: OpenAI gives 429 for a request that is larger than a whole minute's allowance.
             let hint = match self.provider.kind {
                 ProviderKind::Ollama => "Shorten the chat, switch tools off, or raise the context length in Ollama.",
                 _ => "Shorten the chat, switch tools off, or start a new chat.",
             };
             (ProblemKind::ContextFull, "says that this is more than the model's context holds", hint)
+        } else if status == 429 || in_stream(&["rate_limit"]) {
+            (ProblemKind::RateLimit, "is limiting your requests", when.as_str())
+        } else if matches!(status, 401 | 403) || says(&["api key not valid", "api key expired", "authentication_error"])
+        {
+            return (ProblemKind::Key, "did not accept the key".into(), self.key_hint());
         } else if says(&["does not support tools", "support tool use"]) {
             (
                 ProblemKind::Model,

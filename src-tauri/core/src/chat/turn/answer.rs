@@ -12,7 +12,7 @@ use crate::api::{ChatChange, MessageState, Problem, ProblemKind, Result, Role};
 use crate::chat::offer::own::Wish;
 use crate::chat::offer::{Offer, names};
 use crate::chat::provider::{Endpoint, Finish, Refusal, Reply, Request};
-use crate::chat::transcript::{Entry, Part, Target, ToolCall, ToolResult, portable_id};
+use crate::chat::transcript::{Entry, Target, ToolCall, ToolResult, portable_id};
 
 const SHOW_INTERVAL: Duration = Duration::from_millis(33);
 /// A crash loses no more of an answer than this.
@@ -48,10 +48,14 @@ impl Turn {
         if parts.is_empty() {
             let silence =
                 Problem::new(ProblemKind::Other, "The model answered with nothing.", "Retry, or pick another model.");
-            let has_spoken = self.history.last().is_some_and(|last| last.role == Role::Assistant);
+            let has_spoken = self
+                .history
+                .iter()
+                .rfind(|entry| !entry.parts.is_empty())
+                .is_some_and(|last| last.role == Role::Assistant);
             return match asked? {
                 // After a result, silence is a way to say that the work is done.
-                Ok(()) if finish == Finish::Done && !has_spoken => Err(silence.into()),
+                Ok(()) if matches!(finish, Finish::Done | Finish::Unexplained) && !has_spoken => Err(silence.into()),
                 asked => Ok(asked.map(|()| finish)),
             };
         }
@@ -62,11 +66,7 @@ impl Turn {
         } else {
             entry.break_off();
         }
-        if let Some(call) = entry.parts.last_mut().and_then(Part::call_mut).filter(|_| finish == Finish::OutputLimit) {
-            let cut = "The call did not run: your answer reached its length limit, and the arguments were cut off.";
-            call.result = Some(ToolResult::error(cut));
-        }
-        self.chats.context.store.save_entry(self.chat, &mut entry).await?;
+        self.save(&mut entry).await?;
         self.show_whole(&entry).await?;
         self.history.push(entry);
         shown?;
@@ -88,7 +88,7 @@ impl Turn {
                 biased;
                 () = over.cancelled() => return Ok(()),
                 () = sleep_until(save_at.unwrap_or_else(Instant::now)), if save_at.is_some() => {
-                    self.chats.context.store.save_entry(self.chat, entry).await?;
+                    self.save(entry).await?;
                     save_at = None;
                 }
                 _ = reply.changed() => {
@@ -120,7 +120,7 @@ impl Turn {
             call.target = as_written(call, offer);
         }
         if known == 0 && !entry.parts.is_empty() {
-            self.chats.context.store.save_entry(chat, entry).await?;
+            self.save(entry).await?;
             self.show_whole(entry).await?;
         } else {
             for index in known..entry.parts.len() {
@@ -128,6 +128,15 @@ impl Turn {
             }
         }
         Ok(!entry.parts.is_empty())
+    }
+
+    /// The first save of a retry's answer removes the answer that it replaces.
+    async fn save(&self, entry: &mut Entry) -> Result<()> {
+        let (store, chat, replaced) = (&self.chats.context.store, self.chat, self.replaced.lock().take());
+        let Some(old) = replaced else { return store.save_entry(chat, entry).await };
+        store.replace_entry(chat, old, entry).await?;
+        self.chats.publish(ChatChange::MessagesRemoved { chat, from: old });
+        Ok(())
     }
 
     async fn show_whole(&self, entry: &Entry) -> Result<()> {

@@ -59,7 +59,8 @@ impl Batch<'_> {
             Ok(Wish::Read(read)) => self.read(read).await,
             Err(why) => Ok(ToolResult::error(why)),
         };
-        let mask = |message: &str| self.turn.chats.context.secrets.mask(&excerpt(message, results::PAGE)).into_owned();
+        let mask =
+            |message: &str| self.turn.chats.context.secrets.masks.data(&excerpt(message, results::PAGE)).into_owned();
         let result = result.unwrap_or_else(|error| ToolResult::error(mask(&error.message)));
         self.update(index, |call| call.result = Some(result)).await
     }

@@ -6,6 +6,7 @@ mod calls;
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::attachment::Attached;
@@ -49,6 +50,8 @@ struct Turn {
     outlook: Outlook,
     usage: Usage,
     quirks: Quirks,
+    /// The answer that is being retried. It stays in the store until there is a new one.
+    replaced: Mutex<Option<i64>>,
 }
 
 /// Why a turn ends early.
@@ -109,6 +112,8 @@ impl Chats {
             history.retain(|entry| entry.id < from);
             outlook.rewind(from);
         }
+        let is_retry = matches!(opening, Opening::Retry | Opening::ShortenAndRetry);
+        let replaced = Mutex::new(if is_retry { set_answer_aside(&mut history) } else { None });
         if matches!(opening, Opening::ShortenAndRetry) && !outlook.shorten(&history) {
             return Err(Error::invalid("Nothing more can be left out of this chat.")
                 .hint("Switch tools off, shorten your message, or pick a model with a larger context."));
@@ -131,7 +136,7 @@ impl Chats {
         self.running.lock().insert(id, running.clone());
         changes.into_iter().for_each(|change| self.publish(change));
         let (chats, stop, usage) = (self.clone(), running.stop, chat.usage);
-        let turn = Turn { chats, chat: id, stop, history, outlook, usage, quirks: Quirks::default() };
+        let turn = Turn { chats, chat: id, stop, history, outlook, usage, quirks: Quirks::default(), replaced };
         self.context.tasks.spawn(turn.run(Lease { chats: self.clone(), chat: id, claim: Some(claim), ended_as: None }));
         Ok(chat)
     }
@@ -152,15 +157,17 @@ impl Opening {
             Self::Continue => {
                 Err(Error::invalid("This chat is not at its step limit.").hint("Send a message, or retry."))
             }
-            // A step with calls stays, since what they did cannot be taken back.
-            Self::Retry | Self::ShortenAndRetry => {
-                let is_only_words =
-                    |entry: &&Entry| entry.state != MessageState::Complete || entry.calls().next().is_none();
-                let answer = history.last().filter(|entry| entry.role == Role::Assistant).filter(is_only_words);
-                Ok((answer.map(|entry| entry.id), None))
-            }
+            Self::Retry | Self::ShortenAndRetry => Ok((None, None)),
         }
     }
+}
+
+/// Hides the last answer from the model, and gives its id. A step with calls stays, as they cannot be taken back.
+fn set_answer_aside(history: &mut [Entry]) -> Option<i64> {
+    let is_only_words = |entry: &&mut Entry| entry.state != MessageState::Complete || entry.calls().next().is_none();
+    let answer = history.last_mut().filter(|entry| entry.role == Role::Assistant).filter(is_only_words)?;
+    answer.parts.clear();
+    Some(answer.id)
 }
 
 /// Frees the chat however its turn ends. Whoever hears of the end can start the next turn at once.

@@ -111,6 +111,13 @@ impl Store {
         self.write(statement).await.map(drop)
     }
 
+    /// Inserts `entry` and removes the one with id `old`, in one step.
+    pub async fn replace_entry(&self, chat: i64, old: i64, entry: &mut Entry) -> Result<()> {
+        let removal = sqlx::query("DELETE FROM messages WHERE id = ?").bind(old);
+        entry.id = self.write_durably(vec![removal, insertion(chat, entry)]).await?.last_insert_rowid();
+        Ok(())
+    }
+
     /// The last `limit` entries before the one with id `before`, oldest first.
     pub async fn entries(&self, chat: i64, before: Option<i64>, limit: u32) -> Result<Vec<Entry>> {
         let query = sqlx::query("SELECT id, entry FROM messages WHERE chat = ? AND id < ? ORDER BY id DESC LIMIT ?");
