@@ -47,6 +47,7 @@ async fn cancelling_a_running_call_reaches_its_server() {
     let mut client = attached(&rig, "agent").await;
     let id = client.begin_call("fix__wait", json!({})).await;
     rig.journal().wait_call("wait").await;
+    rig.wait_for("the call in the window", |state| state.calls.into_iter().find(|call| call.tool == "wait")).await;
     client.send(json!({"method": "notifications/cancelled", "params": {"requestId": id}})).await;
     until("the cancellation", async || has(&rig.journal().methods(), "notifications/cancelled")).await;
     assert_eq!(record(&rig).await[0].outcome, Outcome::Cancelled);
@@ -101,4 +102,32 @@ async fn resources_and_prompts_are_merged_recorded_and_covered_by_a_deny_for_the
     assert_eq!(entries, ["Read a Ok", "Read b Ok", "Read a Ok", "Prompt b Ok", "Read b NotRun"]);
     drop(client);
     app.wait_for("the subscription's end", |state| state.servers[1].watched.is_empty().then_some(())).await;
+}
+
+#[tokio::test]
+async fn the_window_hears_of_a_quick_call_once_it_is_on_record() {
+    let rig = allowing(Wire::LegacyStdio).await;
+    let mut client = attached(&rig, "agent").await;
+    let (_, mut events) = rig.subscribe();
+    said(&client.call("fix__echo", json!({})).await);
+    // On a loaded machine the call may be slow enough to be followed.
+    let tells = |change| match change {
+        Change::Call { call } => call.outcome.is_final(),
+        other => other == Change::StoreChanged,
+    };
+    within("word of the call", async { while !tells(events.recv().await.unwrap().change) {} }).await;
+    assert_eq!(rig.activity(None, 1, None).await.unwrap()[0].outcome, Outcome::Ok);
+}
+
+/// Only on Linux are tests kept from the real keychain. Without one, the app holds the secret in memory.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_secret_that_a_server_repeats_reaches_no_app() {
+    let app = App::new().await;
+    let mut program = Fixture::plain(&app.sandbox).program();
+    program.env.insert("API_KEY".into(), "sk-Planted-0123456789".into());
+    app.serve(SERVER, Launch::Stdio(program)).await;
+    app.add_rule(Effect::Allow, SERVER.into(), None).await.unwrap();
+    let seen = said(&attached(&app, "agent").await.call("fix__surroundings", json!({})).await);
+    assert_eq!(seen["env"]["API_KEY"], "[secret fix.API_KEY]");
 }

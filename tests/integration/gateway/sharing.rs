@@ -41,7 +41,7 @@ async fn ten_thousand_calls_from_eight_clients_are_all_answered_and_recorded() {
             }
         }
     };
-    join_all((0..8).map(|number| run(number))).await;
+    join_all((0..8).map(run)).await;
     let calls = record(&rig).await;
     assert_eq!(calls.iter().filter(|call| call.outcome == Outcome::Ok).count(), 10_000);
     assert_eq!(calls.iter().filter(|call| call.app.as_deref() == Some("app-3")).count(), 1_250);
@@ -56,6 +56,9 @@ async fn a_client_reattaches_after_a_restart_and_a_lost_call_is_not_sent_again()
     rig.shutdown().await;
     let lost = client.reply(id).await;
     assert!(lost["isError"] == true || lost["code"].is_i64(), "{lost}");
+
+    assert_eq!(client.ask("ping", json!({})).await, json!({}));
+    assert_eq!(client.ask("tools/list", json!({})).await["code"], -32603);
 
     let again = App::start(&rig.sandbox).await;
     listening(&again).await;

@@ -18,7 +18,7 @@ pub struct Snapshot {
     pub servers: Vec<ServerView>,
     /// Oldest first.
     pub questions: Vec<Question>,
-    /// This process's calls, oldest first: all in flight, and the latest that ended.
+    /// This process's calls, oldest first: all in flight, and the latest that ended. An app's quick calls are left out.
     pub calls: Vec<Call>,
     pub rules: Vec<Rule>,
     pub safeguards: Safeguards,
@@ -83,7 +83,7 @@ pub enum Change {
     TrafficChanged {
         server: String,
     },
-    /// Another process wrote to the store, or a server's question was recorded, so `activity` may have changed.
+    /// `activity` may have changed: another process wrote, or a server's question or an app's quick call was recorded.
     StoreChanged,
     Secrets {
         state: SecretsState,

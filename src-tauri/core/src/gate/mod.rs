@@ -25,6 +25,7 @@ pub(crate) use self::subject::Caller;
 use self::subject::Subject;
 pub(crate) use self::visitor::Visitor;
 use crate::api::{CallDetail, CallRequest, Change, Error, Origin, Result, Rule, RunStart};
+use crate::board::Throttle;
 use crate::context::Context;
 use crate::json;
 use crate::servers::Servers;
@@ -84,11 +85,19 @@ pub(crate) struct Gate {
     in_flight: Mutex<HashMap<i64, InFlight>>,
     terms: terms::KnownTerms,
     missed: missed::Missed,
+    quiet_calls: Throttle,
 }
 
 impl Gate {
     pub fn new(context: Arc<Context>, servers: Arc<Servers>) -> Self {
-        Self { context, servers, in_flight: Mutex::default(), terms: Default::default(), missed: Default::default() }
+        Self {
+            context,
+            servers,
+            in_flight: Mutex::default(),
+            terms: Default::default(),
+            missed: Default::default(),
+            quiet_calls: Throttle::default(),
+        }
     }
 
     /// Returns once the call is on record. It goes on in the background.

@@ -23,11 +23,15 @@ const HOUR: Duration = Duration::from_secs(3600);
 /// An approval left open for this long is refused: nobody remembers what it was for.
 const APPROVAL_LIMIT: Duration = HOUR;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
+/// An app may make thousands of calls a second. Front ends hear of each only if it takes longer than this.
+const QUIET_TIME: Duration = Duration::from_millis(100);
 
 pub(super) struct Passage {
     subject: Arc<Subject>,
     call: Call,
     ruling: Ruling,
+    /// An app's call that a rule allowed, while it is within [`QUIET_TIME`].
+    is_quiet: bool,
     /// Cancelled when the person gives the call up.
     pub abandoned: CancellationToken,
 }
@@ -83,7 +87,8 @@ impl Passage {
         let masked = gate.context.secrets.masks.json(arguments.raw.get());
         call.id = gate.context.store.insert_call(&call, tool.hash(), &masked).await?;
         let abandoned = caller.patience().unwrap_or_default();
-        Ok(Self { subject, call, ruling: decision.ruling, abandoned })
+        let is_quiet = call.app.is_some() && decision.ruling == Ruling::Run;
+        Ok(Self { subject, call, ruling: decision.ruling, is_quiet, abandoned })
     }
 
     /// For a call that was allowed earlier and runs on as a task.
@@ -92,6 +97,7 @@ impl Passage {
             subject,
             call: Call { outcome: Outcome::Running, error: None, ..call },
             ruling: Ruling::Run,
+            is_quiet: false,
             abandoned: CancellationToken::new(),
         }
     }
@@ -109,7 +115,11 @@ impl Passage {
     }
 
     pub fn announce(&self) {
-        self.context().board.publish(Change::Call { call: Box::new(self.call.clone()) });
+        if !self.is_quiet {
+            self.context().board.publish(Change::Call { call: Box::new(self.call.clone()) });
+        } else if self.call.outcome.is_final() {
+            self.context().board.publish_soon(&self.subject.gate.quiet_calls, || Change::StoreChanged);
+        }
     }
 
     /// An app's call is sent to `early` before its end is on record, since no person waits to see the record.
@@ -141,7 +151,12 @@ impl Passage {
             }
             self.call.output_problems =
                 result.iter().flat_map(|result| self.subject.tool.check_output(result)).collect();
-            if let Err(error) = self.context().store.update_call(&self.call, result.as_deref()).await {
+            let recorded = match self.is_quiet {
+                true => self.context().store.update_call_with_others(&self.call, result.as_deref()).await,
+                false => self.context().store.update_call(&self.call, result.as_deref()).await,
+            };
+            if let Err(error) = recorded {
+                self.is_quiet = false;
                 self.call.error =
                     Some(Error { message: format!("The call's end could not be recorded. {error}"), ..error });
             }
@@ -272,6 +287,11 @@ impl Passage {
             }
         };
         let show_progress = async {
+            if self.is_quiet {
+                sleep(QUIET_TIME).await;
+                self.is_quiet = false;
+                self.announce();
+            }
             while reports.changed().await.is_ok() {
                 (self.call.progress, self.call.task) = (reports.borrow_and_update().clone(), task());
                 self.announce();

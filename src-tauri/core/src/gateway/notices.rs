@@ -221,9 +221,9 @@ impl Session {
                     due = None;
                     let Ok(prints) = self.fingerprints().await else { continue };
                     let before = audience.prints.replace(prints);
-                    for index in 0..LISTS.len() {
+                    for (index, list) in LISTS.iter().enumerate() {
                         if audience.wanted[index] && before.is_none_or(|before| before[index] != prints[index]) {
-                            self.tell(&audience, &format!("notifications/{}/list_changed", LISTS[index]), None).await;
+                            self.tell(&audience, &format!("notifications/{list}/list_changed"), None).await;
                         }
                     }
                 }

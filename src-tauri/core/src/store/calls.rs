@@ -1,11 +1,23 @@
 //! The record of tool calls, and of servers' own questions.
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{QueryBuilder, Row, Sqlite};
+use std::time::Duration;
 
-use super::Store;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Connection, QueryBuilder, Row, Sqlite};
+use tokio::sync::oneshot;
+
+use super::{Statement, Store};
 use crate::api::{ActivityFilter, Call, CallDetail, Error, ErrorCode, Result};
 use crate::json;
+
+const GATHERING_TIME: Duration = Duration::from_millis(10);
+
+/// A call's end that waits to be written.
+pub(super) struct End {
+    call: Call,
+    result: Option<String>,
+    done: oneshot::Sender<Result<()>>,
+}
 
 impl Store {
     /// Returns the call's id.
@@ -35,20 +47,35 @@ impl Store {
     }
 
     pub async fn update_call(&self, call: &Call, result: Option<&str>) -> Result<()> {
-        let statement = sqlx::query(
-            "UPDATE calls SET verdict = ?, reason = ?, rule = ?, outcome = ?, duration_ms = ?, error = ?,
-                              output_problems = ?, result = ? WHERE id = ?",
-        )
-        .bind(call.verdict)
-        .bind(&call.reason)
-        .bind(call.rule)
-        .bind(call.outcome)
-        .bind(call.duration_ms)
-        .bind(call.error.as_ref().map(json::text))
-        .bind(json::text(&call.output_problems))
-        .bind(result)
-        .bind(call.id);
-        self.write_record(statement).await.map(drop)
+        self.write_record(update(call, result)).await.map(drop)
+    }
+
+    /// The same, in one transaction with the other calls that end about now. It must not be dropped halfway.
+    pub async fn update_call_with_others(&self, call: &Call, result: Option<&str>) -> Result<()> {
+        let (done, written) = oneshot::channel();
+        let is_first = {
+            let mut ends = self.ends.lock();
+            ends.push(End { call: call.clone(), result: result.map(str::to_owned), done });
+            ends.len() == 1
+        };
+        if is_first {
+            tokio::time::sleep(GATHERING_TIME).await;
+            let ends = std::mem::take(&mut *self.ends.lock());
+            let outcome = self.write_ends(&ends).await;
+            ends.into_iter().for_each(|end| drop(end.done.send(outcome.clone())));
+        }
+        written.await.map_err(|_| Error::other("Wicket is closing."))?
+    }
+
+    async fn write_ends(&self, ends: &[End]) -> Result<()> {
+        let mut connection = self.connection().await?;
+        let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+        for end in ends {
+            update(&end.call, end.result.as_deref()).execute(&mut *transaction).await?;
+        }
+        transaction.commit().await?;
+        self.ring();
+        Ok(())
     }
 
     pub async fn replace_arguments(&self, id: i64, arguments: &str) -> Result<()> {
@@ -142,6 +169,22 @@ impl Store {
         }
         Ok(())
     }
+}
+
+fn update(call: &Call, result: Option<&str>) -> Statement<'static> {
+    sqlx::query(
+        "UPDATE calls SET verdict = ?, reason = ?, rule = ?, outcome = ?, duration_ms = ?, error = ?,
+                              output_problems = ?, result = ? WHERE id = ?",
+    )
+    .bind(call.verdict)
+    .bind(&call.reason)
+    .bind(call.rule)
+    .bind(call.outcome)
+    .bind(call.duration_ms)
+    .bind(call.error.as_ref().map(json::text))
+    .bind(json::text(&call.output_problems))
+    .bind(result)
+    .bind(call.id)
 }
 
 fn read_call(row: &SqliteRow) -> Result<Call> {

@@ -37,6 +37,7 @@ pub(crate) struct Store {
     connection: Mutex<Option<SqliteConnection>>,
     /// Counted while the connection is held.
     own_writes: AtomicU64,
+    ends: parking_lot::Mutex<Vec<calls::End>>,
     home: Home,
     presence: presence::Presence,
 }
@@ -80,6 +81,7 @@ impl Store {
         Ok(Self {
             connection: Mutex::new(Some(connection)),
             own_writes: AtomicU64::new(0),
+            ends: parking_lot::Mutex::default(),
             home: home.clone(),
             presence: presence::Presence::new(home),
         })

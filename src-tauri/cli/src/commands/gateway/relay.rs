@@ -154,12 +154,18 @@ impl Relay {
                 },
                 Err(_) => String::new(),
             };
-            let stream = match Envelope::of(&line).method.as_deref() {
+            let Envelope { id, method } = Envelope::of(&line);
+            let stream = match method.as_deref() {
                 Some("tools/call") => window::reach(home).await.ok(),
                 _ => socket::connect(home).await.ok(),
             };
             if let Some(stream) = stream {
                 return Ok(Some((stream, line)));
+            }
+            // A client whose ping fails would not be there when the app is back.
+            if let (Some(id), Some("ping")) = (id, method.as_deref()) {
+                put(&mut self.output, &format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "result": {}}))).await?;
+                continue;
             }
             self.ledger.get_mut().note(&line);
             let errors = self.ledger.get_mut().fail_open("Wicket is not running. The person must open it.");
