@@ -268,3 +268,11 @@ async fn a_whole_line_in_command_is_split_and_its_variables_move_to_env() {
         assert_eq!(outline_of(&app, json!({"a": {"command": command}})).await, expected);
     }
 }
+
+#[tokio::test]
+async fn no_break_spaces_in_a_files_command_divide_it_like_spaces() {
+    let app = App::new().await;
+    let path = app.sandbox.write("servers", json!({"a": {"command": "npx\u{a0}-y\u{a0}notes"}}).to_string());
+
+    assert_eq!(outline(&json!(app.read_import(file(&path)).await.unwrap())), "a: npx -y notes\n");
+}

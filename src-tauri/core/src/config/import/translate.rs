@@ -126,7 +126,10 @@ fn words(command: &Value, args: &Value, draft: &mut Draft) -> Result<Vec<String>
             Error::invalid(format!("\"{key}\" must be a list of strings.")).hint("Write it as [\"-y\", \"name\"].")
         })
     };
-    let mut words = match command.as_str().map(str::trim) {
+    // A line copied from a web page has no-break spaces, where a real path may have them too.
+    let line =
+        command.as_str().map(|line| if Path::new(line).exists() { line.into() } else { line.replace('\u{a0}', " ") });
+    let mut words = match line.as_deref().map(str::trim) {
         Some(line) if line.starts_with('"') || command_line::assignment(line).is_some() => entry::split_words(line)?,
         Some(line) => match entry::read(&json!({"command": line}))?.launch {
             Launch::Stdio(program) => [vec![program.command], program.args].concat(),
