@@ -70,10 +70,7 @@ windowTest(
     await until("the form to be filled", async () => (await page.byRole("textbox", "text").value()) === "it's first");
     await button(page, "Copy as command").click();
     await button(page, "Copied").waitFor();
-    const stdout = await app.desktop.run("sh", [
-      "-c",
-      `wicket() { printf '%s\\n' "$@"; }; ${await app.clipboard()}`,
-    ]);
+    const stdout = await app.desktop.run("sh", ["-c", `wicket() { printf '%s\\n' "$@"; }; ${await app.clipboard()}`]);
     assert.match(stdout, /^call\nmodern\necho\n.*it's first/s);
 
     await button(runs, "Compare two").click();
