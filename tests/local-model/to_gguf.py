@@ -22,7 +22,9 @@ def add_shape(writer: gguf.GGUFWriter, config: Json) -> None:
     writer.add_head_count(config["num_attention_heads"])
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_rope_freq_base(float(config["rope_theta"]))
-    writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
+    writer.add_rope_dimension_count(
+        config["hidden_size"] // config["num_attention_heads"]
+    )
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_vocab_size(config["vocab_size"])
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
@@ -35,8 +37,15 @@ def add_tokenizer(writer: gguf.GGUFWriter, tokenizer: Json) -> None:
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(sorted(ids, key=ids.get))
-    writer.add_token_types([gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL for n in range(len(ids))])
-    writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
+    writer.add_token_types(
+        [
+            gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL
+            for n in range(len(ids))
+        ]
+    )
+    writer.add_token_merges(
+        [merge if isinstance(merge, str) else " ".join(merge) for merge in merges]
+    )
     writer.add_unk_token_id(0)
     writer.add_bos_token_id(1)
     writer.add_eos_token_id(2)
@@ -60,22 +69,35 @@ def tensors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
 
 def add_weights(writer: gguf.GGUFWriter, config: Json, path: Path) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    heads = {
+        "q_proj": config["num_attention_heads"],
+        "k_proj": config["num_key_value_heads"],
+    }
     eight_bit = gguf.GGMLQuantizationType.Q8_0
     for name, tensor in tensors(path):
         # llama.cpp wants the two halves of each rotated head interleaved.
         if count := heads.get(name.split(".")[-2]):
-            tensor = tensor.reshape(count, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
+            tensor = (
+                tensor.reshape(count, 2, -1, tensor.shape[1])
+                .swapaxes(1, 2)
+                .reshape(tensor.shape)
+            )
         gguf_name = names.get_name(name, try_suffixes=(".weight",))
         if tensor.ndim == 1:
             writer.add_tensor(gguf_name, tensor)
         else:
-            writer.add_tensor(gguf_name, gguf.quants.quantize(tensor, eight_bit), raw_dtype=eight_bit)
+            writer.add_tensor(
+                gguf_name, gguf.quants.quantize(tensor, eight_bit), raw_dtype=eight_bit
+            )
 
 
 def main(repository: str, target: Path) -> None:
     def download(name: str) -> Path:
-        return Path(hf_hub_download(repository, name, local_dir=target.parent / Path(repository).name))
+        return Path(
+            hf_hub_download(
+                repository, name, local_dir=target.parent / Path(repository).name
+            )
+        )
 
     config = json.loads(download("config.json").read_bytes())
     writer = gguf.GGUFWriter(target, "llama")

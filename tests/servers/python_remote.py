@@ -70,9 +70,14 @@ ISSUER_PAGES: dict[str, dict[str, object]] = {
 async def app(scope: Scope, receive: Receive, send: Send) -> None:
     if page := ISSUER_PAGES.get(scope["path"]):
         await JSONResponse(page)(scope, receive, send)
-    elif "--protected" in sys.argv and Headers(scope=scope).get("authorization") != f"Bearer {TOKEN}":
+    elif (
+        "--protected" in sys.argv
+        and Headers(scope=scope).get("authorization") != f"Bearer {TOKEN}"
+    ):
         challenge = f'Bearer resource_metadata="{origin}/resource"'
-        await Response(status_code=401, headers={"www-authenticate": challenge})(scope, receive, send)
+        await Response(status_code=401, headers={"www-authenticate": challenge})(
+            scope, receive, send
+        )
     elif scope["type"] == "websocket":
         # FastMCP has no WebSocket of its own.
         core = server._mcp_server
@@ -89,4 +94,6 @@ def end_with_stdin() -> None:
 
 threading.Thread(target=end_with_stdin, daemon=True).start()
 print(f"ws://{address}/ws", flush=True)
-uvicorn.Server(uvicorn.Config(app, lifespan="off", log_level="critical")).run([listener])
+uvicorn.Server(uvicorn.Config(app, lifespan="off", log_level="critical")).run(
+    [listener]
+)

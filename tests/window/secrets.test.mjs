@@ -111,14 +111,14 @@ windowTest(
     await serverItem(app, "first", "Ready").click();
     await page.byRole("tab", "Setup").click();
     await button(page, "Add variable").click();
-    await page.byRole("textbox", "variable 2 name").fill("SORT_KEY");
+    await page.byRole("textbox", "variable 2 name").fill("CACHE_KEY");
     await page.byRole("textbox", "variable 2 value").fill("by-date");
-    await page.byRole("checkbox", "SORT_KEY").click();
+    await page.byRole("checkbox", "CACHE_KEY").click();
     await button(page, "Mark another value").click();
     await page.byRole("checkbox", "DOOR").click();
     await button(page, "Save").click();
     await page.byRole("option", "mirror").waitFor();
-    assert.match(readFileSync(configOf(app), "utf8"), /"DOOR": "\$\{secret:first\.DOOR\}".*"SORT_KEY": "by-date"/s);
+    assert.match(readFileSync(configOf(app), "utf8"), /"DOOR": "\$\{secret:first\.DOOR\}".*"CACHE_KEY": "by-date"/s);
     assert.equal(isStored(app, "open-sesame"), false);
 
     const { path, receives } = keyedServer(app);

@@ -74,8 +74,8 @@ async fn a_secret_is_shared_taken_back_and_removed() {
 async fn add_names_each_value_that_it_moves_to_the_keychain() {
     let sandbox = Sandbox::new();
     let _keyring = Keyring::start(&sandbox).await;
-    let mut add = vec!["add", "x", "-e", "API_KEY=hush-1", "-e", "ROOM=hush-2", "-e", "SORT_KEY=title"];
-    add.extend(["--secret", "ROOM", "--secret", "door", "--secret", "argument3", "--plain", "SORT_KEY"]);
+    let mut add = vec!["add", "x", "-e", "API_KEY=hush-1", "-e", "ROOM=hush-2", "-e", "CACHE_KEY=title"];
+    add.extend(["--secret", "ROOM", "--secret", "door", "--secret", "argument3", "--plain", "CACHE_KEY"]);
     add.extend(["--", "program", "--door", "hush-3", "hush-4", "open"]);
     let ran = sandbox.run(&add).await.expect_code(0);
     assert_mentions(&ran.stderr, &["x.API_KEY", "x.ROOM", "x.door", "x.argument3"]);

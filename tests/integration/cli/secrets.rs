@@ -34,16 +34,16 @@ async fn a_secret_given_as_an_argument_is_refused_and_not_repeated() {
 #[tokio::test]
 async fn with_no_keychain_a_credential_is_an_error_that_names_both_ways_on() {
     let sandbox = Sandbox::new();
-    let variable = format!("SORT_KEY={HUSH}");
+    let variable = format!("CACHE_KEY={HUSH}");
     let ran = sandbox.run(&["add", "x", "-e", &variable, "--", "program"]).await.expect_code(1);
-    assert_mentions(&ran.stderr, &["keychain", "${VAR}", "--plain SORT_KEY"]);
+    assert_mentions(&ran.stderr, &["keychain", "${VAR}", "--plain CACHE_KEY"]);
     assert!(!ran.stderr.contains(HUSH));
     assert_eq!(sandbox.run(&["list", "--json"]).await.json(), json!([]));
 
-    let both = ["add", "x", "-e", &variable, "--plain", "SORT_KEY", "--secret", "SORT_KEY", "--", "program"];
+    let both = ["add", "x", "-e", &variable, "--plain", "CACHE_KEY", "--secret", "CACHE_KEY", "--", "program"];
     assert_mentions(&sandbox.run(&both).await.expect_code(2).stderr, &["both"]);
-    sandbox.run(&["add", "x", "-e", &variable, "--plain", "SORT_KEY", "--", "program"]).await.expect_code(0);
-    assert_eq!(entry(&sandbox, "x")["env"]["SORT_KEY"], HUSH);
+    sandbox.run(&["add", "x", "-e", &variable, "--plain", "CACHE_KEY", "--", "program"]).await.expect_code(0);
+    assert_eq!(entry(&sandbox, "x")["env"]["CACHE_KEY"], HUSH);
 }
 
 #[tokio::test]

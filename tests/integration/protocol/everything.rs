@@ -125,7 +125,7 @@ async fn check_resources(app: &App) {
 }
 
 async fn check_prompts(app: &App) {
-    let runs: [(&str, &[(&str, &str)], &str); 4] = [
+    let runs: [(_, &[(&str, &str)], _); 4] = [
         ("simple-prompt", &[], "simple prompt"),
         ("args-prompt", &[("city", "Oslo"), ("state", "")], "in Oslo?"),
         ("completable-prompt", &[("department", "Sales"), ("name", "Eve")], "promote Eve"),

@@ -53,9 +53,9 @@ async fn headers_and_urls_reach_the_server_whole_and_the_file_as_references() {
 #[tokio::test]
 async fn the_person_can_mark_any_value_and_unmark_a_guess() {
     let app = App::new().await;
-    let launch = with_env(&Fixture::plain(&app.sandbox), &[("TEAM", "blue-team"), ("SORT_KEY", "name")]);
+    let launch = with_env(&Fixture::plain(&app.sandbox), &[("TEAM", "blue-team"), ("CACHE_KEY", "name")]);
     app.add_server(SERVER.into(), launch.into(), false, Some(vec![env_slot("TEAM")])).await.unwrap();
-    assert_eq!(saved(&app)["env"], json!({"TEAM": "${secret:fix.TEAM}", "SORT_KEY": "name"}));
+    assert_eq!(saved(&app)["env"], json!({"TEAM": "${secret:fix.TEAM}", "CACHE_KEY": "name"}));
 }
 
 #[tokio::test]

@@ -58,7 +58,12 @@ export class Locator {
 
   /** How many match now, without waiting. */
   async count() {
-    return (await this.#find()).length;
+    try {
+      return (await this.#find()).length;
+    } catch (error) {
+      if (!(error instanceof WebDriverError && PASSING_ERRORS.includes(error.code))) throw error;
+      return this.count();
+    }
   }
 
   async waitFor() {

@@ -33,7 +33,7 @@ pub(crate) struct Chats {
     context: Arc<Context>,
     servers: Arc<Servers>,
     gate: Arc<Gate>,
-    search: search::Cache,
+    search: Arc<search::Cache>,
     /// This process's turns, by chat.
     running: Mutex<HashMap<i64, Running>>,
     /// Every turn's stop switch descends from it.
@@ -47,10 +47,14 @@ struct Running {
 }
 
 impl Chats {
-    pub async fn open(context: Arc<Context>, servers: Arc<Servers>, gate: Arc<Gate>) -> Result<Arc<Self>> {
+    pub async fn open(
+        context: Arc<Context>,
+        servers: Arc<Servers>,
+        gate: Arc<Gate>,
+        search: Arc<search::Cache>,
+    ) -> Result<Arc<Self>> {
         let closing = context.closing.child_token();
-        let chats =
-            Self { context, servers, gate, search: search::Cache::default(), running: Mutex::default(), closing };
+        let chats = Self { context, servers, gate, search, running: Mutex::default(), closing };
         chats.publish_providers().await?;
         Ok(Arc::new(chats))
     }

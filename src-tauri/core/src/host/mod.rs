@@ -52,8 +52,8 @@ impl Host {
         let context = Arc::new(Context::new(home, store, desktop.clone()));
         let servers = Arc::new(Servers::new(context.clone()));
         let gate = Arc::new(Gate::new(context.clone(), servers.clone()));
-        let chats = Chats::open(context.clone(), servers.clone(), gate.clone()).await?;
         let search = Arc::<crate::search::Cache>::default();
+        let chats = Chats::open(context.clone(), servers.clone(), gate.clone(), search.clone()).await?;
         let gateway = Gateway::new(context.clone(), servers.clone(), gate.clone(), search.clone());
         let host = Self {
             context,

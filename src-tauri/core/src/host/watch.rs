@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use notify::{RecursiveMode, Watcher};
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
 use super::Host;
@@ -65,13 +65,15 @@ impl Host {
 fn watch_files(files: Vec<PathBuf>, changed: Arc<Notify>) -> notify::Result<impl Watcher + Send> {
     let names: Vec<_> = files.iter().filter_map(|file| file.file_name()).map(ToOwned::to_owned).collect();
     let is_ours = move |path: &PathBuf| path.file_name().is_some_and(|name| names.iter().any(|ours| ours == name));
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        if event
-            .map_or(true, |event| event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(&is_ours)))
-        {
+    // Linux can report a file as closed after writing. That spares us every write to the store, which stays open.
+    let written = if cfg!(target_os = "linux") { EventKindMask::ACCESS_CLOSE } else { EventKindMask::MODIFY_DATA };
+    let kinds = written | EventKindMask::CREATE | EventKindMask::REMOVE | EventKindMask::MODIFY_NAME;
+    let on_event = move |event: notify::Result<notify::Event>| {
+        if event.map_or(true, |event| event.need_rescan() || event.paths.iter().any(&is_ours)) {
             changed.notify_one();
         }
-    })?;
+    };
+    let mut watcher = RecommendedWatcher::new(on_event, notify::Config::default().with_event_kinds(kinds))?;
     for folder in files.iter().map(PathBuf::as_path).filter_map(Path::parent) {
         watcher.watch(folder, RecursiveMode::NonRecursive)?;
     }

@@ -90,7 +90,15 @@ fn spans(key: &str, value: &str) -> Vec<Range<usize>> {
         }
     };
     for pair in PAIR.captures_iter(value).filter(|pair| names_credential(&pair[1]) && !is_setting(&pair[2])) {
-        add(pair.get(2).expect("it always takes part").range());
+        let given = pair.get(2).expect("it always takes part");
+        // In a script or a connection string the value ends at a space, and what follows must stay in sight.
+        let is_one_word = value[..given.start()].ends_with('=') && !value.starts_with("--");
+        add(given.start()
+            ..given
+                .as_str()
+                .find(char::is_whitespace)
+                .filter(|_| is_one_word)
+                .map_or(given.end(), |end| given.start() + end));
     }
     if value.contains("://") {
         let segments = value.split(['/', '?', '&', '=']).filter(|segment| looks_random(segment));
@@ -230,6 +238,7 @@ mod tests {
         check("", "https://a.example/mcp?profile=x&apiKey=abc&b=1", &["abc"]);
         check("", "https://a.example/s/Zm9vYmFyMTIzNDU2Nzg5MGFiY2Rl/mcp", &["Zm9vYmFyMTIzNDU2Nzg5MGFiY2Rl"]);
         check("", "--api-key=abc", &["abc"]);
+        check("", "token=abc other-command", &["abc"]);
         check("", "X-Api-Key: abc", &["abc"]);
         check("HEADERS", r#"{"Authorization": "Bearer abcdefgh1", "Version": "2"}"#, &["abcdefgh1"]);
     }

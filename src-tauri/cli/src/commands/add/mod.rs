@@ -74,7 +74,6 @@ impl Add {
                 oauth: Box::new(self.oauth.settings().await?),
                 via: self.transport.unwrap_or_default(),
                 roots,
-                ..Remote::default()
             }),
             None => {
                 let mut words = self.command.into_iter();
@@ -86,7 +85,6 @@ impl Add {
                     roots,
                     unconfined: self.unconfined,
                     offline: self.offline,
-                    ..Program::default()
                 })
             }
         };
@@ -109,13 +107,12 @@ impl Add {
 fn note_confinement(review: &LaunchReview) {
     match &review.confinement {
         None => {}
+        Some(Confinement::Unconfined { reason: Exemption::NoFolders }) if review.offered_folders.is_empty() => {}
         Some(Confinement::Unconfined { reason: Exemption::NoFolders }) => {
-            if !review.offered_folders.is_empty() {
-                let flags = shell_words::join(review.offered_folders.iter().flat_map(|folder| ["--root", folder]));
-                note(one_line(&format!(
-                    "It is not limited to the folders in its arguments. To give it those, pass {flags}."
-                )));
-            }
+            let flags = shell_words::join(review.offered_folders.iter().flat_map(|folder| ["--root", folder]));
+            note(one_line(&format!(
+                "It is not limited to the folders in its arguments. To give it those, pass {flags}."
+            )));
         }
         Some(confinement) => note(confinement_sentence(confinement)),
     }

@@ -106,7 +106,8 @@ fn launch(entry: &Value, setting: &Setting, draft: &mut Draft) -> Result<Value> 
         launch["args"] = words.get(1..).unwrap_or_default().into();
         launch["cwd"] = first(entry, &["cwd", "workingDirectory", "working_directory"]).clone();
     }
-    if !url.is_null() && !(launch["command"].is_string() && launch["type"] == "stdio") {
+    let is_program = launch["command"].is_string() && launch["type"] == "stdio";
+    if !url.is_null() && !is_program {
         launch["url"] = url.clone();
         launch["headers"] = headers(entry)?.into();
         launch["oauth"] = oauth(entry);

@@ -72,6 +72,10 @@ fn lay_out(server: &Located, roots: &[String], home: &Home, private: &Private) -
     let roots: Vec<PathBuf> = roots.iter().map(PathBuf::from).collect();
     let mut view = View::new(&user_home, &roots, wickets_own(home), private)?;
     program::show(&mut view, server);
+    // A bundle is one program, whatever files it has.
+    if server.cwd.parent() == Some(&home.data_dir().join("bundles")) {
+        view.show(&server.cwd);
+    }
     settings::carry(&mut view, &server.env, private)?;
     let named = DOOR_VARIABLES.into_iter().filter_map(|name| std::env::var(name).ok());
     let addresses = named.filter_map(|address| Some(address[address.find('/')?..].split(',').next()?.into()));
