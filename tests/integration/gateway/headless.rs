@@ -81,3 +81,44 @@ async fn with_no_display_it_says_so_and_serves_headless() {
     let ran = Sandbox::new().run(&["gateway"]).await.expect_code(0);
     assert!(ran.stderr.contains("headless, as there is no display"), "{ran:?}");
 }
+
+#[tokio::test]
+async fn a_question_comes_back_only_in_reply_to_a_call_on_its_own_server() {
+    let (sandbox, _) = home(Wire::LegacyStdio).await;
+    let slow = Fixture::plain(&sandbox);
+    sandbox.add("slow", &slow.program()).await;
+    sandbox.run(&["rule", "allow", "slow/wait"]).await.expect_code(0);
+    let mut client = Client::modern(&sandbox, &FLAGS, json!({"elicitation": {"form": {}}}));
+    let waiting = client.begin_call("slow__wait", json!({"until": sandbox.path("go")})).await;
+    slow.journal.wait_call("wait").await;
+    let round = client.call("fix__elicit", questions()).await;
+    assert_eq!(round["resultType"], "input_required");
+    let borrowed = json!({"name": "slow__wait", "requestState": round["requestState"]});
+    assert_eq!(client.ask("tools/call", borrowed).await["code"], -32602);
+    sandbox.write("go", "");
+    said(&client.reply(waiting).await);
+}
+
+#[tokio::test]
+async fn a_message_past_the_limit_is_refused_and_the_connection_lives() {
+    let (sandbox, _) = home(Wire::LegacyStdio).await;
+    let mut client = Client::legacy(&sandbox, &FLAGS, json!({})).await;
+    client.send_line(&"x".repeat(65 << 20)).await;
+    let refusal = client.next(|message| message["error"].is_object()).await;
+    assert_holds(refusal["error"]["message"].as_str().unwrap(), "64 MiB");
+    assert!(has(&client.tools().await, "fix__echo"));
+}
+
+#[tokio::test]
+async fn a_client_is_told_when_a_timed_deny_rule_ends() {
+    let (sandbox, _) = home(Wire::LegacyStdio).await;
+    let mut client = Client::legacy(&sandbox, &FLAGS, json!({})).await;
+    assert!(has(&client.tools().await, "fix__echo"));
+    sandbox.run(&["rule", "deny", "fix/echo", "--for", "5s"]).await.expect_code(0);
+    for is_listed in [false, true] {
+        client.hear("notifications/tools/list_changed").await;
+        while has(&client.tools().await, "fix__echo") != is_listed {
+            client.hear("notifications/tools/list_changed").await;
+        }
+    }
+}

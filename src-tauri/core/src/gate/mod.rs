@@ -125,15 +125,14 @@ impl Gate {
         on_record.await.map_err(|_| Error::other("Wicket is closing."))?
     }
 
-    /// Whether a rule allows or refuses this run of the person's own. Nothing is recorded.
+    /// Whether this run of the person's own is refused, or allowed by a rule with no hook asking. Nothing is recorded.
     pub async fn is_ruled_on(self: &Arc<Self>, request: &CallRequest) -> Result<bool> {
         let arguments = json::Object::parse(&request.arguments, "The arguments")?;
         let live = self.servers.get(&request.server)?.connect().await?;
         let tool = live.catalog(false).await?.tool(&request.server, &request.tool)?;
         let subject = Subject::new(self.clone(), live, request.server.clone(), tool, arguments, Caller::Person);
-        let terms = subject.terms().await?;
-        let decision = subject.decide_by_rules(&terms).await?;
-        Ok(decision.rule.is_some() && !matches!(decision.ruling, Ruling::Ask { .. }))
+        let decision = subject.decide().await?;
+        Ok(decision.ruling == Ruling::Refuse || (decision.ruling == Ruling::Run && decision.rule.is_some()))
     }
 
     /// `tell_caller` gets the call's id, and returns whether anyone still wants the call.

@@ -158,7 +158,7 @@ impl Subject {
     }
 
     /// Before any hook has its say.
-    pub async fn decide_by_rules(&self, terms: &Terms) -> Result<Decision> {
+    async fn decide_by_rules(&self, terms: &Terms) -> Result<Decision> {
         let exposed = self.exposed().await?;
         Ok(policy::decide(&terms.rules, &self.facts(pins::standing(terms.pin.as_ref(), &self.tool), &exposed)))
     }

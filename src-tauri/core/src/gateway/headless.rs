@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio_util::sync::DropGuard;
 
@@ -23,9 +23,8 @@ const PARKING_LIMIT: Duration = Duration::from_secs(3600);
 
 pub(super) struct Errands {
     /// For a modern app, which can be asked only in the reply to one of its requests.
-    queue: mpsc::UnboundedSender<Question>,
-    next: tokio::sync::Mutex<mpsc::UnboundedReceiver<Question>>,
-    flights: AtomicUsize,
+    queue: watch::Sender<Vec<Question>>,
+    flights: Mutex<Vec<Arc<Request>>>,
     /// By `requestState`.
     parked: Mutex<HashMap<String, Flight>>,
 }
@@ -39,8 +38,23 @@ struct Flight {
 
 impl Errands {
     pub fn new() -> Self {
-        let (queue, next) = mpsc::unbounded_channel();
-        Self { queue, next: next.into(), flights: AtomicUsize::new(0), parked: Mutex::default() }
+        Self { queue: watch::Sender::default(), flights: Mutex::default(), parked: Mutex::default() }
+    }
+
+    /// The next question from the server that `request` is for.
+    async fn next_for(&self, request: &Request) -> Question {
+        let mut changes = self.queue.subscribe();
+        loop {
+            let mut taken = None;
+            self.queue.send_if_modified(|queue| {
+                taken = queue.extract_if(.., |question| request.server.get() == Some(&question.server)).next();
+                false
+            });
+            if let Some(question) = taken {
+                return question;
+            }
+            let _ = changes.changed().await;
+        }
     }
 }
 
@@ -105,8 +119,8 @@ impl Session {
                 if let Some((method, params)) = as_request(&question, &capabilities) {
                     self.send(&self.outbox, Outgoing::request(&format!("{ID_PREFIX}{}", question.id), method, &params))
                         .await;
-                } else if errands.flights.load(SeqCst) > 0 {
-                    let _ = errands.queue.send(question);
+                } else if errands.flights.lock().iter().any(|request| request.server.get() == Some(&question.server)) {
+                    errands.queue.send_modify(|queue| queue.push(question));
                 } else {
                     self.settle(question.id, Answer::Decline);
                 }
@@ -149,7 +163,11 @@ impl Session {
             None => self.take_off(request),
             Some(state) => {
                 let gone = || Failure::new(INVALID_PARAMS, "That requestState is unknown, or has been used.");
-                let flight = errands.parked.lock().remove(state).ok_or_else(gone)?;
+                let is_same = |Flight { request: first, .. }: &Flight| {
+                    (&first.method, &first.params.name, &first.params.uri)
+                        == (&request.method, &request.params.name, &request.params.uri)
+                };
+                let flight = errands.parked.lock().remove(state).filter(is_same).ok_or_else(gone)?;
                 let (id, _) = state.split_once(' ').unwrap_or_default();
                 let answer = request.params.input_responses.as_ref().and_then(|answers| answers.get(id));
                 self.take_answer(id, answer.map(|answer| &**answer));
@@ -162,7 +180,7 @@ impl Session {
             let question = tokio::select! {
                 ended = &mut flight.work => return ended.map_err(|cause| Error::other(format!("Internal failure: {cause}.")))?,
                 () = request.given_up.cancelled() => return Ok(String::new()),
-                Some(question) = async { errands.next.lock().await.recv().await } => question,
+                question = errands.next_for(&flight.request) => question,
             };
             let is_open = self.gateway.context.inbox.question(question.id).is_ok();
             match as_request(&question, request.params.modern_capabilities()).filter(|_| is_open) {
@@ -181,6 +199,7 @@ impl Session {
     fn take_off(self: &Arc<Self>, request: &Request) -> Flight {
         let given_up = self.closed.child_token();
         let request = Arc::new(Request {
+            server: Default::default(),
             id: request.id.clone(),
             method: request.method.clone(),
             params: request.params.clone(),
@@ -191,9 +210,9 @@ impl Session {
         let (session, own) = (self.clone(), request.clone());
         let work = self.gateway.context.tasks.spawn(async move {
             let flights = session.errands.as_ref().map(|errands| &errands.flights);
-            flights.map(|count| count.fetch_add(1, SeqCst));
+            flights.inspect(|all| all.lock().push(own.clone()));
             let reply = session.through_gate(&own).await;
-            flights.map(|count| count.fetch_sub(1, SeqCst));
+            flights.inspect(|all| all.lock().retain(|other| !Arc::ptr_eq(other, &own)));
             reply
         });
         Flight { request, work, _gives_up: given_up.drop_guard() }

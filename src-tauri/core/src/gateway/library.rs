@@ -36,10 +36,17 @@ fn key(item: &Item) -> &str {
     }
 }
 
-/// How much fixed text a template has before its first variable, if the URI begins with that.
+/// The text around a template's variables.
+fn fixed_parts(template: &str) -> impl Iterator<Item = &str> {
+    template.split('{').map(|part| part.split_once('}').map_or(part, |(_, text)| text))
+}
+
+/// How much fixed text a template has, if the URI has all of it in order.
 fn fit(template: &str, uri: &str) -> Option<usize> {
-    let fixed = template.split('{').next().unwrap_or_default();
-    uri.starts_with(fixed).then_some(fixed.len())
+    let mut parts = fixed_parts(template);
+    let rest = uri.strip_prefix(parts.next()?)?;
+    parts.try_fold(rest, |rest, text| Some(rest.split_once(text)?.1))?;
+    Some(fixed_parts(template).map(str::len).sum())
 }
 
 impl Session {
@@ -57,7 +64,7 @@ impl Session {
                 let own = key(&entry.item);
                 let shown = match kind {
                     ItemKind::Prompt => alias(&server.name, own),
-                    _ if taken.insert(own.to_owned()) => own.to_owned(),
+                    _ if taken.insert(fixed_parts(own).collect::<Vec<_>>().join("{}")) => own.to_owned(),
                     _ => prefix(&server.name) + own,
                 };
                 let mut fields = wire::fields(entry.definition.get());
@@ -72,12 +79,29 @@ impl Session {
 
     /// The server that has a resource or a template, and its own URI for it.
     pub async fn locate(&self, uri: &str, is_modern: bool) -> Result<(Arc<Server>, String), Failure> {
-        self.await_first_lists(true).await;
+        let code = if is_modern { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
+        let found = self.look_then_wait(true, || self.owner_of(uri)).await?;
+        found.ok_or_else(|| Failure::new(code, format!("No server has {}.", excerpt(uri, 200))))
+    }
+
+    /// Waits for servers that have never been listed only if the others do not have it.
+    pub async fn look_then_wait<T, Look>(&self, library: bool, look: impl Fn() -> Look) -> crate::api::Result<Option<T>>
+    where
+        Look: Future<Output = crate::api::Result<Option<T>>>,
+    {
+        if let Some(found) = look().await? {
+            return Ok(Some(found));
+        }
+        self.await_first_lists(library).await;
+        look().await
+    }
+
+    async fn owner_of(&self, uri: &str) -> crate::api::Result<Option<(Arc<Server>, String)>> {
         let linked_by = self.memory.links.lock().get(uri).cloned();
         let mut best: Option<(Claim, Arc<Server>)> = None;
         for server in self.servers() {
             if let Some(own) = uri.strip_prefix(&prefix(&server.name)) {
-                return Ok((server, own.to_owned()));
+                return Ok(Some((server, own.to_owned())));
             }
             let library = server.library().await?;
             let is_listed = library.get(ItemKind::Resource, uri).or(library.get(ItemKind::Template, uri)).is_some();
@@ -91,9 +115,7 @@ impl Session {
                 }
             }
         }
-        let code = if is_modern { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
-        let (_, server) = best.ok_or_else(|| Failure::new(code, format!("No server has {}.", excerpt(uri, 200))))?;
-        Ok((server, uri.to_owned()))
+        Ok(best.map(|(_, server)| (server, uri.to_owned())))
     }
 
     /// Remembers where a result's links lead, since no list need have them.
@@ -118,26 +140,32 @@ impl Session {
 
     pub async fn read_resource(&self, request: &Request) -> Reply {
         let (server, uri) = self.locate(&request.params.uri, request.is_modern()).await?;
+        request.server.get_or_init(|| server.name.clone());
         let params = json!({"uri": uri});
         Ok(self.gateway.gate.fetch(&self.visitor, &server.name, CallKind::Read, &params, &request.given_up).await?)
     }
 
     async fn find_prompt(&self, wanted: &str) -> Result<(Arc<Server>, String), Failure> {
-        self.await_first_lists(true).await;
+        let found = self.look_then_wait(true, || self.prompt_named(wanted)).await?;
+        found.ok_or_else(|| Failure::new(INVALID_PARAMS, format!("There is no prompt named {}.", excerpt(wanted, 200))))
+    }
+
+    async fn prompt_named(&self, wanted: &str) -> crate::api::Result<Option<(Arc<Server>, String)>> {
         for server in self.servers() {
             let library = server.library().await?;
             let mut names = library.of_kind(ItemKind::Prompt).map(|entry| key(&entry.item));
             if let Some(name) = names.find(|name| alias(&server.name, name) == wanted) {
-                return Ok((server, name.to_owned()));
+                return Ok(Some((server, name.to_owned())));
             }
         }
-        Err(Failure::new(INVALID_PARAMS, format!("There is no prompt named {}.", excerpt(wanted, 200))))
+        Ok(None)
     }
 
     pub async fn get_prompt(&self, request: &Request) -> Reply {
         let (server, name) = self.find_prompt(&request.params.name).await?;
         let arguments =
             json::Object::parse(request.params.arguments.as_deref().map_or("{}", RawValue::get), "The arguments")?;
+        request.server.get_or_init(|| server.name.clone());
         let params = json!({"name": name, "arguments": arguments.value});
         Ok(self.gateway.gate.fetch(&self.visitor, &server.name, CallKind::Prompt, &params, &request.given_up).await?)
     }
@@ -160,10 +188,21 @@ impl Session {
         }
         let masks = &self.gateway.context.secrets.masks;
         let is_denied = self.gateway.gate.denies_server(&self.visitor, &server.name).await?;
-        let result = match server.live().filter(|_| !is_denied) {
-            Some(live) => live.client.complete(&asked).await.map_err(|error| masks.error(error))?,
-            None => None,
+        let result = if is_denied {
+            None
+        } else {
+            async { server.connect().await?.client.complete(&asked).await }.await.map_err(|error| masks.error(error))?
         };
         Ok(masks.json(result.as_deref().map_or(r#"{"completion":{"values":[]}}"#, RawValue::get)).into_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fit;
+
+    #[test]
+    fn a_template_fits_only_with_the_text_after_its_variables() {
+        assert_eq!((fit("t://{id}/one", "t://5/two"), fit("t://{id}/two", "t://5/two")), (None, Some(8)));
     }
 }

@@ -6,12 +6,13 @@ use std::time::Duration;
 use futures::StreamExt;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
-use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::bytes::BytesMut;
+use tokio_util::codec::{Decoder, FramedRead, LinesCodec, LinesCodecError};
 
 use super::Gateway;
 use super::session::{Arrival, OUTBOX_SIZE, Session};
 use super::socket::{CONFIRMED, Hello, Listener};
-use super::wire::{Failure, Incoming, Outgoing};
+use super::wire::{Failure, INVALID_REQUEST, Incoming, Outgoing};
 use crate::api::{Answer, Ask, check_app_name};
 use crate::config::MAX_BYTES;
 
@@ -20,10 +21,26 @@ const PAUSE: Duration = Duration::from_secs(1);
 /// A longer command line could not be read in a dialog.
 const MAX_COMMAND_BYTES: usize = 1 << 20;
 
-type Lines<R> = FramedRead<R, LinesCodec>;
+/// Yields a bad line as an item, since an error would end the stream.
+struct Messages(LinesCodec);
+
+impl Decoder for Messages {
+    type Item = Result<String, LinesCodecError>;
+    type Error = std::io::Error;
+
+    fn decode(&mut self, bytes: &mut BytesMut) -> std::io::Result<Option<Self::Item>> {
+        Ok(self.0.decode(bytes).transpose())
+    }
+
+    fn decode_eof(&mut self, bytes: &mut BytesMut) -> std::io::Result<Option<Self::Item>> {
+        Ok(self.0.decode_eof(bytes).transpose())
+    }
+}
+
+type Lines<R> = FramedRead<R, Messages>;
 
 fn lines<R: AsyncRead>(input: R) -> Lines<R> {
-    FramedRead::new(input, LinesCodec::new_with_max_length(MAX_BYTES))
+    FramedRead::new(input, Messages(LinesCodec::new_with_max_length(MAX_BYTES)))
 }
 
 impl Gateway {
@@ -42,7 +59,7 @@ impl Gateway {
     async fn greet(self: Arc<Self>, stream: impl AsyncRead + AsyncWrite) {
         let (input, mut output) = tokio::io::split(stream);
         let mut input = lines(input);
-        let Some(Ok(hello)) = input.next().await else { return };
+        let Some(Ok(Ok(hello))) = input.next().await else { return };
         match serde_json::from_str(&hello) {
             Ok(Hello::Attach { app, again }) if check_app_name(&app).is_ok() => {
                 self.ask_to_accept(&app);
@@ -86,10 +103,14 @@ impl Gateway {
         let _ends = session.closed.drop_guard_ref();
         let read = async {
             while let Some(Ok(line)) = input.next().await {
-                if line.trim().is_empty() {
+                if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
                     continue;
                 }
-                let taken: Result<(), Outgoing> = Incoming::read(&line)
+                let taken: Result<(), Outgoing> = line
+                    .map_err(|_| {
+                        Failure::new(INVALID_REQUEST, "A message must be UTF-8, and within the limit of 64 MiB.")
+                    })
+                    .and_then(|line| Incoming::read(&line))
                     .map_err(|failure: Failure| failure.to(&serde_json::Value::Null))
                     .and_then(|message| session.receive(message, &outbox).map(drop));
                 if let Err(refusal) = taken {

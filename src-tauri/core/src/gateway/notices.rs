@@ -78,10 +78,19 @@ impl Gateway {
     pub(super) fn follow_board(self: &Arc<Self>) {
         self.following.call_once(|| {
             let (notices, (_, mut events)) = (self.notices.clone(), self.context.board.subscribe());
+            let board = self.context.board.clone();
             self.in_background(async move {
                 let mut known_rules = Vec::new();
                 loop {
-                    let notice = match events.recv().await.map(|event| event.change) {
+                    // A rule ends with no event, and may have hidden a tool.
+                    let time_left = |rule: &Rule| u64::try_from(rule.expires_at? - crate::now()).ok();
+                    let next_end = board.read(|state| state.rules.iter().filter_map(time_left).min());
+                    let wait = next_end.map_or(Duration::MAX, |left| Duration::from_millis(left + 1));
+                    let Ok(event) = tokio::time::timeout(wait, events.recv()).await else {
+                        let _ = notices.send(Notice::Lists);
+                        continue;
+                    };
+                    let notice = match event.map(|event| event.change) {
                         Ok(Change::ResourceUpdated { server, uri }) => Notice::Updated { server, uri },
                         Ok(Change::QuestionAsked { .. } | Change::QuestionClosed { .. }) => Notice::Questions,
                         Ok(Change::Rules { rules }) => {

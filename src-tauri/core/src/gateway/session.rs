@@ -55,6 +55,8 @@ pub(super) struct Request {
     pub params: Params,
     pub outbox: Outbox,
     pub given_up: CancellationToken,
+    /// The server that it is for, once that is known.
+    pub server: std::sync::OnceLock<String>,
     /// It changes when a later request takes over this one's work.
     pub progress_token: Mutex<Option<Value>>,
 }
@@ -142,6 +144,7 @@ impl Session {
         self.in_flight.lock().insert(key.clone(), given_up.clone());
         let progress_token = Mutex::new(params.meta.get("progressToken").filter(|token| !token.is_null()).cloned());
         let request = Arc::new(Request {
+            server: Default::default(),
             id,
             method,
             params,

@@ -103,19 +103,24 @@ impl Session {
         let plain = alias.split_once("__").map(|(server, tool)| (server.to_owned(), tool.to_owned()));
         let mut found = plain.or_else(|| self.memory.aliases.lock().get(alias).cloned());
         if found.is_none() {
-            self.await_first_lists(false).await;
-            for server in self.servers() {
-                let catalog = server.catalog().await?;
-                if let Some(tool) = catalog.tools.keys().find(|tool| lent::alias(&server.name, tool) == alias) {
-                    found = Some((server.name.clone(), tool.clone()));
-                }
-            }
+            found = self.look_then_wait(false, || self.tool_named(alias)).await?;
             self.memory.aliases.lock().extend(found.clone().map(|name| (alias.to_owned(), name)));
         }
         Ok(found.filter(|(server, _)| self.gateway.servers.get(server).is_ok_and(|server| self.sees(&server))))
     }
 
+    async fn tool_named(&self, alias: &str) -> Result<Option<(String, String)>> {
+        for server in self.servers() {
+            let catalog = server.catalog().await?;
+            if let Some(tool) = catalog.tools.keys().find(|tool| lent::alias(&server.name, tool) == alias) {
+                return Ok(Some((server.name.clone(), tool.clone())));
+            }
+        }
+        Ok(None)
+    }
+
     async fn run(&self, request: &Request, server: String, tool: String, arguments: String) -> Reply {
+        request.server.get_or_init(|| server.clone());
         let (gate, (progress, reports)) = (&self.gateway.gate, watch::channel(None));
         let caller = Caller::App { visitor: self.visitor.clone(), progress, given_up: request.given_up.clone() };
         let call = CallRequest { server: server.clone(), tool, arguments, send_anyway: false };

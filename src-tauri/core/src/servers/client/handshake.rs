@@ -223,9 +223,6 @@ impl Client {
     }
 
     async fn initialize(&self) -> Result<(), Fault> {
-        if let Some(http) = self.transport.http() {
-            http.forget_session();
-        }
         let params = json!({"protocolVersion": LEGACY_VERSIONS[0], "capabilities": capabilities(Era::Legacy), "clientInfo": client_info()});
         let result = self.send(&Request::new("initialize", &params, Duration::MAX), false).await?;
         let result: Value = serde_json::from_str(result.get()).unwrap_or_default();

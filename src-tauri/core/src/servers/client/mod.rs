@@ -311,7 +311,7 @@ impl Client {
             self.exchange.traffic.add(Label { subject: subject.as_deref(), call: request.call, ..label }, Some(&text));
         *request.row.lock() = Some(row);
         Ok((
-            Outgoing { text, id: Some(id), headers, row },
+            Outgoing { text, id: Some(id), headers, opens_session: request.method == "initialize", row },
             self.exchange.expect_reply(id, row, request.agreement.clone()),
         ))
     }
@@ -351,7 +351,7 @@ impl Client {
 
     /// A message that expects no reply.
     fn one_way(&self, text: String, row: u64) -> Outgoing {
-        Outgoing { text, id: None, headers: self.exchange.version_header(), row }
+        Outgoing { text, id: None, headers: self.exchange.version_header(), opens_session: false, row }
     }
 
     fn notification(&self, method: &str, params: Option<Value>) -> Outgoing {

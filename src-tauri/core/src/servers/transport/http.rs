@@ -59,8 +59,10 @@ impl Http {
         Ok(Self { client, url, headers, account, session: Arc::default(), exchange, in_passing: TaskTracker::new() })
     }
 
-    pub fn forget_session(&self) {
-        self.session.lock().take();
+    /// An expired session stays until the next is open. Other requests then hear that it has expired, and go again;
+    /// with none at all they would only be refused.
+    fn session_for(&self, message: Option<&Outgoing>) -> Option<HeaderValue> {
+        self.session.lock().clone().filter(|_| !message.is_some_and(|message| message.opens_session))
     }
 
     /// A request that is refused for its token has not run, so it may go once more with a better one.
@@ -70,7 +72,7 @@ impl Http {
         extra: HeaderMap,
         body: Option<&Outgoing>,
     ) -> Result<Response, Fault> {
-        let had_session = self.session.lock().is_some();
+        let had_session = self.session_for(body).is_some();
         let mut token = match &self.account {
             Ok(account) => account.token().await.map_err(Fault::NotSent)?,
             Err(_) => None,
@@ -126,7 +128,7 @@ impl Http {
                 "application/json, text/event-stream"
             }),
         );
-        let session = self.session.lock().clone();
+        let session = self.session_for(body);
         headers.extend(session.map(|session| (reqwest::header::HeaderName::from_static(SESSION), session)));
         let traffic = &self.exchange.traffic;
         let connection = || traffic.add(Label::new(Direction::Sent, TrafficKind::Connection, method.as_str()), None);
@@ -148,8 +150,8 @@ impl Http {
         traffic.add_http_request(row, &request);
         let response = self.client.execute(request).await.map_err(failed)?;
         traffic.add_http_response(row, &response);
-        if let Some(given) = response.headers().get(SESSION).filter(|_| response.status().is_success()) {
-            self.session.lock().get_or_insert_with(|| given.clone());
+        if response.status().is_success() && body.is_some_and(|message| message.opens_session) {
+            *self.session.lock() = response.headers().get(SESSION).cloned();
         }
         Ok(response)
     }

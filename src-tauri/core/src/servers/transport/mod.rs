@@ -24,6 +24,7 @@ pub(crate) struct Outgoing {
     /// Present in a request.
     pub id: Option<u64>,
     pub headers: HeaderMap,
+    pub opens_session: bool,
     /// Its place in the server's traffic.
     pub row: u64,
 }
