@@ -82,19 +82,24 @@ windowTest(
   "a rule and a hook made on the Rules page each refuse the calls that they match",
   async (app) => {
     const { page } = app;
+    // Open suggestions hide the rest of the form from the accessibility tree, until the focus moves on.
+    async function enter(field, text) {
+      await page.byRole("combobox", field).fill(text);
+      await app.press("Tab");
+    }
     await button(page, "Rules").click();
     await button(page, "Add rule").click();
     await page.byRole("radio", "Allow").click();
-    await page.byRole("combobox", "Server").fill("*");
+    await enter("Server", "*");
     await button(dialog(app), "Save").click();
     await page
       .byRole("alert")
       .having(/no rule that allows everything/)
       .waitFor();
     await page.byRole("radio", "Deny").click();
-    await page.byRole("combobox", "Tool").fill("mir*");
+    await enter("Tool", "mir*");
     await button(page, "An argument equals").click();
-    await page.byRole("combobox", "condition 1 argument").fill("id");
+    await enter("condition 1 argument", "id");
     await page.byRole("textbox", "condition 1 value").fill("13");
     await button(page, /Ends$/).click();
     await page.byRole("option", "In a day").click();

@@ -12,6 +12,19 @@ const PASSING_ERRORS = ["stale element reference", "element click intercepted", 
 /** @param {Match | undefined} match */
 const pattern = (match) => (match instanceof RegExp ? { source: match.source, flags: match.flags } : match);
 
+/** Runs in the page. A menu is placed after it appears, and a click aimed before then would miss. @param {Element} element */
+async function comeToRest(element) {
+  const place = () => JSON.stringify(element.getBoundingClientRect());
+  // A window that is not shown draws no frames.
+  const frame = () => Promise.race([new Promise(requestAnimationFrame), new Promise((go) => setTimeout(go, 100))]);
+  let before;
+  do {
+    before = place();
+    await frame();
+    await frame();
+  } while (place() !== before);
+}
+
 export class Locator {
   #app;
   #steps;
@@ -100,7 +113,7 @@ export class Locator {
     return this.evaluate((element) => element === document.activeElement);
   }
 
-  /** Waits until the element is enabled and nothing covers it. */
+  /** Waits until the element is enabled and at rest, and nothing covers it. */
   async click() {
     await this.#withEnabled(async (element) => {
       // A styled checkbox or radio button is hidden inside its label.
@@ -108,6 +121,7 @@ export class Locator {
         (element) => (element.matches("[type=checkbox], [type=radio]") && element.closest("label")) || element,
         element,
       );
+      await this.#app.evaluate(comeToRest, target);
       await this.#app.session.send("POST", `/element/${target[ELEMENT]}/click`, {});
     });
   }
