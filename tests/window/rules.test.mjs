@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { chat, chatTest, messages, say, todos } from "./chatting.mjs";
-import { until, windowTest } from "./harness/index.mjs";
+import { windowTest } from "./harness/index.mjs";
 import { call } from "./provider.mjs";
 import { button, dialog, FILESYSTEM, MIRROR, openTool, outcome, runTool, serverItem, withServer } from "./steps.mjs";
 
@@ -50,7 +50,9 @@ windowTest(
     await ruleRow(app, /inside \S+notes and no other path is given.*while the tool stays unchanged/).waitFor();
     await serverItem(app, "files", "Ready").click();
     await button(page, "Run").click();
-    await until("the file", () => existsSync(join(notes, "c.md")));
+    await outcome(app)
+      .having(/wrote.*c\.md/)
+      .waitFor();
     assert.equal(readFileSync(join(notes, "c.md"), "utf8"), "Budget");
   },
   {
