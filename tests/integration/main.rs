@@ -12,6 +12,7 @@ mod consent;
 #[cfg(unix)]
 mod environment;
 mod events;
+mod faults;
 mod fidelity;
 mod forms;
 mod framing;

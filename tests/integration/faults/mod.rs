@@ -1,0 +1,1 @@
+//! What Wicket does when things go wrong around it.
