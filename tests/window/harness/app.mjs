@@ -3,6 +3,7 @@
 import { linkSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { COLOUR_RULES, seriousFaults } from "./audit.mjs";
 import { Desktop } from "./desktop.mjs";
 import { keyActions } from "./keys.mjs";
 import { Locator } from "./locator.mjs";
@@ -164,6 +165,27 @@ export class App {
     mkdirSync(SCREENSHOTS, { recursive: true });
     writeFileSync(path, await this.session.send("GET", "/screenshot"), "base64");
     return path;
+  }
+
+  /** Fails if axe-core finds anything serious or critical in what shows now, in either theme. @param {string} name */
+  async audit(name) {
+    const isDark = await this.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches);
+    await this.#assertAccessible(name);
+    await this.setTheme(isDark ? "light" : "dark");
+    await this.#assertAccessible(`${name}, in the ${isDark ? "light" : "dark"} theme`, COLOUR_RULES);
+    await this.setTheme(isDark ? "dark" : "light");
+  }
+
+  /** A page that changes under axe can give a false finding, so only one that lasts counts. @param {string} name @param {string[]} [rules] */
+  async #assertAccessible(name, rules) {
+    let faults = [""];
+    await until(
+      () => `axe-core to pass ${name}:\n${faults.join("\n")}\n`,
+      async () => {
+        faults = await seriousFaults(this, rules);
+        return faults.length === 0;
+      },
+    );
   }
 
   #loaded() {
