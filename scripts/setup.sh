@@ -64,6 +64,26 @@ need_node_modules() {
   cp ui/package-lock.json ui/node_modules/.installed
 }
 
+# Puts Node 22 or later on the PATH, or returns 1.
+find_node_22() {
+  (($(node --print 'parseInt(process.versions.node)') < 22)) || return 0
+  local prefix=$target/node-24
+  [[ -x $prefix/bin/node ]] || ! has micromamba || micromamba create -y -q -p "$prefix" -c conda-forge nodejs=24
+  [[ -x $prefix/bin/node ]] && PATH=$prefix/bin:$PATH
+}
+
+# Takes a folder with a package-lock.json.
+need_npm_packages() {
+  cmp -s "$1/package-lock.json" "$1/node_modules/.installed" && return
+  npm --prefix "$1" ci --ignore-scripts
+  cp "$1/package-lock.json" "$1/node_modules/.installed"
+}
+
+# What tests/window/harness runs.
+need_desktop() {
+  need_packages webkit2gtk-driver xvfb xdotool xclip xsettingsd dbus gnome-keyring fonts-dejavu-core
+}
+
 # Everything that cargo needs for the workspace, which embeds ui/dist.
 need_build_inputs() {
   need_rust

@@ -33,6 +33,8 @@ export class Desktop {
     NO_AT_BRIDGE: "1",
     GSETTINGS_BACKEND: "memory",
   };
+  /** More arguments for Xvfb. @type {string[]} */
+  displayFlags = [];
   /** @type {Daemon[]} */
   #daemons = [];
   /** @type {Daemon | undefined} */
@@ -47,7 +49,8 @@ export class Desktop {
     writeFileSync(join(this.root, "links"), "");
     writeFileSync(join(this.root, "bus.conf"), busConfig(join(this.root, "run/bus")));
 
-    const x = this.spawn("Xvfb", ["-displayfd", "1", "-screen", "0", `${screen.join("x")}x24`, "-noreset"]);
+    const display = ["-displayfd", "1", "-screen", "0", `${screen.join("x")}x24`, "-noreset"];
+    const x = this.spawn("Xvfb", [...display, ...this.displayFlags]);
     const bus = this.spawn("dbus-daemon", ["--config-file=bus.conf", "--nofork", "--print-address"]);
     this.env.DISPLAY = `:${await this.#said(x, /^(\d+)\n/m)}`;
     this.env.DBUS_SESSION_BUS_ADDRESS = await this.#said(bus, /^(unix:.*)\n/m);

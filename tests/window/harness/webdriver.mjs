@@ -21,12 +21,20 @@ export class WebDriverError extends Error {
   }
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   await once(server.close(), "close");
   return port;
+}
+
+/** @param {string} method @param {string} url @param {object} [body] @returns {Promise<any>} */
+export async function askDriver(method, url, body) {
+  const response = await fetch(url, { method, body: body && JSON.stringify(body) });
+  const { value } = await response.json();
+  if (!response.ok) throw new WebDriverError(value.error, value.message);
+  return value;
 }
 
 export class Session {
@@ -84,11 +92,8 @@ export class Session {
   }
 
   /** @param {string} method @param {string} path @param {object} [body] @returns {Promise<any>} */
-  async send(method, path, body) {
-    const response = await fetch(this.#url + path, { method, body: body && JSON.stringify(body) });
-    const { value } = await response.json();
-    if (!response.ok) throw new WebDriverError(value.error, value.message);
-    return value;
+  send(method, path, body) {
+    return askDriver(method, this.#url + path, body);
   }
 
   /** Signals the app if it still runs, and returns its exit status. @param {NodeJS.Signals} signal */
