@@ -24,6 +24,7 @@ as_root() {
 }
 
 need_packages() {
+  [[ $(uname) == Linux ]] || return 0
   if ! has apt-get; then
     say "This is not Debian or Ubuntu, so install your system's equivalents of: $*"
     return
@@ -64,12 +65,31 @@ need_node_modules() {
   cp ui/package-lock.json ui/node_modules/.installed
 }
 
+# Puts a program from conda-forge on the PATH, or returns 1. Takes its name, a folder for it and its package.
+find_in_conda() {
+  local prefix=$target/$2
+  [[ -x $prefix/bin/$1 ]] || ! has micromamba || micromamba create -y -q -p "$prefix" -c conda-forge "$3"
+  [[ -x $prefix/bin/$1 ]] && PATH=$prefix/bin:$PATH
+}
+
 # Puts Node 22 or later on the PATH, or returns 1.
 find_node_22() {
   (($(node --print 'parseInt(process.versions.node)') < 22)) || return 0
-  local prefix=$target/node-24
-  [[ -x $prefix/bin/node ]] || ! has micromamba || micromamba create -y -q -p "$prefix" -c conda-forge nodejs=24
-  [[ -x $prefix/bin/node ]] && PATH=$prefix/bin:$PATH
+  find_in_conda node node-24 nodejs=24
+}
+
+# Lets cargo compile for another system, or returns 1. Takes its target triple.
+find_standard_library() {
+  need_rust
+  [[ ! -d $(rustc --print target-libdir --target "$1") ]] || return 0
+  local version prefix
+  version=$(rustc --version | cut -d' ' -f2)
+  prefix=$target/rust-std-$1-$version
+  if [[ ! -d $prefix/lib/rustlib/$1 ]]; then
+    has rustup && rustup target add "$1" && return
+    has micromamba && micromamba create -y -q -p "$prefix" -c conda-forge --no-deps "rust-std-$1=$version" || return 1
+  fi
+  export "CARGO_TARGET_$(tr a-z- A-Z_ <<<"$1")_RUSTFLAGS=--sysroot $prefix"
 }
 
 # Takes a folder with a package-lock.json.
