@@ -9,7 +9,7 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{Mutex, OnceCell};
 use tokio::task::AbortHandle;
 use wicket_core::api::{Error, Event, Result, Snapshot};
-use wicket_core::{Home, Host};
+use wicket_core::{Home, Host, diagnostics};
 
 use crate::desktop::NativeDesktop;
 
@@ -56,8 +56,16 @@ pub fn open_early(app: &AppHandle) {
 
 #[tauri::command]
 pub async fn rpc(app: AppHandle, command: String, args: String) -> Result<Response> {
+    let reply = match host(&app).await {
+        // They are needed most when there is no core to ask.
+        Err(failure) if command == "diagnostics" => {
+            let (bridge, desktop) = (app.state::<Bridge>(), NativeDesktop(app.clone()));
+            serde_json::json!(diagnostics::report_failure(bridge.home.as_ref().ok(), &desktop, &failure)).to_string()
+        }
+        host => host?.dispatch(&command, &args).await?,
+    };
     // A `Response` made from a `String` is sent as the JSON that it already is.
-    host(&app).await?.dispatch(&command, &args).await.map(Response::new)
+    Ok(Response::new(reply))
 }
 
 /// Replaces the subscription before it, which belonged to a page that has reloaded or seen a gap.

@@ -39,4 +39,8 @@ impl Desktop for NativeDesktop {
         self.0.dialog().file().set_parent(&window::find(&self.0)?).pick_file(|path| drop(sender.send(path)));
         picked.await.ok()??.into_path().ok()
     }
+
+    fn webview_version(&self) -> Option<String> {
+        tauri::webview_version().ok()
+    }
 }

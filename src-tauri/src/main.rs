@@ -4,6 +4,7 @@
 
 mod bridge;
 mod desktop;
+mod menu;
 mod notifications;
 mod tray;
 mod window;
@@ -13,6 +14,7 @@ use std::process::ExitCode;
 use tauri::utils::config::AppDirectoriesOverride;
 use tauri::{AppHandle, Config, Manager, RunEvent, Window, WindowEvent, async_runtime};
 use wicket_core::Home;
+use wicket_core::diagnostics::{Writer, start_log};
 
 use crate::bridge::Bridge;
 
@@ -20,11 +22,10 @@ use crate::bridge::Bridge;
 const TRAY_FLAG: &str = "--tray";
 
 fn main() -> ExitCode {
-    tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_writer(std::io::stderr).init();
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(cause) => {
-            eprintln!("Wicket could not open its window: {cause}");
+            tracing::error!("Wicket could not open its window: {cause}");
             ExitCode::FAILURE
         }
     }
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
 
 fn run() -> tauri::Result<()> {
     let home = Home::from_env();
+    start_log(home.as_ref().ok(), Writer::App);
     let mut context = tauri::generate_context!();
     match &home {
         Ok(home) => move_into(home, context.config_mut()),
@@ -49,6 +51,8 @@ fn run() -> tauri::Result<()> {
         .plugin(window::remembered_placement())
         .manage(Bridge::new(home))
         .invoke_handler(tauri::generate_handler![bridge::rpc, bridge::subscribe])
+        .menu(menu::build)
+        .on_menu_event(menu::act)
         .on_window_event(close_to_tray)
         .setup(|app| {
             let app = app.handle();
@@ -68,11 +72,13 @@ fn run() -> tauri::Result<()> {
         })
         .build(context)?;
 
-    app.run(|app, event| {
+    app.run(|app, event| match event {
         // Every way out passes here: Quit, the window's close button and a signal.
-        if let RunEvent::Exit = event {
-            async_runtime::block_on(app.state::<Bridge>().shutdown());
-        }
+        RunEvent::Exit => async_runtime::block_on(app.state::<Bridge>().shutdown()),
+        // A click in the Dock starts no second instance.
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => window::bring_forward(app),
+        _ => {}
     });
     Ok(())
 }
@@ -107,6 +113,7 @@ fn move_into(home: &Home, config: &mut Config) {
 /// The slow work, which waits until the page has loaded unless a gateway is waiting for it.
 fn start(app: AppHandle) {
     async_runtime::spawn(async move {
+        tracing::info!("Wicket {} has started.", env!("CARGO_PKG_VERSION"));
         if let Ok(host) = bridge::host(&app).await {
             let (_, events) = host.subscribe();
             host.start_all();

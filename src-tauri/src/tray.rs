@@ -6,11 +6,9 @@ use tauri::AppHandle;
 use tauri::menu::MenuBuilder;
 use tauri::tray::TrayIconBuilder;
 
-use crate::window;
+use crate::menu::{OPEN, QUIT};
 
 const ID: &str = "wicket";
-const OPEN: &str = "open";
-const QUIT: &str = "quit";
 
 /// On the main thread. Without a tray, starting Wicket again brings its window back.
 pub fn show(app: &AppHandle) {
@@ -37,10 +35,5 @@ fn build(app: &AppHandle) -> tauri::Result<()> {
     if let Some(icon) = app.default_window_icon() {
         tray = tray.icon(icon.clone());
     }
-    let tray = tray.on_menu_event(|app, event| match event.id().as_ref() {
-        OPEN => window::bring_forward(app),
-        QUIT => app.exit(0),
-        _ => {}
-    });
     tray.build(app).map(drop)
 }

@@ -28,7 +28,11 @@ pub fn open(app: &AppHandle, is_shown: bool, loaded: fn(AppHandle)) -> tauri::Re
         .on_download(|_, _| false)
         .on_page_load(move |window, page| {
             if page.event() == PageLoadEvent::Finished {
-                first_load.call_once(|| loaded(window.app_handle().clone()));
+                first_load.call_once(|| {
+                    // GTK's menu bar shows the window's own colour, which must be free to follow the theme again.
+                    let _ = window.as_ref().window().set_background_color(None);
+                    loaded(window.app_handle().clone());
+                });
             }
         })
         .build()?;

@@ -18,7 +18,6 @@ const invoke = (app, command, args) =>
     args,
   );
 const rpc = (app, command, args = {}) => invoke(app, "rpc", { command, args: JSON.stringify(args) });
-const pageSize = (app) => app.evaluate(() => [innerWidth, innerHeight]);
 
 windowTest("a reply arrives parsed, and an error keeps its shape", async (app) => {
   await rpc(app, "remember", { key: "k", value: '{"a":"é"}' });
@@ -59,16 +58,16 @@ windowTest("a link opens in the system browser", async (app) => {
 });
 
 windowTest("the window's size is kept in the home, and survives a restart", async (app) => {
-  assert.deepEqual(await pageSize(app), [1440, 900]);
+  await until("the usual size", () => app.fills(1440, 900));
   await app.resize(1100, 700);
   await app.restart();
-  await until("the earlier size", async () => `${await pageSize(app)}` === "1100,700");
+  await until("the earlier size", () => app.fills(1100, 700));
   assert.ok(existsSync(join(app.home, "window/.window-state.json")));
   const outside = readdirSync(app.desktop.env.HOME, { recursive: true }).filter((path) => /wicket/i.test(path));
   assert.deepEqual(outside, []);
 });
 
-windowTest("the window fits a small screen", async (app) => assert.deepEqual(await pageSize(app), [1280, 720]), {
+windowTest("the window fits a small screen", (app) => until("the screen's size", () => app.fills(1280, 720)), {
   screen: [1280, 720],
 });
 
@@ -91,6 +90,8 @@ windowTest(
     const { refusal } = await rpc(app, "recall", { key: "k" });
     assert.match(refusal.message, /a-file/);
     await app.page.byText(/a-file/).waitFor();
+    await app.page.byRole("button", "Copy diagnostics").click();
+    await until("the diagnostics", async () => /^Could not open: .*a-file/m.test(await app.clipboard()));
   },
   {
     prepare(app) {

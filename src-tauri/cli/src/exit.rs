@@ -24,7 +24,7 @@ pub enum Status {
 #[derive(Debug, Clone)]
 pub struct Stop {
     pub status: Status,
-    message: String,
+    pub message: String,
     details: Vec<String>,
     hint: Option<String>,
 }

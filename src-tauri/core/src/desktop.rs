@@ -24,6 +24,10 @@ pub trait Desktop: Send + Sync {
     async fn pick_file(&self) -> Option<PathBuf> {
         None
     }
+
+    fn webview_version(&self) -> Option<String> {
+        None
+    }
 }
 
 pub(crate) fn is_loopback(url: &Url) -> bool {

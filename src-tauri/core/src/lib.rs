@@ -7,6 +7,7 @@ mod chat;
 mod config;
 mod context;
 mod desktop;
+pub mod diagnostics;
 mod gate;
 mod gateway;
 mod home;

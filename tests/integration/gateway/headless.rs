@@ -122,3 +122,17 @@ async fn a_client_is_told_when_a_timed_deny_rule_ends() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_gateway_logs_a_failed_server_under_its_apps_name_and_without_credentials() {
+    let sandbox = Sandbox::new();
+    let program = Program { command: "/absent/ghp_0123456789abcdefghij".into(), ..Program::default() };
+    sandbox.add("gone", &program).await;
+    let mut client = Client::legacy(&sandbox, &FLAGS, json!({})).await;
+    client.tools().await;
+    let read = || std::fs::read_to_string(sandbox.home_dir().join("logs/wicket.log")).unwrap_or_default();
+    until("a line in the log", async || read().ends_with('\n')).await;
+    assert_holds(&read(), " gateway/script[");
+    assert_holds(&read(), "WARN The server gone failed. There is no program at ");
+    assert_holds(&read(), "[masked]");
+}

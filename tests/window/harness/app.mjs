@@ -118,12 +118,18 @@ export class App {
     return this.desktop.run("xclip", ["-out", "-selection", "clipboard"]).catch(() => "");
   }
 
-  /** @param {number} width @param {number} height */
+  /** Sizes the window, whose menu bar takes some of the height. @param {number} width @param {number} height */
   async resize(width, height) {
     await this.desktop.run("xdotool", ["windowsize", await this.windowId(), `${width}`, `${height}`]);
-    await until(`a page of ${width} by ${height}`, () =>
-      this.evaluate((width, height) => innerWidth === width && innerHeight === height, width, height),
-    );
+    await until(`a window of ${width} by ${height}`, () => this.fills(width, height));
+  }
+
+  /** Whether the page is all of a window of this size but its menu bar. @param {number} width @param {number} height */
+  async fills(width, height) {
+    const geometry = await this.desktop.run("xdotool", ["getwindowgeometry", await this.windowId()]);
+    const [pageWidth, pageHeight] = await this.evaluate(() => [innerWidth, innerHeight]);
+    const bar = height - pageHeight;
+    return geometry.includes(`Geometry: ${width}x${height}\n`) && pageWidth === width && bar > 0 && bar < 40;
   }
 
   /** Changes the desktop's theme, which the open page follows. @param {import("./desktop.mjs").Theme} theme */

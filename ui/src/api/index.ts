@@ -27,7 +27,16 @@ export type Drag = { phase: "enter" | "drop" | "leave"; paths: string[] };
 
 /** The window reports files that are dragged over it, since a page is never told their paths. */
 export function watchDrags(onDrag: (drag: Drag) => void): () => void {
-  const listener = (event: globalThis.Event): void => onDrag((event as CustomEvent<Drag>).detail);
-  window.addEventListener("wicket-drag", listener);
-  return () => window.removeEventListener("wicket-drag", listener);
+  return watchWindow("wicket-drag", onDrag);
+}
+
+/** The window reports the id of each chosen menu item that it does not act on itself. */
+export function watchMenu(onChoice: (id: string) => void): () => void {
+  return watchWindow("wicket-menu", onChoice);
+}
+
+function watchWindow<Detail>(name: string, onDetail: (detail: Detail) => void): () => void {
+  const listener = (event: globalThis.Event): void => onDetail((event as CustomEvent<Detail>).detail);
+  window.addEventListener(name, listener);
+  return () => window.removeEventListener(name, listener);
 }

@@ -2,6 +2,7 @@
 //!
 //! JSON that belongs to a person or a server is a `String` here, so that no front end rounds its numbers.
 
+mod about;
 mod apps;
 mod calls;
 mod chat;
@@ -18,6 +19,7 @@ mod secrets;
 mod servers;
 mod tools;
 
+pub use about::*;
 pub use apps::*;
 pub use calls::*;
 pub use chat::*;

@@ -1,5 +1,6 @@
 //! Wires the parts together. Its submodules hold the commands, by subject.
 
+mod about;
 mod activity;
 mod apps;
 mod calls;
@@ -50,6 +51,7 @@ impl Host {
         home.create()?;
         let store = Store::open(&home).await?;
         let context = Arc::new(Context::new(home, store, desktop.clone()));
+        crate::diagnostics::log::mask_with(context.secrets.masks.clone());
         let servers = Arc::new(Servers::new(context.clone()));
         let gate = Arc::new(Gate::new(context.clone(), servers.clone()));
         let search = Arc::<crate::search::Cache>::default();

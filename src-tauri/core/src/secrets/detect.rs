@@ -120,6 +120,19 @@ fn spans(key: &str, value: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// What looks like a credential in running text, longest first. Placeholders in brackets are not among them.
+pub(crate) fn credentials_in_sentence(text: &str) -> Vec<String> {
+    // A name and its value are one word or two. Given more, `spans` would take the rest of the sentence for the value.
+    let words: Vec<&str> = text.split(' ').map(|word| word.trim_end_matches(['.', ',', ')'])).collect();
+    let pieces = words.iter().map(|word| (*word).to_owned()).chain(words.windows(2).map(|pair| pair.join(" ")));
+    let mut found: Vec<String> = pieces
+        .flat_map(|piece| spans("", &piece).into_iter().map(move |span| piece[span].to_owned()))
+        .filter(|value| value.len() > 4 && !value.starts_with('[') && !value.contains(' '))
+        .collect();
+    found.sort_by_key(|value| std::cmp::Reverse(value.len()));
+    found
+}
+
 fn touches_reference(value: &str, span: &Range<usize>) -> bool {
     let is_inside = value[..span.start].rfind("${").is_some_and(|open| !value[open..span.start].contains('}'));
     is_inside || parts(&value[span.clone()]).iter().any(|part| !matches!(part, Part::Text(_)))

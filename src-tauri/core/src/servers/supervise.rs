@@ -50,6 +50,7 @@ impl Run {
             }
             let error = self.server.context.secrets.masks.error(error);
             self.server.log.remark(&error.message);
+            tracing::warn!("The server {} failed. {error}", self.server.name);
             let step = if let ServerState::Starting { step } = self.server.status().state { step } else { Step::Run };
             let failure = Failure { step, error, exit_code, stderr: self.stderr_tail() };
             if ready_at.is_some_and(|at| at.elapsed() > STABLE_AFTER) {
@@ -81,6 +82,7 @@ impl Run {
         };
         self.server.trail.lock().end();
         *ready_at = Some(Instant::now());
+        tracing::info!("The server {} is ready.", self.server.name);
         self.update(|status| {
             status.state = ServerState::Ready;
             status.live = Some(live.clone());

@@ -2,41 +2,21 @@
 
 import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import { Dialog, Modal, ModalOverlay } from "react-aria-components";
-import { create } from "zustand";
 import { ErrorNotice } from "../../components/Notice";
 import { SearchBox } from "../../components/SearchBox";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
 import { visible } from "../../components/VisibleText";
 import { type Hit, useHits } from "./hits";
+import { closePalette, usePalette } from "./paletteState";
 import "./palette.css";
 
 const ROW_HEIGHT = 46;
-const usePalette = create<{ open: boolean }>(() => ({ open: false }));
-
-export function openPalette(): void {
-  usePalette.setState({ open: true });
-}
-
-function close(): void {
-  usePalette.setState({ open: false });
-}
 
 export function Palette(): ReactNode {
   const open = usePalette((palette) => palette.open);
-  useEffect(() => {
-    function onKey(event: KeyboardEvent): void {
-      if (event.key.toLowerCase() !== "k" || !(event.ctrlKey || event.metaKey)) return;
-      event.preventDefault();
-      // It must not cover a question.
-      if (document.querySelector(".scrim")) close();
-      else openPalette();
-    }
-    window.addEventListener("keydown", onKey, true);
-    return () => window.removeEventListener("keydown", onKey, true);
-  }, []);
   return (
     open && (
-      <ModalOverlay isOpen isDismissable onOpenChange={close} className="scrim">
+      <ModalOverlay isOpen isDismissable onOpenChange={closePalette} className="scrim">
         <Modal className="modal palette">
           <Dialog aria-label="Search everything" className="dialog">
             <Finder />
@@ -48,7 +28,7 @@ export function Palette(): ReactNode {
 }
 
 function openHit(hit: Hit): void {
-  close();
+  closePalette();
   hit.open();
 }
 

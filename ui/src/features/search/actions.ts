@@ -4,6 +4,7 @@ import type { ServerView } from "../../api";
 import { openPage, openServer, type Page, type ServerTab } from "../../state/navigation";
 import { send } from "../../state/toasts";
 import { openImport, pickImport } from "../import/pending";
+import { copyDiagnostics, openAbout, openLogFolder, openShortcuts } from "../menu/commands";
 import { openRegistry } from "../registry/opening";
 
 export type Action = { name: string; detail: string; run: () => void };
@@ -24,6 +25,10 @@ export const PAGE_ACTIONS: Action[] = [
   page("rules", "Rules", "What may run without asking"),
   page("apps", "Connected apps", "Your servers in other AI apps, through the gateway"),
   page("settings", "Settings", "Models, secrets and addresses"),
+  { name: "Keyboard shortcuts", detail: "Every key that Wicket knows", run: openShortcuts },
+  { name: "Copy diagnostics", detail: "For a bug report, with secrets masked", run: copyDiagnostics },
+  { name: "Open log folder", detail: "Wicket's own log", run: openLogFolder },
+  { name: "About Wicket", detail: "Version, licence and folders", run: openAbout },
 ];
 
 export function serverActions({ name, state }: ServerView): Action[] {

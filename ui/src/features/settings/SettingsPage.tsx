@@ -13,6 +13,7 @@ import { useCore } from "../../state/core";
 import { useAction } from "../../state/requests";
 import { report, tell } from "../../state/toasts";
 import { useUnsaved } from "../../state/unsaved";
+import { HelpSettings } from "../menu/HelpSettings";
 import { ProviderSettings } from "../providers";
 import { Secrets } from "./Secrets";
 import "./settings.css";
@@ -41,6 +42,7 @@ export function SettingsPage(): ReactElement {
               description="Where Wicket looks for servers to add. It is contacted only when you browse it."
             />
           </Section>
+          <HelpSettings />
         </div>
       </Column>
     </Page>

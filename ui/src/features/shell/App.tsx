@@ -3,6 +3,7 @@
 import { CircleAlert } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import { Boundary } from "../../components/Boundary";
+import { CopyButton } from "../../components/CopyButton";
 import { Empty, ErrorText, Notice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
 import { useConnection, useCore } from "../../state/core";
@@ -15,6 +16,8 @@ import { DropTarget } from "../import/DropTarget";
 import { ImportPage } from "../import/ImportPage";
 import { QuestionQueue } from "../inbox/QuestionQueue";
 import { WaitingPage } from "../inbox/WaitingPage";
+import { readDiagnostics } from "../menu/commands";
+import { MenuCommands } from "../menu/MenuCommands";
 import { RegistryPage } from "../registry/RegistryPage";
 import { RulesPage } from "../rules/RulesPage";
 import { Palette } from "../search/Palette";
@@ -37,7 +40,10 @@ export function App(): ReactNode {
         <Empty icon={CircleAlert} title="Wicket could not open">
           <ErrorText error={failure} />
           <p>Then close this window and open Wicket again.</p>
+          <CopyButton variant="plain" size="normal" label="Copy diagnostics" text={readDiagnostics} />
         </Empty>
+        <MenuCommands />
+        <Toasts />
       </main>
     );
   }
@@ -60,6 +66,7 @@ function Shell(): ReactNode {
         </main>
         <ChatPane />
         <Palette />
+        <MenuCommands />
         <DropTarget />
         <QuestionQueue />
         <Toasts />

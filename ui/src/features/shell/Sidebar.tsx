@@ -11,7 +11,7 @@ import { Pane } from "../../components/Pane";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
 import { openPage, openServer, type Page, usePlace } from "../../state/navigation";
-import { openPalette } from "../search/Palette";
+import { openPalette } from "../search/paletteState";
 import { signIn } from "../servers/SignIn";
 import { STATES, StateDot } from "../servers/StateDot";
 import { useShownServer } from "../servers/shown";

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use wicket_core::api::{self, check_app_name};
+use wicket_core::diagnostics::{Writer, start_log};
 use wicket_core::{CHILD_MARK, Desktop, Home, Host};
 
 use crate::exit::{Result, Status, Stop};
@@ -32,10 +33,19 @@ impl Gateway {
                 .hint("Remove this entry. It belongs in the settings of another app."));
         }
         let home = Home::from_env()?;
+        start_log(Some(&home), Writer::Gateway { app: self.app.clone() });
+        self.serve(home).await.inspect_err(|stop| tracing::warn!("The gateway ends. {}", stop.message))
+    }
+
+    async fn serve(&self, home: Home) -> Result {
         if !self.headless {
             match window::reach(&home).await {
                 Ok(stream) => return relay::run(&home, &self.app, stream).await,
-                Err(why) => warn(&format!("Running headless, as {why}. Calls that no rule allows are refused.")),
+                Err(why) => {
+                    let notice = format!("Running headless, as {why}. Calls that no rule allows are refused.");
+                    tracing::warn!("{notice}");
+                    warn(&notice);
+                }
             }
         }
         #[cfg(target_os = "linux")]

@@ -1,0 +1,20 @@
+// Listens to the native menu and its keys, and shows the dialogs of Help.
+
+import { type ReactNode, useEffect } from "react";
+import { watchMenu } from "../../api";
+import { AboutDialog } from "./AboutDialog";
+import { runMenuItem, runMenuKey, runUndoKey, useHelp } from "./commands";
+import { ShortcutsDialog } from "./ShortcutsDialog";
+import "./menu.css";
+
+export function MenuCommands(): ReactNode {
+  const { shown } = useHelp();
+  useEffect(() => watchMenu(runMenuItem), []);
+  useEffect(() => {
+    const listening = new AbortController();
+    window.addEventListener("keydown", runMenuKey, { capture: true, signal: listening.signal });
+    window.addEventListener("keydown", runUndoKey, { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
+  return shown === "about" ? <AboutDialog /> : shown === "shortcuts" && <ShortcutsDialog />;
+}

@@ -1,0 +1,80 @@
+// What the native menu's items and their keys do in the page.
+
+import { create } from "zustand";
+import { rpc } from "../../api";
+import { copyLater } from "../../components/CopyButton";
+import { IS_LINUX, isShortcut } from "../../components/keys";
+import { openChat } from "../../state/chat";
+import { openPage } from "../../state/navigation";
+import { report, send, tell } from "../../state/toasts";
+import { pickImport } from "../import/pending";
+import { closePalette, openPalette, usePalette } from "../search/paletteState";
+import keys from "./keys.json";
+
+export const useHelp = create<{ shown?: "about" | "shortcuts" }>(() => ({}));
+
+export const openAbout = (): void => useHelp.setState({ shown: "about" });
+export const openShortcuts = (): void => useHelp.setState({ shown: "shortcuts" });
+export const closeHelp = (): void => useHelp.setState({ shown: undefined });
+export const openLogFolder = (): void => send("open_folder", { folder: "log" });
+export const readDiagnostics = (): Promise<string> => rpc("diagnostics", {});
+
+export function copyDiagnostics(): void {
+  copyLater(readDiagnostics()).then(
+    () => tell("Diagnostics copied, with secrets masked."),
+    () => report({ code: "other", message: "Could not copy the diagnostics.", hint: "Try the button in Settings." }),
+  );
+}
+
+/** These change what is shown, so they must not act over or behind a question. */
+const MOVES: Record<string, () => void> = {
+  "new-chat": () => openChat(null),
+  add: () => openPage("add"),
+  import: pickImport,
+  settings: () => openPage("settings"),
+  search: openPalette,
+  waiting: () => openPage("waiting"),
+  activity: () => openPage("activity"),
+  rules: () => openPage("rules"),
+  apps: () => openPage("apps"),
+  shortcuts: openShortcuts,
+  about: openAbout,
+};
+
+const ANYWHERE: Record<string, () => void> = {
+  undo: () => document.execCommand("undo"),
+  redo: () => document.execCommand("redo"),
+  diagnostics: copyDiagnostics,
+  log: openLogFolder,
+};
+
+export function runMenuItem(id: string): void {
+  const move = MOVES[id];
+  if (!move) {
+    ANYWHERE[id]?.();
+    return;
+  }
+  const wasSearching = usePalette.getState().open;
+  const givingWay = Number(wasSearching) + Number(useHelp.getState().shown !== undefined);
+  const isHeld = document.querySelectorAll(".scrim").length > givingWay;
+  closePalette();
+  closeHelp();
+  if (!isHeld && !(id === "search" && wasSearching)) move();
+}
+
+/** GTK gives the menu its keys before the page. On other systems the page sees them first. */
+export function runMenuKey(event: KeyboardEvent): void {
+  const [id] = Object.entries(keys).find(([id, key]) => id in MOVES && isShortcut(event, key)) ?? [];
+  if (id === undefined) return;
+  event.preventDefault();
+  runMenuItem(id);
+}
+
+/** WebKitGTK has no keys for undoing in a plain field. The JSON editor has its own, and has used them by now. */
+export function runUndoKey(event: KeyboardEvent): void {
+  if (!IS_LINUX || event.defaultPrevented) return;
+  const id = isShortcut(event, "Z") ? "undo" : isShortcut(event, "Shift+Z") || isShortcut(event, "Y") ? "redo" : null;
+  if (id === null) return;
+  event.preventDefault();
+  runMenuItem(id);
+}

@@ -1,0 +1,13 @@
+// Whether Ctrl+K's dialog is open.
+
+import { create } from "zustand";
+
+export const usePalette = create<{ open: boolean }>(() => ({ open: false }));
+
+export function openPalette(): void {
+  usePalette.setState({ open: true });
+}
+
+export function closePalette(): void {
+  usePalette.setState({ open: false });
+}
