@@ -49,12 +49,32 @@ fn start(home: &Home, variables: desktop::Variables) -> io::Result<tokio::proces
     let mut command = Command::new(if beside.is_file() { beside } else { name.into() });
     command.arg("--tray").envs(variables).envs(home.tag().map(|_| ("WICKET_HOME", home.data_dir())));
     command.current_dir(std::env::home_dir().filter(|folder| folder.is_dir()).unwrap_or_else(std::env::temp_dir));
-    #[cfg(unix)]
-    command.process_group(0);
-    // DETACHED_PROCESS and CREATE_NEW_PROCESS_GROUP.
-    #[cfg(windows)]
-    command.creation_flags(0x8 | 0x200);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+    spawn_apart(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))
+}
+
+#[cfg(unix)]
+fn spawn_apart(command: &mut Command) -> io::Result<tokio::process::Child> {
+    command.process_group(0).spawn()
+}
+
+#[cfg(windows)]
+fn spawn_apart(command: &mut Command) -> io::Result<tokio::process::Child> {
+    use std::os::windows::io::AsRawHandle;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    use windows_sys::Win32::System::Threading::{
+        CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS,
+    };
+
+    // The app would inherit our client's pipes, and the client would wait for them to close until the app quit.
+    for pipe in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: it only clears a flag, and fails on a handle that is not valid.
+        #[expect(unsafe_code)]
+        let _ = unsafe { SetHandleInformation(pipe, HANDLE_FLAG_INHERIT, 0) };
+    }
+    // A client may end its whole job with us, and may forbid leaving it.
+    let apart = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
+    command.creation_flags(apart | CREATE_BREAKAWAY_FROM_JOB).spawn().or_else(|_| command.creation_flags(apart).spawn())
 }
 
 /// A connected app may have a shell, so the person confirms this command where that shell cannot.

@@ -1,0 +1,8 @@
+//! Gives the main thread on Windows the 8 MiB of stack that it has elsewhere. A debug build overflows the usual 1 MiB.
+
+fn main() {
+    println!("cargo:rerun-if-changed=build.rs");
+    if std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|name| name == "msvc") {
+        println!("cargo:rustc-link-arg-bins=/STACK:8388608");
+    }
+}
