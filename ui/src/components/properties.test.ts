@@ -1,0 +1,110 @@
+// Seeded property tests of the page's parsers. WICKET_SEED picks other cases, and WICKET_LONG 100 times as many.
+
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { ancestorsOf, listJson } from "./json-view/listing";
+import { MAX_CHARACTERS, pieces } from "./json-view/pieces";
+import { members, parts, syntaxProblem } from "./json-view/tokens";
+import { sections } from "./markdown/sections";
+import { parseJson, typedNumber, writeJson } from "./schema-form/json";
+
+const { WICKET_SEED, WICKET_LONG } = process.env;
+
+function forAll<T>(name: string, inputs: fc.Arbitrary<T>, check: (input: T) => void): void {
+  const settings = { seed: Number(WICKET_SEED ?? 1), numRuns: WICKET_LONG ? 20_000 : 200 };
+  test(name, { timeout: 600_000 }, () => fc.assert(fc.property(inputs, check), settings));
+}
+
+const spelled = (most: number, ...units: string[]): fc.Arbitrary<string> =>
+  fc.array(fc.constantFrom(...units), { maxLength: most }).map((chosen) => chosen.join(""));
+
+/** One JSON value, written without white space and with some. */
+interface Written {
+  compact: string;
+  spaced: string;
+}
+
+const space = spelled(2, " ", "\n", "\r", "\t");
+const quoted = spelled(4, "a", '"', "\\", ":", ",", "{", "]", " ", "\n", "é", "😀", "__proto__").map((text) =>
+  JSON.stringify(text),
+);
+const scalar = fc
+  .oneof(quoted, fc.constantFrom("true", "false", "null", "-0", "1.10", "1E+400", "9007199254740993"))
+  .map((text): Written => ({ compact: text, spaced: text }));
+
+function enclosed(open: string, items: Written[], close: string, gap: string): Written {
+  return {
+    compact: `${open}${items.map((item) => item.compact).join(",")}${close}`,
+    spaced: `${open}${gap}${items.map((item) => item.spaced).join(`${gap},${gap}`)}${gap}${close}`,
+  };
+}
+
+function objectOf(entries: [string, Written][], gap: string): Written {
+  const member = ([key, value]: [string, Written]): Written => ({
+    compact: `${key}:${value.compact}`,
+    spaced: `${key}${gap}:${gap}${value.spaced}`,
+  });
+  return enclosed("{", entries.map(member), "}", gap);
+}
+
+const entriesOf = (value: fc.Arbitrary<Written>): fc.Arbitrary<[string, Written][]> =>
+  fc.uniqueArray(fc.tuple(quoted, value), { maxLength: 3, selector: ([key]) => key });
+
+const { json } = fc.letrec<{ json: Written }>((tie) => ({
+  json: fc.oneof(
+    { maxDepth: 4 },
+    scalar,
+    fc.tuple(fc.array(tie("json"), { maxLength: 3 }), space).map(([items, gap]) => enclosed("[", items, "]", gap)),
+    fc.tuple(entriesOf(tie("json")), space).map(([entries, gap]) => objectOf(entries, gap)),
+  ),
+}));
+
+function rewritten(text: string): string | undefined {
+  const value = parseJson(text);
+  return value === undefined ? undefined : writeJson(value);
+}
+
+forAll("a form's value is written as it was read, to the digit", json, ({ compact, spaced }) => {
+  expect(rewritten(spaced)).toBe(compact);
+});
+
+forAll("items and members are their own source text", fc.tuple(entriesOf(json), space), ([entries, gap]) => {
+  const values = entries.map(([, value]) => value);
+  expect(parts(gap + enclosed("[", values, "]", gap).spaced)).toEqual(values.map((value) => value.spaced));
+  expect([...members(gap + objectOf(entries, gap).spaced)]).toEqual(
+    entries.map(([key, value]) => [JSON.parse(key), value.spaced]),
+  );
+});
+
+forAll("a listing has the rows and depths of indented JSON, and every digit", json, ({ compact, spaced }) => {
+  const { text, rows } = listJson(spaced);
+  const indented = JSON.stringify(JSON.parse(compact), null, 1).split("\n");
+  expect(rewritten(text)).toBe(compact);
+  expect(rows.map((row) => row.depth)).toEqual(indented.map((line) => line.search(/\S/)));
+  for (const [index, row] of rows.entries()) {
+    if (row.closer >= 0) expect(ancestorsOf(rows, row.closer)).toEqual([index, ...ancestorsOf(rows, index)]);
+  }
+});
+
+const runs = fc.array(fc.tuple(fc.constantFrom("a", " ", "\n", "😀", "word "), fc.nat(3000)), { maxLength: 6 });
+
+forAll("pieces cover a text, stay short and split no character", runs, (chosen) => {
+  const text = chosen.map(([unit, times]) => unit.repeat(times)).join("");
+  const cut = pieces(text).map(({ start, end }) => text.slice(start, end));
+  expect(cut.join("")).toBe(text);
+  expect(cut.filter((piece) => piece === "" || piece.length > MAX_CHARACTERS || /\p{Cs}/u.test(piece))).toEqual([]);
+});
+
+const markdown = spelled(12, "a", "\n", "\n\n", "```", "````", "~~~", "- ", "  ", "`");
+
+forAll("sections cover a text, and more text moves no earlier cut", fc.tuple(markdown, markdown), ([text, more]) => {
+  const [before, after] = [sections(text), sections(text + more)];
+  expect(after.join("")).toBe(text + more);
+  expect(after.slice(0, before.length - 1)).toEqual(before.slice(0, -1));
+});
+
+forAll("a typed number becomes JSON of the same value", spelled(6, "0", "7", ".", "-", "+", "e", " "), (typed) => {
+  const digits = typedNumber(typed)?.digits;
+  expect(digits === undefined).toBe(typed.trim() === "" || Number.isNaN(Number(typed)));
+  if (digits !== undefined) expect([syntaxProblem(digits), Number(digits)]).toEqual([undefined, Number(typed)]);
+});
