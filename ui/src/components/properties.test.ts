@@ -77,12 +77,13 @@ forAll("items and members are their own source text", fc.tuple(entriesOf(json), 
 });
 
 forAll("a listing has the rows and depths of indented JSON, and every digit", json, ({ compact, spaced }) => {
-  const { text, rows } = listJson(spaced);
+  const { text, rows: table } = listJson(spaced);
+  const rows = Array.from({ length: table.length }, (_, index) => table.at(index)).filter((row) => row !== undefined);
   const indented = JSON.stringify(JSON.parse(compact), null, 1).split("\n");
   expect(rewritten(text)).toBe(compact);
   expect(rows.map((row) => row.depth)).toEqual(indented.map((line) => line.search(/\S/)));
   for (const [index, row] of rows.entries()) {
-    if (row.closer >= 0) expect(ancestorsOf(rows, row.closer)).toEqual([index, ...ancestorsOf(rows, index)]);
+    if (row.closer >= 0) expect(ancestorsOf(table, row.closer)).toEqual([index, ...ancestorsOf(table, index)]);
   }
 });
 
