@@ -79,7 +79,7 @@ change: ToolChange | null,
 /**
  * The other servers whose data is in the chat, and could leave through this tool.
  */
-exposed: Array<string>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, };
+exposed: Array<string>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, };
 
 /**
  * `result` is JSON text, as `read_resource` or `get_prompt` gave it.

@@ -36,3 +36,8 @@ export function Button({
     </AriaButton>
   );
 }
+
+/** A dialog's way out, which does what Escape does. The focus starts on it. */
+export function SafeButton(props: ButtonProps): ReactElement {
+  return <Button autoFocus shortcut="Esc" {...props} />;
+}

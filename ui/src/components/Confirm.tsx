@@ -2,7 +2,7 @@
 
 import type { ReactElement, ReactNode } from "react";
 import { useAction } from "../state/requests";
-import { Button } from "./Button";
+import { Button, SafeButton } from "./Button";
 import { Dialog } from "./Dialog";
 import { ErrorNotice } from "./Notice";
 
@@ -28,9 +28,7 @@ export function Confirm({ title, verb, keep = "Keep it", onConfirm, onClose, chi
       onEscape={onClose}
       footer={
         <>
-          <Button autoFocus shortcut="Esc" onPress={onClose}>
-            {keep}
-          </Button>
+          <SafeButton onPress={onClose}>{keep}</SafeButton>
           <Button variant="danger" isPending={busy} onPress={() => run(() => onConfirm().then(onClose))}>
             {verb}
           </Button>

@@ -50,8 +50,9 @@ pub enum Ask {
     /// The link has been opened and the call waits. Takes `proceed`, once the person has finished there.
     LinkOpened { tool: Option<String>, url: String, host: String },
     /// The server wants a model's reply. Takes `submit` with a `CreateMessageResult`, or `decline`. `params` is the
-    /// request and `draft` the reply that `draft_reply` last made from it, both JSON text.
-    Sampling { tool: Option<String>, params: String, draft: Option<String> },
+    /// request and `draft` the reply that `draft_reply` last made from it, both JSON text. `limit` is the server's own
+    /// `maxTokens`, which no edit may pass.
+    Sampling { tool: Option<String>, params: String, draft: Option<String>, limit: u64 },
     /// A call needs a new login, or one with the `scopes` that it lacks. Takes `proceed`, which opens the browser,
     /// or `decline`.
     SignIn { tool: Option<String>, scopes: Vec<String> },

@@ -21,19 +21,20 @@ impl Host {
     /// Runs the request, as edited, on `model`, and puts the reply into the question. The server gets nothing yet.
     pub async fn draft_reply(&self, id: u64, model: String, params: String) -> Result<()> {
         let inbox = &self.context.inbox;
-        let (Ask::Sampling { tool, params: asked, .. }, closed) = inbox.question(id)? else {
+        let (Ask::Sampling { tool, limit, .. }, closed) = inbox.question(id)? else {
             return Err(not_sampling());
         };
         let edited = json::Object::parse(&params, "The request")?;
-        let limit = serde_json::from_str::<Value>(&asked).unwrap_or_default()["maxTokens"].as_u64().unwrap_or_default();
         if edited.value["maxTokens"].as_u64().is_none_or(|tokens| !(1..=limit).contains(&tokens)) {
-            return Err(Error::invalid(format!("maxTokens must be from 1 to {limit}.")));
+            return Err(Error::invalid(format!(
+                "maxTokens must be from 1 to {limit}, the most that the server asked for."
+            )));
         }
         let sampled = closed.run_until_cancelled(self.chats.sample(&model, &edited.raw)).await;
         let draft = sampled.ok_or_else(|| Error::new(ErrorCode::Cancelled, "The request has closed."))??;
         inbox.revise(
             id,
-            Ask::Sampling { tool, params: edited.raw.get().to_owned(), draft: Some(draft.get().to_owned()) },
+            Ask::Sampling { tool, params: edited.raw.get().to_owned(), draft: Some(draft.get().to_owned()), limit },
         )
     }
 }

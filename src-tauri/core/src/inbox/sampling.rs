@@ -15,6 +15,7 @@ const MAX_REQUEST_BYTES: usize = 16 << 20;
 
 pub(crate) struct Sampling {
     params: String,
+    limit: u64,
 }
 
 impl Sampling {
@@ -27,15 +28,21 @@ impl Sampling {
             return Err(unusable("It is past the limit of 16 MiB."));
         }
         let request = json::Object::parse(text, "It").map_err(|error| unusable(&error.message))?;
-        if !request.value["messages"].is_array() || request.value["maxTokens"].as_u64().is_none_or(|limit| limit == 0) {
+        let limit = request.value["maxTokens"].as_u64().unwrap_or_default();
+        if !request.value["messages"].is_array() || limit == 0 {
             return Err(unusable("It needs messages and maxTokens."));
         }
-        Ok(Self { params: request.raw.get().to_owned() })
+        Ok(Self { params: request.raw.get().to_owned(), limit })
     }
 
     /// The result for the server, or a `Refused` error.
     pub async fn ask(&self, inbox: &Arc<Inbox>, server: &str, tool: Option<&str>) -> Result<Box<RawValue>> {
-        let ask = Ask::Sampling { tool: tool.map(str::to_owned), params: self.params.clone(), draft: None };
+        let ask = Ask::Sampling {
+            tool: tool.map(str::to_owned),
+            params: self.params.clone(),
+            draft: None,
+            limit: self.limit,
+        };
         let entry = Entry::open(inbox, CallKind::Sampling, server, tool, &self.params).await?;
         let verdict = match inbox.post(server, ask)?.answer().await {
             Answer::Submit { content } => {

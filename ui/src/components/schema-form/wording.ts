@@ -26,7 +26,7 @@ const NOUNS: Record<Form["kind"], [one: string, many: string]> = {
   json: ["JSON", "JSON"],
 };
 
-export function typeWord(form: Form): string {
+function typeWord(form: Form): string {
   const format = formatOf(form);
   if (format) return FORMATS.get(format)?.word ?? format;
   if (form.kind === "choice" && form.choices.length === 1) return "fixed";

@@ -3,7 +3,7 @@
 import { type ReactElement, type ReactNode, useEffect, useRef, useState } from "react";
 import type { Answer, Scope } from "../../api";
 import { Boundary } from "../../components/Boundary";
-import { Button } from "../../components/Button";
+import { Button, SafeButton } from "../../components/Button";
 import { GuardedButton } from "../../components/GuardedButton";
 import { Notice } from "../../components/Notice";
 import { RadioGroup } from "../../components/RadioGroup";
@@ -89,9 +89,7 @@ export function ApprovalDialog(asking: Approval): ReactElement {
               }}
             />
           )}
-          <Button autoFocus shortcut="Esc" onPress={deny}>
-            Deny
-          </Button>
+          <SafeButton onPress={deny}>Deny</SafeButton>
           <GuardedButton variant={isHarmless(ask.risk) ? "primary" : "danger"} onPress={allow}>
             Allow
           </GuardedButton>

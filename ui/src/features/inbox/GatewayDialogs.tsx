@@ -2,7 +2,7 @@
 
 import { type ReactElement, useState } from "react";
 import { rpc } from "../../api";
-import { Button } from "../../components/Button";
+import { SafeButton } from "../../components/Button";
 import { GuardedButton } from "../../components/GuardedButton";
 import { Notice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
@@ -12,14 +12,6 @@ import { Arguments } from "../calls/Arguments";
 import { isHarmless } from "../calls/words";
 import type { Asking } from "./asking";
 import { QuestionFrame } from "./QuestionFrame";
-
-function Refusal({ answer, children }: Pick<Asking<"command">, "answer"> & { children: string }): ReactElement {
-  return (
-    <Button autoFocus shortcut="Esc" onPress={() => answer({ kind: "decline" })}>
-      {children}
-    </Button>
-  );
-}
 
 export function NewAppDialog(asking: Asking<"new_app">): ReactElement {
   const { ask, answer } = asking;
@@ -32,7 +24,7 @@ export function NewAppDialog(asking: Asking<"new_app">): ReactElement {
       dismissal="decline"
       footer={
         <>
-          <Refusal answer={answer}>Decline</Refusal>
+          <SafeButton onPress={() => answer({ kind: "decline" })}>Decline</SafeButton>
           <GuardedButton isPending={busy} onPress={() => run(() => rpc("save_app", { name: ask.app, ...view }))}>
             Accept
           </GuardedButton>
@@ -58,7 +50,7 @@ export function MissedDialog(asking: Asking<"missed">): ReactElement {
       dismissal="decline"
       footer={
         <>
-          <Refusal answer={answer}>Dismiss</Refusal>
+          <SafeButton onPress={() => answer({ kind: "decline" })}>Dismiss</SafeButton>
           <GuardedButton
             variant={isHarmless(ask.risk) ? "primary" : "danger"}
             onPress={() => answer({ kind: "proceed" })}
@@ -82,7 +74,7 @@ export function CommandDialog(asking: Asking<"command">): ReactElement {
       dismissal="decline"
       footer={
         <>
-          <Refusal answer={answer}>Refuse</Refusal>
+          <SafeButton onPress={() => answer({ kind: "decline" })}>Refuse</SafeButton>
           <GuardedButton onPress={() => answer({ kind: "proceed" })}>Run it</GuardedButton>
         </>
       }

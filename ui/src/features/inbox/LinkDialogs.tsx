@@ -2,7 +2,7 @@
 
 import { ExternalLink } from "lucide-react";
 import type { ReactElement } from "react";
-import { Button } from "../../components/Button";
+import { Button, SafeButton } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { GuardedButton } from "../../components/GuardedButton";
 import { Notice } from "../../components/Notice";
@@ -80,9 +80,7 @@ export function LinkOpenedDialog(asking: Asking<"link_opened">): ReactElement {
       dismissal="cancel"
       footer={
         <>
-          <Button autoFocus shortcut="Esc" onPress={() => answer({ kind: "cancel" })}>
-            Cancel
-          </Button>
+          <SafeButton onPress={() => answer({ kind: "cancel" })}>Cancel</SafeButton>
           <GuardedButton onPress={() => answer({ kind: "proceed" })}>Continue</GuardedButton>
         </>
       }

@@ -2,7 +2,7 @@
 
 import { ExternalLink } from "lucide-react";
 import type { ReactElement } from "react";
-import { Button } from "../../components/Button";
+import { SafeButton } from "../../components/Button";
 import { GuardedButton } from "../../components/GuardedButton";
 import { Notice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
@@ -25,9 +25,7 @@ export function SignInDialog(asking: Asking<"sign_in">): ReactElement {
       dismissal="decline"
       footer={
         <>
-          <Button autoFocus shortcut="Esc" onPress={() => answer({ kind: "decline" })}>
-            Not now
-          </Button>
+          <SafeButton onPress={() => answer({ kind: "decline" })}>Not now</SafeButton>
           <GuardedButton icon={ExternalLink} onPress={() => answer({ kind: "proceed" })}>
             Sign in
           </GuardedButton>
@@ -57,11 +55,7 @@ export function SigningInDialog(asking: Asking<"signing_in">): ReactElement {
       asking={asking}
       subtitle="This closes by itself once you have signed in."
       dismissal="cancel"
-      footer={
-        <Button autoFocus shortcut="Esc" onPress={() => answer({ kind: "cancel" })}>
-          Cancel
-        </Button>
-      }
+      footer={<SafeButton onPress={() => answer({ kind: "cancel" })}>Cancel</SafeButton>}
     >
       <Notice busy tone={ask.opened ? "neutral" : "attention"}>
         {ask.opened

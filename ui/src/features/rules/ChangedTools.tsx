@@ -3,7 +3,7 @@
 import { type ReactElement, type ReactNode, useState } from "react";
 import { rpc, type ServerView, type ToolChange } from "../../api";
 import { Badge } from "../../components/Badge";
-import { Button } from "../../components/Button";
+import { Button, SafeButton } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { counted } from "../../components/format";
 import { GuardedButton } from "../../components/GuardedButton";
@@ -89,9 +89,7 @@ function Review({ server, onClose }: { server: ServerView; onClose: () => void }
           <div className="dialog-error">
             <ErrorNotice error={accepting.error} />
           </div>
-          <Button autoFocus shortcut="Esc" onPress={onClose}>
-            {allNew ? "Not now" : "Keep blocked"}
-          </Button>
+          <SafeButton onPress={onClose}>{allNew ? "Not now" : "Keep blocked"}</SafeButton>
           <GuardedButton key={guard} variant="plain" isDisabled={changes.length === 0} onPress={() => accept(changes)}>
             {only ? (allNew ? "Accept tool" : "Accept change") : `Accept all ${changes.length || ""}`}
           </GuardedButton>

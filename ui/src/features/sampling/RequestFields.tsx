@@ -3,7 +3,16 @@
 import type { ReactElement } from "react";
 import { Button } from "../../components/Button";
 import { JsonView } from "../../components/json-view";
-import { asList, asObject, asText, type JsonObject, withMember, writeJson } from "../../components/schema-form/json";
+import {
+  asList,
+  asObject,
+  asText,
+  type JsonObject,
+  typedNumber,
+  withMember,
+  writeJson,
+} from "../../components/schema-form/json";
+import { TextField } from "../../components/TextField";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { Content, OtherMembers, Words } from "./Content";
 
@@ -74,5 +83,29 @@ export function RequestFields({ request, onChange }: Props): ReactElement {
         except={["messages", "tools", "maxTokens", "_meta", ...(typeof system === "string" ? ["systemPrompt"] : [])]}
       />
     </>
+  );
+}
+
+/** It can be lowered, and raised again as far as `most`, which the server asked for. */
+export function TokenLimit({ request, most, onChange }: Props & { most: number }): ReactElement {
+  const limit = request.get("maxTokens") ?? "";
+  const text = asText(limit) ?? writeJson(limit);
+  const fits = /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most;
+  return (
+    <span className="row row-end dim">
+      at most
+      <TextField
+        aria-label="Token limit"
+        inputMode="numeric"
+        className="sampling-limit"
+        isInvalid={!fits}
+        value={text}
+        onChange={(typed) => {
+          const digits = typed.replace(/\D/g, "");
+          onChange(withMember(request, "maxTokens", typedNumber(digits) ?? ""));
+        }}
+      />
+      {Number(text) === most ? "tokens" : `of ${most} tokens`}
+    </span>
   );
 }

@@ -2,10 +2,10 @@
 
 import { type ReactElement, useMemo } from "react";
 import { rpc } from "../../api";
-import { Button } from "../../components/Button";
+import { Button, SafeButton } from "../../components/Button";
 import { GuardedButton } from "../../components/GuardedButton";
 import { ErrorNotice, Notice, Spinner } from "../../components/Notice";
-import { asText, plainText } from "../../components/schema-form/json";
+import { asText } from "../../components/schema-form/json";
 import { VisibleText } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
 import { useAction, useReply } from "../../state/requests";
@@ -15,7 +15,7 @@ import { QuestionFrame, WhileRunning } from "../inbox/QuestionFrame";
 import { ModelPicker } from "../providers/ModelPicker";
 import { Content, isBlank, OtherMembers } from "./Content";
 import { type Edited, FormOrJson, jsonOf, readEdited } from "./FormOrJson";
-import { RequestFields } from "./RequestFields";
+import { RequestFields, TokenLimit } from "./RequestFields";
 import "./sampling.css";
 
 /** What the person has done so far. It outlives the dialog, which closes when they put the question off. */
@@ -42,14 +42,6 @@ function atStep(asking: Asking<"sampling">, step: number): Asking<"sampling"> {
   return { ...asking, corner };
 }
 
-function Deny({ asking, autoFocus }: Pick<Props, "asking"> & { autoFocus: boolean }): ReactElement {
-  return (
-    <Button autoFocus={autoFocus} shortcut="Esc" onPress={() => asking.answer({ kind: "decline" })}>
-      Deny
-    </Button>
-  );
-}
-
 function RequestStep({ asking, work, update }: Props): ReactElement {
   const { id, ask } = asking;
   const asked = useMemo(() => readEdited(ask.params), [ask.params]);
@@ -58,7 +50,6 @@ function RequestStep({ asking, work, update }: Props): ReactElement {
   const suggested = useReply("suggest_model", { id }, providers).reply;
   const model = work.model ?? suggested ?? null;
   const { busy, error, run } = useAction();
-  const limit = typeof request === "string" ? undefined : request.get("maxTokens");
 
   async function generate(model: string): Promise<void> {
     await rpc("draft_reply", { id, model, params: jsonOf(request) });
@@ -85,7 +76,7 @@ function RequestStep({ asking, work, update }: Props): ReactElement {
           <Button variant="quiet" className="sampling-aside" isDisabled={busy} onPress={() => update({ step: "hand" })}>
             Write the reply myself
           </Button>
-          <Deny asking={asking} autoFocus />
+          <SafeButton onPress={() => asking.answer({ kind: "decline" })}>Deny</SafeButton>
           <GuardedButton isDisabled={!model} isPending={busy} onPress={() => model && run(() => generate(model))}>
             {busy && <Spinner />}
             {busy ? "Generating…" : "Generate"}
@@ -101,7 +92,9 @@ function RequestStep({ asking, work, update }: Props): ReactElement {
           beside={
             <>
               <ModelPicker value={model} onChange={(model) => update({ model })} />
-              {limit && <span className="dim row-end">at most {plainText(limit)} tokens</span>}
+              {typeof request !== "string" && (
+                <TokenLimit request={request} most={ask.limit} onChange={(request) => update({ request })} />
+              )}
             </>
           }
         >
@@ -134,7 +127,9 @@ function ReplyStep({ asking, work, update, given }: Props & { given: string }): 
           <Button variant="quiet" onPress={() => update({ step: "request" })}>
             Back to the request
           </Button>
-          <Deny asking={asking} autoFocus={!byHand} />
+          <SafeButton autoFocus={!byHand} onPress={() => asking.answer({ kind: "decline" })}>
+            Deny
+          </SafeButton>
           <GuardedButton
             isDisabled={typeof reply !== "string" && isBlank(reply.get("content"))}
             onPress={() => asking.answer({ kind: "submit", content: jsonOf(reply) })}

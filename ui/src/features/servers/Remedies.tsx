@@ -3,7 +3,7 @@
 import { KeyRound } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
 import { type Launch, rpc, type SecretView, type ServerView } from "../../api";
-import { Button } from "../../components/Button";
+import { Button, SafeButton } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { GuardedButton } from "../../components/GuardedButton";
 import { ErrorNotice, Pending } from "../../components/Notice";
@@ -95,9 +95,7 @@ function UnconfinedDialog({
       onEscape={onClose}
       footer={
         <>
-          <Button autoFocus shortcut="Esc" onPress={onClose}>
-            Not now
-          </Button>
+          <SafeButton onPress={onClose}>Not now</SafeButton>
           <GuardedButton
             variant="danger"
             isDisabled={!review.reply}

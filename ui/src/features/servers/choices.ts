@@ -48,7 +48,7 @@ export function chosenFolders(review: LaunchReview, choices: Choices): string[] 
   return review.offeredFolders.filter((folder) => !choices.unshared.includes(folder));
 }
 
-export function chosenSecrets({ launch, credentials }: LaunchReview, { marked, unmarked }: Choices): Slot[] {
+function chosenSecrets({ launch, credentials }: LaunchReview, { marked, unmarked }: Choices): Slot[] {
   const isKept = (place: [Slot, string]): boolean =>
     includes(credentials, place[0]) ? !unmarked.includes(valueKey(place)) : marked.includes(slotKey(place));
   return slotsOf(launch)
