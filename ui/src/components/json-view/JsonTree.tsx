@@ -4,9 +4,10 @@ import { ChevronDown, ChevronRight } from "lucide-react";
 import { type KeyboardEvent, type ReactElement, useCallback, useId, useMemo, useState } from "react";
 import { counted } from "../format";
 import { firstIndex, type Matches, NO_MATCHES, spanAt } from "./find";
-import { ancestorsOf, type JsonRow, type Listing, unfoldedRows } from "./listing";
+import { ancestorsOf, kindOf, type Listing, unfoldedRows } from "./listing";
 import { Marked } from "./Marked";
 import { PagedRows, type Target, textHeight } from "./PagedRows";
+import type { JsonRow } from "./rows";
 
 const ROWS_PER_PART = 100_000;
 const PAGE_ROWS = 15;
@@ -49,7 +50,7 @@ export function JsonTree({ listing, label, matches = NO_MATCHES }: Props): React
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const row = rows[cursor];
+    const row = rows.at(cursor);
     if (!row || event.ctrlKey || event.metaKey || event.altKey) return;
     const position = firstIndex(shown, (other) => other >= cursor);
     const step = (by: number): void => moveTo(rowAt(Math.max(0, Math.min(shown.length - 1, position + by))));
@@ -84,14 +85,14 @@ export function JsonTree({ listing, label, matches = NO_MATCHES }: Props): React
       keyOf={rowAt}
       target={target}
       estimate={(index) => {
-        const { start, end } = rows[rowAt(index)] as JsonRow;
+        const { start, end } = rows.at(rowAt(index)) as JsonRow;
         return textHeight(end - start);
       }}
     >
       {(index) => {
         const at = rowAt(index);
-        const row = rows[at] as JsonRow;
-        const closer = rows[row.closer];
+        const row = rows.at(at) as JsonRow;
+        const closer = rows.at(row.closer);
         const isFolded = folded.has(at);
         const keyEnd = Math.max(0, row.valueStart - ": ".length);
         const Chevron = isFolded ? ChevronRight : ChevronDown;
@@ -115,7 +116,7 @@ export function JsonTree({ listing, label, matches = NO_MATCHES }: Props): React
             {closer && <Chevron size={12} className="json-chevron" aria-hidden />}
             <span className="json-key">{part(0, keyEnd)}</span>
             {part(keyEnd, row.valueStart)}
-            <span className={`json-${row.kind}`}>{part(row.valueStart, row.valueEnd)}</span>
+            <span className={`json-${kindOf(listing, row)}`}>{part(row.valueStart, row.valueEnd)}</span>
             {closer && isFolded ? (
               <>
                 <span className="json-folded">

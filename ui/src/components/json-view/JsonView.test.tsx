@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { JsonView } from ".";
 import { findAll } from "./find";
 import { pretendLayout } from "./layout.testing";
-import { listJson } from "./listing";
+import { listJson, unfoldedRows } from "./listing";
 import { pieces } from "./pieces";
 
 pretendLayout();
@@ -49,6 +49,22 @@ test("a huge tree draws few rows, and its later parts can be reached", async () 
 
 test("nesting of any depth is listed", () => {
   expect(listJson("[".repeat(50_000) + "]".repeat(50_000)).rows).toHaveLength(99_999);
+});
+
+test("a long listing keeps every line, whether plain, respelled or cut into rows", () => {
+  const items = Array.from({ length: 3000 }, (_, index) => (index % 7 ? `"item ${index}"` : `"é${index}"`));
+  const long = `"${"x".repeat(9000)}"`;
+  const { text, rows } = listJson(`[${items},${long}]`);
+  expect(text).toBe(`[\n${items.join(",\n")},\n${long}\n]\n`);
+  expect(rows.at(0)).toMatchObject({ closer: 3004, children: 3001 });
+  expect([3001, 3002, 3003].map((index) => text.slice(rows.at(index)?.start, rows.at(index)?.end).length)).toEqual([
+    4000, 4000, 1003,
+  ]);
+});
+
+test("a fold inside a fold hides nothing more", () => {
+  const { rows } = listJson("[[[1],2],[3]]");
+  expect([...unfoldedRows(rows, new Set([7, 2, 1]))]).toEqual([0, 1, 7, 10]);
 });
 
 test("text that is not JSON is shown as it is", () => {

@@ -24,16 +24,18 @@ export function findAll(text: string, phrase: string): Span[] {
   return spans;
 }
 
+type List<Item> = { length: number; at: (index: number) => Item | undefined };
+
 /** The index of the first item that passes `test`, where all later ones pass too; the length if none does. */
-export function firstIndex<Item>(items: readonly Item[], test: (item: Item) => boolean): number {
+export function firstIndex<Item>(items: List<Item>, test: (item: Item) => boolean): number {
   let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (test(items[middle] as Item)) high = middle;
+    if (test(items.at(middle) as Item)) high = middle;
     else low = middle + 1;
   }
   return low;
 }
 
 /** The index of the first span that ends after `offset`. */
-export const spanAt = (spans: readonly Span[], offset: number): number => firstIndex(spans, ({ end }) => end > offset);
+export const spanAt = (spans: List<Span>, offset: number): number => firstIndex(spans, ({ end }) => end > offset);

@@ -1,124 +1,110 @@
 // Lays JSON text out as indented rows. Numbers, key order and repeated keys stay as they were written.
 
 import { visible } from "../VisibleText";
-import { MAX_CHARACTERS, pieces, type Span } from "./pieces";
+import { MAX_CHARACTERS, pieces } from "./pieces";
+import { type JsonRow, JsonRows } from "./rows";
 import { closes, opens, tokenEnd, tokenStart } from "./tokens";
-
-export type ValueKind = "string" | "number" | "literal" | "bracket";
-
-/** A span of the listing's text: a key up to `valueStart`, a value up to `valueEnd`, then perhaps a comma. */
-export interface JsonRow extends Span {
-  valueStart: number;
-  valueEnd: number;
-  kind: ValueKind;
-  depth: number;
-  /** The row that opens the enclosing object or array, or -1. */
-  parent: number;
-  /** For a row that opens an object or array, the row that closes it; otherwise -1. */
-  closer: number;
-  children: number;
-}
+import { Writer } from "./writer";
 
 export interface Listing {
   /** What the rows show, without indentation. Find searches it. */
   text: string;
-  rows: JsonRow[];
+  rows: JsonRows;
+  isJson: boolean;
 }
 
-const MAY_NEED_RESPELLING = /\\[u/]|[^ -~]/;
+/** Finds what a string token may not be shown with: an escaped letter or slash, or anything but printable ASCII. */
+const TO_RESPELL = /\\[u/]|[^\t\n\r -~]/g;
 
-/** A string token with its letters unescaped, and with what cannot be seen escaped. */
-function readable(token: string): string {
-  if (!MAY_NEED_RESPELLING.test(token)) return token;
-  return visible(JSON.stringify(JSON.parse(token)));
+function nextToRespell(source: string, from: number): number {
+  TO_RESPELL.lastIndex = from;
+  return TO_RESPELL.exec(source)?.index ?? source.length;
 }
 
-function kindOf(first: string): ValueKind {
-  if (first === '"') return "string";
+export function kindOf({ text, isJson }: Listing, row: JsonRow): "string" | "number" | "literal" | "bracket" {
+  const first = text.charAt(row.valueStart);
+  if (first === '"' || !isJson) return "string";
   if (opens(first) || closes(first)) return "bracket";
   return first >= "a" ? "literal" : "number";
 }
 
 /** `source` holds valid JSON: one value, or several with white space between them. */
 export function listJson(source: string): Listing {
-  const rows: JsonRow[] = [];
-  const lines: string[] = [];
-  const inObject: boolean[] = [];
-  let length = 0;
-  let parent = -1;
-  let key = "";
-
-  function addLine(value: string, comma: string): void {
-    const line = `${key}${value}${comma}\n`;
-    const valueStart = length + key.length;
-    const valueEnd = valueStart + value.length;
-    const kind = kindOf(value.charAt(0));
-    const depth = inObject.length;
-    const end = length + line.length;
-    const row = { start: length, end, valueStart, valueEnd, kind, depth, parent, closer: -1, children: 0 };
-    if (line.length <= MAX_CHARACTERS) rows.push(row);
-    else for (const piece of pieces(line)) rows.push({ ...row, start: length + piece.start, end: length + piece.end });
-    lines.push(line);
-    length += line.length;
-    key = "";
-  }
+  const rows = new JsonRows();
+  const text = new Writer();
+  const outer: { row: number; isObject: boolean; children: number }[] = [];
+  let enclosing = { row: -1, isObject: false, children: 0 };
+  let lineStart = 0;
+  let respellAt = nextToRespell(source, 0);
 
   for (let at = tokenStart(source, 0); at < source.length; ) {
     const first = source[at];
+    const valueStart = text.length;
     const end = tokenEnd(source, at);
-    let token = first === '"' ? readable(source.slice(at, end)) : source.slice(at, end);
+    if (end <= respellAt) text.addAscii(source, at, end);
+    else {
+      // Letters are unescaped, and what cannot be seen is escaped.
+      text.add(visible(JSON.stringify(JSON.parse(source.slice(at, end)))));
+      respellAt = nextToRespell(source, end);
+    }
     at = tokenStart(source, end);
-    if (key === "" && first === '"' && inObject.at(-1)) {
-      key = `${token}: `;
+    if (first === '"' && enclosing.isObject && valueStart === lineStart) {
+      text.addAscii(": ");
       continue;
     }
-    if (opens(first) && closes(source[at])) {
-      token += source[at];
+
+    const isEmpty = opens(first) && closes(source[at]);
+    if (isEmpty) {
+      text.addAscii(source, at, at + 1);
       at = tokenStart(source, at + 1);
     }
-    const enclosing = rows[parent];
-    if (closes(first)) inObject.pop();
-    else if (enclosing) enclosing.children++;
-    addLine(token, !opens(token) && inObject.length > 0 && !closes(source[at]) ? "," : "");
-    if (opens(token)) {
-      inObject.push(first === "{");
-      parent = rows.length - 1;
-    } else if (closes(first) && enclosing) {
-      enclosing.closer = rows.length - 1;
-      parent = enclosing.parent;
+    const isOpener = opens(first) && !isEmpty;
+    const depth = outer.length - Number(closes(first));
+    const valueEnd = text.length;
+    text.addAscii(!isOpener && depth > 0 && !closes(source[at]) ? ",\n" : "\n");
+    if (text.length - lineStart <= MAX_CHARACTERS) rows.add(text.length, valueStart, valueEnd, depth, enclosing.row);
+    else {
+      for (const piece of pieces(text.last(text.length - lineStart))) {
+        rows.add(lineStart + piece.end, valueStart, valueEnd, depth, enclosing.row);
+      }
+    }
+    lineStart = text.length;
+
+    if (closes(first)) {
+      rows.close(enclosing.row, enclosing.children);
+      enclosing = outer.pop() ?? enclosing;
+    } else enclosing.children++;
+    if (isOpener) {
+      outer.push(enclosing);
+      enclosing = { row: rows.length - 1, isObject: first === "{", children: 0 };
     }
   }
-  return { text: lines.join(""), rows };
+  return { text: text.toString(), rows, isJson: true };
 }
 
 /** The indexes of the rows that no fold hides. */
-export function unfoldedRows(rows: JsonRow[], folded: ReadonlySet<number>): number[] {
-  const shown: number[] = [];
-  for (let index = 0; index < rows.length; index++) {
-    shown.push(index);
-    if (folded.has(index)) index = Math.max(index, rows[index]?.closer ?? index);
+export function unfoldedRows(rows: JsonRows, folded: ReadonlySet<number>): Uint32Array {
+  const shown = new Uint32Array(rows.length);
+  let count = 0;
+  let index = 0;
+  for (const fold of [...folded, rows.length - 1].sort((a, b) => a - b)) {
+    while (index <= fold) shown[count++] = index++;
+    index = Math.max(index, (rows.at(fold)?.closer ?? -1) + 1);
   }
-  return shown;
+  return shown.subarray(0, count);
 }
 
 /** The rows that enclose a row, innermost first. */
-export function ancestorsOf(rows: JsonRow[], index: number): number[] {
+export function ancestorsOf(rows: JsonRows, index: number): number[] {
   const found: number[] = [];
-  for (let at = rows[index]?.parent ?? -1; at >= 0; at = rows[at]?.parent ?? -1) found.push(at);
+  for (let at = rows.at(index)?.parent ?? -1; at >= 0; at = rows.at(at)?.parent ?? -1) found.push(at);
   return found;
 }
 
 /** A listing for text that turned out not to be JSON. */
 export function listPlain(source: string): Listing {
   const text = visible(source);
-  const plain = {
-    valueStart: 0,
-    valueEnd: text.length,
-    kind: "string",
-    depth: 0,
-    parent: -1,
-    closer: -1,
-    children: 0,
-  } as const;
-  return { text, rows: pieces(text).map(({ start, end }) => ({ start, end, ...plain })) };
+  const rows = new JsonRows();
+  for (const { end } of pieces(text)) rows.add(end, 0, text.length, 0, -1);
+  return { text, rows, isJson: false };
 }

@@ -2,6 +2,7 @@
 
 import { listJson } from "../json-view/listing";
 import { type Piece, pieces, type Span } from "../json-view/pieces";
+import type { JsonRow } from "../json-view/rows";
 import { syntaxProblem } from "../json-view/tokens";
 import { visible } from "../VisibleText";
 import { webAddress } from "./files";
@@ -72,8 +73,9 @@ const MAX_INDENTED_DEPTH = 20;
 function indented(json: string): string {
   const { text, rows } = listJson(json);
   const indent = (depth: number): string => "  ".repeat(Math.min(depth, MAX_INDENTED_DEPTH));
-  return rows
-    .map(({ start, end, depth }) => (text[start - 1] === "\n" ? indent(depth) : "") + text.slice(start, end))
-    .join("")
-    .trimEnd();
+  const line = (_: unknown, index: number): string => {
+    const { start, end, depth } = rows.at(index) as JsonRow;
+    return (text[start - 1] === "\n" ? indent(depth) : "") + text.slice(start, end);
+  };
+  return Array.from({ length: rows.length }, line).join("").trimEnd();
 }
