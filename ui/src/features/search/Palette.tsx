@@ -74,7 +74,7 @@ function Finder(): ReactElement {
           }}
         />
       </div>
-      <div className="palette-hits">
+      <div className="palette-hits" aria-busy={!settled}>
         <ErrorNotice error={error} onRetry={retry} />
         {hits.length > 0 ? (
           <VirtualListBox rows={rows} label="Matches" rowHeight={ROW_HEIGHT} nameOf={(hit) => visible(hit.name)}>
