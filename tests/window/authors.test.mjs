@@ -17,7 +17,7 @@ windowTest(
     await tab(app, "Traffic").click();
     await page.byRole("combobox", "Search the traffic").fill("tools/call");
     await page.byText("1 message").waitFor();
-    await page.byRole("option", "tools/call mirror").click();
+    await page.byRole("option", /tools\/call .* mirror/).click();
     await page
       .byRole("region", "Reply")
       .having(/"id": 41/)

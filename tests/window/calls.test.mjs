@@ -19,7 +19,7 @@ windowTest(
 
     await app.restart();
     await button(app.page, "Activity").click();
-    await app.page.byRole("option", "mirror on local, Done").click();
+    await app.page.byRole("option", /^mirror Done local/).click();
     await app.page.byRole("row").having("id 9007199254740993 number").waitFor();
     await outcome(app).having(exact).waitFor();
   },
@@ -204,7 +204,7 @@ windowTest(
 
     await app.cli("call", "local", "extra_0", "--yes");
     await app.page.byRole("listbox", "Calls").press("Home");
-    await app.page.byRole("option", "extra_0 on local, Done").waitFor();
+    await app.page.byRole("option", /^extra_0 Done local/).waitFor();
   },
   {
     async prepare(app) {

@@ -24,7 +24,7 @@ windowTest("a provider is set up from the empty pane, and its model answers", as
   await form.waitForGone();
 
   await button(chat(app), "Model: custom/large").click();
-  await app.page.byRole("option", "custom/small-mini").click();
+  await app.page.byRole("option", "small-mini custom").click();
   await button(chat(app), "Model: custom/small-mini").waitFor();
   provider.script.push([reasoning("They greet me."), "Hello.\n\n```sh\nls ", "-l\n```"]);
   await say(app, "Hi");
@@ -115,7 +115,9 @@ chatTest(
   "/ runs a prompt with its arguments, and the model gets its messages",
   async (app, provider) => {
     await box(app).type("/args");
-    await chat(app).byRole("option", "args-prompt on everything").click();
+    await chat(app)
+      .byRole("option", /^args-prompt everything/)
+      .click();
     await app.page.byRole("dialog").byLabel(/city/i).type("Lisbon\n");
     await button(chat(app), /^args-prompt \d+ B/).waitFor();
     assert.equal(await box(app).value(), "");
@@ -132,7 +134,9 @@ chatTest(
   "@ attaches a resource with its size, and it reaches the model outside the system prompt",
   async (app, provider) => {
     await box(app).type("Sum up @architecture");
-    await chat(app).byRole("option", "architecture.md on everything").waitFor();
+    await chat(app)
+      .byRole("option", /^architecture\.md everything/)
+      .waitFor();
     await app.press("Enter");
     await button(chat(app), /^architecture\.md [\d.]+ kB/).waitFor();
     await app.restart();

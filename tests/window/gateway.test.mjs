@@ -136,7 +136,7 @@ windowTest(
     const record = app.page.byRole("region", "Call");
     await record.having(/Prompt fetched by the app “codex”.*keeps no copy/).waitFor();
     await app.screenshot("apps-activity-dark");
-    await app.page.byRole("option", "write_file on files, Refused").click();
+    await app.page.byRole("option", /^write_file Refused files/).click();
     await record.having(/Called by the app “codex”.*gave up/).waitFor();
   },
   {

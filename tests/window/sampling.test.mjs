@@ -28,7 +28,7 @@ chatTest(
     await field(app, "System prompt").fill("Answer in one word.");
     await field(app, "User message").fill("Name a cold colour");
     await button(request(app), "Model: scripted/large").click();
-    await app.page.byRole("option", "scripted/small-mini").click();
+    await app.page.byRole("option", "small-mini scripted").click();
     assert.equal(provider.requests.length, 1);
     await button(request(app), "Generate").click();
 

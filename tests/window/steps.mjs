@@ -22,7 +22,7 @@ export const dialog = (app, name) => app.page.byRole("dialog", name);
 export const tab = (app, name) => app.page.byRole("tab", new RegExp(`^${name}( \\d+)?$`));
 export const outcome = (app) => app.page.byRole("region", "Outcome");
 export const serverItem = (app, name, state) =>
-  app.page.byRole("navigation", "Servers").byRole("button", new RegExp(`^${name}, ${state}`));
+  app.page.byRole("navigation", "Servers").byRole("button", new RegExp(`^${name} ?, ${state}`));
 
 export async function pasteServer(app, text) {
   await button(app.page, "Add a server").click();

@@ -158,6 +158,34 @@ export class App {
     return until("the window to show", async () => (await this.desktop.run("xdotool", search).catch(() => "")).trim());
   }
 
+  /** Answers the system's dialog for opening or saving a file, or choosing a folder. @param {string} path */
+  async pickFile(path) {
+    const search = [
+      "search",
+      "--all",
+      "--onlyvisible",
+      "--pid",
+      `${this.session.pid}`,
+      "--name",
+      "^(Open|Save|Select) ",
+    ];
+    const find = async () => (await this.desktop.run("xdotool", search).catch(() => "")).trim();
+    const picker = await until("the file dialog", find);
+    this.desktop.spawn("xclip", ["-quiet", "-selection", "clipboard"]).stdin?.end(path);
+    await until("the clipboard to hold the path", async () => (await this.clipboard()) === path);
+    // The dialog drops keys until it has read its folder, and nothing tells when that is.
+    let tried = 0;
+    await until("the file dialog to close", async () => {
+      if (Date.now() - tried > 1500) {
+        const keys = ["key", "ctrl+l", "ctrl+a", "ctrl+v", "sleep", "0.3", "key", "Return"];
+        await this.desktop.run("xdotool", ["windowfocus", "--sync", picker, ...keys]).catch(() => "");
+        tried = Date.now();
+      }
+      return !(await find());
+    });
+    await this.focusWindow();
+  }
+
   /** Saves NAME.png, and returns its path. @param {string} name */
   async screenshot(name) {
     // Without this pause the picture can show an earlier frame.

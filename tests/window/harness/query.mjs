@@ -78,6 +78,12 @@ export function query(steps) {
     element.getAttribute("placeholder") ||
     "";
 
+  /** A row of a list says much, so it also goes by the title that it starts with. @param {Element} element @param {Pattern} pattern */
+  function isNamed(element, pattern) {
+    const title = element.matches("[role=option]") && element.querySelector("bdi");
+    return matches(name(element), pattern) || (title && matches(spokenText(title), pattern));
+  }
+
   /** @param {Element} element */
   const isVisible = (element) =>
     element.getClientRects().length > 0 && getComputedStyle(element).visibility === "visible";
@@ -94,7 +100,7 @@ export function query(steps) {
         isVisible(element) &&
         // What lies behind a modal dialog cannot be used, but can still be read.
         !((role || step.label) && element.closest("[inert], [aria-hidden=true]")) &&
-        (step.name === undefined || matches(name(element), step.name)) &&
+        (step.name === undefined || isNamed(element, step.name)) &&
         (step.label === undefined || matches(label(element), step.label)) &&
         (text === undefined || matches(shownText(element), text)),
     );

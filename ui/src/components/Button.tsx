@@ -25,11 +25,14 @@ export function Button({
   shortcut,
   className = "",
   children,
+  isPending,
   ...props
 }: ButtonProps): ReactElement {
   const shape = children === undefined ? "button-square" : "";
+  // React Aria's own `isPending` leaves a nameless image in its live region whenever the button then goes away.
+  const waiting = isPending && ({ "aria-disabled": true, type: "button", onPress: undefined } as const);
   return (
-    <AriaButton {...props} className={`button button-${variant} button-${size} ${shape} ${className}`}>
+    <AriaButton {...props} {...waiting} className={`button button-${variant} button-${size} ${shape} ${className}`}>
       {Icon && <Icon size={14} aria-hidden />}
       {children}
       {shortcut && <kbd className="shortcut" aria-hidden data-keys={shortcut} />}

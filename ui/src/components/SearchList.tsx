@@ -12,7 +12,6 @@ type Props<Item> = {
   onQuery: (query: string) => void;
   items: Item[];
   rowHeight: number;
-  nameOf: (item: Item) => string;
   onOpen: (item: Item) => void;
   onEnd?: () => void;
   /** Shown while there is no item. */

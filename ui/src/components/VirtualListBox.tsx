@@ -42,14 +42,12 @@ type Props<Item> = {
   rows: Rows<Item>;
   label: string;
   rowHeight: number;
-  /** The row's name for screen readers. */
-  nameOf: (item: Item) => string;
   /** The last rows have come into view. */
   onEnd?: () => void;
   children: (item: Item) => ReactNode;
 };
 
-export function VirtualListBox<Item>({ rows, label, rowHeight, nameOf, onEnd, children }: Props<Item>): ReactElement {
+export function VirtualListBox<Item>({ rows, label, rowHeight, onEnd, children }: Props<Item>): ReactElement {
   const { id, items, chosen } = rows;
   const scroller = useRef<HTMLDivElement>(null);
   const virtual = useVirtualizer({
@@ -81,8 +79,6 @@ export function VirtualListBox<Item>({ rows, label, rowHeight, nameOf, onEnd, ch
               key={index}
               id={`${id}-${index}`}
               role="option"
-              aria-label={nameOf(item)}
-              aria-describedby={`${id}-${index}-content`}
               aria-selected={index === chosen}
               aria-posinset={index + 1}
               aria-setsize={items.length}
@@ -90,7 +86,7 @@ export function VirtualListBox<Item>({ rows, label, rowHeight, nameOf, onEnd, ch
               style={{ top: start, height: rowHeight }}
               onClick={() => rows.onOpen(item, index)}
             >
-              <div id={`${id}-${index}-content`}>{children(item)}</div>
+              <div>{children(item)}</div>
             </div>
           );
         })}

@@ -12,7 +12,7 @@ import { Column, Page } from "../../components/Page";
 import { Pane } from "../../components/Pane";
 import { SearchBox } from "../../components/SearchBox";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
-import { VisibleText, visible } from "../../components/VisibleText";
+import { VisibleText } from "../../components/VisibleText";
 import { useAction } from "../../state/requests";
 import { report, tell } from "../../state/toasts";
 import { useUnsaved } from "../../state/unsaved";
@@ -76,7 +76,7 @@ export function ActivityPage(): ReactElement {
                     />
                     {collapseButton}
                   </div>
-                  <VirtualListBox rows={rows} label="Calls" rowHeight={46} nameOf={nameOf} onEnd={readOlder}>
+                  <VirtualListBox rows={rows} label="Calls" rowHeight={46} onEnd={readOlder}>
                     {(call) => <CallRow call={call} />}
                   </VirtualListBox>
                 </>
@@ -139,10 +139,6 @@ function WholeList({ filter, onDeleted }: { filter: ActivityFilter; onDeleted: (
       )}
     </div>
   );
-}
-
-function nameOf(call: Call): string {
-  return visible(`${titleOf(call)} ${call.kind === "call" ? "on" : "from"} ${call.server}, ${outcomeOf(call).word}`);
 }
 
 function CallRow({ call }: { call: Call }): ReactElement {

@@ -7,7 +7,7 @@ import { Empty, Notice } from "../../components/Notice";
 import { Pane } from "../../components/Pane";
 import { SearchBox } from "../../components/SearchBox";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
-import { VisibleText, visible } from "../../components/VisibleText";
+import { VisibleText } from "../../components/VisibleText";
 import { useUnsaved } from "../../state/unsaved";
 import { type Described, filterItems } from "./filter";
 import "./catalog.css";
@@ -43,7 +43,7 @@ export function ItemList<Item extends Described>(props: Props<Item>): ReactEleme
           </div>
           <CatalogNotices notices={notices} />
           {items.length > 0 ? (
-            <VirtualListBox rows={rows} label={LABELS[noun]} rowHeight={46} nameOf={(item) => visible(item.name)}>
+            <VirtualListBox rows={rows} label={LABELS[noun]} rowHeight={46}>
               {children}
             </VirtualListBox>
           ) : (

@@ -5,7 +5,7 @@ import type { ChatHit } from "../../api";
 import { moment } from "../../components/format";
 import { ErrorNotice, Spinner } from "../../components/Notice";
 import { SearchList } from "../../components/SearchList";
-import { VisibleText, visible } from "../../components/VisibleText";
+import { VisibleText } from "../../components/VisibleText";
 import { openChat } from "../../state/chat/pane";
 import { turnOf } from "../../state/chat/turns";
 import { useCore } from "../../state/core";
@@ -31,7 +31,6 @@ export function ChatList({ onOpened }: { onOpened: () => void }): ReactElement {
         }}
         items={latest}
         rowHeight={46}
-        nameOf={({ chat }) => visible(chat.title)}
         onOpen={({ chat }) => {
           onOpened();
           openChat(chat.id);

@@ -5,7 +5,7 @@ import type { ItemHit, ItemKind } from "../../api";
 import { ErrorNotice } from "../../components/Notice";
 import { byteSize } from "../../components/result/files";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
-import { VisibleText, visible } from "../../components/VisibleText";
+import { VisibleText } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
 import { type Asked, useReply } from "../../state/requests";
 import type { Mention } from "./mention";
@@ -43,12 +43,7 @@ export function Suggestions({ sign, rows, search }: Suggested & { sign: Mention[
     <div className="suggestions" onMouseDown={(event) => event.preventDefault()}>
       <ErrorNotice error={search.error} onRetry={search.retry} />
       {rows.items.length > 0 ? (
-        <VirtualListBox
-          rows={rows}
-          label={sign === "@" ? "Resources to attach" : "Prompts to run"}
-          rowHeight={44}
-          nameOf={({ server, item }) => visible(`${item.name} on ${server}`)}
-        >
+        <VirtualListBox rows={rows} label={sign === "@" ? "Resources to attach" : "Prompts to run"} rowHeight={44}>
           {(hit) => (
             <>
               <div className="row">

@@ -72,7 +72,6 @@ function Models({ value, onChange }: Props): ReactElement {
         onQuery={setQuery}
         items={[...new Set([...matches, ...(unlisted || [])])]}
         rowHeight={30}
-        nameOf={visible}
         onOpen={onChange}
         instead={
           providers.length === 0 ? "No provider is set up." : "No model is listed by that name. Type it in full."

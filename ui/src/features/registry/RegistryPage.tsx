@@ -82,12 +82,7 @@ function Registry(): ReactElement {
             {() => (
               <>
                 <div className="fill registry-list">
-                  <VirtualListBox
-                    rows={rows}
-                    label="Published servers"
-                    rowHeight={46}
-                    nameOf={({ name }) => visible(name)}
-                  >
+                  <VirtualListBox rows={rows} label="Published servers" rowHeight={46}>
                     {({ name, description, deprecated }) => (
                       <ItemRow name={name} detail={description}>
                         {deprecated && <Badge tone="attention">Deprecated</Badge>}

@@ -5,7 +5,6 @@ import { Dialog, Modal, ModalOverlay } from "react-aria-components";
 import { ErrorNotice } from "../../components/Notice";
 import { SearchBox } from "../../components/SearchBox";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
-import { visible } from "../../components/VisibleText";
 import { type Hit, useHits } from "./hits";
 import { closePalette, usePalette } from "./paletteState";
 import "./palette.css";
@@ -77,7 +76,7 @@ function Finder(): ReactElement {
       <div className="palette-hits" aria-busy={!settled}>
         <ErrorNotice error={error} onRetry={retry} />
         {hits.length > 0 ? (
-          <VirtualListBox rows={rows} label="Matches" rowHeight={ROW_HEIGHT} nameOf={(hit) => visible(hit.name)}>
+          <VirtualListBox rows={rows} label="Matches" rowHeight={ROW_HEIGHT}>
             {({ icon: Icon, row }) => (
               <div className="palette-hit">
                 <Icon size={15} className="dim" aria-hidden />

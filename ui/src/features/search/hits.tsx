@@ -17,7 +17,7 @@ import { STATES } from "../servers/StateDot";
 import { ToolRow } from "../tools/ToolRow";
 import { type Action, findActions, PAGE_ACTIONS, serverActions } from "./actions";
 
-export type Hit = { name: string; icon: LucideIcon; row: ReactElement; open: () => void };
+export type Hit = { icon: LucideIcon; row: ReactElement; open: () => void };
 
 const ITEM_HITS = 50;
 const LEADING_ITEMS = 3;
@@ -32,7 +32,7 @@ function plainHit(icon: LucideIcon, { name, detail, run }: Action): Hit {
       <span className="row-detail truncate">{detail}</span>
     </>
   );
-  return { name, icon, row, open: run };
+  return { icon, row, open: run };
 }
 
 const actionHit = (action: Action): Hit => plainHit(Zap, action);
@@ -44,16 +44,15 @@ function serverHit({ name, state }: ServerView): Hit {
 function chatHit(hit: ChatFind): Hit {
   if (!hit.chat)
     return actionHit({ name: "New chat", detail: "Ask a model, with your tools", run: () => openChat(null) });
-  return { name: hit.chat.title, icon: MessageSquare, row: <ChatRow hit={hit} />, open: () => openChat(hit.chat.id) };
+  return { icon: MessageSquare, row: <ChatRow hit={hit} />, open: () => openChat(hit.chat.id) };
 }
 
 const KINDS = { resource: "Resource", template: "Template", prompt: "Prompt" };
 
 function itemHit({ server, item }: ItemHit): Hit {
-  const name = `${item.name} on ${server}`;
   if (item.kind === "tool") {
     const row = <ToolRow server={server} tool={item} namesServer />;
-    return { name, icon: Wrench, row, open: () => openTool(server, item.name) };
+    return { icon: Wrench, row, open: () => openTool(server, item.name) };
   }
   const id = item.kind === "prompt" ? { kind: item.kind, key: item.name } : idOf(listed(item));
   const row = (
@@ -61,7 +60,7 @@ function itemHit({ server, item }: ItemHit): Hit {
       <Badge>{KINDS[item.kind]}</Badge>
     </ItemRow>
   );
-  return { name, icon: item.kind === "prompt" ? ScrollText : FileText, row, open: () => openItem(server, id) };
+  return { icon: item.kind === "prompt" ? ScrollText : FileText, row, open: () => openItem(server, id) };
 }
 
 /** `settled` once the hits are those of this very query. */

@@ -2,7 +2,7 @@
 
 import { AppWindow, History, Inbox, type LucideIcon, Plus, Search, Settings, ShieldCheck } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
-import { Button as AriaButton } from "react-aria-components";
+import { Button as AriaButton, VisuallyHidden } from "react-aria-components";
 import type { ServerView } from "../../api";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
@@ -92,24 +92,26 @@ export function Sidebar(): ReactElement {
   );
 }
 
-type ItemProps = { current: boolean; label?: string; onPress: () => void; children: ReactNode };
+type ItemProps = { current: boolean; onPress: () => void; children: ReactNode };
 
-function Item({ current, label, ...props }: ItemProps): ReactElement {
-  return <AriaButton {...props} className="row sidebar-item" aria-label={label} aria-current={current && "page"} />;
+function Item({ current, ...props }: ItemProps): ReactElement {
+  return <AriaButton {...props} className="row sidebar-item" aria-current={current && "page"} />;
 }
 
 function ServerItem({ server, current }: { server: ServerView; current: boolean }): ReactElement {
   const { name, state, toolCount } = server;
   const { word, tone } = STATES[state.kind];
   const tools = state.kind === "ready" ? toolCount : null;
-  const label = `${visible(name)}, ${word}${tools === null ? "" : `, ${counted(tools, "tool")}`}`;
   const changed = useCore(({ safeguards }) =>
     safeguards.unaccepted.some((tool) => tool.server === name && !tool.isNew),
   );
+  // Only the dot, or the button beside the item, shows these states.
+  const isUnsaid = state.kind === "sign_in" || (state.kind === "ready" && (changed || tools !== null));
   const item = (
-    <Item current={current} label={changed ? `${label}, some changed` : label} onPress={() => openServer(name)}>
+    <Item current={current} onPress={() => openServer(name)}>
       <StateDot state={state} />
       <VisibleText className={state.kind === "off" ? "truncate dim" : "truncate"} text={name} />
+      <VisuallyHidden elementType="span">{isUnsaid ? `, ${word},` : ","}</VisuallyHidden>
       {state.kind === "sign_in" ? null : tone === "attention" || tone === "danger" ? (
         <Badge tone={tone}>{word}</Badge>
       ) : changed && state.kind === "ready" ? (

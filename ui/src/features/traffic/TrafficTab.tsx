@@ -14,7 +14,7 @@ import { duration, fileName, textToBase64 } from "../../components/result/files"
 import { SearchBox } from "../../components/SearchBox";
 import { Select } from "../../components/Select";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
-import { VisibleText, visible } from "../../components/VisibleText";
+import { VisibleText } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
 import { useTrafficCall } from "../../state/navigation";
 import { useReply } from "../../state/requests";
@@ -124,7 +124,7 @@ export function TrafficTab({ server }: { server: string }): ReactElement {
                   </span>
                   <span className="row push">{collapseButton}</span>
                 </div>
-                <VirtualListBox rows={rows} label="Traffic" rowHeight={46} nameOf={nameOf} onEnd={readOlder}>
+                <VirtualListBox rows={rows} label="Traffic" rowHeight={46} onEnd={readOlder}>
                   {(row) => <Row row={row} />}
                 </VirtualListBox>
               </>
@@ -162,8 +162,6 @@ function NoTraffic({ onShowAll }: { onShowAll?: () => void }): ReactElement {
     </Empty>
   );
 }
-
-const nameOf = (row: TrafficRow): string => visible(clipped([titleOf(row), row.subject ?? []].flat().join(" ")));
 
 function Row({ row }: { row: TrafficRow }): ReactElement {
   const { direction, state, subject, durationMs, httpStatus, at } = row;
