@@ -59,7 +59,7 @@ fn run() -> tauri::Result<()> {
             #[cfg(unix)]
             exit_on_signals(app)?;
             bridge::open_early(app);
-            let is_for_gateway = std::env::args_os().any(|word| word == TRAY_FLAG);
+            let is_for_gateway = is_for_gateway();
             window::open(app, !is_for_gateway, if is_for_gateway { drop } else { start })?;
             // Added after the window, these put none of their scripts into its page.
             app.plugin(tauri_plugin_dialog::init())?;
@@ -81,6 +81,10 @@ fn run() -> tauri::Result<()> {
         _ => {}
     });
     Ok(())
+}
+
+fn is_for_gateway() -> bool {
+    std::env::args_os().any(|word| word == TRAY_FLAG)
 }
 
 /// While an app is attached, closing the window only hides it.
@@ -121,6 +125,9 @@ fn start(app: AppHandle) {
                 tracing::error!("Apps cannot attach. {error}");
             }
             notifications::announce_questions(&app, events).await;
+        } else if is_for_gateway() {
+            // No window shows the error. The gateway that waits for us goes on by itself, and reports it.
+            std::process::exit(1);
         }
     });
 }

@@ -7,6 +7,10 @@ use std::path::{Path, PathBuf};
 use crate::api::{Error, Result};
 use crate::json;
 
+pub(crate) const FREE_SPACE: &str = "Free some space on that disk, then try again.";
+pub(crate) const MAKE_WRITABLE: &str =
+    "Make sure that the file and its folder are yours to read and write, on a disk that is not read-only.";
+
 #[derive(Debug, Clone)]
 pub struct Home {
     config_dir: PathBuf,
@@ -98,15 +102,55 @@ pub(crate) fn private_file() -> OpenOptions {
 
 /// Replaces a file with a private one, so that a crash leaves either the old bytes or the new.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    // A link into a dotfiles folder stays a link.
-    let link = || fs::read_link(path).map(|target| path.with_file_name("").join(target));
-    let target = fs::canonicalize(path).or_else(|_| link()).unwrap_or_else(|_| path.into());
-    let write = || -> std::io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(Path::new(".")))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
+    Replacement::write(path, bytes)?.commit()
+}
+
+/// A file's next contents, whole on the disk under another name. Dropping it leaves the file as it was.
+pub(crate) struct Replacement<'a> {
+    path: &'a Path,
+    draft: tempfile::NamedTempFile,
+}
+
+impl<'a> Replacement<'a> {
+    pub fn write(path: &'a Path, bytes: &[u8]) -> Result<Self> {
+        let (folder, prefix) = drafts_of(path);
+        let write = || -> std::io::Result<Self> {
+            // Through the plain file, whose errors do not name the draft.
+            let open = |draft: &Path| private_file().create_new(true).open(draft);
+            let draft = tempfile::Builder::new().prefix(&prefix).make_in(folder, open)?;
+            draft.as_file().write_all(bytes)?;
+            draft.as_file().sync_all()?;
+            Ok(Self { path, draft })
+        };
+        write().map_err(|cause| Error::file("write", path, cause))
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let target = behind_link(self.path);
+        self.draft.persist(&target).map_err(|failure| Error::file("write", self.path, failure.error))?;
+        // Makes the new name outlast a power cut, where the system can.
+        let _ = File::open(target.with_file_name("")).and_then(|folder| folder.sync_all());
         Ok(())
-    };
-    write().map_err(|cause| Error::file("write", path, cause))
+    }
+
+    /// Removes the drafts of processes that were killed. Nobody else may be replacing the file.
+    pub fn sweep(path: &Path) {
+        let (folder, prefix) = drafts_of(path);
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix)) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// A link into a dotfiles folder stays a link.
+fn behind_link(path: &Path) -> PathBuf {
+    let link = || fs::read_link(path).map(|target| path.with_file_name("").join(target));
+    fs::canonicalize(path).or_else(|_| link()).unwrap_or_else(|_| path.into())
+}
+
+/// Their folder, and how their names begin.
+fn drafts_of(path: &Path) -> (PathBuf, String) {
+    let target = behind_link(path);
+    (target.with_file_name(""), format!(".{}.wicket-draft-", target.file_name().unwrap_or_default().display()))
 }

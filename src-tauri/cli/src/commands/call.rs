@@ -48,6 +48,10 @@ impl Call {
         for problem in &detail.call.output_problems {
             warn(&format!("The result breaks the tool's outputSchema. {}", field_error(problem)));
         }
+        // Only the record can fail once there is a result. The status stays the tool's, or a script might call again.
+        if let (Some(_), Some(error)) = (&detail.result, &detail.call.error) {
+            warn(&format!("{error} {}", error.hint.as_deref().unwrap_or_default()));
+        }
         inbox.take_rejection().map_or_else(|| self.ending(host, detail), Err)
     }
 

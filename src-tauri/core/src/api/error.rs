@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::home::{FREE_SPACE, MAKE_WRITABLE};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What a caller may branch on.
@@ -63,9 +65,18 @@ impl Error {
         self
     }
 
-    pub(crate) fn file(action: &str, path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
-        Self::other(format!("Could not {action} {}: {cause}.", path.display()))
-            .hint("Check its permissions and that the disk has room.")
+    pub(crate) fn file(action: &str, path: &std::path::Path, cause: std::io::Error) -> Self {
+        use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+
+        let failed = |why: &str| Self::other(format!("Could not {action} {}: {why}.", path.display()));
+        match cause.kind() {
+            StorageFull => failed("the disk is full").hint(FREE_SPACE),
+            QuotaExceeded => failed("your quota on the disk is full").hint(FREE_SPACE),
+            ReadOnlyFilesystem => failed("the disk is read-only").hint(MAKE_WRITABLE),
+            PermissionDenied if action == "read" => failed("permission is denied").hint("Check who may read it."),
+            PermissionDenied => failed("permission is denied").hint(MAKE_WRITABLE),
+            _ => failed(&cause.to_string()).hint("Check that path and the folders above it, then try again."),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{JSONC, MAX_BYTES, decode, entry};
 use crate::api::{Error, ErrorCode, Result, ServerEntry};
-use crate::home::write_atomically;
+use crate::home::Replacement;
 
 const SERVERS_KEY: &str = "mcpServers";
 
@@ -26,12 +26,17 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     }
 }
 
-/// Writes `new`, and keeps `old` beside it as `mcp.json.bak`.
+/// Writes `new`, and keeps `old` beside it as `mcp.json.bak`. Neither changes unless both fit on the disk.
+/// The caller holds the file's lock.
 pub(crate) fn write(path: &Path, old: &[u8], new: &str) -> Result<()> {
+    let backup = path.with_extension("json.bak");
+    Replacement::sweep(path);
+    Replacement::sweep(&backup);
+    let replacement = Replacement::write(path, new.as_bytes())?;
     if !old.is_empty() {
-        write_atomically(&path.with_extension("json.bak"), old)?;
+        Replacement::write(&backup, old)?.commit()?;
     }
-    write_atomically(path, new.as_bytes())
+    replacement.commit()
 }
 
 fn broken(path: &Path, problem: &str) -> Error {

@@ -47,7 +47,13 @@ impl Store {
     }
 
     pub async fn update_call(&self, call: &Call, result: Option<&str>) -> Result<()> {
-        self.write_record(update(call, result)).await.map(drop)
+        let written = self.write_record(update(call, result)).await;
+        if let Err(why) = &written
+            && call.outcome.is_final()
+        {
+            self.keep_unwritten(call, result, why).await;
+        }
+        written.map(drop)
     }
 
     /// The same, in one transaction with the other calls that end about now. It must not be dropped halfway.
@@ -64,7 +70,11 @@ impl Store {
             let outcome = self.write_ends(&ends).await;
             ends.into_iter().for_each(|end| drop(end.done.send(outcome.clone())));
         }
-        written.await.map_err(|_| Error::other("Wicket is closing."))?
+        match written.await.map_err(|_| Error::other("Wicket is closing."))? {
+            Ok(()) => Ok(()),
+            // Another's result may be what did not fit.
+            Err(_) => self.update_call(call, result).await,
+        }
     }
 
     async fn write_ends(&self, ends: &[End]) -> Result<()> {
@@ -115,10 +125,13 @@ impl Store {
         let query = sqlx::query("SELECT * FROM calls WHERE id = ?").bind(id);
         let row = query.fetch_optional(&mut *self.connection().await?).await?;
         let row = row.ok_or_else(|| Error::invalid(format!("There is no call {id} on record.")))?;
-        Ok(CallDetail { call: read_call(&row)?, arguments: row.try_get("arguments")?, result: row.try_get("result")? })
+        let (arguments, result) = (row.try_get("arguments")?, row.try_get("result")?);
+        let stored = CallDetail { call: read_call(&row)?, arguments, result };
+        Ok(self.with_unwritten_end(stored).await)
     }
 
     pub async fn calls(&self, filter: &ActivityFilter, before: Option<i64>, limit: u32) -> Result<Vec<Call>> {
+        self.catch_up().await;
         self.close_calls_of_dead_processes().await?;
         let mut query = filtered(
             "SELECT id, kind, server, tool, origin, chat, risk, verdict, reason, rule, edited, outcome, started_at,
@@ -171,7 +184,7 @@ impl Store {
     }
 }
 
-fn update(call: &Call, result: Option<&str>) -> Statement<'static> {
+pub(super) fn update(call: &Call, result: Option<&str>) -> Statement<'static> {
     sqlx::query(
         "UPDATE calls SET verdict = ?, reason = ?, rule = ?, outcome = ?, duration_ms = ?, error = ?,
                               output_problems = ?, result = ? WHERE id = ?",

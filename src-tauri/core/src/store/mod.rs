@@ -8,13 +8,15 @@ mod presence;
 mod rules;
 mod secrets;
 mod servers;
+mod trouble;
+mod unwritten;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use sqlx::migrate::MigrateError;
+use sqlx::migrate::Migrator;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
@@ -28,6 +30,10 @@ use crate::api::{Error, Result};
 use crate::home::private_file;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+/// The log shrinks to this after a large result.
+const LOG_BYTES_KEPT: u32 = 8 << 20;
+
+static MIGRATOR: Migrator = sqlx::migrate!();
 
 /// Differs from an earlier one if anything but this process's record of calls may have been written since.
 pub(crate) type Stamp = (i64, u64);
@@ -37,16 +43,12 @@ pub(crate) struct Store {
     connection: Mutex<Option<SqliteConnection>>,
     /// Counted while the connection is held.
     own_writes: AtomicU64,
+    /// The `data_version` at which the tables were last seen to be this version's.
+    checked_at: AtomicI64,
     ends: parking_lot::Mutex<Vec<calls::End>>,
+    unwritten: Mutex<Vec<unwritten::Unwritten>>,
     home: Home,
     presence: presence::Presence,
-}
-
-impl From<sqlx::Error> for Error {
-    fn from(cause: sqlx::Error) -> Self {
-        Self::other(format!("Wicket's store failed: {cause}."))
-            .hint("Check that the disk has room and that wicket.sqlite can be written.")
-    }
 }
 
 impl Store {
@@ -58,36 +60,35 @@ impl Store {
             Err(cause) if cause.kind() != ErrorKind::AlreadyExists => return Err(Error::file("create", &path, cause)),
             _ => {}
         }
-        let unusable = |cause: &dyn std::fmt::Display| {
-            Error::other(format!("Could not open {}: {cause}.", path.display()))
-                .hint("Check its permissions. If it is damaged, move it aside; your servers are safe in mcp.json.")
-        };
+        trouble::name_file(&path);
         let mut connection = SqliteConnectOptions::new()
             .filename(&path)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Normal)
             .pragma("secure_delete", "ON")
+            .pragma("journal_size_limit", LOG_BYTES_KEPT.to_string())
             .busy_timeout(BUSY_TIMEOUT)
             .disable_statement_logging()
             .connect()
-            .await
-            .map_err(|cause| unusable(&cause))?;
-        sqlx::migrate!().run_direct(None, &mut connection, false).await.map_err(|cause| match cause {
-            MigrateError::VersionMissing(_) => {
-                Error::other(format!("{} was written by a newer Wicket.", path.display())).hint("Update Wicket.")
-            }
-            cause => unusable(&cause),
-        })?;
+            .await?;
+        if let Err(cause) = MIGRATOR.run_direct(None, &mut connection, false).await {
+            // So that SQLite takes its side files away before the process ends.
+            let _ = connection.close().await;
+            return Err(trouble::of_migration(cause));
+        }
         Ok(Self {
             connection: Mutex::new(Some(connection)),
             own_writes: AtomicU64::new(0),
+            checked_at: AtomicI64::new(-1),
             ends: parking_lot::Mutex::default(),
+            unwritten: Mutex::default(),
             home: home.clone(),
             presence: presence::Presence::new(home),
         })
     }
 
     pub async fn close(&self) {
+        self.catch_up().await;
         if let Some(connection) = self.connection.lock().await.take()
             && let Err(cause) = connection.close().await
         {
@@ -154,9 +155,17 @@ impl Store {
         Ok(sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut *self.connection().await?).await?)
     }
 
+    /// Fails once a newer Wicket has changed the tables, as they may hold rules that this one does not know of.
     pub async fn stamp(&self) -> Result<Stamp> {
         let mut connection = self.connection().await?;
         let outside = sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut *connection).await?;
+        if self.checked_at.load(Relaxed) != outside {
+            let latest = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations");
+            if !MIGRATOR.version_exists(latest.fetch_one(&mut *connection).await?) {
+                return Err(trouble::newer());
+            }
+            self.checked_at.store(outside, Relaxed);
+        }
         Ok((outside, self.own_writes.load(Relaxed)))
     }
 

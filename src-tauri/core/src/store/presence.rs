@@ -9,6 +9,8 @@ use crate::Home;
 use crate::api::{Error, Result};
 use crate::home::private_file;
 
+const PREFIX: &str = "process-";
+
 pub(super) struct Presence {
     home: Home,
     name: String,
@@ -17,18 +19,32 @@ pub(super) struct Presence {
 
 impl Presence {
     pub fn new(home: &Home) -> Self {
-        Self { home: home.clone(), name: format!("process-{}", uuid::Uuid::new_v4()), lock: Mutex::new(None) }
+        Self { home: home.clone(), name: format!("{PREFIX}{}", uuid::Uuid::new_v4()), lock: Mutex::new(None) }
     }
 
     /// This process's name. The lock is taken on first use, since most commands record no call.
     pub fn enter(&self) -> Result<&str> {
         let mut lock = self.lock.lock();
-        if lock.is_none() {
+        while lock.is_none() {
+            self.sweep();
             let path = self.home.lock_path(&self.name);
             let file = private_file().create(true).open(&path).and_then(|file| file.lock().map(|()| file));
-            *lock = Some(file.map_err(|cause| Error::file("lock", &path, cause))?);
+            // Another's sweep may have taken the file before it was locked.
+            *lock = Some(file.map_err(|cause| Error::file("lock", &path, cause))?).filter(|_| path.exists());
         }
         Ok(&self.name)
+    }
+
+    /// Removes the files of processes that were killed. Each goes under its lock, which `enter` relies on.
+    fn sweep(&self) {
+        let entries = fs::read_dir(self.home.lock_path("")).into_iter().flatten().flatten();
+        for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
+            if let Ok(file) = File::open(entry.path())
+                && file.try_lock_shared().is_ok()
+            {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
     }
 
     pub fn leave(&self) {

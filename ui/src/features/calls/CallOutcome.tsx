@@ -41,12 +41,17 @@ export function CallOutcome({ call, reveal }: { call: Call; reveal?: boolean }):
           <ErrorLines errors={call.outputProblems} />
         </Notice>
       )}
+      {answered && call.error && (
+        <Notice tone="attention">
+          <ErrorText error={call.error} />
+        </Notice>
+      )}
       {!answered ? (
         <Status call={call} />
       ) : reply?.result ? (
         <ResultView result={reply.result} durationMs={call.durationMs} {...resultHandlers(call.server)} />
       ) : (
-        <Pending what="the result" error={error} retry={retry} />
+        !reply && <Pending what="the result" error={error} retry={retry} />
       )}
     </section>
   );

@@ -49,7 +49,7 @@ impl Private {
             let place = path.strip_prefix(view.home()).expect("it is in the home");
             let is_folder = !matches!(mount, Mount::StandIn(_)) && path.is_dir();
             self.prepare(place, mount, is_folder)
-                .map_err(|cause| Error::file("prepare", &self.home().join(place), cause.desc()))?;
+                .map_err(|cause| Error::file("prepare", &self.home().join(place), cause.into()))?;
         }
         Ok(())
     }

@@ -1,0 +1,76 @@
+//! Says what SQLite's errors mean for the person, and what to do next.
+
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+use sqlx::migrate::MigrateError;
+
+use crate::api::Error;
+use crate::home::{FREE_SPACE, MAKE_WRITABLE};
+
+// From https://www.sqlite.org/rescode.html. The low byte of an extended code is its primary code.
+const PERM: u32 = 3;
+const BUSY: u32 = 5;
+const READONLY: u32 = 8;
+const CORRUPT: u32 = 11;
+const FULL: u32 = 13;
+const CANTOPEN: u32 = 14;
+const NOTADB: u32 = 26;
+/// The index of the log could not grow, which is how a full disk shows when the store is opened.
+const IOERR_SHMSIZE: u32 = 4874;
+
+/// SQLite's errors do not name their file, and a process has only one store.
+static PATH: Mutex<PathBuf> = Mutex::new(PathBuf::new());
+
+pub(super) fn name_file(path: &Path) {
+    *PATH.lock() = path.into();
+}
+
+fn file() -> String {
+    PATH.lock().display().to_string()
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::other(format!("{} is damaged: {cause}.", file())).hint(
+        "Quit Wicket and move that file to another folder, with wicket.sqlite-wal if there is one. Wicket then starts \
+         with your servers, but without your rules, secrets, activity and chats.",
+    )
+}
+
+pub(super) fn newer() -> Error {
+    Error::other(format!("{} was written by a newer Wicket.", file()))
+        .hint("Update Wicket and start it again. This version leaves the file as it is.")
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(cause: sqlx::Error) -> Self {
+        let database = cause.as_database_error();
+        let code: u32 = database.and_then(|cause| cause.code()?.parse().ok()).unwrap_or_default();
+        let words = database.map_or_else(|| cause.to_string(), |cause| cause.message().to_owned());
+        match (code & 0xff, code) {
+            (FULL, _) | (_, IOERR_SHMSIZE) => {
+                Self::other(format!("The disk that holds {} is full.", file())).hint(FREE_SPACE)
+            }
+            (PERM | READONLY | CANTOPEN, _) => {
+                Self::other(format!("Could not write to {}: {words}.", file())).hint(MAKE_WRITABLE)
+            }
+            (CORRUPT | NOTADB, _) => damaged(words),
+            (BUSY, _) => Self::other(format!("Another program keeps {} locked.", file()))
+                .hint("Close that program, then try again."),
+            _ => Self::other(format!("Could not use {}: {words}.", file()))
+                .hint("Check that its disk works, and that your quota there has room."),
+        }
+    }
+}
+
+pub(super) fn of_migration(cause: MigrateError) -> Error {
+    match cause {
+        MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => cause.into(),
+        MigrateError::VersionMissing(_) => newer(),
+        MigrateError::VersionMismatch(_) => {
+            Error::other(format!("{} was written by another build of Wicket, with other tables.", file()))
+                .hint("Go back to that build, or set WICKET_HOME to a new folder for this one.")
+        }
+        cause => damaged(cause),
+    }
+}
