@@ -71,6 +71,10 @@ async fn signal_wicket_during_a_call(signal: Signal) {
     let sandbox = Sandbox::new();
     let fixture = Fixture::new(&sandbox, Wire::LegacyStdio, stubborn());
     sandbox.add(SERVER, &fixture.program()).await;
+    signal_during_a_call(&sandbox, &fixture, signal).await;
+}
+
+async fn signal_during_a_call(sandbox: &Sandbox, fixture: &Fixture, signal: Signal) {
     let mut wicket = sandbox.wicket(&["call", SERVER, "wait"]).spawn().unwrap();
     fixture.journal.wait_call("wait").await;
     let family = family(&fixture.journal);
@@ -89,6 +93,20 @@ async fn killing_wicket_leaves_nothing() {
 #[tokio::test]
 async fn terminating_wicket_leaves_nothing() {
     signal_wicket_during_a_call(Signal::SIGTERM).await;
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_server_in_a_session_of_its_own_ends_with_its_child_however_wicket_ends() {
+    let run = async |signal| {
+        let sandbox = Sandbox::new();
+        let fixture = Fixture::new(&sandbox, Wire::LegacyStdio, stubborn());
+        let Program { command, args, .. } = fixture.program();
+        let args = [vec![command], args].concat();
+        sandbox.add(SERVER, &Program { command: "setsid".into(), args, ..Program::default() }).await;
+        signal_during_a_call(&sandbox, &fixture, signal).await;
+    };
+    tokio::join!(run(Signal::SIGKILL), run(Signal::SIGTERM));
 }
 
 #[tokio::test]

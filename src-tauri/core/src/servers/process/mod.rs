@@ -41,7 +41,7 @@ impl Process {
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         });
         #[cfg(unix)]
-        let warden = warden::Warden::spawn()?;
+        let mut warden = warden::Warden::spawn()?;
         #[cfg(unix)]
         command.command_mut().process_group(warden.group());
         // The system closes the job, and with it every process in it, however Wicket ends.
@@ -49,7 +49,7 @@ impl Process {
         {
             use process_wrap::tokio::{CreationFlags, JobObject, KillOnDrop};
             command
-                .wrap(CreationFlags(windows::Win32::System::Threading::CREATE_NO_WINDOW))
+                .wrap(CreationFlags(windows::Win32::System::Threading::CREATE_NO_WINDOW.0))
                 .wrap(KillOnDrop)
                 .wrap(JobObject);
         }
@@ -60,6 +60,8 @@ impl Process {
         };
         #[cfg(not(target_os = "linux"))]
         let mut child = command.spawn()?;
+        #[cfg(unix)]
+        warden.watch(child.id().expect("it has not been waited for"));
         let pipes = Pipes {
             stdin: child.stdin().take().expect("it was piped"),
             stdout: child.stdout().take().expect("it was piped"),
@@ -89,7 +91,7 @@ impl Process {
             if status.is_none() {
                 let _ = timeout(GRACE, self.exited()).await;
             }
-            self.warden.kill_group().await;
+            self.warden.kill_groups().await;
         }
         // It may have left the group. This fails only if it is gone already.
         let _ = self.child.start_kill();
@@ -103,49 +105,64 @@ impl Process {
         if let (Some(_), Some(bubblewrap)) = (&self.keeper, self.child.id()) {
             return terminate_inside(bubblewrap);
         }
-        self.warden.terminate_group();
+        self.warden.terminate_groups();
     }
 }
 
 #[cfg(unix)]
 mod warden {
-    use std::io;
+    use std::io::{self, PipeWriter, Write};
     use std::process::Stdio;
 
     use nix::sys::signal::{Signal, killpg};
     use nix::unistd::Pid;
     use tokio::process::{Child, Command};
 
-    /// `read` returns when Wicket's end of the pipe closes, which the system does even after a kill -9.
-    const SCRIPT: &str = "trap '' TERM HUP INT; read -r _; kill -TERM 0; sleep 1; kill -KILL 0";
+    /// The second `read` returns when Wicket's end of the pipe closes, which the system does even after a kill -9.
+    const SCRIPT: &str = "trap '' TERM HUP INT; read -r own; read -r _; kill -TERM $own 0; sleep 1; kill -KILL $own 0";
 
     /// A tiny shell that leads the server's process group. While it lives, the group's id cannot be reused.
     pub struct Warden {
         shell: Child,
+        input: PipeWriter,
         group: Pid,
+        /// Exists only if the server leaves ours, as under `setsid` or an interactive shell.
+        own_group: Option<Pid>,
     }
 
     impl Warden {
         pub fn spawn() -> io::Result<Self> {
-            let mut command = Command::new("/bin/sh");
+            let (mut command, (reader, input)) = (Command::new("/bin/sh"), io::pipe()?);
             command.args(["-c", SCRIPT, "wicket-warden"]).env_clear().current_dir("/").process_group(0);
-            let shell = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+            let shell = command.stdin(reader).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
             let group = Pid::from_raw(shell.id().expect("it has not been waited for") as i32);
-            Ok(Self { shell, group })
+            Ok(Self { shell, input, group, own_group: None })
         }
 
         pub fn group(&self) -> i32 {
             self.group.as_raw()
         }
 
-        // Signalling fails only for a group that is empty already.
-        pub fn terminate_group(&self) {
-            let _ = killpg(self.group, Signal::SIGTERM);
+        pub fn watch(&mut self, server: u32) {
+            self.own_group = Some(Pid::from_raw(server as i32));
+            // In one write: a part of the number would name another group. It fails only if the shell was killed.
+            let _ = self.input.write_all(format!("-{server}\n").as_bytes());
         }
 
-        pub async fn kill_group(&mut self) {
-            let _ = killpg(self.group, Signal::SIGKILL);
+        pub fn terminate_groups(&self) {
+            self.signal(Signal::SIGTERM);
+        }
+
+        pub async fn kill_groups(&mut self) {
+            self.signal(Signal::SIGKILL);
             let _ = self.shell.wait().await;
+        }
+
+        fn signal(&self, signal: Signal) {
+            for group in self.own_group.into_iter().chain([self.group]) {
+                // It fails only for a group that is empty.
+                let _ = killpg(group, signal);
+            }
         }
     }
 }
