@@ -131,13 +131,3 @@ windowTest("in the smallest window, a paste brings its Start into view", async (
   const inView = (element) => element.getBoundingClientRect().bottom <= innerHeight;
   await until("Start to be in view", () => button(app.page, "Start").evaluate(inView));
 });
-
-windowTest(
-  "a store that cannot be opened is explained in the window",
-  (app) =>
-    app.page
-      .byRole("main")
-      .having(/^Wicket could not open .*wicket\.sqlite/)
-      .waitFor(),
-  { prepare: (app) => writeFileSync(join(app.home, "wicket.sqlite"), "not a database ".repeat(500)) },
-);

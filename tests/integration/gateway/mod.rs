@@ -9,7 +9,7 @@ mod merging;
 mod real_clients;
 mod sharing;
 
-use self::client::Client;
+pub use self::client::Client;
 use crate::support::*;
 
 /// Opens the app's gateway unless that has been done.
