@@ -1,5 +1,11 @@
 // Generated from the core's api module by `scripts/test types`. Do not edit.
 
+export type About = { version: string, licence: string, 
+/**
+ * Each with its path.
+ */
+folders: Array<[Folder, string]>, };
+
 /**
  * Whatever is set must match.
  */
@@ -396,6 +402,8 @@ item: ItemId | null,
  * What is wrong and what to do, in sentences.
  */
 message: string, };
+
+export type Folder = "settings" | "data" | "log";
 
 export type GatewayState = { 
 /**
@@ -1279,6 +1287,9 @@ export type Commands = {
   pick_file: { args: Record<symbol, never>; reply: string | null };
   open_link: { args: { url: string, }; reply: null };
   save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
+  about: { args: Record<symbol, never>; reply: About };
+  open_folder: { args: { folder: Folder, }; reply: null };
+  diagnostics: { args: Record<symbol, never>; reply: string };
   save_app: { args: { name: string, servers: Array<string> | null, search: boolean, }; reply: null };
   remove_app: { args: { name: string, }; reply: null };
   gateway_snippets: { args: Record<symbol, never>; reply: Array<Snippet> };
