@@ -125,7 +125,7 @@ windowTest(
     await runTool(app, "count");
     await button(dialog(app, "Run count on careless?"), "Allow").click();
     await outcome(app)
-      .having(/breaks the tool's outputSchema.*\/total/)
+      .having(/breaks the tool's outputSchema.*\/total: Expected a whole number/)
       .waitFor();
   },
   { prepare: (app) => app.cli("add", "careless", "--", process.execPath, script(app, CARELESS)) },

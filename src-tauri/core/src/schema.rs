@@ -44,6 +44,19 @@ impl Schema {
         let errors = self.0.iter().flat_map(|validator| validator.iter_errors(value));
         errors.flat_map(|error| explain(&error)).take(MAX_ERRORS).collect()
     }
+
+    /// As `check`, for a value that the reader did not enter and cannot change.
+    pub fn check_received(&self, value: &Value) -> Vec<FieldError> {
+        let mut errors = self.check(value);
+        for FieldError { message, .. } in &mut errors {
+            match message.split_once(' ') {
+                Some(("Enter" | "Give" | "Choose", wanted)) => *message = format!("Expected {wanted}"),
+                Some(("Remove", _)) => *message = "Expected no repeated items.".into(),
+                _ => {}
+            }
+        }
+        errors
+    }
 }
 
 fn weight<'a>(root: &'a Value, node: &'a Value, known: &mut HashMap<&'a str, u64>, depth: usize) -> u64 {

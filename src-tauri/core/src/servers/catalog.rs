@@ -85,7 +85,8 @@ impl Tool {
         self.schema.get_or_init(|| Schema::for_tool(&self.input_schema())).check(arguments)
     }
 
-    /// How a result breaks the tool's `outputSchema`. An error result need not follow it.
+    /// How a result breaks the tool's `outputSchema`. An error result need not follow it, and one with too many
+    /// values is not checked.
     pub fn check_output(&self, result: &str) -> Vec<FieldError> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -101,9 +102,9 @@ impl Tool {
         }
         let compile = || self.value().get("outputSchema").filter(|schema| schema.is_object()).map(Schema::for_tool);
         let Some(schema) = self.output_schema.get_or_init(compile) else { return Vec::new() };
-        match serde_json::from_str::<Output>(result).ok().filter(|output| output.is_error != true) {
+        match json::decode::<Output>(result).filter(|output| output.is_error != true) {
             None => Vec::new(),
-            Some(Output { structured_content: Some(content), .. }) => schema.check(&content),
+            Some(Output { structured_content: Some(content), .. }) => schema.check_received(&content),
             Some(_) => {
                 let message = "The tool has an output schema, but the result has no structured content.".into();
                 vec![FieldError { path: String::new(), message }]
@@ -149,7 +150,7 @@ impl Catalog {
 
     fn add(&mut self, definition: Box<RawValue>, check_headers: bool) {
         let beginning = excerpt(definition.get(), 80).into_owned();
-        let value: Value = serde_json::from_str(definition.get()).unwrap_or_default();
+        let value: Value = json::decode(definition.get()).unwrap_or_default();
         let Some(tool) = Tool::read(definition, &value) else {
             return self.notices.add(format!("A tool was left out, as it has no name or cannot be read: {beginning}"));
         };

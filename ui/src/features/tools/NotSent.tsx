@@ -11,7 +11,12 @@ import { VisibleText } from "../../components/VisibleText";
 type Props = { errors: FieldError[]; listsErrors: boolean; onSendAnyway: () => void };
 
 export function ErrorLines({ errors }: { errors: FieldError[] }): ReactElement {
-  return <VisibleText className="prose" text={errors.map((error) => `\n${error.path} ${error.message}`).join("")} />;
+  return (
+    <VisibleText
+      className="prose"
+      text={errors.map((error) => `\n${error.path && `${error.path}: `}${error.message}`).join("")}
+    />
+  );
 }
 
 export function NotSent({ errors, listsErrors, onSendAnyway }: Props): ReactElement {
