@@ -226,7 +226,7 @@ chatTest(
   "a tool that is switched off is not offered to the model",
   async (app, provider) => {
     await button(chat(app), /^7 tools · .* tokens/).click();
-    await button(app.page, "Tools of todo").click();
+    await button(app.page, "7 tools of todo").click();
     await dialog(app, "Tools in this chat").byText("delete_todo").click();
     await app.press("Escape");
     await button(chat(app), /^6 tools/).waitFor();

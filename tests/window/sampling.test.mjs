@@ -71,6 +71,32 @@ windowTest(
 );
 
 chatTest(
+  "the token limit is lowered and raised again, but never past the server's own",
+  async (app, provider) => {
+    async function generateWith(limit) {
+      await field(app, "Token limit").fill(limit);
+      await button(request(app), "Generate").click();
+    }
+    provider.script.push(["Te"], ["Teal"]);
+    await trigger(app);
+    await generateWith("5");
+    await button(request(app), "Back to the request").click();
+    await generateWith("101");
+    await request(app)
+      .byRole("alert")
+      .having(/from 1 to 100/)
+      .waitFor();
+    await generateWith("100");
+    assert.equal(await field(app, "Reply").value(), "Teal");
+    assert.deepEqual(
+      provider.requests.map(({ max_tokens }) => max_tokens),
+      [5, 100],
+    );
+  },
+  everything,
+);
+
+chatTest(
   "a request's image and tools are shown, a removed tool is not offered, and the model's call goes back",
   async (app, provider) => {
     const asking = dialog(app, "sampler wants to use your model");

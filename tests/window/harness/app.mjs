@@ -7,6 +7,7 @@ import { COLOUR_RULES, seriousFaults } from "./audit.mjs";
 import { Desktop } from "./desktop.mjs";
 import { keyActions } from "./keys.mjs";
 import { Locator } from "./locator.mjs";
+import { answerPicker } from "./picker.mjs";
 import { until } from "./wait.mjs";
 import { Session } from "./webdriver.mjs";
 
@@ -160,29 +161,7 @@ export class App {
 
   /** Answers the system's dialog for opening or saving a file, or choosing a folder. @param {string} path */
   async pickFile(path) {
-    const search = [
-      "search",
-      "--all",
-      "--onlyvisible",
-      "--pid",
-      `${this.session.pid}`,
-      "--name",
-      "^(Open|Save|Select) ",
-    ];
-    const find = async () => (await this.desktop.run("xdotool", search).catch(() => "")).trim();
-    const picker = await until("the file dialog", find);
-    this.desktop.spawn("xclip", ["-quiet", "-selection", "clipboard"]).stdin?.end(path);
-    await until("the clipboard to hold the path", async () => (await this.clipboard()) === path);
-    // The dialog drops keys until it has read its folder, and nothing tells when that is.
-    let tried = 0;
-    await until("the file dialog to close", async () => {
-      if (Date.now() - tried > 1500) {
-        const keys = ["key", "ctrl+l", "ctrl+a", "ctrl+v", "sleep", "0.3", "key", "Return"];
-        await this.desktop.run("xdotool", ["windowfocus", "--sync", picker, ...keys]).catch(() => "");
-        tried = Date.now();
-      }
-      return !(await find());
-    });
+    await answerPicker(this.desktop, this.session.pid, path);
     await this.focusWindow();
   }
 

@@ -29,10 +29,17 @@ export function Button({
   ...props
 }: ButtonProps): ReactElement {
   const shape = children === undefined ? "button-square" : "";
+  // An icon alone says what it does when the pointer rests on it.
+  const title = children === undefined ? props["aria-label"] : undefined;
   // React Aria's own `isPending` leaves a nameless image in its live region whenever the button then goes away.
   const waiting = isPending && ({ "aria-disabled": true, type: "button", onPress: undefined } as const);
   return (
-    <AriaButton {...props} {...waiting} className={`button button-${variant} button-${size} ${shape} ${className}`}>
+    <AriaButton
+      {...props}
+      {...waiting}
+      render={(dom) => <button {...dom} title={title} />}
+      className={`button button-${variant} button-${size} ${shape} ${className}`}
+    >
       {Icon && <Icon size={14} aria-hidden />}
       {children}
       {shortcut && <kbd className="shortcut" aria-hidden data-keys={shortcut} />}

@@ -2,6 +2,7 @@
 
 import type { ReactElement, ReactNode } from "react";
 import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from "react-aria-components";
+import { PAGE_TITLE, rescueFocus } from "./focus";
 import "./dialog.css";
 
 type Props = {
@@ -24,7 +25,11 @@ function keepFocus(dialog: HTMLElement): () => void {
     if (isOnTop && document.activeElement === document.body) dialog.focus();
   });
   observer.observe(dialog, { childList: true, subtree: true });
-  return () => observer.disconnect();
+  return () => {
+    observer.disconnect();
+    // React Aria has a frame in which to give it back to the control that opened the dialog, if that is still there.
+    requestAnimationFrame(() => requestAnimationFrame(() => rescueFocus(PAGE_TITLE)));
+  };
 }
 
 /** Open for as long as it is rendered. */

@@ -9,7 +9,9 @@ export function Page({ title, beside, className = "", children }: Props): ReactE
   return (
     <div className={`page ${className}`}>
       <header className="row page-header">
-        <h1 className="truncate">{title}</h1>
+        <h1 className="truncate" tabIndex={-1}>
+          {title}
+        </h1>
         {beside}
       </header>
       {children}

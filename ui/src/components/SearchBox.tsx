@@ -3,6 +3,7 @@
 import { Search } from "lucide-react";
 import type { ReactElement } from "react";
 import { Input } from "react-aria-components";
+import { PAGE_TITLE } from "./focus";
 import { type Rows, steering } from "./VirtualListBox";
 
 type Props<Item> = {
@@ -14,6 +15,11 @@ type Props<Item> = {
   autoFocus?: boolean;
 };
 
+/** A page's title holds the focus only until its list has arrived. */
+function takeFromTitle(input: HTMLInputElement | null): void {
+  if (document.activeElement?.matches(PAGE_TITLE)) input?.focus();
+}
+
 export function SearchBox<Item>({ label, onChange, rows, ...props }: Props<Item>): ReactElement {
   return (
     <div className="search-box">
@@ -21,6 +27,7 @@ export function SearchBox<Item>({ label, onChange, rows, ...props }: Props<Item>
       <Input
         {...props}
         {...steering(rows)}
+        ref={takeFromTitle}
         role="combobox"
         aria-label={label}
         aria-controls={rows.id}

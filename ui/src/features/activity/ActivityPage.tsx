@@ -63,7 +63,7 @@ export function ActivityPage(): ReactElement {
         <>
           <Filters filter={filter} onChange={narrow} />
           <div className="split">
-            <Pane name="call list" initial={320} min={220} max={560} className="activity-list">
+            <Pane name="call list" initial={288} min={220} max={560} className="activity-list">
               {(collapseButton) => (
                 <>
                   <div className="row activity-heading">
@@ -131,6 +131,7 @@ function WholeList({ filter, onDeleted }: { filter: ActivityFilter; onDeleted: (
         <Confirm
           title={narrowed ? "Delete every entry that matches?" : "Delete all activity?"}
           verb="Delete"
+          keep="Keep them"
           onConfirm={wipe}
           onClose={() => setDeleting(false)}
         >

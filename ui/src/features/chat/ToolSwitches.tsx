@@ -67,6 +67,7 @@ function SwitchList({ switches, onChange, tools }: Props & { tools: ChatTools })
 
   function serverRow({ name, tools, tokens }: ServerSwitch): ReactElement {
     const reachable = tools.filter(({ on, denied }) => on && !denied).length;
+    const count = `${reachable < tools.length ? `${reachable} of ` : ""}${counted(tools.length, "tool")}`;
     return (
       <>
         <Checkbox
@@ -81,12 +82,11 @@ function SwitchList({ switches, onChange, tools }: Props & { tools: ChatTools })
           variant="quiet"
           size="small"
           className="push"
-          aria-label={`Tools of ${visible(name)}`}
+          aria-label={`${count} of ${visible(name)}`}
           aria-expanded={phrase !== "" || unfolded.includes(name)}
           onPress={() => setUnfolded(toggled(unfolded, name))}
         >
-          {reachable < tools.length && `${reachable} of `}
-          {counted(tools.length, "tool")}
+          {count}
           <ChevronRight size={13} className="fold-mark" aria-hidden />
         </Button>
         <span className="switch-cost">{compact(tokens)}</span>
@@ -147,7 +147,7 @@ function SwitchList({ switches, onChange, tools }: Props & { tools: ChatTools })
       <p className="dim search-list-footer switch-total">
         {tools.searching
           ? `With ${counted(tools.count, "tool")} on, the model searches for the ones it needs. That adds only about ${compact(tools.tokens)} tokens to each request.`
-          : `The tools that are on add about ${compact(tools.tokens)} tokens to each request.`}
+          : `Ticked tools add about ${compact(tools.tokens)} tokens to each request.`}
       </p>
     </>
   );

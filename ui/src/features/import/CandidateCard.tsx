@@ -84,6 +84,7 @@ function Details({ candidate, answer, onAnswer }: Part): ReactElement {
           onChange={(given) => onAnswer({ values: { ...values, [field.key]: given } })}
         />
       ))}
+      <ErrorNotice error={problem ?? undefined} />
       {isDuplicate(candidate) ? (
         <VisibleText className="mono dim prose" text={review.line} />
       ) : (
@@ -109,7 +110,7 @@ function Details({ candidate, answer, onAnswer }: Part): ReactElement {
           <ErrorText error={missing} />
         </Notice>
       )}
-      <ErrorNotice error={problem ?? answer.failure} />
+      <ErrorNotice error={problem ? undefined : answer.failure} />
     </>
   );
 }

@@ -12,11 +12,10 @@ import { Review } from "./Review";
 
 type Pasting = { text: string; answers: Answers };
 
-const EXAMPLE = `{
-  "mcpServers": {
-    "memory": { "command": "npx", "args": ["-y", "@modelcontextprotocol/server-memory"] }
-  }
-}`;
+const EXAMPLE = `Paste here, for example:
+{ "mcpServers": { "memory": { "command": "npx", "args": […] } } }
+npx -y @modelcontextprotocol/server-memory
+https://example.com/mcp`;
 
 export function Paste(): ReactElement {
   const [{ text, answers } = { text: "", answers: {} }, setPasting] = useUnsaved<Pasting>("add:paste");
@@ -36,7 +35,7 @@ export function Paste(): ReactElement {
       <TextArea
         mono
         autoFocus
-        rows={5}
+        rows={4}
         aria-label="Paste a server"
         placeholder={EXAMPLE}
         description="A snippet from a README, any app's settings, a command line, or a URL. Nothing runs until you press Start."

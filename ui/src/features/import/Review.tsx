@@ -146,7 +146,8 @@ function Source({ app, path }: Provenance): ReactNode {
   return (
     path !== null && (
       <h3 className="prose review-source">
-        {app !== null && <VisibleText text={app} />} <VisibleText className="mono dim" text={path} />
+        {app !== null && <VisibleText text={`${app} `} />}
+        <VisibleText className="mono dim" text={path} />
       </h3>
     )
   );

@@ -36,6 +36,7 @@ const GROUPS: Record<string, Shortcut[]> = {
     ["Run a prompt", "/"],
   ],
   Window: [
+    ["Next pane", "F6"],
     inMenu("This list", "shortcuts"),
     ["Full screen", IS_MAC ? "Control+⌘+F" : "F11"],
     inMenu("Close the window", "close"),

@@ -1,6 +1,6 @@
 // What Ctrl+K finds, of every kind, as one ranked list.
 
-import { FileText, type LucideIcon, MessageSquare, ScrollText, Server, Wrench, Zap } from "lucide-react";
+import { FileText, type LucideIcon, MessageSquare, ScrollText, Server, SquarePen, Wrench } from "lucide-react";
 import type { ReactElement } from "react";
 import type { ApiError, ItemHit, ServerView } from "../../api";
 import { Badge } from "../../components/Badge";
@@ -23,7 +23,7 @@ const ITEM_HITS = 50;
 const LEADING_ITEMS = 3;
 const PARTLY_NAMED_ACTIONS = 8;
 
-function plainHit(icon: LucideIcon, { name, detail, run }: Action): Hit {
+function actionHit({ icon, name, detail, run }: Action): Hit {
   const row = (
     <>
       <strong className="row">
@@ -35,15 +35,18 @@ function plainHit(icon: LucideIcon, { name, detail, run }: Action): Hit {
   return { icon, row, open: run };
 }
 
-const actionHit = (action: Action): Hit => plainHit(Zap, action);
-
 function serverHit({ name, state }: ServerView): Hit {
-  return plainHit(Server, { name, detail: `Server · ${STATES[state.kind].word}`, run: () => openServer(name) });
+  return actionHit({ icon: Server, name, detail: `Server · ${STATES[state.kind].word}`, run: () => openServer(name) });
 }
 
 function chatHit(hit: ChatFind): Hit {
   if (!hit.chat)
-    return actionHit({ name: "New chat", detail: "Ask a model, with your tools", run: () => openChat(null) });
+    return actionHit({
+      icon: SquarePen,
+      name: "New chat",
+      detail: "Ask a model, with your tools",
+      run: () => openChat(null),
+    });
   return { icon: MessageSquare, row: <ChatRow hit={hit} />, open: () => openChat(hit.chat.id) };
 }
 

@@ -2,7 +2,7 @@
 
 import { type ReactElement, type ReactNode, useState } from "react";
 import type { ApiError, Launch, LaunchReview, Slot } from "../../api";
-import { Button } from "../../components/Button";
+import { SafeButton } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { GuardedButton } from "../../components/GuardedButton";
 import { ErrorNotice } from "../../components/Notice";
@@ -43,9 +43,7 @@ export function ConsentDialog({ name, review, why, corner, error, onStart, onDec
       onEscape={onDecline}
       footer={
         <>
-          <Button autoFocus onPress={onDecline}>
-            Not now
-          </Button>
+          <SafeButton onPress={onDecline}>Not now</SafeButton>
           <GuardedButton onPress={() => onStart(allowReadOnly, chosen(review, choices))}>Start</GuardedButton>
         </>
       }

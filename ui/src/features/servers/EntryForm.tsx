@@ -112,7 +112,12 @@ export function EntryForm({
             columns={["name", "value"]}
             {...bind("env")}
           />
-          <TextField mono label="Starts in" note="your home folder when empty" {...bind("cwd")} />
+          <TextField
+            mono
+            label="Starts in"
+            note="when empty, your home folder, or its own if confined"
+            {...bind("cwd")}
+          />
         </>
       ) : (
         <>

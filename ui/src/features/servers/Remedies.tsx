@@ -42,7 +42,7 @@ export function MissingSecrets({ missing }: { missing: Missing[] }): ReactNode {
               aria-label={`${ofOthers ? "Share" : "Enter"} ${visible(name)}`}
               onPress={() => setOpen(name)}
             >
-              {ofOthers ? "Share it…" : "Enter it…"}
+              {ofOthers ? "Share…" : "Enter…"}
             </Button>
             {open === name &&
               (ofOthers ? (

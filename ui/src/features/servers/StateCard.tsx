@@ -176,7 +176,7 @@ function Failed({
       footer={footer}
     >
       {!ran && <Steps server={server} at={step} failed />}
-      <VisibleText className="prose" text={error.message} />
+      {error.message !== `The server ${what}.` && <VisibleText className="prose" text={error.message} />}
       {lacksSecrets && <MissingSecrets missing={missing} />}
       <Stderr lines={stderr} />
       {error.hint && !lacksSecrets && (

@@ -11,7 +11,7 @@ export function Welcome(): ReactElement {
       <Column>
         <header className="welcome">
           <Logo size={48} />
-          <h1>Welcome to Wicket</h1>
+          <h1 tabIndex={-1}>Welcome to Wicket</h1>
           <p className="dim">Add an MCP server and click through its tools. Anything risky asks you first.</p>
         </header>
         <AddServer />

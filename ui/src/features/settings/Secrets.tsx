@@ -52,8 +52,8 @@ function SecretRow({ secret }: { secret: SecretView }): ReactElement {
     <li className="card-row">
       <KeyRound size={14} className="dim" aria-hidden />
       <div id={id}>
-        <p>
-          <VisibleText className="mono" text={name} />{" "}
+        <p className="row secret-name">
+          <VisibleText className="mono" text={name} />
           {kept === "memory" && <Badge tone="attention">Only in memory</Badge>}
           {kept === "lost" && <Badge tone="danger">Lost when Wicket quit</Badge>}
         </p>

@@ -27,6 +27,7 @@ import { useShownServer } from "../servers/shown";
 import { Welcome } from "../servers/Welcome";
 import { KeychainBanner } from "../settings/Keychain";
 import { SettingsPage } from "../settings/SettingsPage";
+import { PaneFocus } from "./PaneFocus";
 import { Sidebar } from "./Sidebar";
 import { Toasts } from "./Toasts";
 import "./shell.css";
@@ -56,6 +57,7 @@ function Shell(): ReactNode {
   return (
     placeKnown && (
       <div className="shell">
+        <PaneFocus />
         <Sidebar />
         <main className="fill">
           <ConfigBanner />

@@ -95,7 +95,7 @@ export function TrafficTab({ server }: { server: string }): ReactElement {
           options={Object.entries(VIEWS).map(([id, { label }]) => ({ id: id as View, label }))}
         />
         {call !== null && (
-          <Button variant="link" icon={X} aria-label="Show more than this call" onPress={wholeTraffic}>
+          <Button variant="link" icon={X} aria-label="One call: show all traffic instead" onPress={wholeTraffic}>
             One call
           </Button>
         )}
