@@ -2,6 +2,8 @@
 
 use std::ops::Deref;
 
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 pub use serde_json::{Value, json};
 pub use wicket_core::api::*;
 pub use wicket_tests::fixture::*;
@@ -128,6 +130,18 @@ pub fn call_error(detail: &CallDetail, outcome: Outcome) -> &Error {
 #[track_caller]
 pub fn assert_holds(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in {text:?}");
+}
+
+/// Checks a property. `WICKET_SEED` picks other cases, and `WICKET_LONG` 20 times as many.
+pub fn for_all<T: std::fmt::Debug>(cases: u32, inputs: impl Strategy<Value = T>, check: impl Fn(T)) {
+    let seed = std::env::var("WICKET_SEED").map_or(1, |seed| seed.parse().expect("WICKET_SEED is a number"));
+    let cases = if std::env::var_os("WICKET_LONG").is_some() { cases * 20 } else { cases };
+    let config = Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() };
+    let ran = TestRunner::new(config).run(&inputs, |input| {
+        check(input);
+        Ok(())
+    });
+    ran.unwrap();
 }
 
 /// A connection of the test's own to a home's store.

@@ -1,6 +1,7 @@
 //! Works on JSON as text, so that numbers keep every digit.
 
-use serde::Serialize;
+use serde::de::{IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
@@ -9,6 +10,9 @@ use crate::api::{Error, Result};
 
 /// Below serde_json's own limit, with room for the message around a value.
 pub(crate) const MAX_DEPTH: usize = 120;
+/// The most that is decoded at once. Two bytes of text can take a hundred times that in memory.
+pub(crate) const MAX_VALUES: usize = 2_000_000;
+pub(crate) const TOO_MANY_VALUES: &str = "more than the limit of 2,000,000 values";
 
 pub(crate) fn text(value: &(impl Serialize + ?Sized)) -> String {
     serde_json::to_string(value).expect("our types have string keys")
@@ -80,6 +84,57 @@ pub(crate) fn too_deep(text: &str) -> bool {
     depth > MAX_DEPTH
 }
 
+pub(crate) fn too_many_values(text: &str) -> bool {
+    text.len() > MAX_VALUES && tokens(text).filter(|token| matches!(*token, "," | "[" | "{")).nth(MAX_VALUES).is_some()
+}
+
+/// Decodes somebody else's JSON, unless it is broken or has too many values.
+pub fn decode<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+    if too_many_values(text) { None } else { serde_json::from_str(text).ok() }
+}
+
+/// The first token of a member of the outer object, in text that may be broken. One that may be cut short is left out.
+pub(crate) fn member<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    let (key, mut before) = (format!("\"{key}\""), ["", "", ""]);
+    tokens_by_depth(text).filter(|(depth, _)| *depth == 1).find_map(|(_, token)| {
+        let [name, colon, value] = before;
+        before = [colon, value, token];
+        (name == key && colon == ":").then_some(value)
+    })
+}
+
+/// The first `N` items of an array. The others take no memory.
+#[derive(Default)]
+pub(crate) struct First<'a, const N: usize> {
+    pub items: Vec<&'a RawValue>,
+    pub has_more: bool,
+}
+
+impl<'a, const N: usize> Deserialize<'a> for First<'a, N> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'a, const N: usize> Visitor<'a> for First<'a, N> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(mut self, mut array: A) -> Result<Self, A::Error> {
+        while self.items.len() < N {
+            let Some(item) = array.next_element()? else { return Ok(self) };
+            self.items.push(item);
+        }
+        while array.next_element::<IgnoredAny>()?.is_some() {
+            self.has_more = true;
+        }
+        Ok(self)
+    }
+}
+
 /// Indents JSON text by two spaces.
 pub fn pretty(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
@@ -112,6 +167,8 @@ impl Object {
             |why: String| Error::invalid(format!("{what} {why}.")).hint(r#"Give an object such as {"name": "value"}."#);
         if too_deep(text) {
             return Err(Error::invalid(format!("{what} must not nest more than {MAX_DEPTH} levels deep.")));
+        } else if too_many_values(text) {
+            return Err(Error::invalid(format!("{what} must not hold {TOO_MANY_VALUES}.")));
         }
         let value: Value = serde_json::from_str(text).map_err(|cause| wrong(format!("must be valid JSON: {cause}")))?;
         if !value.is_object() {

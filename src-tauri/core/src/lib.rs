@@ -14,6 +14,9 @@ mod home;
 mod host;
 mod inbox;
 pub mod json;
+pub mod lines;
+#[cfg(test)]
+mod properties;
 mod schema;
 mod search;
 mod secrets;

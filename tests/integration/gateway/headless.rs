@@ -100,16 +100,6 @@ async fn a_question_comes_back_only_in_reply_to_a_call_on_its_own_server() {
 }
 
 #[tokio::test]
-async fn a_message_past_the_limit_is_refused_and_the_connection_lives() {
-    let (sandbox, _) = home(Wire::LegacyStdio).await;
-    let mut client = Client::legacy(&sandbox, &FLAGS, json!({})).await;
-    client.send_line(&"x".repeat(65 << 20)).await;
-    let refusal = client.next(|message| message["error"].is_object()).await;
-    assert_holds(refusal["error"]["message"].as_str().unwrap(), "64 MiB");
-    assert!(has(&client.tools().await, "fix__echo"));
-}
-
-#[tokio::test]
 async fn a_client_is_told_when_a_timed_deny_rule_ends() {
     let (sandbox, _) = home(Wire::LegacyStdio).await;
     let mut client = Client::legacy(&sandbox, &FLAGS, json!({})).await;

@@ -6,6 +6,7 @@ mod client;
 mod headless;
 mod http;
 mod merging;
+mod passing;
 mod real_clients;
 mod sharing;
 

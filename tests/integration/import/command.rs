@@ -80,3 +80,16 @@ async fn json_names_each_servers_transport() {
     let transports: Vec<&Value> = review["servers"].as_array().unwrap().iter().map(|one| &one["transport"]).collect();
     assert_eq!(transports, ["stdio", "http", "sse", "ws"]);
 }
+
+#[tokio::test]
+async fn white_space_that_only_looks_right_is_named_with_its_line() {
+    let sandbox = Sandbox::new();
+    for (text, hint) in [
+        ("[mcp_servers.a]\ncommand\u{a0}= 'a'", "Line 2 has a no-break space"),
+        ("mcpServers:\n  a:\u{a0}\n    command: a", "Line 2 has a no-break space"),
+        ("mcpServers:\n  a:\n\tcommand: a", "Line 3 is indented with a tab"),
+    ] {
+        sandbox.write("servers", text);
+        assert_holds(&sandbox.run(&["import", "servers"]).await.expect_code(2).stderr, hint);
+    }
+}

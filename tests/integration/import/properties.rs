@@ -1,20 +1,15 @@
-//! Seeded property tests: no input makes an importer panic, and no edit of `mcp.json` touches the rest of it.
+//! Seeded property tests: arguments survive every syntax, no input makes an importer panic, and no edit of
+//! `mcp.json` touches the rest of it.
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::*;
 
 fn for_all<T: std::fmt::Debug>(cases: u32, inputs: impl Strategy<Value = T>, check: impl AsyncFn(&App, T)) {
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let app = runtime.block_on(async { App::open(&Sandbox::new()).await });
-    let config = Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
-    let ran = TestRunner::new(config).run(&inputs, |input| {
-        runtime.block_on(check(&app, input));
-        Ok(())
-    });
-    ran.unwrap();
+    crate::support::for_all(cases, inputs, |input| runtime.block_on(check(&app, input)));
 }
 
 /// A panic on the reading thread would come back as an error of another code.
@@ -63,6 +58,32 @@ fn a_damaged_file_never_panics() {
         }
         reads_or_refuses(app, bytes).await;
     });
+}
+
+#[test]
+fn arguments_are_read_as_they_were_written_in_every_syntax() {
+    #[rustfmt::skip]
+    let pieces = ["a", " ", "'", "\"", "\\", "C:\\", "é", "=", "#", "{", "}", "[", ":", ",", "-", "//", "/*", ">", "`", "```", "url: "];
+    let word = proptest::collection::vec(select(pieces.to_vec()), 0..4).prop_map(|it| format!("x{}", it.concat()));
+    for_all(
+        300,
+        (proptest::collection::vec(word, 0..4), 0..6, any::<bool>()),
+        async |app, (args, syntax, is_fenced)| {
+            let list = json!(args);
+            let quoted: String = args.iter().map(|word| format!(" '{}'", word.replace('\'', r"'\''"))).collect();
+            let text = match syntax {
+                0 => format!("{:#}", json!({"mcpServers": {"notes": {"command": "notes", "args": args}}})),
+                1 => format!(r#""notes": {{"command": "notes", "args": {list}}},"#),
+                2 => format!("[mcp_servers.notes]\ncommand = 'notes'\nargs = {list}"),
+                3 => format!("mcpServers:\n  notes:\n    command: notes\n    args: {list}"),
+                4 => format!("notes{quoted}"),
+                _ => format!("claude mcp add notes -- notes{quoted}"),
+            };
+            let text = if is_fenced { format!("Add this:\r\n```\r\n{text}\r\n```\r\nThat's all.") } else { text };
+
+            assert_eq!(program(&pasted(app, &text).await.servers[0]).args, args, "{text}");
+        },
+    );
 }
 
 #[test]

@@ -45,11 +45,31 @@ pub struct Error {
     pub message: String,
     /// The next step, as a sentence.
     pub hint: Option<String>,
+    /// The server's own error, where that is the cause, for the gateway to pass on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub rpc: Option<Box<RpcError>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RpcError {
+    /// 0 if the server gave none.
+    pub code: i64,
+    pub message: String,
+    /// JSON text.
+    pub data: Option<String>,
+}
+
+impl RpcError {
+    /// Its data, or null.
+    pub(crate) fn detail(&self) -> serde_json::Value {
+        self.data.as_deref().and_then(crate::json::decode).unwrap_or_default()
+    }
 }
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None }
+        Self { code, message: message.into(), hint: None, rpc: None }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {

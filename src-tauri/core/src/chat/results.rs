@@ -106,8 +106,8 @@ fn is_usual_field(name: &str) -> bool {
 
 /// Whether `text` is the structure written out, or all that the structure wraps.
 fn repeats(text: &str, structured: &str) -> bool {
-    let Ok(structured) = serde_json::from_str::<Value>(structured) else { return false };
-    let parsed = serde_json::from_str::<Value>(text).ok();
+    let Some(structured) = crate::json::decode::<Value>(structured) else { return false };
+    let parsed = crate::json::decode::<Value>(text);
     let is_text = |value: &Value| value == text || Some(value) == parsed.as_ref();
     is_text(&structured)
         || structured.as_object().is_some_and(|fields| fields.len() == 1 && fields.values().any(is_text))

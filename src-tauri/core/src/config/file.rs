@@ -50,6 +50,9 @@ impl Document {
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
         let text = decode(bytes)
             .map_err(|line| broken(path, &format!("is not UTF-8 on line {line}")).hint("Save the file as UTF-8."))?;
+        if super::too_many_lines_or_values(&text) {
+            return Err(broken(path, &format!("has {} or lines", crate::json::TOO_MANY_VALUES)));
+        }
         let root =
             CstRootNode::parse(&text, &JSONC).map_err(|cause| broken(path, &format!("does not parse: {cause}")))?;
         if root.value().is_some() {

@@ -14,6 +14,8 @@ use std::borrow::Cow;
 use jsonc_parser::ParseOptions;
 use regex::Regex;
 
+use crate::json::MAX_VALUES;
+
 /// The most that Wicket reads as one message or one file.
 pub(crate) const MAX_BYTES: usize = 64 << 20;
 
@@ -37,6 +39,12 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, usize> {
         (text, _, false) => Ok(text),
         (text, _, true) => Err(line_at(&text, text.find('\u{fffd}').unwrap_or_default())),
     }
+}
+
+/// For syntaxes in which a line, like a value, costs far more memory than its text.
+fn too_many_lines_or_values(text: &str) -> bool {
+    text.len() > MAX_VALUES
+        && text.bytes().filter(|byte| matches!(byte, b'\n' | b',' | b'[' | b'{')).nth(MAX_VALUES).is_some()
 }
 
 fn line_at(text: &str, offset: usize) -> usize {

@@ -45,7 +45,7 @@ pub(crate) fn escaped(text: &str) -> String {
 }
 
 /// The value with each reference that `change` gives a new text for replaced by it.
-pub(super) fn rewritten(value: &str, mut change: impl FnMut(Part) -> Option<String>) -> String {
+pub(crate) fn rewritten(value: &str, mut change: impl FnMut(Part) -> Option<String>) -> String {
     let written = |part| {
         change(part).unwrap_or_else(|| match part {
             Part::Text(text) => escaped(text),

@@ -229,7 +229,7 @@ async fn handle(gateway: Arc<Gateway>, port: u16, request: Request) -> Result<Re
         let too_large = |_| refusal(StatusCode::PAYLOAD_TOO_LARGE, "The message is past the limit of 64 MiB.");
         let body = to_bytes(body, MAX_BYTES).await.map_err(too_large)?;
         let message = Incoming::read(&String::from_utf8_lossy(&body));
-        return post(&gateway, &app, &headers, message.map_err(|failure| bad_request(failure.to(&Value::Null)))?).await;
+        return post(&gateway, &app, &headers, message.map_err(bad_request)?).await;
     } else if !headers.contains_key(SESSION_HEADER) || ![Method::GET, Method::DELETE].contains(&method) {
         return Err(refusal(StatusCode::METHOD_NOT_ALLOWED, "Use POST."));
     }

@@ -3,44 +3,28 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::StreamExt;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
-use tokio_util::bytes::BytesMut;
-use tokio_util::codec::{Decoder, FramedRead, LinesCodec, LinesCodecError};
 
 use super::Gateway;
 use super::session::{Arrival, OUTBOX_SIZE, Session};
 use super::socket::{CONFIRMED, Hello, Listener};
-use super::wire::{Failure, INVALID_REQUEST, Incoming, Outgoing};
+use super::wire::{Incoming, Outgoing, refuse_unread};
 use crate::api::{Answer, Ask, check_app_name};
-use crate::config::MAX_BYTES;
+use crate::lines::{Line, Lines};
 
 /// After a failed accept, which is usually for want of file handles.
 const PAUSE: Duration = Duration::from_secs(1);
 /// A longer command line could not be read in a dialog.
 const MAX_COMMAND_BYTES: usize = 1 << 20;
 
-/// Yields a bad line as an item, since an error would end the stream.
-struct Messages(LinesCodec);
-
-impl Decoder for Messages {
-    type Item = Result<String, LinesCodecError>;
-    type Error = std::io::Error;
-
-    fn decode(&mut self, bytes: &mut BytesMut) -> std::io::Result<Option<Self::Item>> {
-        Ok(self.0.decode(bytes).transpose())
+/// `None` for a blank line.
+fn message_in(line: &Line) -> Result<Option<Incoming>, Outgoing> {
+    if line.is_too_long {
+        return Err(refuse_unread(&line.start(), "is past the limit of 64 MiB"));
     }
-
-    fn decode_eof(&mut self, bytes: &mut BytesMut) -> std::io::Result<Option<Self::Item>> {
-        Ok(self.0.decode_eof(bytes).transpose())
-    }
-}
-
-type Lines<R> = FramedRead<R, Messages>;
-
-fn lines<R: AsyncRead>(input: R) -> Lines<R> {
-    FramedRead::new(input, Messages(LinesCodec::new_with_max_length(MAX_BYTES)))
+    let text = str::from_utf8(&line.bytes).map_err(|_| refuse_unread(&line.start(), "is not UTF-8"))?;
+    (!text.trim().is_empty()).then(|| Incoming::read(text)).transpose()
 }
 
 impl Gateway {
@@ -58,9 +42,9 @@ impl Gateway {
 
     async fn greet(self: Arc<Self>, stream: impl AsyncRead + AsyncWrite) {
         let (input, mut output) = tokio::io::split(stream);
-        let mut input = lines(input);
-        let Some(Ok(Ok(hello))) = input.next().await else { return };
-        match serde_json::from_str(&hello) {
+        let mut input = Lines::new(input);
+        let Ok(Some(hello)) = input.read().await else { return };
+        match serde_json::from_slice(&hello.bytes) {
             Ok(Hello::Attach { app, again }) if check_app_name(&app).is_ok() => {
                 self.ask_to_accept(&app);
                 self.serve(&app, if again { Arrival::Again } else { Arrival::Attached }, input, output).await;
@@ -70,7 +54,7 @@ impl Gateway {
                 let Ok(posted) = self.context.inbox.post("", Ask::Command { line }) else { return };
                 let answer = tokio::select! {
                     answer = posted.answer() => answer,
-                    _ = input.next() => Answer::Cancel,
+                    _ = input.read() => Answer::Cancel,
                 };
                 if answer == Answer::Proceed {
                     // A command that has gone away needs no answer.
@@ -88,7 +72,7 @@ impl Gateway {
         output: impl AsyncWrite + Unpin,
     ) {
         self.follow_board();
-        self.serve(app, Arrival::Headless, lines(input), output).await;
+        self.serve(app, Arrival::Headless, Lines::new(input), output).await;
     }
 
     async fn serve(
@@ -102,17 +86,9 @@ impl Gateway {
         let session = Session::open(self, app, arrival, outbox.clone());
         let _ends = session.closed.drop_guard_ref();
         let read = async {
-            while let Some(Ok(line)) = input.next().await {
-                if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
-                    continue;
-                }
-                let taken: Result<(), Outgoing> = line
-                    .map_err(|_| {
-                        Failure::new(INVALID_REQUEST, "A message must be UTF-8, and within the limit of 64 MiB.")
-                    })
-                    .and_then(|line| Incoming::read(&line))
-                    .map_err(|failure: Failure| failure.to(&serde_json::Value::Null))
-                    .and_then(|message| session.receive(message, &outbox).map(drop));
+            while let Ok(Some(line)) = input.read().await {
+                let taken = message_in(&line)
+                    .and_then(|message| message.map_or(Ok(None), |message| session.receive(message, &outbox)));
                 if let Err(refusal) = taken {
                     session.send(&outbox, refusal).await;
                 }

@@ -163,6 +163,7 @@ impl Session {
                     Outgoing::result(&request.id, &wire::modern(&result, is_cacheable))
                 }
                 Ok(result) => Outgoing::result(&request.id, &result),
+                Err(failure) if request.is_modern() => failure.modern().to(&request.id),
                 Err(failure) => failure.to(&request.id),
             };
             session.send(&request.outbox, message).await;

@@ -24,7 +24,7 @@ const CREEP: f64 = 1e-6;
 fn definition(server: &str, tool: &Tool, is_modern: bool) -> Fields {
     let is_of_object =
         |schema: &RawValue| wire::fields(schema.get()).get("type").is_some_and(|it| it.get() == r#""object""#);
-    let mut fields = wire::fields(tool.definition.get());
+    let mut fields = wire::entry(&tool.definition);
     fields.insert("name".into(), json::raw(&lent::alias(server, &tool.summary.name)));
     if !fields.get("inputSchema").is_some_and(|schema| is_of_object(schema)) {
         let mut schema = fields.get("inputSchema").map(|schema| wire::fields(schema.get())).unwrap_or_default();
@@ -35,7 +35,7 @@ fn definition(server: &str, tool: &Tool, is_modern: bool) -> Fields {
         // Wicket runs a task to its end itself.
         "execution" => false,
         "outputSchema" if !is_modern => is_of_object(value),
-        _ => value.get() != "null",
+        _ => true,
     });
     fields
 }
@@ -145,6 +145,9 @@ impl Session {
             ended = gate.finished(id) => ended?,
         };
         let Some(result) = result else {
+            if let Some(failure) = call.error.as_ref().and_then(Failure::of_server) {
+                return Err(failure);
+            }
             return Ok(tool_text(&call.error.map_or(call.reason, |error| error.message), true));
         };
         self.note_links(&server, &result);

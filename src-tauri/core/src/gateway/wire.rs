@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::api::{Error, ErrorCode};
+use crate::api::{Error, ErrorCode, RpcError};
 use crate::json;
 use crate::servers::client::{LEGACY_VERSIONS, MODERN_VERSION};
 
@@ -14,6 +14,13 @@ pub(super) const INVALID_PARAMS: i64 = -32602;
 pub(super) const UNSUPPORTED_VERSION: i64 = -32022;
 const PARSE_ERROR: i64 = -32700;
 const INTERNAL_ERROR: i64 = -32603;
+/// The legacy era's code. The modern one uses that of bad parameters.
+pub(super) const RESOURCE_NOT_FOUND: i64 = -32002;
+/// Headers that do not match, a capability that the client lacks, and its version.
+const CODES_OF_HOP: [i64; 3] = [-32020, -32021, UNSUPPORTED_VERSION];
+/// Official clients refuse a whole list in which one of these is null.
+const NEVER_NULL: [&str; 10] =
+    ["name", "title", "description", "outputSchema", "annotations", "icons", "_meta", "mimeType", "size", "arguments"];
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 
@@ -52,11 +59,14 @@ pub(super) struct Params {
 }
 
 impl Incoming {
-    pub fn read(text: &str) -> Result<Self, Failure> {
+    pub fn read(text: &str) -> Result<Self, Outgoing> {
+        let refusal = |code, why: &str| Failure::new(code, why).to(&Value::Null);
         if text.trim_start().starts_with('[') {
-            return Err(Failure::new(INVALID_REQUEST, "Batches are not supported. Send each message by itself."));
+            return Err(refusal(INVALID_REQUEST, "Batches are not supported. Send each message by itself."));
+        } else if json::too_many_values(text) {
+            return Err(refuse_unread(text, &format!("holds {}", json::TOO_MANY_VALUES)));
         }
-        serde_json::from_str(text).map_err(|cause| Failure::new(PARSE_ERROR, format!("That is not JSON-RPC: {cause}.")))
+        serde_json::from_str(text).map_err(|cause| refusal(PARSE_ERROR, &format!("That is not JSON-RPC: {cause}.")))
     }
 
     pub fn params(&self) -> Result<Params, Failure> {
@@ -75,10 +85,22 @@ impl Params {
         &self.meta[CAPABILITIES_KEY]
     }
 
+    /// `params` for the server, with the part of `_meta` that is not about the app's connection to Wicket.
+    pub fn with_meta(&self, mut params: Value) -> Value {
+        let is_of_hop = |key: &str| match key.split_once('/') {
+            Some((prefix, _)) => prefix.split('.').any(|label| matches!(label, "modelcontextprotocol" | "mcp")),
+            None => key == "progressToken",
+        };
+        for (key, value) in self.meta.as_object().into_iter().flatten().filter(|(key, _)| !is_of_hop(key)) {
+            params["_meta"][key] = value.clone();
+        }
+        params
+    }
+
     pub fn check_era(&self) -> Result<(), Failure> {
         match self.version() {
             Some(requested) if requested != MODERN_VERSION => Err(Failure {
-                data: Some(json!({"requested": requested, "supported": versions()})),
+                data: Some(json!({"requested": requested, "supported": versions()}).to_string()),
                 ..Failure::new(UNSUPPORTED_VERSION, "Unsupported protocol version")
             }),
             Some(_) if !self.modern_capabilities().is_object() => {
@@ -89,6 +111,12 @@ impl Params {
     }
 }
 
+/// Refuses a request that was not decoded. The reply goes to its id if that shows, or the app would wait for ever.
+pub(super) fn refuse_unread(text: &str, why: &str) -> Outgoing {
+    let id = json::member(text, "method").and(json::member(text, "id")).and_then(json::decode);
+    Failure::new(INVALID_REQUEST, format!("The message {why}.")).to(&id.unwrap_or_default())
+}
+
 pub(super) fn versions() -> Vec<&'static str> {
     [MODERN_VERSION].into_iter().chain(LEGACY_VERSIONS).collect()
 }
@@ -96,7 +124,8 @@ pub(super) fn versions() -> Vec<&'static str> {
 pub(super) struct Failure {
     code: i64,
     message: String,
-    data: Option<Value>,
+    /// JSON text, on one line.
+    data: Option<String>,
 }
 
 impl Failure {
@@ -104,13 +133,23 @@ impl Failure {
         Self { code, message: message.into(), data: None }
     }
 
+    /// The server's own error, unless it is about Wicket's connection, which the app would take for its own.
+    pub fn of_server(error: &Error) -> Option<Self> {
+        let rpc = error.rpc.as_deref().filter(|_| error.code == ErrorCode::Server)?;
+        let RpcError { code, message, data } = rpc.clone();
+        (code != 0 && !CODES_OF_HOP.contains(&code)).then_some(Self { code, message, data })
+    }
+
+    /// As a modern app knows it.
+    pub fn modern(self) -> Self {
+        Self { code: if self.code == RESOURCE_NOT_FOUND { INVALID_PARAMS } else { self.code }, ..self }
+    }
+
     /// As the reply to the request with this id.
     pub fn to(self, id: &Value) -> Outgoing {
-        let mut error = json!({"code": self.code, "message": self.message});
-        if let Some(data) = self.data {
-            error["data"] = data;
-        }
-        let text = json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string();
+        let (code, message) = (self.code, json::text(&self.message));
+        let data = self.data.map(|data| format!(r#","data":{data}"#)).unwrap_or_default();
+        let text = format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{{"code":{code},"message":{message}{data}}}}}"#);
         Outgoing { text, is_reply: true, error: Some(self.code) }
     }
 }
@@ -118,7 +157,8 @@ impl Failure {
 /// Without the hint, which tells a person how to lift a refusal and must not tell a model.
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::new(if error.code == ErrorCode::Invalid { INVALID_PARAMS } else { INTERNAL_ERROR }, error.message)
+        let code = if error.code == ErrorCode::Invalid { INVALID_PARAMS } else { INTERNAL_ERROR };
+        Self::of_server(&error).unwrap_or_else(|| Self::new(code, error.message))
     }
 }
 
@@ -154,6 +194,13 @@ impl Outgoing {
 /// The members of an object, each as the text that it was.
 pub(super) fn fields(object: &str) -> Fields {
     serde_json::from_str(object).unwrap_or_default()
+}
+
+/// The members of a list's entry, less the nulls that the specification does not allow.
+pub(super) fn entry(definition: &RawValue) -> Fields {
+    let mut fields = fields(definition.get());
+    fields.retain(|key, value| value.get() != "null" || !NEVER_NULL.contains(&key.as_str()));
+    fields
 }
 
 /// Adds what the modern era demands of a result. What an app may see can change at any moment, so it keeps nothing.

@@ -7,7 +7,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use indexmap::IndexMap;
 use parking_lot::{Mutex, RwLock};
 
-use crate::api::Error;
+use crate::api::{Error, RpcError};
 use crate::json;
 
 /// Anything shorter turns up in text by chance.
@@ -105,7 +105,11 @@ impl Mask {
 
     pub fn error(&self, error: Error) -> Error {
         let mask = |text: String| self.cut_short(self.text(&text).into());
-        Error { code: error.code, message: mask(error.message), hint: error.hint.map(mask) }
+        let rpc = error.rpc.map(|rpc| {
+            let data = rpc.data.map(|data| self.json(&data).into_owned());
+            Box::new(RpcError { code: rpc.code, message: mask(rpc.message), data })
+        });
+        Error { code: error.code, message: mask(error.message), hint: error.hint.map(mask), rpc }
     }
 
     /// Errors quote an excerpt of what a peer said, which may end in the middle of a long token.

@@ -120,7 +120,7 @@ impl Shelf {
         if self.entries.len() == MAX_ENTRIES {
             return false;
         }
-        let why = match read(kind, &serde_json::from_str(definition.get()).unwrap_or_default()) {
+        let why = match read(kind, &crate::json::decode(definition.get()).unwrap_or_default()) {
             Err(why) => why,
             Ok((key, item)) => match self.entries.get(&key) {
                 None => return self.entries.insert(key, Arc::new(Entry { item, definition })).is_none(),

@@ -48,6 +48,8 @@ impl Notices {
 
 struct Page {
     entries: Vec<Box<RawValue>>,
+    /// It had more entries than a whole list may.
+    is_cut: bool,
     next_cursor: Value,
     ttl: Option<Duration>,
 }
@@ -61,6 +63,7 @@ impl List {
     /// read stands.
     pub async fn read(&self, client: &Client, mut keep: impl FnMut(Box<RawValue>) -> bool) -> Result<Listing, Fault> {
         let (mut cursor, mut cursors_seen, mut bytes, mut ttl) = (Value::Null, HashSet::new(), 0, None);
+        let too_many = || Some(format!("it passed the limit of 20,000 {} or 64 MiB.", self.noun));
         let cut = 'pages: loop {
             let page = match self.read_page(client, &cursor).await {
                 Ok(page) => page,
@@ -74,12 +77,14 @@ impl List {
             for entry in page.entries {
                 bytes += entry.get().len();
                 if bytes > MAX_BYTES || !keep(entry) {
-                    break 'pages Some(format!("it passed the limit of 20,000 {} or 64 MiB.", self.noun));
+                    break 'pages too_many();
                 }
                 tokio::task::consume_budget().await;
             }
             cursor = page.next_cursor;
-            if cursor.is_null() {
+            if page.is_cut {
+                break too_many();
+            } else if cursor.is_null() {
                 break None;
             } else if !cursors_seen.insert(json::hash(&cursor)) {
                 break Some("the server gave the same page cursor twice.".to_owned());
@@ -101,8 +106,10 @@ impl List {
     fn parse(&self, result: &str) -> serde_json::Result<Page> {
         let fields: HashMap<String, &RawValue> = serde_json::from_str(result)?;
         let field = |name: &str| fields.get(name).map_or("null", |value| value.get());
+        let first = serde_json::from_str::<Option<json::First<MAX_ENTRIES>>>(field(self.field))?.unwrap_or_default();
         Ok(Page {
-            entries: serde_json::from_str::<Option<_>>(field(self.field))?.unwrap_or_default(),
+            entries: first.items.into_iter().map(RawValue::to_owned).collect(),
+            is_cut: first.has_more,
             next_cursor: serde_json::from_str(field("nextCursor"))?,
             // The cast takes a negative number to zero, as the specification does.
             ttl: field("ttlMs").parse::<f64>().ok().map(|milliseconds| Duration::from_millis(milliseconds as u64)),

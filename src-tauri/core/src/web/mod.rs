@@ -9,6 +9,8 @@ use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, Response};
 use url::Url;
 
+#[cfg(test)]
+pub(crate) use self::events::events_within;
 pub(crate) use self::events::{Break, events};
 use crate::api::{Error, ErrorCode, Result};
 use crate::desktop::is_loopback;

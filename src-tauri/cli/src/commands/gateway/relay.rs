@@ -7,8 +7,9 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, Lines};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use wicket_core::Home;
+use wicket_core::lines::Lines;
 use wicket_core::socket::{self, Hello, Stream};
 
 use super::stdio;
@@ -26,8 +27,8 @@ struct Envelope {
 }
 
 impl Envelope {
-    fn of(line: &str) -> Self {
-        serde_json::from_str(line).unwrap_or_default()
+    fn of(line: &[u8]) -> Self {
+        serde_json::from_slice(line).unwrap_or_default()
     }
 }
 
@@ -40,9 +41,9 @@ struct Ledger {
 }
 
 impl Ledger {
-    fn note(&mut self, line: &str) {
+    fn note(&mut self, line: &[u8]) {
         let Envelope { id, method: Some(method) } = Envelope::of(line) else { return };
-        let whole = || serde_json::from_str::<Value>(line).unwrap_or_default();
+        let whole = || serde_json::from_slice::<Value>(line).unwrap_or_default();
         match method.as_str() {
             "initialize" => drop(self.standing.insert(method.clone(), whole())),
             "resources/subscribe" => drop(self.standing.insert(whole()["params"]["uri"].to_string(), whole())),
@@ -51,7 +52,8 @@ impl Ledger {
             _ => {}
         }
         if let Some(id) = id {
-            self.open.insert(id.to_string(), (method == "subscriptions/listen").then(|| line.to_owned()));
+            let kept = (method == "subscriptions/listen").then(|| String::from_utf8_lossy(line).into_owned());
+            self.open.insert(id.to_string(), kept);
         }
     }
 
@@ -73,20 +75,26 @@ impl Ledger {
 }
 
 struct Relay {
-    input: Lines<BufReader<Box<dyn AsyncRead + Unpin>>>,
+    input: Lines<Box<dyn AsyncRead + Unpin>>,
     output: Box<dyn AsyncWrite + Unpin>,
     ledger: RefCell<Ledger>,
 }
 
-async fn put(output: &mut (impl AsyncWrite + Unpin), text: &str) -> io::Result<()> {
-    output.write_all(text.as_bytes()).await?;
+async fn put(output: &mut (impl AsyncWrite + Unpin), text: impl AsRef<[u8]>) -> io::Result<()> {
+    output.write_all(text.as_ref()).await?;
     output.flush().await
+}
+
+/// With its line feed. Of one that is too long, the app gets just enough to refuse it.
+async fn next_line(input: &mut Lines<impl AsyncRead + Unpin>) -> io::Result<Option<Vec<u8>>> {
+    let Some(mut line) = input.read().await? else { return Ok(None) };
+    line.bytes.push(b'\n');
+    Ok(Some(line.bytes))
 }
 
 /// Ends with the client's input.
 pub async fn run(home: &Home, app: &str, stream: Stream) -> Result {
-    let mut relay =
-        Relay { input: BufReader::new(stdio::input()).lines(), output: stdio::output(), ledger: RefCell::default() };
+    let mut relay = Relay { input: Lines::new(stdio::input()), output: stdio::output(), ledger: RefCell::default() };
     match relay.serve(home, app, stream).await {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Stop::new(Status::Failed, format!("The client's messages could not be passed on: {cause}.")))
@@ -97,11 +105,11 @@ pub async fn run(home: &Home, app: &str, stream: Stream) -> Result {
 
 impl Relay {
     async fn serve(&mut self, home: &Home, app: &str, mut stream: Stream) -> io::Result<()> {
-        let (mut again, mut waiting) = (false, String::new());
+        let (mut again, mut waiting) = (false, Vec::new());
         loop {
             let opening = Hello::Attach { app: app.to_owned(), again }.line() + &self.ledger.get_mut().replay();
             self.ledger.get_mut().note(&waiting);
-            if !self.pass(stream, opening + &waiting).await? {
+            if !self.pass(stream, [opening.into_bytes(), waiting].concat()).await? {
                 return Ok(());
             }
             let errors = self.ledger.get_mut().fail_open("Wicket quit before it answered. A call may have run.");
@@ -112,22 +120,22 @@ impl Relay {
     }
 
     /// Returns whether the client is still there, and so it was the app that went.
-    async fn pass(&mut self, stream: Stream, opening: String) -> io::Result<bool> {
+    async fn pass(&mut self, stream: Stream, opening: Vec<u8>) -> io::Result<bool> {
         let (from_app, mut to_app) = tokio::io::split(stream);
         let Self { input, output, ledger } = self;
         let upward = async {
             // The other direction notices an app that has gone.
             let _ = put(&mut to_app, &opening).await;
-            while let Some(line) = input.next_line().await? {
+            while let Some(line) = next_line(input).await? {
                 ledger.borrow_mut().note(&line);
-                let _ = put(&mut to_app, &(line + "\n")).await;
+                let _ = put(&mut to_app, line).await;
             }
             io::Result::Ok(false)
         };
         let downward = async {
             let (mut from_app, mut line) = (BufReader::new(from_app), String::new());
             while from_app.read_line(&mut line).await.is_ok() && line.ends_with('\n') {
-                let Envelope { id, method } = Envelope::of(&line);
+                let Envelope { id, method } = Envelope::of(line.as_bytes());
                 if let (Some(id), None) = (&id, method) {
                     ledger.borrow_mut().open.swap_remove(&id.to_string());
                 }
@@ -145,14 +153,14 @@ impl Relay {
     }
 
     /// The new connection, and a line that waits for it. Only a call starts the app again, so that Quit means quit.
-    async fn reattach(&mut self, home: &Home) -> io::Result<Option<(Stream, String)>> {
+    async fn reattach(&mut self, home: &Home) -> io::Result<Option<(Stream, Vec<u8>)>> {
         loop {
-            let line = match tokio::time::timeout(RETRY_INTERVAL, self.input.next_line()).await {
+            let line = match tokio::time::timeout(RETRY_INTERVAL, next_line(&mut self.input)).await {
                 Ok(read) => match read? {
-                    Some(line) => line + "\n",
+                    Some(line) => line,
                     None => return Ok(None),
                 },
-                Err(_) => String::new(),
+                Err(_) => Vec::new(),
             };
             let Envelope { id, method } = Envelope::of(&line);
             let stream = match method.as_deref() {

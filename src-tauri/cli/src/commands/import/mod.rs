@@ -15,8 +15,9 @@ use crate::exit::{Result, Stop};
 use crate::session;
 use crate::terminal::{Keyboard, one_line, print_json, read_secret};
 
-/// A little over the largest bundle, so that the core is the one to refuse it.
-const LARGEST_INPUT: u64 = 513 << 20;
+/// Each a little over its limit, so that the core is the one to refuse it.
+const LARGEST_TEXT: u64 = 65 << 20;
+const LARGEST_BUNDLE: u64 = 513 << 20;
 
 #[derive(Args)]
 pub struct Import {
@@ -74,9 +75,12 @@ fn unread(cause: std::io::Error) -> Stop {
     Stop::usage(format!("Could not read the input: {cause}."))
 }
 
-async fn all_of(stream: impl AsyncRead + Unpin) -> Result<Vec<u8>> {
+async fn all_of(mut stream: impl AsyncRead + Unpin) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    stream.take(LARGEST_INPUT).read_to_end(&mut bytes).await.map_err(unread)?;
+    (&mut stream).take(LARGEST_TEXT).read_to_end(&mut bytes).await.map_err(unread)?;
+    if bytes.starts_with(b"PK") && bytes.len() as u64 == LARGEST_TEXT {
+        stream.take(LARGEST_BUNDLE - LARGEST_TEXT).read_to_end(&mut bytes).await.map_err(unread)?;
+    }
     Ok(bytes)
 }
 

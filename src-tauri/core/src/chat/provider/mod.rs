@@ -4,6 +4,8 @@ mod anthropic;
 mod gemini;
 mod ollama;
 mod openai;
+#[cfg(test)]
+mod properties;
 mod refusal;
 pub(super) mod settings;
 
@@ -19,7 +21,6 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
-use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::io::StreamReader;
 use url::Url;
 
@@ -28,7 +29,9 @@ use super::offer::Definition;
 use super::transcript::{Content, Entry, Part, ToolResult};
 use crate::api::{Phase, Problem, ProblemKind, Provider, ProviderKind, Usage};
 use crate::config::MAX_BYTES;
+use crate::lines::Lines;
 use crate::servers::Context;
+use crate::web::Break;
 use crate::{json, web};
 
 /// A local model can take minutes to read a long prompt.
@@ -145,6 +148,16 @@ trait Wire: Send + Sync {
     fn read(&mut self, event: &str, reply: &mut Reply) -> Result<(), Unread>;
 }
 
+fn wire_of(kind: ProviderKind, base_url: &Url) -> Box<dyn Wire> {
+    match kind {
+        ProviderKind::Anthropic => Box::new(anthropic::Messages::at(base_url)),
+        ProviderKind::Openai => Box::new(openai::Completions::new(true)),
+        ProviderKind::OpenaiCompatible => Box::new(openai::Completions::new(false)),
+        ProviderKind::Gemini => Box::new(gemini::Contents),
+        ProviderKind::Ollama => Box::new(ollama::Chat),
+    }
+}
+
 enum Unread {
     Reported,
     Garbled,
@@ -176,13 +189,7 @@ impl Endpoint {
     }
 
     fn wire(&self) -> Box<dyn Wire> {
-        match self.provider.kind {
-            ProviderKind::Anthropic => Box::new(anthropic::Messages::at(&self.base_url)),
-            ProviderKind::Openai => Box::new(openai::Completions::new(true)),
-            ProviderKind::OpenaiCompatible => Box::new(openai::Completions::new(false)),
-            ProviderKind::Gemini => Box::new(gemini::Contents),
-            ProviderKind::Ollama => Box::new(ollama::Chat),
-        }
+        wire_of(self.provider.kind, &self.base_url)
     }
 
     pub async fn models(&self) -> Result<Vec<String>, Problem> {
@@ -240,10 +247,18 @@ impl Endpoint {
         let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
         let is_stream = content_type.is_some_and(|it| it.contains("event-stream") || it.contains("ndjson"));
         let (mut events, mut bytes) = (self.events(response), 0);
+        let too_large = || self.cut("passed the limit of 64 MiB or 1,000 parts in one answer");
         while let Some(event) = timeout(MAX_SILENCE, events.next()).await.map_err(silent)? {
+            let event = match event {
+                Ok(event) if event.trim().is_empty() => continue,
+                Ok(event) => event,
+                Err(Break::TooLarge) => return Err(too_large()),
+                // Whether the answer is whole shows in its last event.
+                Err(Break::Disconnected) => break,
+            };
             bytes += event.len();
             if bytes > MAX_BYTES || reply.borrow().parts.len() > MAX_PARTS {
-                return Err(self.cut("passed the limit of 64 MiB or 1,000 parts in one answer"));
+                return Err(too_large());
             }
             if event.trim() == "[DONE]" {
                 reply.send_modify(Reply::end);
@@ -265,16 +280,18 @@ impl Endpoint {
         }
     }
 
-    /// A broken stream just ends: whether the answer is whole shows in its last event.
-    fn events(&self, response: Response) -> BoxStream<'static, String> {
-        let events = if self.provider.kind == ProviderKind::Ollama {
-            let bytes = StreamReader::new(response.bytes_stream().map_err(std::io::Error::other));
-            FramedRead::new(bytes, LinesCodec::new_with_max_length(MAX_BYTES)).map(Result::ok).boxed()
-        } else {
-            web::events(response).map(|event| Some(event.ok()?.data.unwrap_or_default())).boxed()
-        };
-        let whole = events.scan((), |(), event| std::future::ready(event));
-        whole.filter(|event| std::future::ready(!event.trim().is_empty())).boxed()
+    fn events(&self, response: Response) -> BoxStream<'static, Result<String, Break>> {
+        if self.provider.kind != ProviderKind::Ollama {
+            return web::events(response).map_ok(|event| event.data.unwrap_or_default()).boxed();
+        }
+        let lines = Lines::new(StreamReader::new(response.bytes_stream().map_err(std::io::Error::other)));
+        let events = futures::stream::try_unfold(lines, |mut lines| async move {
+            match lines.read().await.map_err(|_| Break::Disconnected)? {
+                Some(line) if line.is_too_long => Err(Break::TooLarge),
+                line => Ok(line.map(|line| (String::from_utf8_lossy(&line.bytes).into_owned(), lines))),
+            }
+        });
+        events.boxed()
     }
 
     fn request(&self, method: Method, (path, query): (Vec<String>, Option<&str>)) -> Result<RequestBuilder, Refusal> {

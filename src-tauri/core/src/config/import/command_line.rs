@@ -10,6 +10,9 @@ use crate::api::{Error, Result};
 use crate::config::variables::with_home;
 use crate::config::{entry, pattern};
 
+/// About the most that a system lets a program be given.
+const MAX_BYTES: usize = 1 << 20;
+
 pub(super) fn is_runner(command: &str) -> bool {
     #[rustfmt::skip]
     const RUNNERS: [&str; 16] = [
@@ -23,6 +26,10 @@ pub(super) fn read(text: &str, setting: &Setting) -> Result<Reading> {
     static CONTINUATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\\| `| \^)[ \t]*\n"));
     // A quote may span lines, but an apostrophe opens none.
     static LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:[ =]'[^']*'|"[^"\n]*"|[^\n])+"#));
+    if text.len() > MAX_BYTES {
+        return Err(Error::invalid("That is no host's settings, and as command lines it is past the limit of 1 MiB.")
+            .hint("Give only the server's snippet or command."));
+    }
     let uncommented: Vec<&str> = text.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
     let joined = CONTINUATION.replace_all(&uncommented.join("\n"), " ").into_owned();
     let lines: Vec<&str> =

@@ -13,6 +13,7 @@ mod syntax;
 mod translate;
 mod values;
 mod wrapper;
+mod yaml;
 
 use std::path::{Path, PathBuf};
 
@@ -57,15 +58,14 @@ impl Setting {
 
 impl Reading {
     pub fn of_text(text: &str) -> Result<Self> {
-        if text.len() > super::MAX_BYTES {
-            return Err(Error::invalid("The text is larger than the limit of 64 MiB."));
-        }
+        check_size(text.len())?;
         // Web pages turn spaces into no-break ones.
         let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
         syntax::read(&text, &Setting { is_pasted: true, ..Setting::default() })?.with_servers("that text")
     }
 
     pub fn of_bytes(bytes: &[u8]) -> Result<Self> {
+        check_size(bytes.len())?;
         Self::of_text(&decode(bytes).map_err(not_text)?)
     }
 
@@ -183,6 +183,10 @@ impl Reading {
             false => Ok(()),
         }
     }
+}
+
+fn check_size(bytes: usize) -> Result<()> {
+    if bytes > super::MAX_BYTES { Err(Error::invalid("The text is larger than the limit of 64 MiB.")) } else { Ok(()) }
 }
 
 fn too_many() -> Error {

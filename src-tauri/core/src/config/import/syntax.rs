@@ -5,15 +5,23 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::{Reading, Setting, command_line};
+use super::{Reading, Setting, command_line, yaml};
 use crate::api::{Error, Result};
-use crate::config::{JSONC, line_at, pattern};
+use crate::config::{JSONC, line_at, pattern, too_many_lines_or_values};
+use crate::json::{MAX_DEPTH, TOO_MANY_VALUES, too_deep, too_many_values};
 
 static JSON_START: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\A\s*(\{|\[\s*[\[\]{"\d]|//|/\*|"[^"\n]*"\s*:)"#));
 
 pub(super) fn read(text: &str, setting: &Setting) -> Result<Reading> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let blocks = if JSON_START.is_match(&text) { Vec::new() } else { fenced_blocks(&text) };
+    let is_json = JSON_START.is_match(&text);
+    let is_too_much = if is_json { too_many_values } else { too_many_lines_or_values };
+    if is_too_much(&text) {
+        return Err(
+            Error::invalid(format!("The text has {TOO_MANY_VALUES} or lines.")).hint("Import only its servers.")
+        );
+    }
+    let blocks = if is_json { Vec::new() } else { fenced_blocks(&text) };
     if blocks.is_empty() {
         return read_block(&text, 0, setting);
     }
@@ -89,11 +97,14 @@ pub(super) fn parse(text: &str, lines_above: usize) -> Option<Result<Value>> {
         // The library's own display quotes the line, which may hold a credential.
         Some(toml::from_str(text).map_err(|cause: toml::de::Error| {
             let line = line_at(text, cause.span().map_or(0, |span| span.start)) + lines_above;
-            broken("TOML", &format!("{} on line {line}", cause.message().trim_end()))
+            let error = broken("TOML", &format!("{} on line {line}", cause.message().trim_end()));
+            with_unseen_cause(error, text, lines_above, false)
         }))
     } else if is_yaml && !text.contains("add-json") {
-        let text = "\n".repeat(lines_above) + text;
-        Some(yaml_serde::from_str(&text).map_err(|cause| broken("YAML", &cause.to_string())))
+        Some(check_depth("YAML", text).and_then(|()| {
+            yaml::decode(&("\n".repeat(lines_above) + text))
+                .map_err(|cause| with_unseen_cause(broken("YAML", &cause.to_string()), text, lines_above, true))
+        }))
     } else {
         None
     }
@@ -102,6 +113,7 @@ pub(super) fn parse(text: &str, lines_above: usize) -> Option<Result<Value>> {
 fn json(text: &str, lines_above: usize) -> Result<Value> {
     // READMEs write "..." for the entries that they leave out.
     static ELLIPSIS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t]*(\.\.\.|…)[^\n{}\x22]*$"));
+    check_depth("JSON", text)?;
     let text = "\n".repeat(lines_above) + &ELLIPSIS.replace_all(text, "");
     let parse = |text: &str| jsonc_parser::parse_to_serde_value::<Value>(text, &JSONC);
     let first = text.lines().map(str::trim).find(|line| line.starts_with(['{', '[', '"']));
@@ -109,6 +121,27 @@ fn json(text: &str, lines_above: usize) -> Result<Value> {
     let parsed =
         if is_fragment { parse(&format!("{{{text}\n}}")) } else { parse(text.trim_end().trim_end_matches([',', ';'])) };
     parsed.map_err(|cause| broken("JSON", &cause.to_string()))
+}
+
+/// Before parsing, since the YAML parser's time grows with the square of the depth.
+fn check_depth(format: &str, text: &str) -> Result<()> {
+    match too_deep(text) {
+        true => Err(Error::invalid(format!("The {format} nests deeper than the limit of {MAX_DEPTH} levels."))),
+        false => Ok(()),
+    }
+}
+
+/// Names white space that looks right and is not.
+fn with_unseen_cause(error: Error, text: &str, lines_above: usize, minds_tabs: bool) -> Error {
+    let hint = (lines_above + 1..).zip(text.lines()).find_map(|(number, line)| {
+        if line.contains('\u{a0}') {
+            Some(format!("Line {number} has a no-break space. Type an ordinary one in its place."))
+        } else {
+            let has_tab = minds_tabs && line.trim_start_matches(' ').starts_with('\t');
+            has_tab.then(|| format!("Line {number} is indented with a tab. Use spaces."))
+        }
+    });
+    Error { hint: hint.or(error.hint), ..error }
 }
 
 fn broken(format: &str, cause: &str) -> Error {

@@ -127,8 +127,10 @@ impl Client {
                 call.check_still_allowed().await?;
             }
             let result = match self.send_in_session(&request).await {
-                Err(Fault::Rpc(error)) if error.code == LINKS_REQUIRED && error.data["elicitations"][0].is_object() => {
-                    self.visit_links(&error.data["elicitations"], tool, &opened).await?;
+                Err(Fault::Rpc(error))
+                    if error.code == LINKS_REQUIRED && error.detail()["elicitations"][0].is_object() =>
+                {
+                    self.visit_links(&error.detail()["elicitations"], tool, &opened).await?;
                     rounds += 1;
                     continue;
                 }

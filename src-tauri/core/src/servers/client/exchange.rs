@@ -15,6 +15,7 @@ use super::Fault;
 use super::frame::{self, Frame};
 use super::listen::Agreement;
 use crate::api::{Direction, Error, ErrorCode, LogSource, Progress, TrafficKind};
+use crate::json;
 use crate::servers::Server;
 use crate::servers::interests::Interests;
 use crate::servers::log::Log;
@@ -180,7 +181,7 @@ impl Exchange {
     }
 
     fn notification(&self, method: &str, raw: Option<&RawValue>) -> Option<Unprompted> {
-        let params = || serde_json::from_str::<Value>(raw?.get()).ok();
+        let params = || json::decode::<Value>(raw?.get());
         match method {
             "notifications/progress" => {
                 let params = params()?;
@@ -228,14 +229,13 @@ impl Exchange {
     }
 
     /// Takes the start of a line that passed the size limit. If it shows no id, any request may have been meant.
-    pub fn receive_oversized(&self, start: &[u8]) {
+    pub fn receive_oversized(&self, start: &str) {
         self.log.remark(frame::too_large().message);
-        let start = String::from_utf8_lossy(&start[..start.len().min(64 << 10)]);
-        let start = self.log.masks.text(&start);
+        let start = self.log.masks.text(start);
         let start = excerpt(&start, 4096);
         let ids = match frame::reply_id(&start) {
             Some(id) => vec![id],
-            None if start.contains("\"method\":\"notifications/") => Vec::new(),
+            None if json::member(&start, "method").is_some_and(|it| it.starts_with("\"notifications/")) => Vec::new(),
             None => self.waiters.lock().keys().copied().collect(),
         };
         ids.into_iter().for_each(|id| self.reply(id, Err(frame::too_large().into()), &start));

@@ -1,6 +1,7 @@
 //! Sorts incoming text into JSON-RPC messages, leaving their payloads as text.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -8,15 +9,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::api::{Error, ErrorCode};
+use crate::api::{Error, ErrorCode, RpcError};
 use crate::json;
 
-#[derive(Debug, Clone)]
-pub(crate) struct RpcError {
-    pub code: i64,
-    pub message: String,
-    pub data: Value,
-}
+/// A batch answers requests that are in flight, and there are never this many.
+const MAX_BATCH: usize = 10_000;
 
 #[derive(Debug)]
 pub(crate) enum Frame {
@@ -52,7 +49,7 @@ struct Envelope {
     method: Option<String>,
     params: Option<Box<RawValue>>,
     result: Option<Box<RawValue>>,
-    error: Option<Value>,
+    error: Option<Box<RawValue>>,
 }
 
 /// Each message, with its own part of the text.
@@ -61,8 +58,9 @@ pub(crate) fn parse(text: &str) -> Vec<(Frame, &str)> {
     let parse = |text| (parse_one(&without_lone_surrogates(text)), text);
     // Only 2025-03-26 has batches.
     if text.trim_start().starts_with('[') {
-        let batch: Vec<&RawValue> = serde_json::from_str(text).unwrap_or_default();
+        let batch: json::First<MAX_BATCH> = serde_json::from_str(text).unwrap_or_default();
         let frames: Vec<_> = batch
+            .items
             .into_iter()
             .map(|item| parse(item.get()))
             .filter(|(frame, _)| !matches!(frame, Frame::Noise))
@@ -91,7 +89,7 @@ fn parse_one(text: &str) -> Frame {
         (Some(method), None) => Frame::Notification { method, params },
         (None, id) => match (id.as_ref().and_then(own_id), result, error) {
             (None, ..) => Frame::Noise,
-            (Some(id), _, Some(error)) => Frame::Error { id, error: read_error(error) },
+            (Some(id), _, Some(error)) => Frame::Error { id, error: read_error(&error) },
             (Some(id), Some(result), None) if result.get().starts_with('{') => Frame::Result { id, result },
             (Some(id), ..) => Frame::Unreadable { id, why: "its result is not an object".into() },
         },
@@ -103,31 +101,27 @@ pub(crate) fn own_id(id: &Value) -> Option<u64> {
     id.as_u64().or_else(|| id.as_str()?.parse().ok())
 }
 
-pub(super) fn read_error(mut error: Value) -> RpcError {
-    let message = error["message"].as_str().or(error.as_str()).unwrap_or_default().to_owned();
-    let data = error.get_mut("data").map(Value::take).unwrap_or_default();
-    RpcError { code: error["code"].as_i64().unwrap_or_default(), message, data }
+/// Takes what it can from an error of any shape.
+pub(super) fn read_error(error: &RawValue) -> RpcError {
+    let fields: HashMap<String, &RawValue> = serde_json::from_str(error.get()).unwrap_or_default();
+    let field = |name: &str| fields.get(name).map(|value| value.get());
+    RpcError {
+        code: field("code").and_then(|code| code.parse().ok()).unwrap_or_default(),
+        message: serde_json::from_str(field("message").unwrap_or(error.get())).unwrap_or_default(),
+        data: field("data").map(str::to_owned),
+    }
 }
 
 /// The JSON-RPC error in the body of an HTTP error, whatever its id.
 pub(crate) fn error_in(body: &str) -> Option<RpcError> {
     let Envelope { jsonrpc, error, .. } = serde_json::from_str(body).ok()?;
-    jsonrpc.and(error).map(read_error)
+    jsonrpc.and(error).as_deref().map(read_error)
 }
 
 /// The id of a reply that is broken or cut short.
 pub(crate) fn reply_id(text: &str) -> Option<u64> {
-    let mut id = None;
-    let mut previous = ["", ""];
-    for (_, token) in json::tokens_by_depth(text).filter(|(depth, _)| *depth == 1) {
-        match previous {
-            ["\"id\"", ":"] => id = token.trim_matches('"').parse().ok(),
-            ["\"method\"", ":"] => return None,
-            _ => {}
-        }
-        previous = [previous[1], token];
-    }
-    id
+    let id = json::member(text, "id").filter(|_| json::member(text, "method").is_none())?;
+    id.trim_matches('"').parse().ok()
 }
 
 pub(crate) fn too_large() -> Error {

@@ -18,19 +18,18 @@ use parking_lot::Mutex;
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::DropGuard;
 
 pub(crate) use self::exchange::{Ending, Exchange, Unprompted};
-use self::frame::RpcError;
 pub(crate) use self::handshake::{LEGACY_VERSIONS, Opening, Setback};
 pub(crate) use self::listen::{STABLE_AFTER, stream_backoff};
 pub(crate) use self::requests::METHOD_NOT_FOUND;
 pub(crate) use self::roots::Roots;
 use super::traffic::Label;
 use super::transport::{Outgoing, Transport, param_headers};
-use crate::api::{Direction, Era, Error, ErrorCode, LogLevel, Progress, Result, TrafficKind};
+use crate::api::{Direction, Era, Error, ErrorCode, LogLevel, Progress, Result, RpcError, TrafficKind};
 use crate::config::MAX_BYTES;
 use crate::inbox::Inbox;
 use crate::json;
@@ -38,6 +37,8 @@ use crate::text::excerpt;
 
 pub(crate) const MODERN_VERSION: &str = "2026-07-28";
 pub(crate) const TOOL_CALL: &str = "tools/call";
+/// In bytes. An error goes on record, and into every snapshot.
+const ERROR_DATA_KEPT: usize = 64 << 10;
 
 /// The requests that only list or read, which a person may send as they like.
 pub(crate) fn can_send_freely(method: &str) -> bool {
@@ -89,10 +90,12 @@ impl From<Error> for Fault {
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Rpc(RpcError { code, message, .. }) => Self::new(
-                ErrorCode::Server,
-                format!("The server answered with error {code}: {}", excerpt(&message, 4000)),
-            ),
+            Fault::Rpc(RpcError { code, message, data }) => {
+                let message = excerpt(&message, 4000).into_owned();
+                let error = Self::new(ErrorCode::Server, format!("The server answered with error {code}: {message}"));
+                let data = data.filter(|data| data.len() <= ERROR_DATA_KEPT).map(|data| json::tokens(&data).collect());
+                Self { rpc: Some(Box::new(RpcError { code, message, data })), ..error }
+            }
             Fault::SessionExpired => {
                 Self::new(ErrorCode::Unreachable, "The server keeps forgetting its session.").hint("Try again later.")
             }
@@ -337,6 +340,12 @@ impl Client {
         }
         if let Some((token, _)) = request.progress {
             meta["progressToken"] = token.into();
+        }
+        let given = request.params.get("_meta").and_then(|given| json::decode::<Map<_, _>>(given.get()));
+        for (key, value) in given.into_iter().flatten() {
+            if meta.get(&key).is_none() {
+                meta[key] = value;
+            }
         }
         let meta = (meta != json!({})).then(|| json::raw(&meta));
         let own = request.params.iter().map(|(key, value)| (key.as_str(), &**value));

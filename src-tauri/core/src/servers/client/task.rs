@@ -10,8 +10,8 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::json;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -52,7 +52,7 @@ pub(super) struct Task {
     poll_interval_ms: Option<f64>,
     input_requests: Option<IndexMap<String, InputRequest>>,
     result: Option<Box<RawValue>>,
-    error: Option<Value>,
+    error: Option<Box<RawValue>>,
 }
 
 /// Dropped while the task runs, it cancels the task, unless the task may yet be picked up again.
@@ -207,7 +207,7 @@ impl Following<'_> {
         match (task.status, &task.result, &task.error) {
             (Status::Completed, Some(result), _) if result.get().starts_with('{') => Ok(result.clone()),
             (Status::Completed, ..) => Err(unusable("The task completed without a result.".into())),
-            (.., Some(error)) => Err(Fault::Rpc(frame::read_error(error.clone())).into()),
+            (.., Some(error)) => Err(Fault::Rpc(frame::read_error(error)).into()),
             _ => {
                 let why = excerpt(task.status_message.as_deref().unwrap_or("The server gave no reason."), 4000);
                 Err(Error::new(ErrorCode::Server, format!("The task failed. {why}")))

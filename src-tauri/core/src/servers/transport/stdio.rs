@@ -4,7 +4,7 @@ use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::ChildStdin;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
@@ -13,7 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::queue::Queue;
 use crate::api::{Error, ErrorCode, LogSource};
-use crate::config::MAX_BYTES;
+use crate::lines::Lines;
 use crate::servers::client::{Ending, Exchange};
 use crate::servers::log::Log;
 use crate::servers::process::lookup::Located;
@@ -88,23 +88,12 @@ async fn write_lines(mut stdin: ChildStdin, mut queue: mpsc::Receiver<String>, s
 }
 
 async fn read_lines(stdout: impl AsyncRead + Unpin, exchange: Arc<Exchange>, _ended: DropGuard) {
-    let mut reader = BufReader::with_capacity(READ_BYTES, stdout);
-    let mut skipping = false;
-    loop {
-        let mut line = Vec::new();
-        let limit = if skipping { READ_BYTES } else { MAX_BYTES + 1 };
-        if !matches!((&mut reader).take(limit as u64).read_until(b'\n', &mut line).await, Ok(1..)) {
-            return;
+    let mut lines = Lines::new(stdout);
+    while let Ok(Some(line)) = lines.read().await {
+        match line.is_too_long {
+            true => exchange.receive_oversized(&line.start()),
+            false => exchange.receive(&String::from_utf8_lossy(&line.bytes)).await,
         }
-        let is_cut = line.len() == limit && line.last() != Some(&b'\n');
-        match (skipping, is_cut) {
-            (true, _) => {}
-            (false, true) => exchange.receive_oversized(&line),
-            (false, false) => exchange.receive(&String::from_utf8_lossy(&line)).await,
-        }
-        skipping = is_cut;
-        // One read can hold thousands of lines, and other servers need the thread too.
-        tokio::task::consume_budget().await;
     }
 }
 

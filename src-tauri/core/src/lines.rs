@@ -1,0 +1,62 @@
+//! Cuts a stream of bytes into lines, and never holds more of one than the limit.
+
+use std::borrow::Cow;
+use std::{io, mem};
+
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+
+use crate::config::MAX_BYTES;
+
+const READ_BYTES: usize = 64 << 10;
+
+#[derive(Debug, PartialEq)]
+pub struct Line {
+    /// Without the line feed.
+    pub bytes: Vec<u8>,
+    /// If so, `bytes` is its start, one byte past the limit. The rest is skipped.
+    pub is_too_long: bool,
+}
+
+impl Line {
+    /// As much as it takes to tell what a line is about.
+    pub(crate) fn start(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.bytes[..self.bytes.len().min(READ_BYTES)])
+    }
+}
+
+pub struct Lines<R> {
+    input: BufReader<R>,
+    limit: usize,
+    unfinished: Vec<u8>,
+    is_skipping: bool,
+}
+
+impl<R: AsyncRead + Unpin> Lines<R> {
+    /// With the limit of one message.
+    pub fn new(input: R) -> Self {
+        Self::within(input, MAX_BYTES)
+    }
+
+    pub(crate) fn within(input: R, limit: usize) -> Self {
+        Self { input: BufReader::with_capacity(READ_BYTES, input), limit, unfinished: Vec::new(), is_skipping: false }
+    }
+
+    /// A line that is too long comes as soon as that is known. Dropping the future loses nothing.
+    pub async fn read(&mut self) -> io::Result<Option<Line>> {
+        loop {
+            // One read can hold thousands of lines, and others need the thread too.
+            tokio::task::consume_budget().await;
+            let most = if self.is_skipping { READ_BYTES } else { self.limit + 1 };
+            let room = (most - self.unfinished.len()) as u64;
+            (&mut self.input).take(room).read_until(b'\n', &mut self.unfinished).await?;
+            if self.unfinished.is_empty() {
+                return Ok(None);
+            }
+            let mut bytes = mem::take(&mut self.unfinished);
+            let is_too_long = bytes.pop_if(|last| *last == b'\n').is_none() && bytes.len() == most;
+            if !mem::replace(&mut self.is_skipping, is_too_long) {
+                return Ok(Some(Line { bytes, is_too_long }));
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Lines and server-sent events, however the bytes arrive.
+
+use std::io;
+use std::task::Poll;
+
+use futures::executor::block_on;
+use futures::{FutureExt, Stream, StreamExt, stream};
+use proptest::collection::vec;
+use tokio_util::io::StreamReader;
+
+use super::*;
+use crate::lines::{Line, Lines};
+use crate::web::{Break, events_within};
+
+/// With a wait before each chunk.
+fn arriving(chunks: Vec<Vec<u8>>) -> impl Stream<Item = io::Result<Vec<u8>>> + Unpin + Send {
+    let (mut chunks, mut waits) = (chunks.into_iter(), false);
+    stream::poll_fn(move |context| {
+        waits = !waits;
+        context.waker().wake_by_ref();
+        if waits { Poll::Pending } else { Poll::Ready(chunks.next().map(Ok)) }
+    })
+}
+
+/// The data of each event, and whether the limit ended them.
+fn data_of(chunks: Vec<Vec<u8>>, limit: usize) -> (Vec<String>, bool) {
+    let events: Vec<_> = block_on(events_within(arriving(chunks), limit).collect());
+    let is_too_large = events.iter().any(|event| matches!(event, Err(Break::TooLarge)));
+    (events.into_iter().map_while(Result::ok).filter_map(|event| event.data).collect(), is_too_large)
+}
+
+fn bytes(pieces: &'static [&'static [u8]], most: usize) -> impl Strategy<Value = Vec<u8>> {
+    vec(select(pieces), 0..=most).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(config(256))]
+
+    #[test]
+    fn lines_are_the_same_in_any_chunks_and_when_each_wait_is_given_up(
+        text in bytes(&[b"a", b"bcd", b"\n", b"\r\n", b"\xff", b"\xc3\xa9"], 40), cuts in cuts(), limit in 0..12_usize,
+    ) {
+        let expected = text.split_inclusive(|byte| *byte == b'\n').map(|line| {
+            let line = line.strip_suffix(b"\n").unwrap_or(line);
+            Line { bytes: line[..line.len().min(limit + 1)].into(), is_too_long: line.len() > limit }
+        });
+        let input = StreamReader::new(arriving(chunks(&text, &cuts)).map(|chunk| chunk.map(io::Cursor::new)));
+        let mut lines = Lines::within(input, limit);
+        let attempts = std::iter::repeat_with(|| lines.read().now_or_never());
+        let found: Vec<Line> = attempts.flatten().map_while(Result::unwrap).collect();
+        prop_assert_eq!(found, expected.collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn events_come_back_as_they_were_written(
+        events in vec((spelled(&["a", " ", ":", "\n", "é", "😀", "data: ", "\u{feff}"], 8), any::<bool>()), 0..5),
+        end in select(&["\n", "\r\n", "\r"][..]), mark in select(&["", "\u{feff}"][..]), cuts in cuts(),
+    ) {
+        let mut text = mark.to_owned();
+        for (data, has_extras) in &events {
+            let extras = [": alive", "id: 7", "unknown: x"].into_iter().filter(|_| *has_extras).map(str::to_owned);
+            let lines = data.split('\n').map(|line| format!("data: {line}")).chain(extras).chain([String::new()]);
+            text.extend(lines.map(|line| line + end));
+        }
+        let expected = events.into_iter().map(|(data, _)| data).collect();
+        prop_assert_eq!(data_of(chunks(text.as_bytes(), &cuts), 1000), (expected, false));
+    }
+
+    #[test]
+    fn any_bytes_give_the_same_events_in_any_chunks(
+        text in bytes(&[b"data", b":", b"data: ", b"id:", b"retry:", b"7", b"\n", b"\r", b"\n\n", b"\0", b"\xff", b"\xc3", b"\xa9", b"\xef\xbb\xbf"], 30),
+        cuts in cuts(),
+    ) {
+        prop_assert_eq!(data_of(chunks(&text, &cuts), 1000), data_of(vec![text], 1000));
+    }
+
+    #[test]
+    fn an_event_that_never_ends_meets_the_limit(
+        before in spelled(&[":\n", ": alive\r", ":\r\n"], 2), end in select(&["\n", "\r\n", "\r", ""][..]),
+    ) {
+        let chunk = format!("{before}data: more{end}").into_bytes();
+        prop_assert_eq!(data_of(vec![chunk; 100], 100), (Vec::new(), true));
+    }
+
+    #[test]
+    fn keep_alives_never_add_up_to_the_limit(alive in select(&[":\n", ": alive\n\n", ":\r\n\r\n", "\n", ":\r"][..])) {
+        let chunks = std::iter::repeat_n(alive, 200).chain(["data: at last\n\n"]).map(Vec::from).collect();
+        prop_assert_eq!(data_of(chunks, 100), (vec!["at last".into()], false));
+    }
+}

@@ -1,0 +1,70 @@
+//! Each limit, just under and well over, with the built `wicket` under a memory cap. The ignored tests are the long form.
+
+mod files;
+mod messages;
+mod waits;
+
+use std::process::Stdio;
+
+use tokio::process::Command;
+
+use crate::support::*;
+
+const MIB: usize = 1 << 20;
+/// Of address space that can be written to, so it counts what is reserved too. Past it, `wicket` aborts.
+const CAP: usize = 512 * MIB;
+/// Of the processor, which a loaded machine does not use up.
+const SECONDS_TO_REFUSE: &str = "20";
+
+fn limited(sandbox: &Sandbox, seconds: &str, args: &[&str]) -> Command {
+    let (plain, mut command) = (sandbox.wicket(args), Command::new("/bin/sh"));
+    let script = format!(r#"ulimit -S -d {} && ulimit -S -t {seconds} && ulimit -c 0 && exec "$@""#, CAP / 1024);
+    command.args(["-c", &script, "sh"]).arg(plain.as_std().get_program()).args(args).current_dir(sandbox.root());
+    command.env_clear().envs(plain.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
+    // Each thread's stack counts.
+    command.env("TOKIO_WORKER_THREADS", "2");
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    command
+}
+
+/// Output can be too long for a failure's message.
+async fn ended(command: &mut Command, code: i32) -> Ran {
+    let ran = Ran::from(command.output().await.unwrap());
+    assert_eq!(ran.code, Some(code), "{:.500?}: {:.2000}", command.as_std().get_args().skip(4), ran.stderr);
+    ran
+}
+
+async fn works(sandbox: &Sandbox, args: &[&str]) -> Ran {
+    ended(&mut limited(sandbox, "600", args), 0).await
+}
+
+async fn refuses(sandbox: &Sandbox, args: &[&str], code: i32, limit: &str) {
+    assert_holds(&ended(&mut limited(sandbox, SECONDS_TO_REFUSE, args), code).await.stderr, limit);
+}
+
+/// Adds a fixture as [`SERVER`], which the cap does not bind.
+async fn add_server(sandbox: &Sandbox, wire: Wire, script: Script) {
+    match Fixture::new(sandbox, wire, script).launch {
+        Launch::Http(remote) => drop(sandbox.run(&["add", SERVER, &remote.url]).await.expect_code(0)),
+        Launch::Stdio(program) => {
+            let lift = sandbox.script("lift", r#"ulimit -S -d "$(ulimit -H -d)" && exec "$@""#);
+            let args = [vec![program.command.clone()], program.args.clone()].concat();
+            sandbox.add(SERVER, &Program { command: lift.display().to_string(), args, ..program }).await;
+        }
+    }
+}
+
+async fn with_server(wire: Wire, script: Script) -> Sandbox {
+    let sandbox = Sandbox::new();
+    add_server(&sandbox, wire, script).await;
+    sandbox
+}
+
+fn nested(levels: usize) -> String {
+    "[".repeat(levels) + &"]".repeat(levels)
+}
+
+/// An array of this size with as many values as it can hold.
+fn dense(bytes: usize) -> String {
+    format!("[{}0]", "0,".repeat(bytes / 2))
+}
