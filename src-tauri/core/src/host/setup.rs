@@ -132,6 +132,7 @@ impl Host {
             Ok(())
         };
         let mut edit = self.edit(change).await?;
+        store.check_writable().await?;
         self.keep_secrets(&name, &extracted).await?;
         // The old text may hold the very credentials that have just been moved out.
         edit.keep_backup = extracted.is_empty();
@@ -167,6 +168,7 @@ impl Host {
             _ => None,
         };
         let edit = self.edit(|document| must_exist(document, &name).map(|()| document.remove(&name))).await?;
+        self.context.store.check_writable().await?;
         let bundles = bundle::left_by(&edit.old, &edit.new, &self.context.home);
         let lock = edit.save().await?;
         self.context.store.forget_server(&name).await?;

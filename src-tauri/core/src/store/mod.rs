@@ -60,6 +60,11 @@ impl Store {
             Err(cause) if cause.kind() != ErrorKind::AlreadyExists => return Err(Error::file("create", &path, cause)),
             _ => {}
         }
+        // SQLite would fall back to reading, and leave side files that stay read-only once this one is mended.
+        // Opening the file to find out would release the locks that this process has on it.
+        #[cfg(unix)]
+        nix::unistd::access(&path, nix::unistd::AccessFlags::W_OK)
+            .map_err(|cause| Error::file("write", &path, cause.into()))?;
         trouble::name_file(&path);
         let mut connection = SqliteConnectOptions::new()
             .filename(&path)
@@ -135,6 +140,12 @@ impl Store {
         sqlx::query("PRAGMA synchronous = NORMAL").execute(&mut *connection).await?;
         self.ring();
         Ok(done?)
+    }
+
+    /// Fails if a write would. For a change that must begin in another file and end here.
+    pub async fn check_writable(&self) -> Result<()> {
+        // Unused, and written even when its value stays the same.
+        self.write_record(sqlx::query("PRAGMA user_version = 0")).await.map(drop)
     }
 
     /// A file that is touched after each commit. SQLite's own files change before a commit can be seen.
