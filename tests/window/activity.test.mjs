@@ -25,6 +25,7 @@ windowTest(
     await listed(app, 4);
     await verdict.having(/^Ran without asking\. Rule 1 allows it\. Allow mirror on local/).waitFor();
 
+    await app.audit("Activity");
     await button(page, /Filter by kind/).click();
     await page.byRole("option", "Questions").click();
     await listed(app, 1);
@@ -59,12 +60,16 @@ windowTest(
     await listed(app, 1);
     assert.ok(isStored(app, "blueberry"));
     await button(page, "Delete these…").click();
+    await app.page.byRole("alertdialog").waitFor();
+    await app.auditInLongRun("a confirmation");
     await button(page.byRole("alertdialog"), "Delete").click();
     await listed(app, 3);
     assert.deepEqual([isStored(app, "blueberry"), isStored(app, "apricot")], [false, true]);
 
     await button(page, "Settings").click();
     await button(page, /Keep the record/).click();
+    await app.page.byRole("listbox").waitFor();
+    await app.auditInLongRun("an open list of choices");
     await page.byRole("option", "For 30 days").click();
     await button(page.byRole("alertdialog"), "Delete older activity").click();
     await page.byRole("alertdialog").waitForGone();

@@ -22,10 +22,12 @@ windowTest(
       .byRole("region", "Reply")
       .having(/"id": 41/)
       .waitFor();
+    await app.audit("Traffic");
     await button(page, "Edit and replay").click();
     await page.byCss(".json-editor-host").click();
     await app.press("Control+a");
     await app.paste('{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"mirror","arguments":{"id":42}}}');
+    await app.auditInLongRun("the replay editor");
     await button(page, "Replay").click();
     await button(approval.having(/42/), "Deny").click();
     await outcome(app)
@@ -77,6 +79,7 @@ windowTest(
     const results = page.byRole("region", "Result compared");
     assert.equal(await results.byCss("del").text(), "it's first");
     assert.equal(await results.byCss("ins").text(), "second");
+    await app.auditInLongRun("two runs compared");
   },
   {
     async prepare(app) {
@@ -119,6 +122,7 @@ windowTest(
       .byRole("list", "Steps of the check")
       .having(/Handshake.*1 tool/)
       .waitFor();
+    await app.audit("About, with findings");
     await button(page.byRole("region", "Findings").having(/Listening!/), "Open tool")
       .nth(0)
       .click();

@@ -38,6 +38,7 @@ windowTest(
 
     await button(approval(app), "Later").click();
     await button(app.page, "Waiting for you 1").click();
+    await app.auditInLongRun("Waiting for you");
     await button(app.page, "Review").click();
     await button(approval(app), "Allow").click();
     await serverItem(app, "local", "Ready").click();
@@ -91,6 +92,7 @@ windowTest(
     assert.ok(await page.byRole("textbox", "id").isFocused());
     assert.deepEqual(JSON.parse(await app.cli("activity", "--json")), []);
 
+    await app.auditInLongRun("a form with errors");
     await button(page, "Edit as JSON").click();
     await page.byCss(".json-editor-host").focus();
     await app.press("Control+a");
@@ -110,6 +112,7 @@ windowTest(
   async (app) => {
     await runTool(app, "stall");
     await outcome(app).byRole("progressbar").having("Thinking 3 of 10").waitFor();
+    await app.auditInLongRun("a running call");
     await button(outcome(app), "Cancel").click();
     await outcome(app)
       .having(/^Cancelled/)
@@ -159,6 +162,7 @@ windowTest(
     const link = dialog(app, "local wants you to open a link").having(/may imitate another site/);
     await link.byText(url).waitFor();
     assert.deepEqual(app.desktop.openedLinks(), []);
+    await app.auditInLongRun("a link");
     await button(link, "Open").click();
     await until("the link", () => app.desktop.openedLinks().length);
     await button(dialog(app, "local is waiting for you in the browser"), "Continue").click();
@@ -177,6 +181,7 @@ windowTest(
     await form.byRole("textbox", "Email").fill("ops-team");
     await button(form, "Send").click();
     await until("the error", async () => (await form.byRole("textbox", "Email").attribute("aria-invalid")) === "true");
+    await app.audit("a server's form");
     await button(form, "Decline").click();
     await outcome(app)
       .having(/decline/)

@@ -19,6 +19,7 @@ windowTest("a provider is set up from the empty pane, and its model answers", as
   await app.page.byRole("option", "OpenAI-compatible").click();
   await button(form, "Save and test").click();
   await form.byRole("alert").having(/URL/).waitFor();
+  await app.auditInLongRun("the provider dialog");
   await form.byRole("textbox", "Base URL").fill(provider.origin);
   await button(form, "Save and test").click();
   await form.waitForGone();
@@ -33,6 +34,7 @@ windowTest("a provider is set up from the empty pane, and its model answers", as
   assert.equal(await messages(app).byText("They greet me.").count(), 0);
   await button(messages(app), "Reasoning").click();
   await messages(app).byText("They greet me.").waitFor();
+  await app.audit("a reply");
   await button(messages(app).byCss("figure"), "Copy").click();
   await until("the code on the clipboard", async () => (await app.clipboard()) === "ls -l");
 });
@@ -46,6 +48,7 @@ chatTest(
     await card(app, "todo · delete_todo")
       .having(/Destructive.*Waiting for you/)
       .waitFor();
+    await app.audit("a call that waits in the chat");
     await button(card(app, "todo · delete_todo"), "Review").click();
     await button(deletion(app), "Deny").click();
 
@@ -97,6 +100,7 @@ chatTest(
     await say(app, "Show me");
     await messages(app).byRole("link", "Image: chart").click();
     await dialog(app, "Web address").byText(`${provider.origin}/chart.png?q=secret`).waitFor();
+    await app.auditInLongRun("a web address");
     await app.press("Escape");
     assert.ok((await messages(app).text()).includes(markup));
     assert.equal(await messages(app).evaluate((element) => element.querySelector("img, script, [href], [src]")), null);
@@ -137,6 +141,7 @@ chatTest(
     await chat(app)
       .byRole("option", /^architecture\.md everything/)
       .waitFor();
+    await app.auditInLongRun("suggestions");
     await app.press("Enter");
     await button(chat(app), /^architecture\.md [\d.]+ kB/).waitFor();
     await app.restart();
@@ -166,6 +171,7 @@ chatTest("a turn can be stopped, reloaded, retried after a failure, and edited",
   provider.script.push({ status: 401, message: "Incorrect API key" }, ["All of it."], ["Something else."]);
   await button(messages(app), "Retry").click();
   await button(messages(app).byRole("alert"), "Edit the provider").waitFor();
+  await app.auditInLongRun("a failed turn");
   await button(messages(app), "Retry").click();
   await messages(app).byText("All of it.").waitFor();
   await idle(app);
@@ -192,6 +198,7 @@ chatTest("unsent text stays with its chat through a switch, a restart and a refu
   await until("the new chat's text", async () => (await box(app).value()) === "for a new chat");
   await button(chat(app), /^Chats/).click();
   await app.type("quinces");
+  await app.auditInLongRun("the list of chats");
   await app.page
     .byRole("option", "Fruit")
     .having(/Noted: quinces/)
@@ -216,6 +223,8 @@ chatTest("a chat is renamed, found with Ctrl+K, and deleted", async (app, provid
   await messages(app).byText("Hello.").waitFor();
 
   await button(chat(app), "More for this chat").click();
+  await app.page.byRole("menu").waitFor();
+  await app.auditInLongRun("a menu");
   await app.page.byRole("menuitem", "Delete…").click();
   await button(app.page.byRole("alertdialog"), "Delete").click();
   await button(chat(app), "Chats: New chat").click();
@@ -228,6 +237,7 @@ chatTest(
     await button(chat(app), /^7 tools · .* tokens/).click();
     await button(app.page, "7 tools of todo").click();
     await dialog(app, "Tools in this chat").byText("delete_todo").click();
+    await app.auditInLongRun("the chat's tools");
     await app.press("Escape");
     await button(chat(app), /^6 tools/).waitFor();
     provider.script.push(["Fine."]);

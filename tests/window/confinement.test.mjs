@@ -33,6 +33,7 @@ windowTest(
     await consent.having(/Access Unconfined/).waitFor();
     await folder.click();
     await consent.byRole("checkbox", /read-only tools/).click();
+    await app.audit("consent");
     await button(consent, "Start").click();
     await serverItem(app, "files", "Ready").waitFor();
     await page
@@ -44,6 +45,7 @@ windowTest(
 
     await page.byRole("tab", "Setup").click();
     await page.byRole("checkbox", /^Switch its network off/).click();
+    await app.audit("Setup");
     await button(page, "Save").click();
     await page
       .byRole("main")

@@ -23,10 +23,13 @@ windowTest("a person pastes servers, reads, denies and allows a write, and answe
   writeFileSync(join(notes, "plan.txt"), "Renew the hosting contract");
 
   const snippet = { mcpServers: { files: { command: "node", args: [FILESYSTEM, notes] } } };
+  await page.byRole("heading", "Welcome to Wicket").waitFor();
+  await app.audit("the first screen");
   await page.byRole("textbox", "Paste a server").paste(JSON.stringify(snippet, null, 2));
   const preview = page.byRole("region", "Preview of files");
   await preview.having(/node .*server-filesystem.*notes/).waitFor();
   assert.equal(await app.cli("list", "--json").then((json) => JSON.parse(json).length), 0);
+  await app.audit("a pasted server");
   await button(preview, "Start").click();
   await serverItem(app, "files", "Ready").waitFor();
 
@@ -44,6 +47,7 @@ windowTest("a person pastes servers, reads, denies and allows a write, and answe
   const approval = dialog(app, "Run write_file on files?");
   await approval.byRole("row").having(`path ${draft} text`).waitFor();
   assert.ok(await button(approval, "Deny").isFocused());
+  await app.audit("an approval");
   await button(approval, "Deny").click();
   await outcome(app)
     .having(/^Denied/)
@@ -91,6 +95,7 @@ windowTest("the sample runs from the first screen, and a tool takes one click, t
   await outcome(app)
     .having(/"Milk and tea"/)
     .waitFor();
+  await app.audit("a tool and its result");
 
   await app.press("Control+k");
   await page.byRole("combobox", "Search everything").type("count open\n");

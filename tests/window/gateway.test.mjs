@@ -51,7 +51,7 @@ windowTest(
     await button(page.byRole("region", "Snippet"), "Copy").click();
     await until("the snippet", async () => (await app.clipboard()).includes("cursor"));
     assert.deepEqual(JSON.parse(await app.clipboard()).mcpServers.wicket.args, ["gateway", "--app", "cursor"]);
-    await app.screenshot("apps-empty-light");
+    await app.audit("Connected apps");
 
     const client = attach(app, "cursor");
     assert.deepEqual(await client.tools(), []);
@@ -59,7 +59,7 @@ windowTest(
     assert.ok(await button(arrival, "Decline").isFocused());
     await arrival.byRole("radio", "Only the servers that I tick").click();
     await arrival.byRole("checkbox", "other").click();
-    await app.screenshot("apps-new-light");
+    await app.auditInLongRun("a new app");
     await accept(app, "cursor");
     await row(app, "Apps", /^cursor Attached\. Sees files\./).waitFor();
     await until("its tools", async () => (await client.tools()).includes("files__write_file"));
@@ -74,7 +74,6 @@ windowTest(
     await approval.waitForGone();
     const allowed = client.write(path);
     await approval.byRole("radio", "For an hour").click();
-    await app.screenshot("apps-approval-light");
     await button(approval, "Allow").click();
     assert.match((await allowed).result.content[0].text, /wrote/);
     assert.equal(readFileSync(path, "utf8"), "Budget");
@@ -119,7 +118,7 @@ windowTest(
 
     const missed = dialog(app, "Missed call: write_file on files");
     assert.ok(await button(missed, "Dismiss").isFocused());
-    await app.screenshot("apps-missed-dark");
+    await app.auditInLongRun("a missed call");
     await button(missed, "Allow one identical retry").click();
     await missed.waitForGone();
     assert.equal(existsSync(path), false);
@@ -135,7 +134,6 @@ windowTest(
     await button(app.page, "Activity").click();
     const record = app.page.byRole("region", "Call");
     await record.having(/Prompt fetched by the app “codex”.*keeps no copy/).waitFor();
-    await app.screenshot("apps-activity-dark");
     await app.page.byRole("option", /^write_file Refused files/).click();
     await record.having(/Called by the app “codex”.*gave up/).waitFor();
   },
@@ -164,7 +162,7 @@ windowTest(
     const token = await shown.byRole("region", "Token").byCss("pre").text();
     const snippet = await shown.byRole("region", "Snippet with the token").byCss("pre").text();
     const { url, headers } = JSON.parse(snippet).mcpServers.wicket;
-    await app.screenshot("apps-token-small");
+    await app.auditInLongRun("a new token");
     await button(shown, "Done").click();
     assert.equal(isStored(app, token), false);
     async function status() {
@@ -178,7 +176,7 @@ windowTest(
       return response.status;
     }
     assert.equal(await status(), 200);
-    await app.screenshot("apps-http-small");
+    await app.auditInLongRun("the gateway over HTTP");
     await button(row(app, "Tokens", /notebook/), "Revoke").click();
     await button(page.byRole("alertdialog"), "Revoke").click();
     await page.byRole("list", "Tokens").waitForGone();
@@ -187,7 +185,7 @@ windowTest(
     const question = dialog(app, "Run this command?").having(/wicket rule allow files\/write_file/);
     const refused = assert.rejects(app.cli("rule", "allow", "files/write_file"), /not confirmed/);
     assert.ok(await button(question, "Refuse").isFocused());
-    await app.screenshot("apps-command-small");
+    await app.auditInLongRun("a command to confirm");
     await app.press("Enter");
     await refused;
     assert.doesNotMatch(await app.cli("rule", "list"), /write_file/);
@@ -203,9 +201,6 @@ windowTest(
     assert.doesNotMatch(await app.cli("rule", "list"), /move_file/);
     await app.cli("rule", "allow", "files/move_file");
     assert.match(await app.cli("rule", "list"), /move_file/);
-    await app.resize(1440, 900);
-    await app.setTheme("dark");
-    await app.screenshot("apps-dark");
   },
   { prepare: addFiles },
 );
@@ -221,7 +216,7 @@ windowTest(
     await button(app.page, "Activity").click();
     const command = app.page.byRole("region", "Command").byCss("pre");
     assert.equal(await command.text(), "wicket rule allow files/write_file --app nightly");
-    await app.screenshot("apps-headless-light");
+    await app.auditInLongRun("a refusal in Activity");
   },
   { prepare: addFiles },
 );

@@ -46,6 +46,7 @@ windowTest(
     assert.doesNotMatch(await page.byRole("main").text(), new RegExp(KEY));
     assert.deepEqual(JSON.parse(await app.cli("list", "--json")), []);
 
+    await app.auditInLongRun("an import");
     await preview(app, "keyed").byLabel("TEAM_TOKEN").fill("typed-token-31337");
     await button(page, "Start 2 servers").click();
     await serverItem(app, "keyed", "Ready").waitFor();
@@ -106,6 +107,7 @@ windowTest("a bundle asks for its settings, and is installed", async (app) => {
   const extra = app.page.byRole("textbox", "Extra tools");
   await extra.fill("9");
   await preview(app, "packed").byRole("alert").waitFor();
+  await app.auditInLongRun("a bundle's settings");
   await extra.fill("2");
   await preview(app, "packed")
     .having(/EXTRA_TOOLS=2/)
@@ -167,6 +169,7 @@ windowTest("the registry is contacted only when opened, pages, searches, install
   await page.byRole("combobox", "Search the registry").fill("weather");
   await page.byRole("option", "com.example/time").waitForGone();
   await page.byRole("option", "com.example/weather").click();
+  await app.audit("the registry");
   await button(page, "Install…").click();
   await button(preview(app, "weather"), /UNITS/).click();
   await page.byRole("option", "metric").click();

@@ -29,6 +29,7 @@ windowTest(
     await result(app)
       .having(/notes:\/\/note\/shopping.*Buy milk/)
       .waitFor();
+    await app.audit("a template");
     await button(result(app), "Copy").click();
     await until("the note alone to be copied", async () => (await app.clipboard()) === "Buy milk");
     await button(page, "Attach to chat").click();
@@ -79,6 +80,7 @@ windowTest(
     await result(app)
       .byRole("heading", /Architecture/)
       .waitFor();
+    await app.auditInLongRun("a Markdown resource");
   },
   withServer("everything", EVERYTHING),
 );
@@ -101,6 +103,7 @@ chatTest(
       .byRole("region", "Preview")
       .having(/^As you.*Plan a trip to Kyoto, Japan\./)
       .waitFor();
+    await app.auditInLongRun("a prompt");
     await button(page, "Send to chat").click();
     await button(chat(app), /^trip /).click();
     await page
@@ -150,6 +153,7 @@ windowTest(
     await tab(app, "Log").click();
     const log = page.byRole("region", "Log").having(/error chatter: At error/);
     assert.doesNotMatch(await log.text(), /At info/);
+    await app.audit("the log");
 
     await tab(app, "Tools").click();
     await openTool(app, "bake");

@@ -105,6 +105,7 @@ windowTest(
     await page.byRole("textbox", "condition 1 value").fill("13");
     await button(page, /Ends$/).click();
     await page.byRole("option", "In a day").click();
+    await app.audit("the rule dialog");
     await button(dialog(app), "Save").click();
     await ruleRow(
       app,
@@ -113,8 +114,10 @@ windowTest(
 
     await button(page, "Add hook").click();
     await page.byRole("textbox", "Command").fill("echo Not on Fridays >&2; exit 2");
+    await app.auditInLongRun("the hook dialog");
     await button(dialog(app), "Save").click();
     await page.byRole("list", "Hooks").waitFor();
+    await app.audit("Rules");
 
     async function run(id) {
       await serverItem(app, "local", "Ready").click();
@@ -158,6 +161,7 @@ windowTest(
     await button(page, "Review changes").click();
     await added(review).waitFor();
     assert.ok(await button(review, "Keep blocked").isFocused());
+    await app.auditInLongRun("changed tools");
     await button(review, "Keep blocked").click();
     await button(page, "Review changes").click();
     await button(review, "Accept later_5").click();

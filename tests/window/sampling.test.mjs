@@ -40,6 +40,8 @@ chatTest(
       ["Answer in one word.", "Name a cold colour"],
     );
     await app.reload();
+    await field(app, "Reply").waitFor();
+    await app.auditInLongRun("a model's reply");
     await field(app, "Reply").fill("Indigo");
     await button(request(app), "Send reply").click();
     await outcome(app)
@@ -103,6 +105,7 @@ chatTest(
     await runTool(app, "ask");
     await until("the picture", () => asking.byCss("img").evaluate((image) => image.naturalWidth === 96));
     await asking.byText("\\u{200b}").waitFor();
+    await app.audit("a request for a model");
     await button(asking, "Remove book_trip").click();
     provider.script.push({ status: 401, message: "Incorrect API key" }, [call("weather", { place: "Lisbon" })]);
     await button(asking, "Generate").click();

@@ -96,6 +96,7 @@ windowTest(
     await app.restart();
     assert.equal(isStored(app, KEY), false);
     await secretRow(app, /Lost when Wicket quit/).waitFor();
+    await app.audit("Settings");
     await serverItem(app, "keyed", "Failed").click();
     await button(page, "Enter keyed.API_KEY").click();
     await dialog(app).byLabel("Value").type("again-key-31aa\n");
@@ -126,6 +127,7 @@ windowTest(
     await serverItem(app, "second", "Failed").click();
     await button(page, "Share first.DOOR").click();
     await dialog(app).byRole("checkbox", "second").click();
+    await app.auditInLongRun("a secret's servers");
     await button(dialog(app), "Save").click();
     await receives("open-sesame");
   },

@@ -20,6 +20,7 @@ windowTest("a failing server's card names the step, exit code and stderr, and le
   await card.having(/Error: DATABASE_URL is not set.*Next step: \S/).waitFor();
   await card.byRole("listitem").having("Handshake").byRole("img", "failed").waitFor();
   await serverItem(app, "postgres", "Failed").waitFor();
+  await app.auditInLongRun("a failed server");
   await button(card, "Full log").click();
   await page
     .byRole("region", "Log")
@@ -87,6 +88,7 @@ windowTest("a server is added by the form, stopped, started, renamed and removed
   await page.byRole("radio", "Fill in a form").click();
   await button(page, "Start").click();
   await page.byText("Enter the program to run.").waitFor();
+  await app.auditInLongRun("the form for a server");
   await page.byRole("textbox", "Name").fill("first");
   await page.byRole("textbox", "Command").fill("node");
   await button(page, "Add argument").click();

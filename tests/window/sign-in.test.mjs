@@ -72,6 +72,7 @@ windowTest(
     await button(waiting, "Copy").click();
     await button(waiting, "Copied").waitFor();
     assert.equal(await app.clipboard(), await until("the browser", () => app.desktop.openedLinks()[0]));
+    await app.auditInLongRun("the wait for the browser");
     await button(waiting, "Cancel").click();
     await button(app.page, "Sign in").click();
     await useBrowser(app, 2);
@@ -80,6 +81,7 @@ windowTest(
     const more = dialog(app, "tracker needs more access");
     await more.byRole("listitem").having("notes:write").waitFor();
     assert.equal(app.desktop.openedLinks().length, 2);
+    await app.auditInLongRun("a call that needs more scopes");
     await button(more, "Sign in").click();
     await useBrowser(app, 3);
     await outcome(app)

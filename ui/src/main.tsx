@@ -3,10 +3,12 @@
 import "./styles/base.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { explainCutText } from "./components/cutText";
 import { App } from "./features/shell/App";
 import { connect } from "./state/core";
 
 connect();
+explainCutText();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <App />

@@ -189,6 +189,11 @@ export class App {
     await this.setTheme(isDark ? "dark" : "light");
   }
 
+  /** The same for a lesser screen, which CI has no time for. @param {string} name */
+  async auditInLongRun(name) {
+    if (process.env.WICKET_LONG) await this.audit(name);
+  }
+
   /** A page that changes under axe can give a false finding, so only one that lasts counts. @param {string} name @param {string[]} [rules] */
   async #assertAccessible(name, rules) {
     let faults = [""];

@@ -12,6 +12,13 @@ test("HTML, images and links of any scheme make no element that loads or navigat
   expect(screen.getAllByRole("link").map((link) => link.textContent)).toEqual(["Image: cat", "site"]);
 });
 
+test("a task's box says whether it is done, and is no control", async () => {
+  render(<Markdown text={"- [x] milk\n- [ ] tea"} />);
+  const marks = await screen.findAllByRole("img", undefined, { timeout: 50_000 });
+  expect(marks.map((mark) => mark.getAttribute("aria-label"))).toEqual(["Done", "Not done"]);
+  expect(screen.queryByRole("checkbox")).toBeNull();
+});
+
 test("sections end between blocks, and never inside fenced code or a list's item", () => {
   const pieces = ["One\n\n", "````md\n```\n\nstill code\n````\n\n", "- item\n\n  more of it\n\n", "```\nopen\n\nend"];
   expect(sections(pieces.join(""))).toEqual(pieces);

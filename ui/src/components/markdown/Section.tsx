@@ -1,6 +1,6 @@
 // Parses and draws a piece of Markdown. The parser is large, so this file is loaded on first use.
 
-import { Image } from "lucide-react";
+import { Image, Square, SquareCheck } from "lucide-react";
 import { memo, type ReactElement } from "react";
 import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
@@ -38,9 +38,14 @@ const COMPONENTS: Components = {
       {alt ? `Image: ${alt}` : "Image"}
     </Address>
   ),
+  input: ({ checked }) => {
+    const Mark = checked ? SquareCheck : Square;
+    return <Mark size={14} role="img" aria-label={checked ? "Done" : "Not done"} className="markdown-task" />;
+  },
   pre: CodeBlock,
   table: ({ children }) => (
-    <div className="markdown-table">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a wide table scrolls
+    <div className="markdown-table" tabIndex={0}>
       <table>{children}</table>
     </div>
   ),

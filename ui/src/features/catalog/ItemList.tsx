@@ -34,7 +34,7 @@ export function ItemList<Item extends Described>(props: Props<Item>): ReactEleme
           <div className="row item-filter">
             <SearchBox
               label={`Filter ${noun}s`}
-              placeholder="Name or description"
+              placeholder={`Filter ${noun}s`}
               value={query}
               onChange={setQuery}
               rows={rows}

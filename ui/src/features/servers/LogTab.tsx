@@ -1,13 +1,13 @@
 // A server's log messages, what it has written beside the protocol, and what Wicket did with it.
 
-import { ScrollText, SearchX } from "lucide-react";
+import { ScrollText, Search, SearchX } from "lucide-react";
 import { type ReactElement, useMemo } from "react";
+import { Input, TextField } from "react-aria-components";
 import type { LogLevel, LogLine, LogSource, ServerView } from "../../api";
 import { CopyButton } from "../../components/CopyButton";
 import { clock, counted } from "../../components/format";
 import { Empty, Pending } from "../../components/Notice";
 import { Select } from "../../components/Select";
-import { TextField } from "../../components/TextField";
 import { VirtualLines } from "../../components/VirtualLines";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { send } from "../../state/toasts";
@@ -40,13 +40,10 @@ export function LogTab({ server: { name, facts, logLevel } }: { server: ServerVi
   return (
     <>
       <div className="row tab-bar">
-        <TextField
-          aria-label="Filter the log"
-          placeholder="Filter lines"
-          className="tab-search"
-          value={query}
-          onChange={setQuery}
-        />
+        <TextField aria-label="Filter the log" className="search-box" value={query} onChange={setQuery}>
+          <Search size={14} aria-hidden />
+          <Input placeholder="Filter lines" autoComplete="off" spellCheck={false} className="input" />
+        </TextField>
         <Select
           aria-label="Source"
           className="log-choice"

@@ -1,6 +1,6 @@
 // The left pane: search, every server with its live state, and the other pages.
 
-import { AppWindow, History, Inbox, type LucideIcon, Plus, Search, Settings, ShieldCheck } from "lucide-react";
+import { AppWindow, History, Inbox, type LucideIcon, Plus, Search, Server, Settings, ShieldCheck } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import { Button as AriaButton, VisuallyHidden } from "react-aria-components";
 import type { ServerView } from "../../api";
@@ -10,7 +10,8 @@ import { counted } from "../../components/format";
 import { Pane } from "../../components/Pane";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
-import { openPage, openServer, type Page, usePlace } from "../../state/navigation";
+import { FULL_CHAT_KEY, openPage, openServer, type Page, usePlace } from "../../state/navigation";
+import { useRemembered } from "../../state/remembered";
 import { openPalette } from "../search/paletteState";
 import { signIn } from "../servers/SignIn";
 import { STATES, StateDot } from "../servers/StateDot";
@@ -29,11 +30,19 @@ export function Sidebar(): ReactElement {
   const servers = useCore((core) => core.servers);
   const waiting = useCore((core) => core.questions.length);
   const place = usePlace();
+  // The chat can take the page's place.
+  const open = useRemembered(FULL_CHAT_KEY) ? undefined : place.page;
   const shown = useShownServer();
   const count = waiting > 0 && <Badge tone="attention">{waiting}</Badge>;
   const rail = (
     <>
       <Button variant="quiet" icon={Search} aria-label="Search everything" onPress={openPalette} />
+      <Button
+        variant="quiet"
+        icon={Server}
+        aria-label={shown ? `Back to ${visible(shown.name)}` : "Add a server"}
+        onPress={() => openPage("server")}
+      />
       <span className="fill" />
       {count}
       {PAGES.map(({ page, label, icon }) => (
@@ -74,13 +83,13 @@ export function Sidebar(): ReactElement {
           </div>
           <nav aria-label="Servers" className="sidebar-list sidebar-servers">
             {servers.map((server) => (
-              <ServerItem key={server.name} server={server} current={place.page === "server" && server === shown} />
+              <ServerItem key={server.name} server={server} current={open === "server" && server === shown} />
             ))}
             {servers.length === 0 && <p className="dim sidebar-none">None yet. Add one to see its tools.</p>}
           </nav>
           <nav aria-label="Pages" className="sidebar-list">
             {PAGES.map(({ page, label, icon: Icon }) => (
-              <Item key={page} current={place.page === page} onPress={() => openPage(page)}>
+              <Item key={page} current={open === page} onPress={() => openPage(page)}>
                 <Icon size={15} className="dim" aria-hidden />
                 <span className="truncate">{label}</span> {page === "waiting" && count}
               </Item>
