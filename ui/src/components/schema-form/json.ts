@@ -18,7 +18,7 @@ export type Slot = Json | undefined;
 export const MAX_NESTING = 500;
 
 /** The value of `text`, or undefined when it is not JSON or nests deeper than MAX_NESTING. */
-export function parseJson(text: string): Slot {
+export function parseJson(text: string, { refusesRepeatedNames = false } = {}): Slot {
   if (syntaxProblem(text)) return undefined;
   const top: Json[] = [];
   const parents: (Json[] | JsonObject)[] = [top];
@@ -31,6 +31,7 @@ export function parseJson(text: string): Slot {
     if (closes(token)) parents.pop();
     else if (parent instanceof Map && key === undefined) key = JSON.parse(token) as string;
     else {
+      if (refusesRepeatedNames && parent instanceof Map && parent.has(key ?? "")) return undefined;
       const value = startValue(token);
       if (parent instanceof Map) parent.set(key ?? "", value);
       else parent.push(value);

@@ -23,14 +23,17 @@ test("values that look alike are told apart by their type, and numbers keep ever
 });
 
 test("no member hides behind a special name or an invisible character", () => {
-  expect(rows('{"__proto__":{"isLosslessNumber":true,"value":"1"},"p\\u202e":["\\u200b"]}')).toEqual([
-    ["__proto__", '{\n  "isLosslessNumber": true,\n  "value": "1"\n}', "object"],
+  expect(rows('{"__proto__":{"digits":"1"},"p\\u202e":["\\u200b"]}')).toEqual([
+    ["__proto__", '{\n  "digits": "1"\n}', "object"],
     ["p\\u{202e}", '[\n  "\\u{200b}"\n]', "list"],
   ]);
 });
 
-test("a name that is there twice is not reduced to one row", () => {
-  render(<Arguments json='{"path":"a","path":"b"}' />);
-  expect(screen.queryByRole("table")).toBeNull();
-  expect(screen.getByRole("region", { name: "Arguments as JSON" })).toBeTruthy();
-});
+test.each(['{"path":"a","path":"b"}', '{"x":[{"a":1,"\\u0061":2}]}'])(
+  "a name that is there twice is not reduced to one: %s",
+  (json) => {
+    render(<Arguments json={json} />);
+    expect(screen.queryByRole("table")).toBeNull();
+    expect(screen.getByRole("region", { name: "Arguments as JSON" })).toBeTruthy();
+  },
+);

@@ -1,9 +1,9 @@
 // A call's arguments in full: every name, every character, and each value's type.
 
-import { LosslessNumber, parse } from "lossless-json";
 import { type ReactElement, type ReactNode, useMemo } from "react";
 import { counted } from "../../components/format";
 import { pieces } from "../../components/json-view/pieces";
+import { type Json, JsonNumber, parseJson, writeJson } from "../../components/schema-form/json";
 import { VirtualLines } from "../../components/VirtualLines";
 import { VisibleText } from "../../components/VisibleText";
 import "./calls.css";
@@ -11,14 +11,11 @@ import "./calls.css";
 /** Past this many characters, the JSON is shown as it is, in pieces that are drawn as they scroll into view. */
 const TABLE_LIMIT = 30_000;
 
-function membersOf(json: string): [string, unknown][] | undefined {
+function membersOf(json: string): [string, Json][] | undefined {
   if (json.length > TABLE_LIMIT) return undefined;
-  try {
-    return Object.entries(parse(json) as object);
-  } catch {
-    // A name that is there twice: no table could show both.
-    return undefined;
-  }
+  // No table could show both values of a name that is there twice.
+  const value = parseJson(json, { refusesRepeatedNames: true });
+  return value instanceof Map ? [...value] : undefined;
 }
 
 export function Arguments({ json, action }: { json: string; action?: ReactNode }): ReactElement {
@@ -53,7 +50,7 @@ export function Arguments({ json, action }: { json: string; action?: ReactNode }
                   {typeof value === "string" ? (
                     <VisibleText className="argument-text" text={value} />
                   ) : (
-                    <Json value={value} indent="" />
+                    <Value value={value} indent="" />
                   )}
                 </td>
                 <td className="argument-type">{typeOf(value)}</td>
@@ -66,21 +63,20 @@ export function Arguments({ json, action }: { json: string; action?: ReactNode }
   );
 }
 
-function typeOf(value: unknown): string {
+function typeOf(value: Json): string {
   if (value === null) return "null";
-  if (value instanceof LosslessNumber) return "number";
+  if (value instanceof JsonNumber) return "number";
   if (Array.isArray(value)) return "list";
   return typeof value === "string" ? "text" : typeof value;
 }
 
-// Not lossless-json's stringify: it takes any object with an `isLosslessNumber` member for a number, and hides the rest.
-function Json({ value, indent }: { value: unknown; indent: string }): ReactNode {
+function Value({ value, indent }: { value: Json; indent: string }): ReactNode {
   if (typeof value === "string") return <VisibleText text={JSON.stringify(value)} />;
-  if (value === null || typeof value !== "object" || value instanceof LosslessNumber) {
-    return <span className="argument-literal">{String(value)}</span>;
+  if (!Array.isArray(value) && !(value instanceof Map)) {
+    return <span className="argument-literal">{writeJson(value)}</span>;
   }
   const list = Array.isArray(value);
-  const members = Object.entries(value);
+  const members = Array.from<[string | number, Json]>(value.entries());
   return (
     <>
       {list ? "[" : "{"}
@@ -88,7 +84,7 @@ function Json({ value, indent }: { value: unknown; indent: string }): ReactNode 
         <span key={name}>
           {`${index > 0 ? "," : ""}\n${indent}  `}
           {!list && <VisibleText className="argument-name" text={`${JSON.stringify(name)}: `} />}
-          <Json value={member} indent={`${indent}  `} />
+          <Value value={member} indent={`${indent}  `} />
         </span>
       ))}
       {members.length > 0 && `\n${indent}`}

@@ -14,7 +14,7 @@ import { useAction } from "../../state/requests";
 import { report, tell } from "../../state/toasts";
 import { useUnsaved } from "../../state/unsaved";
 import { HelpSettings } from "../menu/HelpSettings";
-import { ProviderSettings } from "../providers";
+import { ProviderSettings } from "../providers/ProviderSettings";
 import { Secrets } from "./Secrets";
 import "./settings.css";
 

@@ -1,3 +1,0 @@
-// Where models come from.
-
-export { ProviderSettings } from "./ProviderSettings";
