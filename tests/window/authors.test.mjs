@@ -24,7 +24,7 @@ windowTest(
       .waitFor();
     await app.audit("Traffic");
     await button(page, "Edit and replay").click();
-    await page.byCss(".json-editor-host").click();
+    await until("the editor to take the focus", () => page.byCss(".json-editor-host").isFocused());
     await app.press("Control+a");
     await app.paste('{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"mirror","arguments":{"id":42}}}');
     await app.auditInLongRun("the replay editor");

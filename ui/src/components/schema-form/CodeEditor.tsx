@@ -41,7 +41,7 @@ const faultyLine = EditorView.decorations.of(({ state }) => {
   return Decoration.none;
 });
 
-export function CodeEditor({ value, onChange, onSubmit, label }: EditorProps): ReactElement {
+export function CodeEditor({ value, onChange, onSubmit, label, autoFocus }: EditorProps): ReactElement {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const changed = useEffectEvent(onChange);
@@ -82,8 +82,9 @@ export function CodeEditor({ value, onChange, onSubmit, label }: EditorProps): R
       ],
     });
     view.current = editor;
+    if (autoFocus) editor.focus();
     return () => editor.destroy();
-  }, [label]);
+  }, [label, autoFocus]);
 
   useEffect(() => {
     const editor = view.current;

@@ -13,6 +13,7 @@ export type EditorProps = {
   /** Ctrl+Enter. */
   onSubmit?: () => void;
   label: string;
+  autoFocus?: boolean;
 };
 
 export function JsonEditor({ mayBeBlank, ...props }: EditorProps & { mayBeBlank?: boolean }): ReactElement {

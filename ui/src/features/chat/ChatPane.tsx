@@ -4,6 +4,7 @@ import { Maximize2, MessageSquare, Minimize2, PanelRightClose } from "lucide-rea
 import { type ReactElement, type ReactNode, useLayoutEffect, useState } from "react";
 import { Boundary } from "../../components/Boundary";
 import { Button } from "../../components/Button";
+import { rescueFocus } from "../../components/focus";
 import { Empty, Pending, Spinner } from "../../components/Notice";
 import { Pane } from "../../components/Pane";
 import { textKey, useAttached } from "../../state/chat/composing";
@@ -34,7 +35,8 @@ export function ChatPane(): ReactNode {
       aria-label={label}
       onPress={() => {
         setFullChat(!full);
-        if (!narrow) focusComposer();
+        if (narrow) requestAnimationFrame(() => rescueFocus(".pane-right.pane-rail button"));
+        else focusComposer();
       }}
     />
   );

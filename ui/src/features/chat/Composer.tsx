@@ -164,7 +164,10 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
               className="push"
               icon={Square}
               aria-label="Stop the answer"
-              onPress={() => send("stop_turn", { chat: id })}
+              onPress={() => {
+                send("stop_turn", { chat: id });
+                area.current?.focus();
+              }}
             >
               Stop
             </Button>

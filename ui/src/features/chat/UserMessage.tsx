@@ -77,6 +77,7 @@ function Editor({ chat, message, text, onChange }: EditorProps): ReactElement {
         onChange={onChange}
         onFocus={({ target }) => target.setSelectionRange(text.length, text.length)}
         onKeyDown={(event) => {
+          if (event.key === "Escape" && !event.nativeEvent.isComposing && text === textOf(message)) close();
           if (!sendsMessage(event)) return;
           event.preventDefault();
           resend();

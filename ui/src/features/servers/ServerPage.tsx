@@ -24,6 +24,7 @@ import { STATES } from "./StateDot";
 export function ServerPage({ server }: { server: ServerView }): ReactElement {
   const { tab } = usePlace();
   const { name, state, entry, facts, toolCount, resourceCount, promptCount } = server;
+  const isOff = state.kind === "off" || state.kind === "needs_consent";
   const beside = (
     <>
       <Badge tone={STATES[state.kind].tone}>{STATES[state.kind].word}</Badge>
@@ -38,14 +39,11 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
       <ConfinementBadge confinement={server.review?.confinement} />
       <div className="row push server-controls">
         <SignOutButton server={server} />
-        {state.kind === "off" || state.kind === "needs_consent" ? (
-          <Button onPress={() => send("start_server", { name })}>Start</Button>
-        ) : (
-          <>
-            <Button onPress={() => send("restart_server", { name })}>Restart</Button>
-            <Button onPress={() => send("stop_server", { name })}>Stop</Button>
-          </>
-        )}
+        {!isOff && <Button onPress={() => send("restart_server", { name })}>Restart</Button>}
+        {/* One button for both, so that it keeps the focus. */}
+        <Button onPress={() => send(isOff ? "start_server" : "stop_server", { name })}>
+          {isOff ? "Start" : "Stop"}
+        </Button>
       </div>
     </>
   );

@@ -43,7 +43,7 @@ export function Replay({ row: { id, server }, original, onSent, onClose }: Props
 
   return (
     <>
-      <JsonEditor label="Request to replay" value={message} onChange={setMessage} onSubmit={() => send()} />
+      <JsonEditor autoFocus label="Request to replay" value={message} onChange={setMessage} onSubmit={() => send()} />
       <p className="field-description">
         Wicket gives it a new id and _meta. A masked secret is sent as its mask. A tool call follows your rules.
       </p>
