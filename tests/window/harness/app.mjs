@@ -13,7 +13,7 @@ import { Session } from "./webdriver.mjs";
 
 export const REPOSITORY = fileURLToPath(new URL("../../..", import.meta.url));
 const TARGET = resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "target");
-const SCREENSHOTS = resolve(process.env.WICKET_SCREENSHOTS ?? join(TARGET, "screenshots"));
+export const SCREENSHOTS = resolve(process.env.WICKET_SCREENSHOTS ?? join(TARGET, "screenshots"));
 
 /**
  * @typedef {object} Options

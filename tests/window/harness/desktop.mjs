@@ -32,6 +32,8 @@ export class Desktop {
     LANG: "C.UTF-8",
     NO_AT_BRIDGE: "1",
     GSETTINGS_BACKEND: "memory",
+    // As on a machine with a GPU. Without OpenGL, the driver never finishes a screenshot.
+    WEBKIT_DISABLE_DMABUF_RENDERER: "0",
   };
   /** More arguments for Xvfb. @type {string[]} */
   displayFlags = [];
