@@ -1,7 +1,7 @@
 // The left pane: search, every server with its live state, and the other pages.
 
 import { AppWindow, History, Inbox, type LucideIcon, Plus, Search, Server, Settings, ShieldCheck } from "lucide-react";
-import type { ReactElement, ReactNode } from "react";
+import { memo, type ReactElement, type ReactNode } from "react";
 import { Button as AriaButton, VisuallyHidden } from "react-aria-components";
 import type { ServerView } from "../../api";
 import { Badge } from "../../components/Badge";
@@ -107,7 +107,13 @@ function Item({ current, ...props }: ItemProps): ReactElement {
   return <AriaButton {...props} className="row sidebar-item" aria-current={current && "page"} />;
 }
 
-function ServerItem({ server, current }: { server: ServerView; current: boolean }): ReactElement {
+const ServerItem = memo(function ServerItem({
+  server,
+  current,
+}: {
+  server: ServerView;
+  current: boolean;
+}): ReactElement {
   const { name, state, toolCount } = server;
   const { word, tone } = STATES[state.kind];
   const tools = state.kind === "ready" ? toolCount : null;
@@ -147,4 +153,4 @@ function ServerItem({ server, current }: { server: ServerView; current: boolean 
       )}
     </div>
   );
-}
+});
