@@ -100,11 +100,6 @@ pub(crate) fn private_file() -> OpenOptions {
     options
 }
 
-/// Replaces a file with a private one, so that a crash leaves either the old bytes or the new.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    Replacement::write(path, bytes)?.commit()
-}
-
 /// A file's next contents, whole on the disk under another name. Dropping it leaves the file as it was.
 pub(crate) struct Replacement<'a> {
     path: &'a Path,

@@ -143,6 +143,7 @@ impl Archive {
                     return Ok(());
                 }
                 let mut options = File::options();
+                #[cfg_attr(not(unix), expect(unused_variables))]
                 let runs = file.unix_mode().is_some_and(|mode| mode & 0o111 != 0) || self.program == Some(relative);
                 #[cfg(unix)]
                 std::os::unix::fs::OpenOptionsExt::mode(&mut options, if runs { 0o700 } else { 0o600 });

@@ -11,7 +11,7 @@ use nix::unistd::{UnlinkatFlags, symlinkat, unlinkat};
 
 use super::view::{Mount, View};
 use crate::api::{Error, Result};
-use crate::home::{create_private_dir, write_atomically};
+use crate::home::{Replacement, create_private_dir};
 use crate::json;
 
 const FOLDER: OFlag = OFlag::O_DIRECTORY.union(OFlag::O_NOFOLLOW).union(OFlag::O_CLOEXEC);
@@ -37,7 +37,7 @@ impl Private {
         let path = self.0.join(&json::hash(&original.to_string_lossy())[..16]);
         // Another Wicket may be mounting it, which fails for a file that is replaced meanwhile.
         if std::fs::read_to_string(&path).ok().as_deref() != Some(text) {
-            write_atomically(&path, text.as_bytes())?;
+            Replacement::write(&path, text.as_bytes())?.commit()?;
         }
         Ok(path)
     }
