@@ -3,6 +3,7 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactElement, ReactNode, Ref } from "react";
 import { Button as AriaButton, type ButtonProps as AriaButtonProps } from "react-aria-components";
+import { localKeys } from "./keys";
 import "./controls.css";
 
 export type ButtonProps = Omit<AriaButtonProps, "children" | "className"> & {
@@ -42,7 +43,7 @@ export function Button({
     >
       {Icon && <Icon size={14} aria-hidden />}
       {children}
-      {shortcut && <kbd className="shortcut" aria-hidden data-keys={shortcut} />}
+      {shortcut && <kbd className="shortcut" aria-hidden data-keys={localKeys(shortcut)} />}
     </AriaButton>
   );
 }

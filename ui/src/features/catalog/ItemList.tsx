@@ -3,6 +3,7 @@
 import { SearchX } from "lucide-react";
 import { type ReactElement, type ReactNode, useMemo } from "react";
 import { Button } from "../../components/Button";
+import { localKeys } from "../../components/keys";
 import { Empty, Notice } from "../../components/Notice";
 import { Pane } from "../../components/Pane";
 import { SearchBox } from "../../components/SearchBox";
@@ -52,7 +53,7 @@ export function ItemList<Item extends Described>(props: Props<Item>): ReactEleme
               title={`No ${noun} matches`}
               actions={<Button onPress={() => setQuery("")}>Clear the filter</Button>}
             >
-              Ctrl+K looks on every server.
+              {localKeys("Ctrl+K")} looks on every server.
             </Empty>
           )}
         </>
