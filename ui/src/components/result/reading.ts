@@ -33,21 +33,33 @@ export interface Reading {
 const firstCharacter = (json: string): string | undefined => json[tokenStart(json, 0)];
 
 export function readResult(result: string): Reading {
-  const isJson = syntaxProblem(result) === undefined;
-  if (!isJson || firstCharacter(result) !== "{") {
-    return { isJson, isError: false, structured: undefined, blocks: [{ kind: "unreadable", text: result }] };
+  const value = parsed(result);
+  if (value === undefined || firstCharacter(result) !== "{") {
+    const blocks: Block[] = [{ kind: "unreadable", text: result }];
+    return { isJson: value !== undefined, isError: false, structured: undefined, blocks };
   }
-  const fields = members(result);
-  const unlessNull = (json: string | undefined): string | undefined => (json === "null" ? undefined : json);
-  const content = unlessNull(fields.get("content")) ?? "[]";
+  const content = field(value, "content") ?? [];
+  const blocks = (Array.isArray(content) ? content : [content]).map(readBlock);
+  const isStructured = (field(value, "structuredContent") ?? null) !== null;
+  // Only what is shown as JSON needs its source text, which takes another pass over the result.
+  const sources = isStructured || blocks.includes(undefined) ? members(result) : undefined;
+  const source = sources?.get("content") ?? "";
+  const blockSources = Array.isArray(content) ? parts(source) : [source];
   return {
-    isJson,
-    isError: fields.get("isError") === "true",
-    structured: unlessNull(fields.get("structuredContent")),
-    blocks: (content.startsWith("[") ? parts(content) : [content]).map(
-      (source) => readBlock(JSON.parse(source)) ?? { kind: "unreadable", text: source },
-    ),
+    isJson: true,
+    isError: field(value, "isError") === true,
+    structured: isStructured ? sources?.get("structuredContent") : undefined,
+    blocks: blocks.map((block, index) => block ?? { kind: "unreadable", text: blockSources[index] ?? "" }),
   };
+}
+
+/** Undefined for text that is not JSON. */
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 function field(object: unknown, name: string): unknown {
