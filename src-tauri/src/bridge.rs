@@ -24,9 +24,13 @@ impl Bridge {
         Self { home, host: OnceCell::new(), subscription: Mutex::new(None) }
     }
 
+    /// The core, if it is open already.
+    pub fn opened(&self) -> Option<&Host> {
+        self.host.get()?.as_ref().ok()
+    }
+
     pub fn has_attached_app(&self) -> bool {
-        let Some(Ok(host)) = self.host.get() else { return false };
-        host.snapshot().gateway.apps.iter().any(|app| app.connections > 0)
+        self.opened().is_some_and(|host| host.snapshot().gateway.apps.iter().any(|app| app.connections > 0))
     }
 
     /// Waits for a core that is still opening, so that no server can start after this.

@@ -7,6 +7,7 @@ mod desktop;
 mod menu;
 mod notifications;
 mod tray;
+mod views;
 mod window;
 
 use std::process::ExitCode;
@@ -53,6 +54,7 @@ fn run() -> tauri::Result<()> {
         .invoke_handler(tauri::generate_handler![bridge::rpc, bridge::subscribe])
         .menu(menu::build)
         .on_menu_event(menu::act)
+        .register_uri_scheme_protocol(wicket_core::VIEW_SCHEME, views::serve)
         .on_window_event(close_to_tray)
         .setup(|app| {
             let app = app.handle();

@@ -55,6 +55,7 @@ fn announce(app: &AppHandle, question: &Question) -> bool {
         Ask::NewApp { .. } => "A new app wants to use your servers.",
         Ask::Missed { .. } => "An app gave up a call that waited for you.",
         Ask::Command { .. } => "A command needs your confirmation.",
+        Ask::View { .. } => "This server's view needs your say.",
         Ask::LinkOpened { .. } | Ask::SigningIn { .. } => return false, // The person has only just left for the browser.
     };
     if let Err(cause) = app.notification().builder().title(title).body(body).show() {

@@ -9,13 +9,15 @@ use tauri::{
 };
 use tauri_plugin_window_state::StateFlags;
 
+use crate::bridge::Bridge;
+
 const LABEL: &str = "main";
 const DARK_PAGE: Color = Color(0x17, 0x18, 0x1a, 0xff);
 const SEE_THROUGH: Color = Color(0, 0, 0, 0);
 
 /// Calls `loaded` after the page's first load, and not after a reload.
 pub fn open(app: &AppHandle, is_shown: bool, loaded: fn(AppHandle)) -> tauri::Result<()> {
-    let first_load = Once::new();
+    let (first_load, own_app) = (Once::new(), app.clone());
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Wicket")
         .inner_size(1440.0, 900.0)
@@ -23,7 +25,10 @@ pub fn open(app: &AppHandle, is_shown: bool, loaded: fn(AppHandle)) -> tauri::Re
         .prevent_overflow()
         .center()
         .visible(false)
-        .on_navigation(is_own_page)
+        // WebKit asks about frames here too, and does not say which.
+        .on_navigation(move |url| {
+            is_own_page(url) || own_app.state::<Bridge>().opened().is_some_and(|host| host.may_view_load(url))
+        })
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .on_download(|_, _| false)
         .on_page_load(move |window, page| {
@@ -33,6 +38,8 @@ pub fn open(app: &AppHandle, is_shown: bool, loaded: fn(AppHandle)) -> tauri::Re
                     let _ = window.as_ref().window().set_background_color(None);
                     loaded(window.app_handle().clone());
                 });
+            } else if let Some(host) = window.state::<Bridge>().opened() {
+                host.close_all_views();
             }
         })
         .build()?;

@@ -34,3 +34,4 @@ mod secrets;
 mod shared_home;
 mod support;
 mod todo;
+mod views;

@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { REPOSITORY } from "./harness/index.mjs";
 
 /** @param {string} name */
-const published = (name) => join(REPOSITORY, "tests/servers/node_modules/@modelcontextprotocol", name, "dist/index.js");
+export const published = (name) =>
+  join(REPOSITORY, "tests/servers/node_modules/@modelcontextprotocol", name, "dist/index.js");
 
 export const FILESYSTEM = published("server-filesystem");
 export const EVERYTHING = published("server-everything");

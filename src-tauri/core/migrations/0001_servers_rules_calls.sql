@@ -22,8 +22,10 @@ CREATE TABLE rules (
     server          TEXT NOT NULL,
     tool            TEXT,
     origin          TEXT,
-    -- Narrows the origin to one chat.
+    -- These narrow the origin to one chat, one connected app or one view.
     chat            INTEGER,
+    app             TEXT,
+    view            TEXT,
     conditions      TEXT NOT NULL,
     expires_at      INTEGER,
     definition_hash TEXT,
@@ -43,6 +45,9 @@ CREATE TABLE calls (
     definition_hash TEXT NOT NULL,
     origin          TEXT NOT NULL,
     chat            INTEGER,
+    app             TEXT,
+    -- The URI of the view that shows its result.
+    view            TEXT,
     risk            TEXT NOT NULL,
     verdict         TEXT NOT NULL,
     reason          TEXT NOT NULL,

@@ -23,6 +23,7 @@ mod secrets;
 mod servers;
 mod store;
 pub mod text;
+mod views;
 mod web;
 
 pub use async_trait::async_trait;
@@ -30,6 +31,7 @@ pub use desktop::Desktop;
 pub use gateway::{CHILD_MARK, socket};
 pub use home::Home;
 pub use host::Host;
+pub use views::{VIEW_SCHEME, ViewPage};
 
 /// Milliseconds since 1970.
 fn now() -> i64 {

@@ -12,6 +12,7 @@ mod steps;
 mod store;
 mod todo;
 mod tools;
+mod view;
 
 pub use http::HttpServer;
 pub use problem::ServeError;

@@ -6,6 +6,7 @@ use serde_json::json;
 use tokio::sync::broadcast::{self, error::RecvError};
 
 use crate::store::{Change, Store};
+use crate::view;
 
 const OPEN: &str = "todo://open";
 const ITEM: &str = "todo://item/";
@@ -51,6 +52,9 @@ pub fn item_template() -> ResourceTemplate {
 }
 
 pub async fn read(store: &Store, uri: &str) -> Result<ReadResourceResult, ErrorData> {
+    if uri == view::URI {
+        return Ok(view::read());
+    }
     let value = match Address::parse(uri)? {
         Address::Open => json!({ "todos": store.list(Some(false)).await? }),
         Address::Item(id) => json!(store.get(id).await?),

@@ -12,8 +12,8 @@ use crate::asking::Round;
 use crate::details::{self, Details};
 use crate::problem::Problem;
 use crate::server::TodoServer;
-use crate::steps;
 use crate::todo::{NewTodo, Todo};
+use crate::{steps, view};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -99,6 +99,7 @@ impl TodoServer {
     #[tool(
         title = "List to-dos",
         description = "Lists your to-dos, oldest first, each with its id, priority and due date.",
+        meta = view::link(),
         annotations(read_only_hint = true, open_world_hint = false)
     )]
     async fn list_todos(&self, Parameters(filter): Parameters<Filter>) -> Result<Json<Listing>, Problem> {

@@ -5,6 +5,7 @@ use Expected::*;
 use super::*;
 use crate::gateway::attached;
 use crate::safeguards::rule;
+use crate::views::{Viewing, with_view};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Expected {
@@ -21,6 +22,7 @@ async fn try_as(talk: &Talk, origin: Origin, tool: &str) -> Expected {
             Origin::Person => drop(talk.call(SERVER, tool, "{}").await),
             Origin::Chat => drop(talk.chat("Do it.", [say([call(&format!("{SERVER}__{tool}"), "{}")]), done()]).await),
             Origin::App => drop(attached(talk, "tester").await.call(&format!("{SERVER}__{tool}"), json!({})).await),
+            Origin::View => drop(Viewing::open(talk).await.call(tool).await),
             Origin::Server => unreachable!("servers make no calls"),
         }
     };
@@ -43,14 +45,19 @@ async fn try_as(talk: &Talk, origin: Origin, tool: &str) -> Expected {
 }
 
 async fn check(talk: &Talk, line: &str, tool: &str, for_person: Expected, for_others: Expected) {
-    for (origin, expected) in [(Origin::Person, for_person), (Origin::Chat, for_others), (Origin::App, for_others)] {
+    for (origin, expected) in [
+        (Origin::Person, for_person),
+        (Origin::Chat, for_others),
+        (Origin::App, for_others),
+        (Origin::View, for_others),
+    ] {
         assert_eq!(try_as(talk, origin, tool).await, expected, "{line}: {origin:?} on {tool}");
     }
 }
 
 #[tokio::test]
 async fn every_origin_gets_the_verdict_of_the_first_line_that_applies() {
-    let talk = Talk::asking(Format::Openai).await;
+    let talk = Talk::with_script(Format::Openai, with_view(json!({}))).await;
     for (tool, for_person) in [("echo", Runs), ("write", Runs), ("destroy", Asks), ("undeclared", Asks)] {
         check(&talk, "no rule", tool, for_person, Asks).await;
     }
@@ -69,11 +76,30 @@ async fn every_origin_gets_the_verdict_of_the_first_line_that_applies() {
 
 #[tokio::test]
 async fn a_rule_from_a_dialog_covers_only_the_origin_that_asked() {
-    let talk = Talk::asking(Format::Openai).await;
+    let talk = Talk::with_script(Format::Openai, with_view(json!({}))).await;
     let own = talk.begin(SERVER, "destroy", "{}").await;
     talk.reply(Answer::Allow { scope: Scope::Tool }).await;
     talk.end(own).await;
     check(&talk, "the person's rule", "destroy", Runs, Asks).await;
+}
+
+#[tokio::test]
+async fn a_tool_is_refused_to_those_whom_its_server_does_not_offer_it() {
+    let talk = Talk::with_script(Format::Openai, with_view(json!({}))).await;
+    rule(&talk, Effect::Allow, None).await;
+    for (origin, for_views, for_models) in [
+        (Origin::Person, Runs, Runs),
+        (Origin::Chat, Stopped, Runs),
+        (Origin::App, Stopped, Runs),
+        (Origin::View, Runs, Stopped),
+    ] {
+        assert_eq!(try_as(&talk, origin, "for_views").await, for_views, "{origin:?}");
+        assert_eq!(try_as(&talk, origin, "for_models").await, for_models, "{origin:?}");
+    }
+    let (seen, listed) = (talk.model.last(), attached(&talk, "tester").await.tools().await);
+    for names in [seen.tool_names(), listed.iter().map(String::as_str).collect()] {
+        assert!(names.contains(&"fix__for_models") && !names.contains(&"fix__for_views"), "{names:?}");
+    }
 }
 
 #[tokio::test]

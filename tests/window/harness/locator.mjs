@@ -155,6 +155,16 @@ export class Locator {
     await this.#app.press(...chords);
   }
 
+  /** Runs `use` with the driver inside this frame. @template T @param {() => Promise<T>} use @returns {Promise<T>} */
+  async within(use) {
+    await this.#withMatch((id) => this.#app.session.send("POST", "/frame", { id }));
+    try {
+      return await use();
+    } finally {
+      await this.#app.session.send("POST", "/frame", { id: null });
+    }
+  }
+
   /** @param {import("./query.mjs").Step} step */
   #and(step) {
     return new Locator(this.#app, [...this.#steps, step]);

@@ -85,7 +85,7 @@ change: ToolChange | null,
 /**
  * The other servers whose data is in the chat, and could leave through this tool.
  */
-exposed: Array<string>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, };
+exposed: Array<string>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, } | { "kind": "view", wish: Wish, };
 
 /**
  * `result` is JSON text, as `read_resource` or `get_prompt` gave it.
@@ -126,7 +126,11 @@ chat: number | null,
 /**
  * The connected app that made the call.
  */
-app: string | null, risk: Risk, verdict: Verdict, 
+app: string | null, 
+/**
+ * The URI of the view that shows its result.
+ */
+view: string | null, risk: Risk, verdict: Verdict, 
 /**
  * Why it got that verdict, as a sentence.
  */
@@ -664,10 +668,36 @@ privateKey: string | null,
  */
 signingAlgorithm: string | null, };
 
+export type OpenedView = { 
+/**
+ * Names it in the other commands, until it is closed.
+ */
+id: string, 
+/**
+ * Where a frame finds its page.
+ */
+url: string, 
+/**
+ * JSON text: the tool whose result it shows.
+ */
+definition: string, 
+/**
+ * The network that it declares.
+ */
+sites: Array<Site>, 
+/**
+ * Until then its page is served with no network.
+ */
+isAccepted: boolean, 
+/**
+ * Wicket's own, for the handshake.
+ */
+hostVersion: string, };
+
 /**
  * Who makes a call. The entry point sets it; no payload can.
  */
-export type Origin = "person" | "chat" | "app" | "server";
+export type Origin = "person" | "chat" | "app" | "view" | "server";
 
 export type Outcome = "waiting" | "running" | "ok" | "tool_error" | "failed" | "cancelled" | "timed_out" | "not_run" | "unknown";
 
@@ -739,6 +769,8 @@ name: string, kind: ProviderKind,
 baseUrl: string | null, key: KeyDraft, };
 
 export type ProviderKind = "anthropic" | "openai" | "openai-compatible" | "gemini" | "ollama";
+
+export type Purpose = "connect" | "load" | "embed" | "base";
 
 export type Question = { id: number, 
 /**
@@ -831,7 +863,11 @@ chat: number | null,
 /**
  * Narrows the origin to one connected app.
  */
-app: string | null, conditions: Array<Condition>, expiresAt: number | null, 
+app: string | null, 
+/**
+ * Narrows the origin to the view with this URI.
+ */
+view: string | null, conditions: Array<Condition>, expiresAt: number | null, 
 /**
  * When present, the rule holds only while the tool's definition has this hash.
  */
@@ -881,7 +917,7 @@ export type Safeguards = { hooks: Array<Hook>, unaccepted: Array<Unaccepted>, };
 /**
  * How far an approval reaches. Each covers only the origin that asked, and a tool only while it stays the same.
  */
-export type Scope = "once" | "chat" | "hour" | "folder" | "equals" | "tool" | "read_only" | "own_runs";
+export type Scope = "once" | "chat" | "view" | "hour" | "folder" | "equals" | "tool" | "read_only" | "own_runs";
 
 export type SecretView = { name: string, 
 /**
@@ -999,6 +1035,12 @@ registryUrl: string | null,
 retentionDays: number | null, };
 
 export type Severity = "error" | "warning";
+
+export type Site = { 
+/**
+ * A scheme and a host, which may start with `*.`; perhaps a port and a path.
+ */
+address: string, purpose: Purpose, };
 
 /**
  * A place in launch settings where a value can be made a secret.
@@ -1264,6 +1306,11 @@ export type Verdict = "asked" | "allowed" | "approved" | "denied" | "refused";
  */
 export type Via = "auto" | "http" | "sse" | "ws";
 
+/**
+ * What a view may do only with the person's say.
+ */
+export type Wish = { "kind": "link", url: string, host: string, punycode: boolean, } | { "kind": "save", name: string, size: number, } | { "kind": "message", text: string, };
+
 export type Commands = {
   sample_server: { args: Record<symbol, never>; reply: ServerDraft };
   review_launch: { args: { launch: Launch, }; reply: LaunchReview };
@@ -1323,6 +1370,7 @@ export type Commands = {
   search_items: { args: { query: string, kinds: Array<ItemKind>, server: string | null, limit: number, }; reply: Array<ItemHit> };
   run_tool: { args: { request: CallRequest, }; reply: RunStart };
   cancel_call: { args: { id: number, }; reply: null };
+  finished: { args: { id: number, }; reply: CallDetail };
   get_call: { args: { id: number, }; reply: CallDetail };
   activity: { args: { before: number | null, limit: number, filter: ActivityFilter | null, }; reply: Array<Call> };
   export_activity: { args: { filter: ActivityFilter, }; reply: boolean };
@@ -1355,6 +1403,17 @@ export type Commands = {
   continue_turn: { args: { chat: number, }; reply: null };
   shorten_and_retry: { args: { chat: number, }; reply: null };
   stop_turn: { args: { chat: number, }; reply: null };
+  open_view: { args: { call: number, }; reply: OpenedView };
+  close_view: { args: { view: string, }; reply: null };
+  accept_view_sites: { args: { view: string, }; reply: null };
+  withdraw_view_sites: { args: { server: string, }; reply: null };
+  view_call: { args: { view: string, tool: string, arguments: string, }; reply: number };
+  view_read: { args: { view: string, uri: string, }; reply: string };
+  view_resources: { args: { view: string, }; reply: Array<string> };
+  view_log: { args: { view: string, message: string, }; reply: null };
+  view_open_link: { args: { view: string, url: string, }; reply: null };
+  view_save_file: { args: { view: string, name: string, base64: string, }; reply: null };
+  view_may_post: { args: { view: string, text: string, }; reply: null };
   set_secret: { args: { name: string, value: string, }; reply: null };
   remove_secret: { args: { name: string, }; reply: null };
   share_secret: { args: { name: string, server: string, shared: boolean, }; reply: null };

@@ -22,7 +22,7 @@ export type Core = Snapshot & {
   chatChange?: ChatChange;
 };
 
-/** Older ones are in the store, where Activity reads them. */
+/** Of each origin, so that a view that polls cannot push out the run that it shows. Older ones are in the store, where Activity reads them. */
 export const ENDED_CALLS_KEPT = 200;
 
 export function inFlight(call: Call): boolean {
@@ -52,8 +52,9 @@ function upsert<Item>(items: Item[], item: Item, same: (other: Item) => boolean)
 /** A call that has just ended stays even if it is the oldest, since somebody is waiting to see it. */
 function withCall(calls: Call[], call: Call): Call[] {
   const all = upsert(calls, call, (other) => other.id === call.id);
-  let excess = all.filter((other) => !inFlight(other)).length - ENDED_CALLS_KEPT;
-  return all.filter((other) => other === call || inFlight(other) || excess-- <= 0);
+  const counts = (other: Call): boolean => other.origin === call.origin && !inFlight(other);
+  let excess = all.filter(counts).length - ENDED_CALLS_KEPT;
+  return all.filter((other) => other === call || !counts(other) || excess-- <= 0);
 }
 
 function altered(core: Core, change: Change, seq: number): Partial<Core> {

@@ -37,7 +37,7 @@ pub fn show(question: &Question) {
             note(format_args!("Arguments:\n{}", quoted(&pretty(arguments))));
         }
         // Only the window's core asks these.
-        Ask::NewApp { .. } | Ask::Missed { .. } | Ask::Command { .. } => {}
+        Ask::NewApp { .. } | Ask::Missed { .. } | Ask::Command { .. } | Ask::View { .. } => {}
         Ask::Consent { review, .. } => show_launch(&question.server, review),
         Ask::Form { tool, message, .. } => {
             heading("asks you", tool);
@@ -78,7 +78,9 @@ pub async fn ask(host: &Host, keyboard: &mut Keyboard, question: &Question, form
         Ask::Consent { .. } => ("Start it?", Answer::Start { allow_read_only: false }),
         Ask::Link { .. } => ("Open it in your browser?", Answer::Proceed),
         Ask::SignIn { .. } => ("Sign in with your browser?", Answer::Proceed),
-        Ask::SigningIn { .. } | Ask::NewApp { .. } | Ask::Missed { .. } | Ask::Command { .. } => return None,
+        Ask::SigningIn { .. } | Ask::NewApp { .. } | Ask::Missed { .. } | Ask::Command { .. } | Ask::View { .. } => {
+            return None;
+        }
         Ask::Sampling { params, .. } => return sampling::ask(host, keyboard, question.id, params).await,
         Ask::Form { schema, .. } => return form.fill(keyboard, schema).await,
         Ask::LinkOpened { .. } => {
@@ -113,7 +115,7 @@ pub fn explain_unanswered(question: &Question) {
             warn(&format!("There is no terminal to ask on, so the call was refused. {rule} lets such calls run."));
         }
         Ask::Approval { .. } => warn("There is no terminal to ask on. Pass --yes to approve this call."),
-        Ask::NewApp { .. } | Ask::Missed { .. } | Ask::Command { .. } => {}
+        Ask::NewApp { .. } | Ask::Missed { .. } | Ask::Command { .. } | Ask::View { .. } => {}
         Ask::Consent { .. } => warn("There is no terminal to ask on. `wicket trust NAME --yes` gives consent."),
         Ask::Form { schema, .. } => {
             Form::list_fields(schema);

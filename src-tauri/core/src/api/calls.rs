@@ -81,6 +81,8 @@ pub struct Call {
     pub chat: Option<i64>,
     /// The connected app that made the call.
     pub app: Option<String>,
+    /// The URI of the view that shows its result.
+    pub view: Option<String>,
     pub risk: Risk,
     pub verdict: Verdict,
     /// Why it got that verdict, as a sentence.
@@ -114,6 +116,7 @@ impl Call {
             origin,
             chat: None,
             app: None,
+            view: None,
             risk: Risk::Undeclared,
             verdict: Verdict::Asked,
             reason: String::new(),
@@ -138,7 +141,7 @@ pub enum CallKind {
     Call,
     Sampling,
     Elicitation,
-    /// An app read a resource, and `tool` is its URI. The contents are not kept.
+    /// An app or a view read a resource, and `tool` is its URI. The contents are not kept.
     Read,
     /// An app got a prompt, and `tool` is its name. The messages are not kept.
     Prompt,
@@ -183,6 +186,7 @@ pub struct CallDetail {
 commands! {
     run_tool(request: CallRequest) -> RunStart;
     cancel_call(id: i64) -> ();
+    finished(id: i64) -> CallDetail;
     get_call(id: i64) -> CallDetail;
     activity(before: Option<i64>, limit: u32, filter: Option<ActivityFilter>) -> Vec<Call>;
     export_activity(filter: ActivityFilter) -> bool;

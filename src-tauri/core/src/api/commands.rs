@@ -56,7 +56,7 @@ macro_rules! subjects {
     };
 }
 
-subjects!(commands, about, apps, import, inspection, library, calls, rules, chat, secrets);
+subjects!(commands, about, apps, import, inspection, library, calls, rules, chat, views, secrets);
 
 commands! {
     sample_server() -> ServerDraft;

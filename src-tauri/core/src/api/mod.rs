@@ -18,6 +18,7 @@ mod rules;
 mod secrets;
 mod servers;
 mod tools;
+mod views;
 
 pub use about::*;
 pub use apps::*;
@@ -35,3 +36,4 @@ pub use rules::*;
 pub use secrets::*;
 pub use servers::*;
 pub use tools::*;
+pub use views::*;

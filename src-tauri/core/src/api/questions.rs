@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Condition, LaunchReview, Origin, Risk, ToolChange};
+use super::{Condition, LaunchReview, Origin, Risk, ToolChange, Wish};
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Question {
@@ -66,6 +66,8 @@ pub enum Ask {
     Missed { call: i64, tool: String, risk: Risk, app: String, arguments: String },
     /// A command that widens access waits in some terminal. Takes `proceed` or `decline`.
     Command { line: String },
+    /// One of the server's views asks. Takes `proceed` or `decline`.
+    View { wish: Wish },
 }
 
 /// How far an approval reaches. Each covers only the origin that asked, and a tool only while it stays the same.
@@ -75,6 +77,8 @@ pub enum Scope {
     Once,
     /// This tool, until the chat that asked is deleted.
     Chat,
+    /// This tool, until the view that asked is closed.
+    View,
     /// This tool, for an hour.
     Hour,
     /// This tool, when its paths are inside a folder.

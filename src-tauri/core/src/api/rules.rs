@@ -16,6 +16,8 @@ pub enum Origin {
     Chat,
     /// An app that is connected to the gateway.
     App,
+    /// A server's own page, an MCP App.
+    View,
     /// Only on record, for a server's own questions. No rule has this origin.
     Server,
 }
@@ -86,6 +88,8 @@ pub struct Rule {
     pub chat: Option<i64>,
     /// Narrows the origin to one connected app.
     pub app: Option<String>,
+    /// Narrows the origin to the view with this URI.
+    pub view: Option<String>,
     pub conditions: Vec<Condition>,
     pub expires_at: Option<i64>,
     /// When present, the rule holds only while the tool's definition has this hash.

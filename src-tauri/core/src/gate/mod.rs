@@ -10,6 +10,7 @@ pub(crate) mod pins;
 pub(crate) mod policy;
 mod subject;
 mod terms;
+mod viewer;
 mod visitor;
 
 use std::collections::{HashMap, HashSet};
@@ -23,6 +24,7 @@ use self::passage::Passage;
 use self::policy::Ruling;
 pub(crate) use self::subject::Caller;
 use self::subject::Subject;
+pub(crate) use self::viewer::Viewer;
 pub(crate) use self::visitor::Visitor;
 use crate::api::{CallDetail, CallRequest, Change, Error, Origin, Result, Rule, RunStart};
 use crate::board::Throttle;
@@ -154,8 +156,12 @@ impl Gate {
     pub async fn resume_tasks(self: &Arc<Self>, server: &str) -> Result<()> {
         let Some(target) = self.servers.target_hash(server) else { return Ok(()) };
         for id in self.context.store.interrupted_tasks(server, &target).await? {
-            let live = self.servers.get(server)?.connect().await?;
             let CallDetail { call, arguments, .. } = self.context.store.call(id).await?;
+            // The view that waited for it is gone.
+            if call.origin == Origin::View {
+                continue;
+            }
+            let live = self.servers.get(server)?.connect().await?;
             let Ok(tool) = live.catalog(false).await?.tool(server, &call.tool) else { continue };
             let caller = match (&call.app, call.chat) {
                 (Some(app), _) => Caller::visiting(Arc::new(Visitor::new(app, true))),
@@ -183,7 +189,7 @@ impl Gate {
         self.context.store.rules(&targets).await
     }
 
-    /// The tools that no model may run, being denied or changed. It is not told of them.
+    /// The tools that no model may run, being denied, changed or meant for views. It is not told of them.
     pub async fn denied_tools(&self, server: &str, catalog: &Catalog) -> Result<HashSet<String>> {
         self.hidden_from(&Caller::Chat { id: 0, title: String::new() }, server, catalog).await
     }

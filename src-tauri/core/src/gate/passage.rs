@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::OptionFuture;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::policy::{Decision, Ruling};
-use super::{ApprovedCall, Caller, Subject};
+use super::{ApprovedCall, Caller, Subject, Viewer};
 use crate::api::{
     Answer, Ask, Call, CallDetail, CallKind, Change, Condition, Effect, Error, ErrorCode, Launch, Outcome, Result,
     RuleDraft, Scope, Verdict,
@@ -30,7 +31,7 @@ pub(super) struct Passage {
     subject: Arc<Subject>,
     call: Call,
     ruling: Ruling,
-    /// An app's call that a rule allowed, while it is within [`QUIET_TIME`].
+    /// An app's or a view's call that needed no question, while it is within [`QUIET_TIME`].
     is_quiet: bool,
     /// Cancelled when the person gives the call up.
     pub abandoned: CancellationToken,
@@ -76,6 +77,7 @@ impl Passage {
         let mut call = Call {
             chat: caller.chat(),
             app: caller.app().map(str::to_owned),
+            view: tool.view.clone().filter(|_| matches!(caller, Caller::Person | Caller::Chat { .. })),
             risk: tool.summary.risk,
             verdict,
             reason: decision.reason,
@@ -87,7 +89,7 @@ impl Passage {
         let masked = gate.context.secrets.masks.json(arguments.raw.get());
         call.id = gate.context.store.insert_call(&call, tool.hash(), &masked).await?;
         let abandoned = caller.patience().unwrap_or_default();
-        let is_quiet = call.app.is_some() && decision.ruling == Ruling::Run;
+        let is_quiet = matches!(caller, Caller::App { .. } | Caller::View(_)) && decision.ruling == Ruling::Run;
         Ok(Self { subject, call, ruling: decision.ruling, is_quiet, abandoned })
     }
 
@@ -169,7 +171,29 @@ impl Passage {
         (self.call.verdict, self.call.reason) = (verdict, reason.to_owned());
     }
 
+    /// A view's call waits for the view's earlier question, whose answer may decide this one too.
+    async fn decide_again(&mut self) -> Result<()> {
+        let decision = self.subject.decide().await?;
+        (self.ruling, self.call.rule) = (decision.ruling, decision.rule);
+        match decision.ruling {
+            Ruling::Ask { .. } => Ok(()),
+            Ruling::Run => {
+                self.rule(Verdict::Allowed, &decision.reason);
+                Ok(())
+            }
+            Ruling::Refuse => {
+                self.rule(Verdict::Refused, &decision.reason);
+                Err(refusal(&decision))
+            }
+        }
+    }
+
     async fn approve(&mut self) -> Result<ApprovedCall> {
+        let viewer = self.caller().viewer().filter(|_| self.call.outcome == Outcome::Waiting).cloned();
+        let turn = OptionFuture::from(viewer.as_deref().map(Viewer::turn)).await.transpose()?;
+        if turn.is_some() {
+            self.decide_again().await?;
+        }
         if let Ruling::Ask { may_remember } = self.ruling {
             let ask = self.subject.approval(&self.call, may_remember).await?;
             let scope = if self.subject.take_retry() {
@@ -180,6 +204,9 @@ impl Passage {
             };
             self.check_nothing_changed().await?;
             self.remember(scope, ask).await?;
+        }
+        drop(turn);
+        if self.call.outcome == Outcome::Waiting {
             self.call.outcome = Outcome::Running;
             self.context().store.update_call(&self.call, None).await?;
             self.announce();
@@ -200,8 +227,14 @@ impl Passage {
 
     async fn ask(&mut self, ask: Ask) -> Result<Scope> {
         let posted = self.context().inbox.post(&self.call.server, ask)?;
+        let heard = async {
+            match self.caller().viewer() {
+                Some(viewer) => viewer.hear(posted).await,
+                None => posted.answer().await,
+            }
+        };
         let answer = tokio::select! {
-            answer = timeout(APPROVAL_LIMIT, posted.answer()) => answer.unwrap_or(Answer::Cancel),
+            answer = timeout(APPROVAL_LIMIT, heard) => answer.unwrap_or(Answer::Cancel),
             ending = self.subject.live.client.exchange.ending() => return Err(ending.error),
         };
         let (verdict, reason) = match answer {
@@ -248,6 +281,10 @@ impl Passage {
         let Ask::Approval { folder_rule, equals_rule, .. } = ask else { return Ok(()) };
         let (names_tool, conditions) = match scope {
             Scope::Once => return Ok(()),
+            Scope::View => {
+                self.caller().viewer().inspect(|viewer| viewer.allow(self.subject.tool.hash()));
+                return Ok(());
+            }
             Scope::Chat | Scope::Hour | Scope::Tool => (true, Vec::new()),
             Scope::Folder => (true, folder_rule),
             Scope::Equals => (true, equals_rule),
@@ -264,6 +301,7 @@ impl Passage {
         let rule = NewRule {
             draft: &draft,
             chat: self.call.chat.filter(|_| scope == Scope::Chat),
+            view: self.caller().view(),
             definition_hash: names_tool.then(|| self.subject.tool.hash()),
             targets: vec![self.subject.live.run.entry.launch.target_hash()],
             replaces: None,

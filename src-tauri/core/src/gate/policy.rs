@@ -1,17 +1,19 @@
 //! Decides a call from facts alone. The first line that applies wins:
 //!
-//! 1. A deny rule, or a rule that cannot be read: refuse.
+//! 1. A deny rule, a rule that cannot be read, or a tool that its server does not offer to this origin: refuse.
 //! 2. The tool has changed since it was accepted: ask a person, refuse anyone else.
 //! 3. An ask rule: ask.
-//! 4. An allow rule whose conditions hold: run.
+//! 4. An allow rule whose conditions hold, or an allowance while the view is open: run.
 //! 5. A person's own run of a tool that reads or writes: run.
 //! 6. Anything else: ask.
 
 use serde_json::Value;
 use wildmatch::WildMatch;
 
+use super::Caller;
 use super::conditions::{Resolve, Truth, hold};
 use crate::api::{Effect, Origin, Risk, Rule};
+use crate::servers::catalog::Visibility;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Standing {
@@ -29,12 +31,16 @@ pub(crate) struct Facts<'a> {
     pub definition_hash: &'a str,
     pub risk: Risk,
     pub standing: Standing,
+    pub visibility: Visibility,
     pub arguments: &'a Value,
     /// The only way from here to the disk.
     pub resolve: Resolve<'a>,
     pub origin: Origin,
     pub chat: Option<i64>,
     pub app: Option<&'a str>,
+    /// The URI of the view that calls.
+    pub view: Option<&'a str>,
+    pub is_allowed_while_open: bool,
     /// For an open-world tool, the other servers whose content the chat holds.
     pub exposed: &'a [String],
     pub now: i64,
@@ -93,6 +99,10 @@ pub(crate) fn decide(rules: &[Rule], call: &Facts) -> Decision {
             if is_certain { "denies it" } else { "denies it, as its arguments may be ones that the rule names" },
         );
     }
+    if !is_offered(call) {
+        let whom = if call.origin == Origin::View { "its views" } else { "models" };
+        return Decision::new(Ruling::Refuse, format!("The server does not offer this tool to {whom}."));
+    }
     if call.standing == Standing::Changed {
         let ruling = if is_person { Ruling::Ask { may_remember: false } } else { Ruling::Refuse };
         return Decision::new(ruling, "The tool has changed since it was accepted.");
@@ -102,6 +112,9 @@ pub(crate) fn decide(rules: &[Rule], call: &Facts) -> Decision {
     }
     if let Some(rule) = at_least(Effect::Allow, Truth::Yes).find(|rule| obstacle(rule, call).is_none()) {
         return Decision::by(rule, Ruling::Run, "allows it");
+    }
+    if call.is_allowed_while_open {
+        return Decision::new(Ruling::Run, "You allowed it while the view is open.");
     }
     if is_person && matches!(call.risk, Risk::ReadOnly | Risk::Writes) {
         return Decision::new(Ruling::Run, "You ran it, and it is not destructive.");
@@ -118,17 +131,29 @@ pub(crate) fn decide(rules: &[Rule], call: &Facts) -> Decision {
 pub(crate) fn always_refuses(rules: &[Rule], call: &Facts) -> bool {
     let refuses =
         |rule: &Rule| rule.broken || (rule.effect == Effect::Deny && hold(&rule.conditions, call) == Truth::Yes);
-    call.standing == Standing::Changed || rules.iter().any(|rule| is_about(rule, call) && refuses(rule))
+    !is_offered(call)
+        || call.standing == Standing::Changed
+        || rules.iter().any(|rule| is_about(rule, call) && refuses(rule))
 }
 
-/// The refusal of a rule that denies an app all of a server. `rules` have not expired.
-pub(crate) fn denial_of_server(rules: &[Rule], server: &str, app: &str) -> Option<Decision> {
+/// A connected app hands its tools to a model.
+fn is_offered(call: &Facts) -> bool {
+    match call.origin {
+        Origin::Person => true,
+        Origin::View => call.visibility.views,
+        Origin::Chat | Origin::App | Origin::Server => call.visibility.models,
+    }
+}
+
+/// The refusal of a rule that denies an app or a view all of a server. `rules` have not expired.
+pub(crate) fn denial_of_server(rules: &[Rule], server: &str, caller: &Caller) -> Option<Decision> {
     let denies = |rule: &&Rule| {
         (rule.broken || (rule.effect == Effect::Deny && rule.conditions.is_empty()))
             && matches(&rule.server, server)
             && rule.tool.is_none()
-            && rule.origin.is_none_or(|origin| origin == Origin::App)
-            && rule.app.as_deref().is_none_or(|own| own == app)
+            && rule.origin.is_none_or(|origin| origin == caller.origin())
+            && rule.app.as_deref().is_none_or(|app| Some(app) == caller.app())
+            && rule.view.as_deref().is_none_or(|view| Some(view) == caller.view())
     };
     rules.iter().find(denies).map(|rule| Decision::by(rule, Ruling::Refuse, "denies the server"))
 }
@@ -139,6 +164,7 @@ fn is_about(rule: &Rule, call: &Facts) -> bool {
         && rule.origin.is_none_or(|origin| origin == call.origin)
         && rule.chat.is_none_or(|chat| Some(chat) == call.chat)
         && rule.app.as_deref().is_none_or(|app| Some(app) == call.app)
+        && rule.view.as_deref().is_none_or(|view| Some(view) == call.view)
         && rule.expires_at.is_none_or(|end| call.now < end)
 }
 

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::policy::{self, Decision, Facts, Ruling, Standing};
 use super::terms::Terms;
-use super::{Gate, Visitor, hooks, offers, paths, pins};
+use super::{Gate, Viewer, Visitor, hooks, offers, paths, pins};
 use crate::api::{Ask, Call, Launch, Origin, Progress, Result, Risk, Scope};
 use crate::json;
 use crate::servers::Live;
@@ -33,6 +33,7 @@ pub(crate) enum Caller {
         progress: watch::Sender<Option<Progress>>,
         given_up: CancellationToken,
     },
+    View(Arc<Viewer>),
 }
 
 impl Caller {
@@ -49,6 +50,14 @@ impl Caller {
         self.visitor().map(|visitor| visitor.app.as_str())
     }
 
+    pub(super) fn viewer(&self) -> Option<&Arc<Viewer>> {
+        if let Self::View(viewer) = self { Some(viewer) } else { None }
+    }
+
+    pub(super) fn view(&self) -> Option<&str> {
+        self.viewer().map(|viewer| viewer.uri.as_str())
+    }
+
     /// Cancelled when an app gives the call up. Cancelling it does nothing to the app.
     pub(super) fn patience(&self) -> Option<CancellationToken> {
         if let Self::App { given_up, .. } = self { Some(given_up.child_token()) } else { None }
@@ -59,13 +68,14 @@ impl Caller {
             Self::Person => Origin::Person,
             Self::Chat { .. } => Origin::Chat,
             Self::App { .. } => Origin::App,
+            Self::View(_) => Origin::View,
         }
     }
 
     pub(super) fn chat(&self) -> Option<i64> {
         match self {
             Self::Chat { id, .. } => Some(*id),
-            Self::Person | Self::App { .. } => None,
+            Self::Person | Self::App { .. } | Self::View(_) => None,
         }
     }
 
@@ -73,6 +83,7 @@ impl Caller {
         match self {
             Self::Chat { title, .. } => Some(title.clone()),
             Self::App { visitor, .. } => Some(visitor.app.clone()),
+            Self::View(viewer) => Some(viewer.uri.clone()),
             Self::Person => None,
         }
     }
@@ -87,6 +98,8 @@ pub(super) struct Subject {
     pub caller: Caller,
     /// Each hook sees these arguments once.
     hooks_consulted: Mutex<HashSet<i64>>,
+    /// From a hook that said to ask. It stands each time that the call is decided.
+    objection: Mutex<Option<Decision>>,
 }
 
 /// The facts that need neither arguments nor the store.
@@ -97,11 +110,14 @@ pub(super) fn bare_facts<'a>(server: &'a str, tool: &'a Tool, caller: &'a Caller
         definition_hash: "",
         risk: tool.summary.risk,
         standing,
+        visibility: tool.visibility,
         arguments: &Value::Null,
         resolve: &|_| None,
         origin: caller.origin(),
         chat: caller.chat(),
         app: caller.app(),
+        view: caller.view(),
+        is_allowed_while_open: false,
         exposed: &[],
         now: crate::now(),
     }
@@ -116,7 +132,16 @@ impl Subject {
         arguments: json::Object,
         caller: Caller,
     ) -> Arc<Self> {
-        Arc::new(Self { gate, live, server, tool, arguments, caller, hooks_consulted: Mutex::default() })
+        Arc::new(Self {
+            gate,
+            live,
+            server,
+            tool,
+            arguments,
+            caller,
+            hooks_consulted: Mutex::default(),
+            objection: Mutex::default(),
+        })
     }
 
     pub fn with_arguments(&self, arguments: json::Object) -> Arc<Self> {
@@ -144,12 +169,23 @@ impl Subject {
     fn facts<'a>(&'a self, standing: Standing, exposed: &'a [String]) -> Facts<'a> {
         let bare = bare_facts(&self.server, &self.tool, &self.caller, standing);
         let resolve = if self.shares_our_disk() { &paths::resolve } else { bare.resolve };
-        Facts { definition_hash: self.tool.hash(), arguments: &self.arguments.value, resolve, exposed, ..bare }
+        let is_allowed_while_open = self.caller.viewer().is_some_and(|viewer| {
+            viewer.is_allowed(self.tool.hash()) && viewer.target_hash == self.live.run.entry.launch.target_hash()
+        });
+        Facts {
+            definition_hash: self.tool.hash(),
+            arguments: &self.arguments.value,
+            resolve,
+            exposed,
+            is_allowed_while_open,
+            ..bare
+        }
     }
 
     async fn exposed(&self) -> Result<Vec<String>> {
         let mut sources = match &self.caller {
-            Caller::Person => Vec::new(),
+            // A view has seen nothing that its own server has not.
+            Caller::Person | Caller::View(_) => Vec::new(),
             Caller::Chat { id, .. } => self.gate.context.store.chat_sources(*id).await?,
             Caller::App { visitor, .. } => visitor.sources(),
         };
@@ -170,7 +206,6 @@ impl Subject {
                 && hook.settings.tool.as_deref().is_none_or(|tool| policy::matches(tool, &self.tool.summary.name))
                 && self.hooks_consulted.lock().insert(hook.id)
         };
-        let mut objection = None;
         // A hook may take minutes, so the rules are read again after each.
         loop {
             let terms = self.terms().await?;
@@ -178,10 +213,13 @@ impl Subject {
             if decision.ruling == Ruling::Refuse {
                 return Ok(decision);
             }
-            let Some(hook) = terms.hooks.iter().find(is_due) else { return Ok(objection.unwrap_or(decision)) };
+            let Some(hook) = terms.hooks.iter().find(is_due) else {
+                return Ok(self.objection.lock().clone().unwrap_or(decision));
+            };
             match hooks::consult(hook, self).await {
                 Some(refusal) if refusal.ruling == Ruling::Refuse => return Ok(refusal),
-                asked => objection = asked.or(objection),
+                Some(asked) => *self.objection.lock() = Some(asked),
+                None => {}
             }
         }
     }
@@ -193,6 +231,7 @@ impl Subject {
         let (folder_rule, equals_rule) = (offers::folder_rule(&facts), offers::equals_rule(&facts));
         let offered = [
             (Scope::Chat, call.origin == Origin::Chat),
+            (Scope::View, call.origin == Origin::View),
             (Scope::Hour, true),
             (Scope::Folder, !folder_rule.is_empty()),
             (Scope::Equals, !equals_rule.is_empty()),

@@ -1,14 +1,15 @@
-//! A connected app at the gate, and its reads of resources and prompts.
+//! A connected app at the gate, and the reads of resources and prompts that apps and views make.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::passage::{cancelled, refusal};
-use super::{Gate, policy};
-use crate::api::{Call, CallKind, Change, ErrorCode, Origin, Outcome, Result, Risk, Verdict};
+use super::{Caller, Gate, policy};
+use crate::api::{Call, CallKind, Change, ErrorCode, Outcome, Result, Risk, Verdict};
 
 /// One connection of an app. For data that crosses servers, it counts as a chat.
 #[derive(Debug)]
@@ -35,14 +36,15 @@ impl Visitor {
 
 impl Gate {
     /// Whether a rule denies this app the whole server, and with it the resources and prompts.
-    pub async fn denies_server(&self, visitor: &Visitor, server: &str) -> Result<bool> {
-        Ok(policy::denial_of_server(&self.rules_of(server).await?, server, &visitor.app).is_some())
+    pub async fn denies_server(&self, visitor: &Arc<Visitor>, server: &str) -> Result<bool> {
+        Ok(policy::denial_of_server(&self.rules_of(server).await?, server, &Caller::visiting(visitor.clone()))
+            .is_some())
     }
 
     /// Reads a resource or gets a prompt, on record. The result is JSON text, with secrets masked.
     pub async fn fetch(
         &self,
-        visitor: &Visitor,
+        caller: &Caller,
         server: &str,
         kind: CallKind,
         params: &Value,
@@ -52,14 +54,14 @@ impl Gate {
         let (store, masks) = (&self.context.store, &self.context.secrets.masks);
         self.servers.reload().await?;
         let mut call = Call {
-            app: Some(visitor.app.clone()),
+            app: caller.app().map(str::to_owned),
             risk: Risk::ReadOnly,
             verdict: Verdict::Allowed,
             reason: "No rule denies the server.".into(),
             outcome: Outcome::Running,
-            ..Call::asked(kind, server, &masks.text(params[key].as_str().unwrap_or_default()), Origin::App)
+            ..Call::asked(kind, server, &masks.text(params[key].as_str().unwrap_or_default()), caller.origin())
         };
-        if let Some(denial) = policy::denial_of_server(&self.rules_of(server).await?, server, &visitor.app) {
+        if let Some(denial) = policy::denial_of_server(&self.rules_of(server).await?, server, caller) {
             (call.verdict, call.outcome, call.error) = (Verdict::Refused, Outcome::NotRun, Some(refusal(&denial)));
             (call.reason, call.rule) = (denial.reason, denial.rule);
         }
@@ -71,7 +73,7 @@ impl Gate {
         let fetching = Box::pin(async {
             let live = self.servers.get(server)?.connect().await?;
             live.run.check_consent().await?;
-            visitor.note_source(server);
+            caller.visitor().inspect(|visitor| visitor.note_source(server));
             live.client.fetch(method, params).await
         });
         let fetched = given_up.run_until_cancelled(fetching).await.unwrap_or_else(|| Err(cancelled()));

@@ -8,15 +8,14 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::session::{Request, Session};
-use super::wire::{self, Failure, Fields, INVALID_PARAMS, Params, Reply};
+use super::wire::{self, Failure, Fields, INVALID_PARAMS, Params, RESOURCE_NOT_FOUND, Reply};
 use crate::api::{CallKind, Item, ItemKind, Result};
 use crate::chat::lent::alias;
+use crate::gate::Caller;
 use crate::json;
 use crate::servers::Server;
 use crate::text::excerpt;
 
-/// The legacy era's code. The modern one uses that of bad parameters.
-const RESOURCE_NOT_FOUND: i64 = -32002;
 const MAX_LINKS: usize = 10_000;
 
 /// A server's claim to a URI, weightiest first: it is not denied, lists it, linked to it, has a template that fits.
@@ -67,8 +66,7 @@ impl Session {
                     _ if taken.insert(fixed_parts(own).collect::<Vec<_>>().join("{}")) => own.to_owned(),
                     _ => prefix(&server.name) + own,
                 };
-                let mut fields = wire::fields(entry.definition.get());
-                fields.retain(|_, value| value.get() != "null");
+                let mut fields = wire::entry(&entry.definition);
                 fields.insert(key_field.into(), json::raw(&shown));
                 fields.entry("name".into()).or_insert_with(|| json::raw(own));
                 definitions.push(fields);
@@ -141,8 +139,9 @@ impl Session {
     pub async fn read_resource(&self, request: &Request) -> Reply {
         let (server, uri) = self.locate(&request.params.uri, request.is_modern()).await?;
         request.server.get_or_init(|| server.name.clone());
-        let params = json!({"uri": uri});
-        Ok(self.gateway.gate.fetch(&self.visitor, &server.name, CallKind::Read, &params, &request.given_up).await?)
+        let params = request.params.with_meta(json!({"uri": uri}));
+        let caller = Caller::visiting(self.visitor.clone());
+        Ok(self.gateway.gate.fetch(&caller, &server.name, CallKind::Read, &params, &request.given_up).await?)
     }
 
     async fn find_prompt(&self, wanted: &str) -> Result<(Arc<Server>, String), Failure> {
@@ -166,8 +165,9 @@ impl Session {
         let arguments =
             json::Object::parse(request.params.arguments.as_deref().map_or("{}", RawValue::get), "The arguments")?;
         request.server.get_or_init(|| server.name.clone());
-        let params = json!({"name": name, "arguments": arguments.value});
-        Ok(self.gateway.gate.fetch(&self.visitor, &server.name, CallKind::Prompt, &params, &request.given_up).await?)
+        let params = request.params.with_meta(json!({"name": name, "arguments": arguments.value}));
+        let caller = Caller::visiting(self.visitor.clone());
+        Ok(self.gateway.gate.fetch(&caller, &server.name, CallKind::Prompt, &params, &request.given_up).await?)
     }
 
     pub async fn complete(&self, params: &Params) -> Reply {
@@ -182,7 +182,7 @@ impl Session {
             }
             (None, None) => return Err(Failure::new(INVALID_PARAMS, "ref names no prompt and no template.")),
         };
-        let mut asked = json!({"ref": reference, "argument": params.argument});
+        let mut asked = params.with_meta(json!({"ref": reference, "argument": params.argument}));
         if params.context != Value::Null {
             asked["context"] = params.context.clone();
         }

@@ -14,6 +14,7 @@ mod secrets;
 mod servers;
 mod setup;
 mod tools;
+mod views;
 mod watch;
 mod window;
 
@@ -40,6 +41,7 @@ pub struct Host {
     gateway: Arc<Gateway>,
     chats: Arc<Chats>,
     imports: Arc<import::Readings>,
+    views: Arc<crate::views::Views>,
     search: Arc<crate::search::Cache>,
     desktop: Arc<dyn Desktop>,
     runtime: tokio::runtime::Handle,
@@ -64,6 +66,7 @@ impl Host {
             gateway,
             chats,
             imports: Arc::default(),
+            views: Arc::default(),
             search,
             desktop,
             runtime: tokio::runtime::Handle::current(),

@@ -42,6 +42,7 @@ impl Host {
         let new = NewRule {
             draft: &rule,
             chat: old.as_ref().filter(|old| old.origin == rule.origin).and_then(|old| old.chat),
+            view: old.as_ref().filter(|old| old.origin == rule.origin).and_then(|old| old.view.as_deref()),
             definition_hash: old
                 .as_ref()
                 .filter(|_| rule.effect == Effect::Allow)

@@ -189,6 +189,7 @@ impl Host {
             let rule = NewRule {
                 draft,
                 chat: None,
+                view: None,
                 definition_hash: None,
                 targets: vec![launch.target_hash()],
                 replaces: None,

@@ -37,10 +37,11 @@ impl Host {
 
     /// Asks where, and returns whether the file was saved.
     pub async fn save_file(&self, suggested_name: String, base64: String) -> Result<bool> {
-        let bytes = BASE64_STANDARD
-            .decode(base64)
-            .map_err(|cause| Error::invalid(format!("The data is not valid Base64: {cause}.")))?;
-        let Some(path) = self.desktop.pick_save_path(&file_name(&suggested_name)).await else { return Ok(false) };
+        self.save_as(&file_name(&suggested_name), decoded(&base64)?).await
+    }
+
+    pub(super) async fn save_as(&self, name: &str, bytes: Vec<u8>) -> Result<bool> {
+        let Some(path) = self.desktop.pick_save_path(name).await else { return Ok(false) };
         blocking(move || {
             std::fs::write(&path, bytes).map(|()| true).map_err(|cause| Error::file("write", &path, cause))
         })
@@ -48,8 +49,12 @@ impl Host {
     }
 }
 
+pub(super) fn decoded(base64: &str) -> Result<Vec<u8>> {
+    BASE64_STANDARD.decode(base64).map_err(|cause| Error::invalid(format!("The data is not valid Base64: {cause}.")))
+}
+
 /// A server chooses the name, so it must not choose a folder or a hidden file.
-fn file_name(suggested: &str) -> String {
+pub(super) fn file_name(suggested: &str) -> String {
     let last = suggested.rsplit(['/', '\\']).next().unwrap_or_default();
     let plain = |letter: char| if letter.is_alphanumeric() || "._- ".contains(letter) { letter } else { '_' };
     let name: String = last.trim_start_matches(['.', ' ']).chars().take(100).map(plain).collect();

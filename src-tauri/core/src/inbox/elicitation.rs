@@ -88,7 +88,7 @@ impl Elicitation {
             Self::Form { message, schema } => Ask::Form { tool, message: message.clone(), schema: schema.clone() },
             Self::Link { message, url } => {
                 let host = host_of(url);
-                let punycode = host.split('.').any(|label| label.starts_with("xn--"));
+                let punycode = crate::desktop::has_punycode(&host);
                 Ask::Link { tool, message: message.clone(), url: url.to_string(), host, punycode }
             }
         };

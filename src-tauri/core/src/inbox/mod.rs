@@ -85,6 +85,7 @@ impl Ask {
                 Kind::WicketsOwn
             }
             Self::Form { .. } | Self::Link { .. } | Self::LinkOpened { .. } | Self::Sampling { .. } => Kind::ServersOwn,
+            Self::View { .. } => Kind::ServersOwn,
             Self::NewApp { .. } => Kind::NewApp,
             Self::Missed { .. } => Kind::Missed,
             Self::Command { .. } => Kind::Command,
@@ -156,7 +157,7 @@ impl Inbox {
             | (Ask::Consent { .. }, Answer::Start { .. })
             | (Ask::Approval { .. }, Answer::Deny { .. })
             | (Ask::NewApp { .. } | Ask::Missed { .. } | Ask::Command { .. }, Answer::Proceed)
-            | (Ask::LinkOpened { .. } | Ask::SignIn { .. }, Answer::Proceed) => {}
+            | (Ask::LinkOpened { .. } | Ask::SignIn { .. } | Ask::View { .. }, Answer::Proceed) => {}
             (Ask::Approval { scopes, .. }, Answer::Allow { scope }) if scopes.contains(scope) => {}
             (Ask::Approval { schema, .. }, Answer::AllowEdited { arguments }) => {
                 let schema = Schema::for_tool(&serde_json::from_str(schema).unwrap_or_default());

@@ -23,9 +23,19 @@ const TOOLS: List = List { method: "tools/list", field: "tools", noun: "tools" }
 pub(crate) struct Tool {
     pub summary: ToolSummary,
     pub definition: Box<RawValue>,
+    /// The URI of the view that shows its results.
+    pub view: Option<String>,
+    pub visibility: Visibility,
     hash: OnceLock<String>,
     schema: OnceLock<Schema>,
     output_schema: OnceLock<Option<Schema>>,
+}
+
+/// Who the server means a tool for. A person may run any.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Visibility {
+    pub models: bool,
+    pub views: bool,
 }
 
 fn hides_text(value: &Value) -> bool {
@@ -56,11 +66,17 @@ impl Tool {
             has_icon: super::icons::any(&value["icons"]),
             hidden_characters: hides_text(value),
         };
-        Some(Self::new(summary, definition))
+        let (meta, audience) = (&value["_meta"], &value["_meta"]["ui"]["visibility"]);
+        let view = text(&meta["ui"]["resourceUri"]).or_else(|| text(&meta["ui/resourceUri"]));
+        let is_for =
+            |who: &str| audience.is_null() || audience.as_array().is_some_and(|all| all.iter().any(|one| one == who));
+        let visibility = Visibility { models: is_for("model"), views: is_for("app") };
+        Some(Self::new(summary, definition, view.filter(|uri| uri.starts_with("ui://")), visibility))
     }
 
-    fn new(summary: ToolSummary, definition: Box<RawValue>) -> Self {
-        Self { summary, definition, hash: OnceLock::new(), schema: OnceLock::new(), output_schema: OnceLock::new() }
+    fn new(summary: ToolSummary, definition: Box<RawValue>, view: Option<String>, visibility: Visibility) -> Self {
+        let (hash, schema, output_schema) = Default::default();
+        Self { summary, definition, view, visibility, hash, schema, output_schema }
     }
 
     pub fn value(&self) -> Value {
@@ -164,7 +180,7 @@ impl Catalog {
             // Which one the server would run is unknown, so neither's hints count.
             Some(first) => {
                 let summary = ToolSummary { risk: Risk::Undeclared, ..first.summary.clone() };
-                let doubted = Tool::new(summary, first.definition.clone());
+                let doubted = Tool::new(summary, first.definition.clone(), first.view.clone(), first.visibility);
                 self.tools.insert(tool.summary.name, Arc::new(doubted));
                 self.notices.add(format!("{name} is defined twice. The first is shown, and treated as destructive."));
             }

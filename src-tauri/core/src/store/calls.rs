@@ -24,8 +24,8 @@ impl Store {
     pub async fn insert_call(&self, call: &Call, definition_hash: &str, arguments: &str) -> Result<i64> {
         let statement = sqlx::query(
             "INSERT INTO calls (process, kind, server, tool, definition_hash, origin, chat, risk, verdict, reason, rule,
-                                outcome, started_at, error, arguments, app)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                outcome, started_at, error, arguments, app, view)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(self.presence.enter()?)
         .bind(call.kind)
@@ -42,7 +42,7 @@ impl Store {
         .bind(call.started_at)
         .bind(call.error.as_ref().map(json::text))
         .bind(arguments)
-        .bind(&call.app);
+        .bind(&call.app).bind(&call.view);
         Ok(self.write_record(statement).await?.last_insert_rowid())
     }
 
@@ -135,7 +135,7 @@ impl Store {
         self.close_calls_of_dead_processes().await?;
         let mut query = filtered(
             "SELECT id, kind, server, tool, origin, chat, risk, verdict, reason, rule, edited, outcome, started_at,
-                    duration_ms, error, task, output_problems, app FROM calls",
+                    duration_ms, error, task, output_problems, app, view FROM calls",
             filter,
         );
         query
@@ -214,6 +214,7 @@ fn read_call(row: &SqliteRow) -> Result<Call> {
         origin: row.try_get("origin")?,
         chat: row.try_get("chat")?,
         app: row.try_get("app")?,
+        view: row.try_get("view")?,
         risk: row.try_get("risk")?,
         verdict: row.try_get("verdict")?,
         reason: row.try_get("reason")?,

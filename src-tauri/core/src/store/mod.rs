@@ -10,6 +10,7 @@ mod secrets;
 mod servers;
 mod trouble;
 mod unwritten;
+mod views;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;

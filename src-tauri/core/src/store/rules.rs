@@ -11,6 +11,7 @@ use crate::json;
 pub(crate) struct NewRule<'a> {
     pub draft: &'a RuleDraft,
     pub chat: Option<i64>,
+    pub view: Option<&'a str>,
     pub definition_hash: Option<&'a str>,
     /// The target hashes of the servers that it is made for.
     pub targets: Vec<String>,
@@ -34,15 +35,17 @@ impl Store {
         };
         let replace = with_subject(
             "DELETE FROM rules WHERE expires_at < ?7 OR (server = ?1 AND tool IS ?2 AND origin IS ?3 AND chat IS ?4
-                 AND conditions = ?5 AND expires_at IS NULL AND ?6 IS NULL AND id IS NOT ?8 AND app IS ?9)",
+                 AND conditions = ?5 AND expires_at IS NULL AND ?6 IS NULL AND id IS NOT ?8 AND app IS ?9
+                 AND view IS ?10)",
         );
         let insert = with_subject(
-            "INSERT OR REPLACE INTO rules (server, tool, origin, chat, conditions, expires_at, created_at, id, app, effect,
-                                           definition_hash, target_hash, last_used_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, (SELECT last_used_at FROM rules WHERE id = ?8))",
+            "INSERT OR REPLACE INTO rules (server, tool, origin, chat, conditions, expires_at, created_at, id, app, view,
+                                           effect, definition_hash, target_hash, last_used_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,
+                     (SELECT last_used_at FROM rules WHERE id = ?8))",
         );
-        let [replace, insert] =
-            [replace, insert].map(|statement| statement.bind(crate::now()).bind(rule.replaces).bind(&draft.app));
+        let [replace, insert] = [replace, insert]
+            .map(|statement| statement.bind(crate::now()).bind(rule.replaces).bind(&draft.app).bind(rule.view));
         let insert = insert.bind(draft.effect).bind(rule.definition_hash).bind(rule.targets.join(" "));
         Ok(self.write_durably(vec![replace, insert]).await?.last_insert_rowid())
     }
@@ -120,6 +123,7 @@ fn read_rule(row: &SqliteRow, targets: &[(String, String)]) -> Result<Rule> {
         origin: origin.flatten(),
         chat: row.try_get("chat")?,
         app: row.try_get("app")?,
+        view: row.try_get("view")?,
         conditions: conditions.unwrap_or_default(),
         expires_at: row.try_get("expires_at")?,
         definition_hash: row.try_get("definition_hash")?,

@@ -23,6 +23,7 @@ fn forgetting(server: &str) -> Vec<Statement<'static>> {
         "DELETE FROM catalogs WHERE server = ?",
         "DELETE FROM libraries WHERE server = ?",
         "DELETE FROM pins WHERE server = ?",
+        "DELETE FROM view_sites WHERE server = ?",
         "DELETE FROM app_servers WHERE server = ?",
         "DELETE FROM rules WHERE server = ? AND effect = 'allow'",
     ]
@@ -51,12 +52,13 @@ impl Store {
     pub async fn copy_server(&self, server: &str, new_name: &str) -> Result<()> {
         let copies = [
             "INSERT INTO pins SELECT ?2, tool, accepted, pending, first_seen, first FROM pins WHERE server = ?1",
+            "INSERT INTO view_sites SELECT ?2, target_hash, address, purpose FROM view_sites WHERE server = ?1",
             "INSERT INTO app_servers SELECT app, ?2 FROM app_servers WHERE server = ?1",
             "INSERT INTO hooks (server, tool, command, timeout) SELECT ?2, tool, command, timeout FROM hooks WHERE server = ?1",
             "INSERT INTO libraries SELECT ?2, launch_hash, resource_count, prompt_count, contents FROM libraries WHERE server = ?1",
             "INSERT INTO catalogs SELECT ?2, launch_hash, facts, tool_count, notices, tools FROM catalogs WHERE server = ?1",
-            "INSERT INTO rules (effect, server, tool, origin, app, chat, conditions, expires_at, definition_hash, target_hash, created_at)
-             SELECT effect, ?2, tool, origin, app, chat, conditions, expires_at, definition_hash, target_hash, created_at
+            "INSERT INTO rules (effect, server, tool, origin, app, view, chat, conditions, expires_at, definition_hash, target_hash, created_at)
+             SELECT effect, ?2, tool, origin, app, view, chat, conditions, expires_at, definition_hash, target_hash, created_at
              FROM rules WHERE server = ?1 ORDER BY id",
         ];
         let mut statements = forgetting(new_name);

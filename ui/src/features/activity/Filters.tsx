@@ -14,7 +14,13 @@ const KINDS: Record<CallKind, string> = {
   read: "Resource reads",
   prompt: "Prompts",
 };
-const CALLERS: Record<Origin, string> = { person: "You", chat: "The chat", app: "An app", server: "A server" };
+const CALLERS: Record<Origin, string> = {
+  person: "You",
+  chat: "The chat",
+  app: "An app",
+  view: "A view",
+  server: "A server",
+};
 
 export function isNarrowed(filter: ActivityFilter): boolean {
   return Object.values(filter).some((value) => value !== undefined && value !== "");

@@ -14,6 +14,7 @@ import { useReply } from "../../state/requests";
 import { send } from "../../state/toasts";
 import { review } from "../inbox/queue";
 import { ErrorLines } from "../tools/NotSent";
+import { ViewCard } from "../views/ViewCard";
 import { resultHandlers } from "./handlers";
 import { outcomeOf } from "./words";
 import "./calls.css";
@@ -21,8 +22,13 @@ import "./calls.css";
 /** A call no older than this when it is first drawn was started from the page that draws it. */
 const FRESH_MS = 5000;
 
+/** `withView` shows the server's own view, if the call has one. */
+type Props = { call: Call; reveal?: boolean; withView?: boolean };
+
+export const hasView = (call: Call): boolean => Boolean(call.view) && call.outcome === "ok";
+
 /** With `reveal`, a run that ends below a long form scrolls into view. The view must be keyed by the call. */
-export function CallOutcome({ call, reveal }: { call: Call; reveal?: boolean }): ReactElement {
+export function CallOutcome({ call, reveal, withView }: Props): ReactElement {
   const answered = call.outcome === "ok" || call.outcome === "tool_error";
   const { reply, error, retry } = useReply("get_call", answered ? { id: call.id } : null);
   const [fresh] = useState(() => inFlight(call) || Date.now() - call.startedAt < FRESH_MS);
@@ -32,6 +38,9 @@ export function CallOutcome({ call, reveal }: { call: Call; reveal?: boolean }):
     if (reveal && fresh && drawn) top.current?.scrollIntoView({ block: "nearest" });
   }, [reveal, fresh, drawn]);
 
+  const plain = reply?.result && (
+    <ResultView result={reply.result} durationMs={call.durationMs} {...resultHandlers(call.server)} />
+  );
   return (
     <section aria-label="Outcome" className="outcome">
       <div ref={top} className="outcome-top" />
@@ -49,7 +58,11 @@ export function CallOutcome({ call, reveal }: { call: Call; reveal?: boolean }):
       {!answered ? (
         <Status call={call} />
       ) : reply?.result ? (
-        <ResultView result={reply.result} durationMs={call.durationMs} {...resultHandlers(call.server)} />
+        withView && hasView(call) ? (
+          <ViewCard detail={reply}>{plain}</ViewCard>
+        ) : (
+          plain
+        )
       ) : (
         !reply && <Pending what="the result" error={error} retry={retry} />
       )}

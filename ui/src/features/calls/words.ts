@@ -7,6 +7,7 @@ export const ORIGINS: Record<Origin, string> = {
   person: "you",
   chat: "the chat",
   app: "the app",
+  view: "the view",
   server: "the server",
 };
 

@@ -13,7 +13,7 @@ import { useCore } from "../../state/core";
 import { inFlight } from "../../state/reducer";
 import { useReply } from "../../state/requests";
 import { Arguments } from "../calls/Arguments";
-import { CallOutcome, useQuestionOf } from "../calls/CallOutcome";
+import { CallOutcome, hasView, useQuestionOf } from "../calls/CallOutcome";
 import { outcomeOf } from "../calls/words";
 import { RiskBadge } from "../tools/RiskBadge";
 
@@ -65,23 +65,26 @@ function CallCard({ stored, shortened, ...folding }: Folding & { stored: Call; s
   const marks = { accent: Check, neutral: Ban, attention: CircleAlert, danger: CircleAlert };
   const Mark = asking ? Clock : marks[tone];
   return (
-    <Frame
-      {...folding}
-      open={asking || (folding.open ?? (call.outcome === "running" && call.progress !== null))}
-      mark={inFlight(call) && !asking ? <Spinner /> : <Mark size={14} />}
-      tone={asking ? "attention" : tone}
-      asking={asking}
-      status={asking ? <RiskBadge risk={call.risk} /> : call.outcome === "ok" ? done : word}
-    >
-      {!NO_ARGUMENTS.test(json) && <Arguments json={json} />}
-      {!asking && !call.error && (
-        <p className="tool-card-note">
-          <VisibleText text={call.reason} />
-          {shortened && " The model got the start of this result, and can ask for more."}
-        </p>
-      )}
-      <CallOutcome key={call.id} call={call} />
-    </Frame>
+    <>
+      <Frame
+        {...folding}
+        open={asking || (folding.open ?? (call.outcome === "running" && call.progress !== null))}
+        mark={inFlight(call) && !asking ? <Spinner /> : <Mark size={14} />}
+        tone={asking ? "attention" : tone}
+        asking={asking}
+        status={asking ? <RiskBadge risk={call.risk} /> : call.outcome === "ok" ? done : word}
+      >
+        {!NO_ARGUMENTS.test(json) && <Arguments json={json} />}
+        {!asking && !call.error && (
+          <p className="tool-card-note">
+            <VisibleText text={call.reason} />
+            {shortened && " The model got the start of this result, and can ask for more."}
+          </p>
+        )}
+        {!hasView(call) && <CallOutcome key={call.id} call={call} />}
+      </Frame>
+      {hasView(call) && <CallOutcome key={call.id} call={call} withView />}
+    </>
   );
 }
 

@@ -25,6 +25,7 @@ type Approval = Asking<"approval">;
 const SCOPES: Record<Scope, string> = {
   once: "Only this time",
   chat: "For this chat",
+  view: "This tool while this view is open",
   hour: "For an hour",
   folder: "Always, when",
   equals: "Always, when",
@@ -128,7 +129,9 @@ export function ApprovalDialog(asking: Approval): ReactElement {
               value={scope}
               onChange={setScope}
             />
-            {ask.origin === "app" && <p className="field-description">Your answer covers this app alone.</p>}
+            {(ask.origin === "app" || ask.origin === "view") && (
+              <p className="field-description">Your answer covers this {ask.origin} alone.</p>
+            )}
           </div>
         )
       )}

@@ -1,11 +1,13 @@
 // A question in one line, and its kind as a badge.
 
 import type { ReactElement } from "react";
-import type { Ask } from "../../api";
+import type { Ask, Wish } from "../../api";
 import { Badge } from "../../components/Badge";
 import { VisibleText } from "../../components/VisibleText";
 import { LaunchBadge } from "../servers/LaunchDetails";
 import { RiskBadge } from "../tools/RiskBadge";
+
+const WISHES: Record<Wish["kind"], string> = { link: "open a link", save: "save a file", message: "post to the chat" };
 
 export function KindBadge({ ask }: { ask: Ask }): ReactElement {
   switch (ask.kind) {
@@ -24,6 +26,8 @@ export function KindBadge({ ask }: { ask: Ask }): ReactElement {
     case "sign_in":
     case "signing_in":
       return <Badge tone="attention">Sign-in</Badge>;
+    case "view":
+      return <Badge tone="accent">Request from a view</Badge>;
     case "new_app":
       return <Badge tone="accent">New app</Badge>;
     case "command":
@@ -69,6 +73,12 @@ export function Headline({ server, ask }: { server: string; ask: Ask }): ReactEl
       return (
         <>
           Missed call: <ToolName name={ask.tool} /> on {name}
+        </>
+      );
+    case "view":
+      return (
+        <>
+          The view of {name} wants to {WISHES[ask.wish.kind]}
         </>
       );
     case "command":

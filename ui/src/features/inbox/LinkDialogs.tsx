@@ -29,6 +29,12 @@ export function Address({ url, host }: { url: string; host: string }): ReactElem
   );
 }
 
+export function ImitationWarning(): ReactElement {
+  return (
+    <Notice tone="attention">This site's name has letters from outside ASCII, so it may imitate another site.</Notice>
+  );
+}
+
 export function LinkDialog(asking: Asking<"link">): ReactElement {
   const { server, ask, answer } = asking;
   return (
@@ -57,11 +63,7 @@ export function LinkDialog(asking: Asking<"link">): ReactElement {
     >
       <ServerMessage server={server} message={ask.message} />
       <Address url={ask.url} host={ask.host} />
-      {ask.punycode && (
-        <Notice tone="attention">
-          This site's name has letters from outside ASCII, so it may imitate another site.
-        </Notice>
-      )}
+      {ask.punycode && <ImitationWarning />}
     </QuestionFrame>
   );
 }

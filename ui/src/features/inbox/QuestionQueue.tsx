@@ -7,6 +7,7 @@ import { Button } from "../../components/Button";
 import { useCore } from "../../state/core";
 import { useAction } from "../../state/requests";
 import { SamplingDialog } from "../sampling/SamplingDialog";
+import { WishDialog } from "../views/WishDialog";
 import { ApprovalDialog } from "./ApprovalDialog";
 import { ConsentQuestion } from "./ConsentQuestion";
 import { FormDialog } from "./FormDialog";
@@ -53,6 +54,8 @@ function QuestionDialog({ question, questions }: Props): ReactElement {
       return <MissedDialog {...asking} ask={ask} />;
     case "command":
       return <CommandDialog {...asking} ask={ask} />;
+    case "view":
+      return <WishDialog {...asking} ask={ask} />;
     case "consent":
       return <ConsentQuestion {...asking} ask={ask} />;
   }

@@ -100,6 +100,7 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose: () => void
             { id: "all", label: "Every caller" },
             { id: "person", label: "My own runs" },
             { id: "chat", label: sameSubject && rule?.chat !== null ? "The chat that it was made in" : "Every chat" },
+            { id: "view", label: sameSubject && rule?.view ? "The view that it was made for" : "Every view" },
             { id: "app", label: "Every connected app" },
             ...[...apps].map((name): Option<Caller> => ({ id: `app:${name}`, label: `The app “${name}”` })),
           ]}

@@ -22,6 +22,7 @@ export function reachOf(rule: Rule): string {
     person: "For your own runs",
     chat: rule.chat === null ? "For every chat" : "For one chat",
     app: rule.app === null ? "For every connected app" : `For the app “${rule.app}”`,
+    view: rule.view === null ? "For every view" : `For the view “${rule.view}”`,
     server: "For the server",
     all: "For every caller",
   }[rule.origin ?? "all"];

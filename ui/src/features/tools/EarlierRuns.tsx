@@ -23,7 +23,7 @@ import { argumentSummary } from "./runText";
 import "./tools.css";
 
 const STEP = 5;
-const CALLERS: Record<Origin, string> = { person: "you", chat: "chat", app: "app", server: "server" };
+const CALLERS: Record<Origin, string> = { person: "you", chat: "chat", app: "app", view: "view", server: "server" };
 
 /** `latest` is the run that the page shows already. */
 type Props = { server: string; tool: string; latest?: number };
@@ -114,7 +114,7 @@ function Run({ call, children }: { call: Call; children: ReactNode }): ReactElem
       {isOpen && json !== undefined && (
         <div className="stack run-detail">
           <Arguments json={json} />
-          <CallOutcome call={call} />
+          <CallOutcome call={call} withView />
         </div>
       )}
     </li>

@@ -48,7 +48,7 @@ export function ToolPage({ server, tool, revision }: Props): ReactElement {
         draft={draft}
         running={call !== undefined && inFlight(call)}
       />
-      {call && <CallOutcome key={call.id} call={call} reveal />}
+      {call && <CallOutcome key={call.id} call={call} reveal withView />}
       <EarlierRuns server={server} tool={tool} latest={call?.id} />
     </section>
   );

@@ -26,11 +26,10 @@ export function setAttached(chat: number | null, attached: Attached[]): void {
 const identity = ({ attachment }: Attached): string =>
   JSON.stringify([attachment.server, attachment.kind === "resource" ? attachment.uri : attachment.result]);
 
-async function attach(item: Attached, chat: number | null): Promise<void> {
+export async function attach(item: Attached, chat: number | null): Promise<void> {
   await recall(attachedKey(chat));
   const others = parseAttached(recalled(attachedKey(chat))).filter((other) => identity(other) !== identity(item));
   setAttached(chat, [...others, item]);
-  showChat();
 }
 
 export function attachResource(
@@ -40,18 +39,29 @@ export function attachResource(
   name = uri,
   chat = openChatId(),
 ): void {
-  attach({ attachment: { kind: "resource", server, uri, result }, name, size }, chat);
+  attach({ attachment: { kind: "resource", server, uri, result }, name, size }, chat).then(showChat);
 }
 
 export function attachPrompt(server: string, prompt: string, result: string, chat = openChatId()): void {
   const attachment: Attachment = { kind: "prompt", server, prompt, result };
-  attach({ attachment, name: prompt, size: sizeOf(attachment) }, chat);
+  attach({ attachment, name: prompt, size: sizeOf(attachment) }, chat).then(showChat);
+}
+
+const parseSwitches = (stored: string | null | undefined): Switches => ({
+  serversOff: [],
+  toolsOff: [],
+  ...JSON.parse(stored ?? "{}"),
+});
+
+export async function newSwitches(): Promise<Switches> {
+  await recall(NEW_SWITCHES_KEY);
+  return parseSwitches(recalled(NEW_SWITCHES_KEY));
 }
 
 /** The switches of a chat that has not begun. */
 export function useNewSwitches(): [Switches, (switches: Switches) => void] {
   const stored = useRemembered(NEW_SWITCHES_KEY);
-  const switches = useMemo((): Switches => ({ serversOff: [], toolsOff: [], ...JSON.parse(stored ?? "{}") }), [stored]);
+  const switches = useMemo(() => parseSwitches(stored), [stored]);
   return [switches, (next) => remember(NEW_SWITCHES_KEY, JSON.stringify(next))];
 }
 

@@ -103,6 +103,7 @@ fn origin(rule: &Rule) -> &str {
         Some(Origin::Chat) if rule.chat.is_some() => "one chat",
         Some(Origin::Chat) => "the chat",
         Some(Origin::App) => rule.app.as_deref().unwrap_or("every app"),
+        Some(Origin::View) => rule.view.as_deref().unwrap_or("every view"),
         Some(Origin::Server) => "servers",
     }
 }

@@ -19,6 +19,7 @@ fn rule(effect: Effect, adjust: impl FnOnce(&mut Rule)) -> Rule {
         origin: None,
         chat: None,
         app: None,
+        view: None,
         conditions: Vec::new(),
         expires_at: None,
         definition_hash: None,
@@ -56,6 +57,9 @@ fn call(origin: Origin, risk: Risk) -> Facts<'static> {
         origin,
         chat: Some(1),
         app: None,
+        view: None,
+        is_allowed_while_open: false,
+        visibility: Visibility { models: true, views: true },
         exposed: &[],
         now: 100,
     }

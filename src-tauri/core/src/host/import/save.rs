@@ -97,7 +97,9 @@ impl Host {
         }
         for draft in rules {
             let targets = vec![target.clone()];
-            store.put_rule(NewRule { draft, chat: None, definition_hash: None, targets, replaces: None }).await?;
+            store
+                .put_rule(NewRule { draft, chat: None, view: None, definition_hash: None, targets, replaces: None })
+                .await?;
         }
         Ok(())
     }

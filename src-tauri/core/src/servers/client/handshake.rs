@@ -86,9 +86,10 @@ pub(super) fn client_info() -> Value {
 /// Roots are offered even while there are none, so that the first can be announced.
 pub(super) fn capabilities(era: Era) -> Value {
     let mut capabilities = json!({"elicitation": {"form": {}, "url": {}}, "sampling": {"tools": {}}, "roots": {}});
+    capabilities["extensions"] = json!({"io.modelcontextprotocol/ui": {"mimeTypes": [crate::views::MIME_TYPE]}});
     match era {
         Era::Legacy => capabilities["roots"]["listChanged"] = true.into(),
-        Era::Modern => capabilities["extensions"] = json!({TASKS: {}}),
+        Era::Modern => capabilities["extensions"][TASKS] = json!({}),
     }
     capabilities
 }
@@ -199,19 +200,19 @@ impl Client {
             versions.as_array().into_iter().flatten().any(|version| wanted.iter().any(|wanted| version == wanted))
         };
         let mut reply = self.send(&request, true).await;
-        if matches!(&reply, Err(Fault::Rpc(error)) if error.code == UNSUPPORTED_VERSION && includes(&error.data["supported"], &[MODERN_VERSION]))
+        if matches!(&reply, Err(Fault::Rpc(error)) if error.code == UNSUPPORTED_VERSION && includes(&error.detail()["supported"], &[MODERN_VERSION]))
         {
             reply = self.send(&request, true).await;
         }
         let offered = match reply {
             Ok(result) => {
-                let result: Value = serde_json::from_str(result.get()).unwrap_or_default();
+                let result: Value = crate::json::decode(result.get()).unwrap_or_default();
                 if includes(&result["supportedVersions"], &[MODERN_VERSION]) {
                     return Probed::Modern(Greeting::read(&result));
                 }
                 result["supportedVersions"].clone()
             }
-            Err(Fault::Rpc(error)) if error.code == UNSUPPORTED_VERSION => error.data["supported"].clone(),
+            Err(Fault::Rpc(error)) if error.code == UNSUPPORTED_VERSION => error.detail()["supported"].clone(),
             Err(Fault::SignIn { error, .. } | Fault::Unconnected(error)) => return Probed::Hopeless(error),
             Err(_) => Value::Null,
         };
@@ -225,7 +226,7 @@ impl Client {
     async fn initialize(&self) -> Result<(), Fault> {
         let params = json!({"protocolVersion": LEGACY_VERSIONS[0], "capabilities": capabilities(Era::Legacy), "clientInfo": client_info()});
         let result = self.send(&Request::new("initialize", &params, Duration::MAX), false).await?;
-        let result: Value = serde_json::from_str(result.get()).unwrap_or_default();
+        let result: Value = crate::json::decode(result.get()).unwrap_or_default();
         let version = result["protocolVersion"].as_str().filter(|version| LEGACY_VERSIONS.contains(version));
         *self.exchange.version.lock() =
             Some(version.ok_or_else(|| no_common_version(&result["protocolVersion"]))?.to_owned());

@@ -1,0 +1,76 @@
+//! An open view at the gate: what it is allowed while it stays open, and its turns to ask the person.
+
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+use tokio::sync::{MutexGuard, Semaphore};
+use tokio_util::sync::CancellationToken;
+
+use crate::api::{Answer, Error, ErrorCode, Result};
+use crate::inbox::{MAX_WAITING, Posted, too_many};
+
+/// A view that asks in a loop would otherwise hold the window with its dialogs.
+const MAX_DENIALS: u32 = 3;
+
+#[derive(Debug)]
+pub(crate) struct Viewer {
+    pub server: String,
+    /// Of the server's command line or URL when the view was read.
+    pub target_hash: String,
+    pub uri: String,
+    pub closed: CancellationToken,
+    /// The hashes of the tool definitions that it may call while it is open.
+    allowed: Mutex<HashSet<String>>,
+    places_in_line: Semaphore,
+    asking: tokio::sync::Mutex<()>,
+    denials_in_a_row: AtomicU32,
+}
+
+fn closed() -> Error {
+    Error::new(ErrorCode::Cancelled, "The view was closed.")
+}
+
+impl Viewer {
+    pub fn new(server: String, target_hash: String, uri: String) -> Self {
+        Self {
+            server,
+            target_hash,
+            uri,
+            closed: CancellationToken::new(),
+            allowed: Mutex::default(),
+            places_in_line: Semaphore::new(MAX_WAITING),
+            asking: tokio::sync::Mutex::default(),
+            denials_in_a_row: AtomicU32::new(0),
+        }
+    }
+
+    pub(super) fn allow(&self, definition_hash: &str) {
+        self.allowed.lock().insert(definition_hash.to_owned());
+    }
+
+    pub(super) fn is_allowed(&self, definition_hash: &str) -> bool {
+        self.allowed.lock().contains(definition_hash)
+    }
+
+    /// A view asks one thing at a time, so that one answer can settle the polls that piled up behind it.
+    pub async fn turn(&self) -> Result<MutexGuard<'_, ()>> {
+        let _place = self.places_in_line.try_acquire().map_err(|_| too_many(&self.server))?;
+        let turn = self.closed.run_until_cancelled(self.asking.lock()).await.ok_or_else(closed)?;
+        if self.denials_in_a_row.load(Relaxed) >= MAX_DENIALS {
+            let message = format!("You said no to this view {MAX_DENIALS} times in a row, so it may not ask again.");
+            return Err(Error::new(ErrorCode::Refused, message).hint("Open the view again to let it."));
+        }
+        Ok(turn)
+    }
+
+    /// The question is withdrawn if the view closes.
+    pub async fn hear(&self, question: Posted) -> Answer {
+        let answer = self.closed.run_until_cancelled(question.answer()).await.unwrap_or(Answer::Cancel);
+        match answer {
+            Answer::Decline | Answer::Deny { .. } | Answer::Cancel => _ = self.denials_in_a_row.fetch_add(1, Relaxed),
+            _ => self.denials_in_a_row.store(0, Relaxed),
+        }
+        answer
+    }
+}

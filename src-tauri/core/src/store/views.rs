@@ -1,0 +1,23 @@
+//! The sites that the person has opened to each server's views.
+
+use super::Store;
+use crate::api::{Result, Site};
+
+impl Store {
+    pub async fn view_sites(&self, server: &str, target_hash: &str) -> Result<Vec<Site>> {
+        let query = sqlx::query_as("SELECT address, purpose FROM view_sites WHERE server = ? AND target_hash = ?");
+        Ok(query.bind(server).bind(target_hash).fetch_all(&mut *self.connection().await?).await?)
+    }
+
+    pub async fn accept_view_sites(&self, server: &str, target_hash: &str, sites: &[Site]) -> Result<()> {
+        let insert = |site: &Site| {
+            let statement = sqlx::query("INSERT OR IGNORE INTO view_sites VALUES (?, ?, ?, ?)");
+            statement.bind(server).bind(target_hash).bind(&site.address).bind(site.purpose)
+        };
+        self.write_durably(sites.iter().map(insert).collect()).await.map(drop)
+    }
+
+    pub async fn forget_view_sites(&self, server: &str) -> Result<()> {
+        self.write_durably(vec![sqlx::query("DELETE FROM view_sites WHERE server = ?").bind(server)]).await.map(drop)
+    }
+}

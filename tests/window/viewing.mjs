@@ -1,0 +1,21 @@
+// The steps that the tests of MCP Apps share.
+
+import { until } from "./harness/index.mjs";
+
+export const view = (app, server) => app.page.byRole("region", `View from ${server}`);
+
+/** Waits for the server's view to load, and runs `use` with every locator looking inside it. */
+export async function inView(app, server, use) {
+  const frame = view(app, server).byCss("iframe[src]");
+  await until("the view's page", () => frame.within(() => app.evaluate(() => location.protocol === "wicket-view:")));
+  return frame.within(() => use(app.page));
+}
+
+/** Picks "View" or "Result". */
+export const turnTo = (app, server, face) => view(app, server).byRole("radio", face).click();
+
+/** The tools that views have called, oldest first, each with its verdict. */
+export async function viewCalls(app) {
+  const calls = JSON.parse(await app.cli("activity", "--origin", "view", "--json"));
+  return calls.reverse().map(({ tool, verdict }) => `${tool} ${verdict}`);
+}

@@ -1,0 +1,119 @@
+// The sandboxed frame of a view, from its handshake to its teardown.
+
+import { type AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { type ReactElement, useEffect, useEffectEvent, useRef, useState } from "react";
+import { type ApiError, asApiError, type CallDetail, type OpenedView } from "../../api";
+import { visible } from "../../components/VisibleText";
+import { useUnsaved } from "../../state/unsaved";
+import { makeBridge } from "./bridge";
+import { hostContext, MAX_HEIGHT, watchContext } from "./context";
+import { guardAgainstFreeze } from "./freeze";
+
+/** What a view that has greeted Wicket lets its card do. */
+export type Controls = { canGrow: boolean; leave: () => Promise<unknown> };
+
+type Props = {
+  view: OpenedView;
+  detail: CallDetail;
+  isOnline: boolean;
+  isFull: boolean;
+  onFull: (isFull: boolean) => void;
+  onControls: (controls: Controls | undefined) => void;
+  onFailure: (error: ApiError) => void;
+  /** The view has asked to be closed. */
+  onDone: () => void;
+};
+
+const GREETING_SECONDS = 10;
+const TEARDOWN_MS = 1000;
+const FIRST_HEIGHT = 280;
+const MIN_HEIGHT = 48;
+
+const broken = (message: string): ApiError => ({ code: "other", message, hint: "Tell the server's author." });
+
+export default function ViewFrame(props: Props): ReactElement {
+  const { view, detail, isFull } = props;
+  const frame = useRef<HTMLIFrameElement>(null);
+  // Remembered, so that a chat does not jump when the view scrolls back in.
+  const [height = FIRST_HEIGHT, setHeight] = useUnsaved<number>(`view-height:${detail.call.id}`);
+  const [greeted, setGreeted] = useState<AppBridge>();
+  const latest = useEffectEvent(() => ({ ...props, setHeight }));
+
+  useEffect(() => {
+    const element = frame.current;
+    const page = element?.contentWindow;
+    if (!element || !page) return;
+    const { detail, isOnline, onFailure, onControls, onFull } = latest();
+    const ending = new AbortController();
+    const fail = (cause: unknown): void => {
+      if (!ending.signal.aborted) onFailure(asApiError(cause));
+    };
+    const bridge = makeBridge(view, detail.call, isOnline, hostContext(view, element, false));
+    const canGrow = (): boolean => bridge.getAppCapabilities()?.availableDisplayModes?.includes("fullscreen") ?? true;
+    const freezeGuard = guardAgainstFreeze(detail.call.id, ending.signal);
+    let silence: ReturnType<typeof setTimeout> | undefined;
+    let hasGreeted = false;
+
+    bridge.onerror = ({ message }) =>
+      fail(broken(`It broke the protocol. ${message.replace(/\s+/g, " ").slice(0, 300)}`));
+    bridge.addEventListener("initialized", async () => {
+      hasGreeted = true;
+      clearTimeout(silence);
+      setGreeted(bridge);
+      const leave = () => bridge.teardownResource({}, { timeout: TEARDOWN_MS }).catch(() => undefined);
+      onControls({ canGrow: canGrow(), leave });
+      await bridge.sendToolInput({ arguments: JSON.parse(detail.arguments) }).catch(fail);
+      await bridge.sendToolResult(JSON.parse(detail.result ?? "{}")).catch(fail);
+      freezeGuard.settle();
+    });
+    bridge.addEventListener("sizechange", ({ height }) => {
+      if (height === undefined || latest().isFull) return;
+      latest().setHeight(Math.min(Math.max(Math.ceil(height), MIN_HEIGHT), MAX_HEIGHT));
+    });
+    bridge.addEventListener("requestteardown", () => latest().onDone());
+    bridge.onrequestdisplaymode = async ({ mode }) => {
+      // Only a view that the person is using may take the window.
+      const isInUse = document.activeElement === element && navigator.userActivation.isActive;
+      const isFull = mode === "inline" ? false : latest().isFull || (mode === "fullscreen" && isInUse && canGrow());
+      onFull(isFull);
+      return { mode: isFull ? "fullscreen" : "inline" };
+    };
+
+    function awaitGreeting(): void {
+      const giveUp = (): void => fail(broken(`It loaded, but said nothing to Wicket for ${GREETING_SECONDS} seconds.`));
+      if (!hasGreeted) silence ??= setTimeout(giveUp, GREETING_SECONDS * 1000);
+    }
+    // The page comes last, or its first message could be missed.
+    Promise.all([freezeGuard.ready, bridge.connect(new PostMessageTransport(page, page))]).then(() => {
+      if (ending.signal.aborted) return;
+      element.addEventListener("load", awaitGreeting, { signal: ending.signal });
+      element.src = view.url;
+    }, fail);
+
+    return () => {
+      ending.abort();
+      clearTimeout(silence);
+      onControls(undefined);
+      onFull(false);
+      bridge.close();
+    };
+  }, [view]);
+
+  useEffect(() => {
+    const element = frame.current;
+    if (greeted && element)
+      return watchContext(element, () => greeted.setHostContext(hostContext(view, element, isFull)));
+  }, [greeted, view, isFull]);
+
+  return (
+    <iframe
+      ref={frame}
+      title={`The view of ${visible(detail.call.tool)}`}
+      className="view-frame"
+      style={isFull ? undefined : { height }}
+      // Its own origin is apart from the app's, so keeping it gives the view storage and nothing of ours.
+      sandbox="allow-scripts allow-same-origin allow-forms"
+      referrerPolicy="no-referrer"
+    />
+  );
+}
