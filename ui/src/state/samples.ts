@@ -70,6 +70,7 @@ export function aCall(id: number, parts: Partial<Call> = {}): Call {
     origin: "person",
     chat: null,
     app: null,
+    view: null,
     risk: "destructive",
     verdict: "approved",
     reason: "",

@@ -25,7 +25,7 @@ const FRESH_MS = 5000;
 /** `withView` shows the server's own view, if the call has one. */
 type Props = { call: Call; reveal?: boolean; withView?: boolean };
 
-export const hasView = (call: Call): boolean => Boolean(call.view) && call.outcome === "ok";
+export const hasView = (call: Call): boolean => call.view !== null && call.outcome === "ok";
 
 /** With `reveal`, a run that ends below a long form scrolls into view. The view must be keyed by the call. */
 export function CallOutcome({ call, reveal, withView }: Props): ReactElement {
