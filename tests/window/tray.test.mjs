@@ -1,7 +1,7 @@
 // The gateway starts the app by itself, for a client that strips the environment.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { Desktop, hasEnded } from "./harness/desktop.mjs";
@@ -31,6 +31,21 @@ test("a gateway with only HOME starts the app, which asks about it and outlives 
     await until("the gateway to end", () => hasEnded(client));
     assert.equal(client.exitCode, 0);
     assert.ok(desktop.processes().some(({ command }) => command.includes("wicket-desktop --tray")));
+  } finally {
+    await desktop.close();
+  }
+});
+
+test("a gateway whose app cannot open its store says why, and does not wait for the app", async () => {
+  const desktop = new Desktop();
+  try {
+    await desktop.start({ theme: "light", keyring: false, screen: [1440, 900] });
+    const home = desktop.folder("home");
+    writeFileSync(join(home, "wicket.sqlite"), "not a database ".repeat(500));
+    await assert.rejects(desktop.run(WICKET, ["gateway"], { WICKET_HOME: home }), {
+      code: 1,
+      stderr: /wicket-desktop failed.*wicket\.sqlite is damaged.*move that file/s,
+    });
   } finally {
     await desktop.close();
   }

@@ -29,7 +29,7 @@ impl Scene {
 
     async fn in_sandbox(sandbox: Sandbox) -> Self {
         let fixture = Fixture::plain(&sandbox);
-        sandbox.write_config("{}");
+        sandbox.write("home/mcp.json", "{}");
         sandbox.add(SERVER, &fixture.program()).await;
         sandbox.run(&["call", SERVER, "echo"]).await.expect_code(0);
         Self { sandbox, fixture }
@@ -125,8 +125,8 @@ fn assert_is_full(error: &Error) {
 #[tokio::test]
 async fn on_a_full_disk_commands_say_so_and_work_again_once_there_is_room() {
     let Some(scene) = Scene::on_small_disk().await else { return };
-    // With none the store cannot be opened. With this much it can, and then cannot be written.
-    for room in [0, 32 << 10] {
+    // With none the store cannot be opened. With more it can, and then cannot be written.
+    for room in [0, 32 << 10, 36 << 10] {
         let filler = scene.fill_disk(room);
         scene.assert_refuses(|wicket| wicket, "is full", "Free some space").await;
         fs::remove_file(filler).unwrap();
@@ -159,6 +159,26 @@ async fn a_disk_that_fills_under_the_app_stops_calls_and_edits_until_there_is_ro
     assert_echoes(&app, SERVER).await;
     app.add_rule(Effect::Deny, SERVER.into(), None).await.unwrap();
     app.shutdown().await;
+}
+
+#[tokio::test]
+async fn a_server_is_neither_changed_nor_removed_by_halves_when_only_the_store_has_no_room() {
+    let Some(scene) = Scene::on_small_disk().await else { return };
+    // As by default, where the two are in different folders.
+    let config = scene.sandbox.write("elsewhere/mcp.json", scene.sandbox.read_config());
+    for name in ["mcp.json", "mcp.json.bak"] {
+        let link = scene.sandbox.home_dir().join(name);
+        fs::remove_file(&link).unwrap();
+        std::os::unix::fs::symlink(config.with_file_name(name), link).unwrap();
+    }
+    let (app, before) = (App::open(&scene.sandbox).await, scene.sandbox.read_config());
+    scene.fill_disk(0);
+
+    let changed = Launch::Stdio(Program { command: "true".into(), ..Program::default() }).into();
+    assert_is_full(&app.update_server(SERVER.into(), SERVER.into(), changed, None).await.unwrap_err());
+    assert_is_full(&app.remove_server(SERVER.into()).await.unwrap_err());
+
+    assert_eq!(scene.sandbox.read_config(), before);
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ import { CircleAlert } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import { Boundary } from "../../components/Boundary";
 import { CopyButton } from "../../components/CopyButton";
-import { Empty, ErrorText, Notice } from "../../components/Notice";
+import { Empty, ErrorNotice, ErrorText, Notice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
 import { useConnection, useCore } from "../../state/core";
 import { PLACE_KEY, usePlace } from "../../state/navigation";
@@ -38,10 +38,13 @@ export function App(): ReactNode {
   if (failure) {
     return (
       <main className="shell">
-        <Empty icon={CircleAlert} title="Wicket could not open">
-          <ErrorText error={failure} />
-          <p>Then close this window and open Wicket again.</p>
-          <CopyButton variant="plain" size="normal" label="Copy diagnostics" text={readDiagnostics} />
+        <Empty
+          icon={CircleAlert}
+          title="Wicket could not open"
+          actions={<CopyButton variant="plain" size="normal" label="Copy diagnostics" text={readDiagnostics} />}
+        >
+          <ErrorNotice error={failure} />
+          <p>To try again, quit Wicket and open it once more.</p>
         </Empty>
         <MenuCommands />
         <Toasts />
