@@ -182,3 +182,13 @@ async fn a_signature_after_the_archive_is_no_obstacle_and_a_bundle_gets_no_varia
     let LaunchReview { variables, secrets, .. } = &review.servers[0].review;
     assert_eq!((variables.len(), secrets.len()), (0, 0));
 }
+
+#[tokio::test]
+async fn a_bound_that_is_written_as_text_still_holds() {
+    let (app, mut manifest) = (App::new().await, manifest());
+    manifest["user_config"]["limit"]["max"] = json!("10");
+
+    let review = app.read_import(file(&app.sandbox.write("a.mcpb", archive_of(&manifest, |_| {})))).await.unwrap();
+
+    assert_holds(&revised(&app, &review, &[("limit", "11")]).await.problem.unwrap().message, "at most 10");
+}

@@ -1,9 +1,11 @@
 //! One server's entry, between its JSON and [`ServerEntry`].
 
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use indexmap::IndexMap;
+use regex::{Captures, Regex};
 use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::{Map, Value, json};
 use url::Url;
@@ -134,9 +136,14 @@ fn whole_command_line(command: &str) -> Option<Vec<String>> {
 }
 
 pub(super) fn split_words(line: &str) -> Result<Vec<String>> {
-    // A backslash is part of a path on Windows, and in a line that was written there.
+    static QUOTED_OR_BACKSLASH: LazyLock<Regex> = LazyLock::new(|| super::pattern(r#"'[^']*'(\\')*|"[^"]*"|\\"#));
+    // A backslash is part of a path on Windows, and in a line that was written there. In single quotes it always is.
+    let kept = |found: &Captures| match found[0].starts_with('\'') {
+        true => found[0].to_owned(),
+        false => found[0].replace('\\', "\\\\"),
+    };
     let has_drive = line.as_bytes().windows(3).any(|three| three[0].is_ascii_alphabetic() && three[1..] == *b":\\");
-    let line = if cfg!(windows) || has_drive { line.replace('\\', "\\\\") } else { line.to_owned() };
+    let line = if cfg!(windows) || has_drive { QUOTED_OR_BACKSLASH.replace_all(line, kept) } else { line.into() };
     shell_words::split(&line)
         .map_err(|_| Error::invalid("The command line has an open quote.").hint("Close the quote."))
 }

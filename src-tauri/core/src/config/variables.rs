@@ -50,6 +50,7 @@ pub(crate) fn rewritten(value: &str, mut change: impl FnMut(Part) -> Option<Stri
         change(part).unwrap_or_else(|| match part {
             Part::Text(text) => escaped(text),
             Part::Variable { name, default: None } => format!("${{{name}}}"),
+            Part::Variable { name: "secret", default: Some(default) } => format!("${{env:secret:-{default}}}"),
             Part::Variable { name, default: Some(default) } => format!("${{{name}:-{default}}}"),
             Part::Secret(name) => format!("${{secret:{name}}}"),
         })

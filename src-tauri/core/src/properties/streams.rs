@@ -81,10 +81,12 @@ proptest! {
         let chunk = format!("{before}data: more{end}").into_bytes();
         prop_assert_eq!(data_of(vec![chunk; 100], 100), (Vec::new(), true));
     }
+}
 
-    #[test]
-    fn keep_alives_never_add_up_to_the_limit(alive in select(&[":\n", ": alive\n\n", ":\r\n\r\n", "\n", ":\r"][..])) {
+#[test]
+fn keep_alives_never_add_up_to_the_limit() {
+    for alive in [":\n", ": alive\n\n", ":\r\n\r\n", "\n", ":\r"] {
         let chunks = std::iter::repeat_n(alive, 200).chain(["data: at last\n\n"]).map(Vec::from).collect();
-        prop_assert_eq!(data_of(chunks, 100), (vec!["at last".into()], false));
+        assert_eq!(data_of(chunks, 100), (vec!["at last".into()], false));
     }
 }

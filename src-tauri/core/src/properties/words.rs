@@ -21,7 +21,7 @@ fn filled(value: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(config(512))]
+    #![proptest_config(config(600))]
 
     #[test]
     fn escaped_text_holds_no_reference_and_reads_as_it_was(text in setting()) {

@@ -16,9 +16,10 @@ fn json_with(other: &str) -> String {
 }
 
 async fn imports(text: String) {
-    let sandbox = Sandbox::new();
+    // The TOML parser reserves seven times its input, and leaves that untouched.
+    let (sandbox, cap) = (Sandbox::new(), if text.starts_with(TOML) { 2 * CAP } else { CAP });
     sandbox.write("file", text);
-    let review = works(&sandbox, &["import", "file", "--dry-run", "--json"]).await.json();
+    let review = ended(&mut limited(&sandbox, cap, "600", &["import", "file", "--dry-run", "--json"]), 0).await.json();
     assert_eq!(review["servers"][0]["name"], "notes");
 }
 
@@ -36,7 +37,7 @@ async fn gigabytes_are_refused_unread_as_a_file_a_pipe_arguments_and_mcp_json() 
 
     refuses(&sandbox, &["import", "file"], 2, "64 MiB").await;
     refuses(&sandbox, &["call", SERVER, "echo", "--args", "@file"], 2, "64 MiB").await;
-    let mut piped = limited(&sandbox, SECONDS_TO_REFUSE, &["import", "-"]);
+    let mut piped = limited(&sandbox, CAP, SECONDS_TO_REFUSE, &["import", "-"]);
     assert_holds(&ended(piped.stdin(File::open(&path).unwrap()), 2).await.stderr, "64 MiB");
     std::fs::rename(path, sandbox.home().config_file()).unwrap();
     refuses(&sandbox, &["list"], 1, "64 MiB").await;

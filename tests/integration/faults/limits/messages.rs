@@ -28,7 +28,7 @@ async fn an_apps_line_past_the_cap_or_not_in_utf8_is_refused_by_its_id_and_the_c
     let app = App::new().await;
     app.open_gateway().await.unwrap();
     for mode in ["--app=attached", "--headless"] {
-        let mut gateway = limited(&app.sandbox, SECONDS_TO_REFUSE, &["gateway", mode]);
+        let mut gateway = limited(&app.sandbox, CAP, SECONDS_TO_REFUSE, &["gateway", mode]);
         let mut gateway = gateway.stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
         let (mut input, mut output) = (gateway.stdin.take().unwrap(), BufReader::new(gateway.stdout.take().unwrap()));
         let mut ping = async |id: u64, piece: &[u8], times: usize| {
@@ -103,7 +103,7 @@ async fn thirty_million_values_arrive_as_a_result_and_do_no_harm_in_an_error() {
     assert!(works(&sandbox, &["call", SERVER, "rows", "--json"]).await.stdout.trim() == result);
 
     sandbox.write("reply", format!(r#""error":{{"code":7,"message":"Bad rows","data":{}}}"#, dense(60 * MIB)));
-    assert_holds(&ended(&mut limited(&sandbox, "600", &["call", SERVER, "rows"]), 1).await.stderr, "Bad rows");
+    assert_holds(&ended(&mut limited(&sandbox, CAP, "600", &["call", SERVER, "rows"]), 1).await.stderr, "Bad rows");
 }
 
 /// A URL that answers everything with `start`, and then with `piece` for 4 GiB.

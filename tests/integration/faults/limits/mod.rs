@@ -16,9 +16,9 @@ const CAP: usize = 512 * MIB;
 /// Of the processor, which a loaded machine does not use up.
 const SECONDS_TO_REFUSE: &str = "20";
 
-fn limited(sandbox: &Sandbox, seconds: &str, args: &[&str]) -> Command {
+fn limited(sandbox: &Sandbox, cap: usize, seconds: &str, args: &[&str]) -> Command {
     let (plain, mut command) = (sandbox.wicket(args), Command::new("/bin/sh"));
-    let script = format!(r#"ulimit -S -d {} && ulimit -S -t {seconds} && ulimit -c 0 && exec "$@""#, CAP / 1024);
+    let script = format!(r#"ulimit -S -d {} && ulimit -S -t {seconds} && ulimit -c 0 && exec "$@""#, cap / 1024);
     command.args(["-c", &script, "sh"]).arg(plain.as_std().get_program()).args(args).current_dir(sandbox.root());
     command.env_clear().envs(plain.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
     // Each thread's stack counts.
@@ -30,16 +30,19 @@ fn limited(sandbox: &Sandbox, seconds: &str, args: &[&str]) -> Command {
 /// Output can be too long for a failure's message.
 async fn ended(command: &mut Command, code: i32) -> Ran {
     let ran = Ran::from(command.output().await.unwrap());
-    assert_eq!(ran.code, Some(code), "{:.500?}: {:.2000}", command.as_std().get_args().skip(4), ran.stderr);
+    assert_eq!(ran.code, Some(code), "{:.2000}", ran.stderr);
     ran
 }
 
 async fn works(sandbox: &Sandbox, args: &[&str]) -> Ran {
-    ended(&mut limited(sandbox, "600", args), 0).await
+    ended(&mut limited(sandbox, CAP, "600", args), 0).await
 }
 
-async fn refuses(sandbox: &Sandbox, args: &[&str], code: i32, limit: &str) {
-    assert_holds(&ended(&mut limited(sandbox, SECONDS_TO_REFUSE, args), code).await.stderr, limit);
+/// Returns all that it said.
+async fn refuses(sandbox: &Sandbox, args: &[&str], code: i32, limit: &str) -> String {
+    let said = ended(&mut limited(sandbox, CAP, SECONDS_TO_REFUSE, args), code).await.stderr;
+    assert_holds(&said, limit);
+    said
 }
 
 /// Adds a fixture as [`SERVER`], which the cap does not bind.

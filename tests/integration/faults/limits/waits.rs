@@ -15,7 +15,8 @@ async fn twenty_questions_at_once_are_asked_and_thousands_are_refused() {
 
     let answers = works(&sandbox, &["call", SERVER, "elicit", "--args", "@20"]).await.json();
     assert_eq!(answers, json!(vec![json!({"action": "cancel"}); 20]));
-    refuses(&sandbox, &["call", SERVER, "elicit", "--args", "@2000"], 1, "limit of 20").await;
+    let refusal = refuses(&sandbox, &["call", SERVER, "elicit", "--args", "@2000"], 3, "limit of 20").await;
+    assert!(!refusal.contains("Sure?"), "a person was asked first");
 }
 
 #[tokio::test]
@@ -47,7 +48,7 @@ async fn a_start_may_take_120_seconds() {
         add_server(sandbox, Wire::LegacyStdio, script).await;
     }
 
-    let (ran, (), ()) = tokio::join!(
+    let (ran, ..) = tokio::join!(
         works(&slow, &["call", SERVER, "echo"]),
         write_after(110, &slow, "downloaded"),
         refuses(&stuck, &["call", SERVER, "echo"], 4, "120 s"),

@@ -80,7 +80,11 @@ pub(crate) fn draft(manifest: &Value, folder: &Path) -> Result<Draft> {
 fn blank(key: &str, option: &Value, folder: &str) -> Blank {
     let kind = match option["type"].as_str() {
         _ if option["sensitive"] == true => ImportFieldKind::Secret,
-        Some("number") => ImportFieldKind::Number { min: option["min"].as_f64(), max: option["max"].as_f64() },
+        Some("number") => {
+            let [min, max] =
+                ["min", "max"].map(|bound| text(&option[bound]).and_then(|it| it.trim().parse::<f64>().ok()));
+            ImportFieldKind::Number { min, max }
+        }
         Some("boolean") => ImportFieldKind::Switch,
         Some("directory") => ImportFieldKind::Folder,
         Some("file") => ImportFieldKind::File,

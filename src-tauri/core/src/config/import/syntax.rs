@@ -126,7 +126,8 @@ fn json(text: &str, lines_above: usize) -> Result<Value> {
 /// Before parsing, since the YAML parser's time grows with the square of the depth.
 fn check_depth(format: &str, text: &str) -> Result<()> {
     match too_deep(text) {
-        true => Err(Error::invalid(format!("The {format} nests deeper than the limit of {MAX_DEPTH} levels."))),
+        true => Err(Error::invalid(format!("The {format} nests deeper than the limit of {MAX_DEPTH} levels."))
+            .hint("Import only its servers.")),
         false => Ok(()),
     }
 }

@@ -21,6 +21,7 @@ use super::{Client, Fault, Request, TOOL_CALL};
 use crate::api::{Answer, Ask, Error, ErrorCode, Progress, Result};
 use crate::gate::ApprovedCall;
 use crate::inbox::elicitation::{Action, Elicitation};
+use crate::inbox::{MAX_WAITING, too_many};
 use crate::json;
 use crate::servers::backoff::Backoff;
 use crate::servers::transport::param_headers;
@@ -165,7 +166,9 @@ impl Client {
             }
             let questions = round.input_requests.unwrap_or_default();
             request.params.retain(|key, _| !matches!(key.as_str(), "inputResponses" | "requestState"));
-            if !questions.is_empty() {
+            if questions.len() > MAX_WAITING {
+                return Err(too_many(&self.server).hint("Report it to the server's authors.").into());
+            } else if !questions.is_empty() {
                 let answers =
                     try_join_all(questions.values().map(|question| self.answer_input(question, tool, &opened))).await?;
                 request.params.insert(
