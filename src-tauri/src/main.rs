@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod bridge;
+mod clipboard;
 mod desktop;
 mod menu;
 mod notifications;
@@ -51,7 +52,7 @@ fn run() -> tauri::Result<()> {
         }))
         .plugin(window::remembered_placement())
         .manage(Bridge::new(home))
-        .invoke_handler(tauri::generate_handler![bridge::rpc, bridge::subscribe])
+        .invoke_handler(tauri::generate_handler![bridge::rpc, bridge::subscribe, clipboard::copy])
         .menu(menu::build)
         .on_menu_event(menu::act)
         .register_uri_scheme_protocol(wicket_core::VIEW_SCHEME, views::serve)

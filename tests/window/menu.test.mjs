@@ -69,11 +69,12 @@ windowTest(
     await button(page, "Edit as JSON").click();
     const editor = page.byCss(".json-editor-host");
     await editor.focus();
-    await editor.having(/"ab"/).waitFor();
+    const hasNote = () => editor.evaluate((host) => host.shadowRoot.textContent.includes('"ab"'));
+    await until("the editor", hasNote);
     await keys(app, "ctrl+a", "BackSpace");
-    await editor.having(/"ab"/).waitForGone();
+    await until("an empty editor", async () => !(await hasNote()));
     await keys(app, "ctrl+z");
-    await editor.having(/"ab"/).waitFor();
+    await until("the editor to undo", hasNote);
 
     await keys(app, "ctrl+Return");
     const approval = dialog(app, "Run mirror on local?");

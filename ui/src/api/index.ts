@@ -17,6 +17,11 @@ export function subscribe(onEvent: (event: Event) => void): Promise<Snapshot> {
   return invoke("subscribe", { events: new Channel<Event>(onEvent) });
 }
 
+/** Unlike the page's own clipboard, it needs no click, so it works from the native menu. */
+export function copyText(text: string): Promise<void> {
+  return invoke("copy", { text });
+}
+
 /** The core rejects with an `ApiError`; Tauri itself and the page's own code do not. */
 export function asApiError(cause: unknown): ApiError {
   if (typeof cause === "object" && cause !== null && "code" in cause && "hint" in cause) return cause as ApiError;

@@ -13,7 +13,7 @@ type Props = Pick<ButtonProps, "variant" | "size"> & {
 };
 
 /** WebKit allows a write only during the press, so it is handed the promise of the text. */
-export function copyLater(text: Promise<string>): Promise<void> {
+function writeLater(text: Promise<string>): Promise<void> {
   text.catch(report);
   const blob = text.then((text) => new Blob([text], { type: "text/plain" }));
   return navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
@@ -29,7 +29,7 @@ export function CopyButton({ text, label = "Copy", ...look }: Props): ReactEleme
 
   async function copy(): Promise<void> {
     try {
-      await (typeof text === "string" ? navigator.clipboard.writeText(text) : copyLater(text()));
+      await (typeof text === "string" ? navigator.clipboard.writeText(text) : writeLater(text()));
       setOutcome("Copied");
     } catch {
       setOutcome("Could not copy");

@@ -1,8 +1,7 @@
 // What the native menu's items and their keys do in the page.
 
 import { create } from "zustand";
-import { rpc } from "../../api";
-import { copyLater } from "../../components/CopyButton";
+import { copyText, rpc } from "../../api";
 import { IS_LINUX, isShortcut } from "../../components/keys";
 import { openChat } from "../../state/chat";
 import { openPage } from "../../state/navigation";
@@ -20,10 +19,9 @@ export const openLogFolder = (): void => send("open_folder", { folder: "log" });
 export const readDiagnostics = (): Promise<string> => rpc("diagnostics", {});
 
 export function copyDiagnostics(): void {
-  copyLater(readDiagnostics()).then(
-    () => tell("Diagnostics copied, with secrets masked."),
-    () => report({ code: "other", message: "Could not copy the diagnostics.", hint: "Try the button in Settings." }),
-  );
+  readDiagnostics()
+    .then(copyText)
+    .then(() => tell("Diagnostics copied, with secrets masked."), report);
 }
 
 /** These change what is shown, so they must not act over or behind a question. */
