@@ -151,6 +151,7 @@ pub async fn open_store(sandbox: &Sandbox) -> sqlx::SqlitePool {
 }
 
 /// What a stdio fixture saw of its arguments, folder and environment, when `wicket call` started it.
+#[cfg(unix)]
 pub async fn surroundings(sandbox: &Sandbox, adjust: impl FnOnce(&mut tokio::process::Command)) -> Value {
     let mut command = sandbox.wicket(&["call", SERVER, "surroundings", "--json"]);
     adjust(&mut command);

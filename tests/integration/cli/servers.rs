@@ -1,6 +1,8 @@
 //! add, list, remove, trust, test and completions.
 
+#[cfg(unix)]
 use tokio::io::{AsyncBufReadExt, BufReader};
+#[cfg(unix)]
 use wicket_tests::within;
 
 use super::*;
