@@ -35,7 +35,6 @@ export class Contender extends App {
 
   /** Starts the desktop and writes the servers' file. No window opens yet. @param {Setup} setup */
   async setUp({ servers = 1, tools = 2, big, keyring = false }) {
-    this.desktop.displayFlags = ["-fbdir", this.desktop.root];
     // Wicket chooses for itself how it draws.
     this.env.WEBKIT_DISABLE_DMABUF_RENDERER = undefined;
     await this.desktop.start({ theme: "light", screen: SCREEN, keyring });

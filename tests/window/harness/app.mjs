@@ -176,7 +176,7 @@ export class App {
     });
     const path = join(SCREENSHOTS, `${name.replace(/[^\w.-]+/g, "-")}.png`);
     mkdirSync(SCREENSHOTS, { recursive: true });
-    writeFileSync(path, await this.session.send("GET", "/screenshot"), "base64");
+    writeFileSync(path, await this.desktop.picture(await this.windowId()));
     return path;
   }
 

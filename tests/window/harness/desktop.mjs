@@ -5,6 +5,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { pngOf } from "./picture.mjs";
 import { until } from "./wait.mjs";
 
 /** @typedef {"light" | "dark"} Theme */
@@ -32,11 +33,9 @@ export class Desktop {
     LANG: "C.UTF-8",
     NO_AT_BRIDGE: "1",
     GSETTINGS_BACKEND: "memory",
-    // As on a machine with a GPU. Without OpenGL, the driver never finishes a screenshot.
-    WEBKIT_DISABLE_DMABUF_RENDERER: "0",
+    // As on a machine with no GPU, which Xvfb is.
+    WEBKIT_DISABLE_DMABUF_RENDERER: "1",
   };
-  /** More arguments for Xvfb. @type {string[]} */
-  displayFlags = [];
   /** @type {Daemon[]} */
   #daemons = [];
   /** @type {Daemon | undefined} */
@@ -52,7 +51,7 @@ export class Desktop {
     writeFileSync(join(this.root, "bus.conf"), busConfig(join(this.root, "run/bus")));
 
     const display = ["-displayfd", "1", "-screen", "0", `${screen.join("x")}x24`, "-noreset"];
-    const x = this.spawn("Xvfb", [...display, ...this.displayFlags]);
+    const x = this.spawn("Xvfb", [...display, "-fbdir", this.root]);
     const bus = this.spawn("dbus-daemon", ["--config-file=bus.conf", "--nofork", "--print-address"]);
     this.env.DISPLAY = `:${await this.#said(x, /^(\d+)\n/m)}`;
     this.env.DBUS_SESSION_BUS_ADDRESS = await this.#said(bus, /^(unix:.*)\n/m);
@@ -103,6 +102,13 @@ export class Desktop {
   setTheme(theme) {
     writeFileSync(join(this.root, "xsettings"), `Net/ThemeName "${theme === "dark" ? "Adwaita-dark" : "Adwaita"}"\n`);
     this.#settings?.kill("SIGHUP");
+  }
+
+  /** What the screen shows in that window's place, as a PNG. @param {string} id */
+  async picture(id) {
+    const geometry = await this.run("xdotool", ["getwindowgeometry", id]);
+    const [x, y, width, height] = (/(-?\d+),(-?\d+).*?(\d+)x(\d+)/s.exec(geometry) ?? []).slice(1).map(Number);
+    return pngOf(readFileSync(join(this.root, "Xvfb_screen0")), { x, y, width, height });
   }
 
   /** The URLs handed to the system browser so far. */
