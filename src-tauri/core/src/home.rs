@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::api::{Error, Result};
 use crate::json;
 
-pub(crate) const FREE_SPACE: &str = "Free some space on that disk, then try again.";
+pub(crate) const FREE_SPACE: &str = "Free some space on that disk.";
 pub(crate) const MAKE_WRITABLE: &str =
     "Make sure that the file and its folder are yours to read and write, on a disk that is not read-only.";
 

@@ -31,6 +31,14 @@ enum Work {
 const ALL_WORK: [Work; 7] =
     [Work::Call, Work::Burst, Work::Chat, Work::Add, Work::Remove, Work::Rule, Work::FirstStart];
 
+/// How far a command has come.
+#[derive(Debug, Clone, Copy, Default)]
+struct Progress {
+    time: Duration,
+    /// The size of SQLite's log, which each command begins anew.
+    written: u64,
+}
+
 /// What has been shown as saved. Each round has a mark of its own, which is in all that it writes.
 #[derive(Default)]
 struct Promises {
@@ -78,8 +86,8 @@ impl Scene {
         Self { sandbox, fixture, model, promises, rounds: 0 }
     }
 
-    /// Returns how long the work ran, and whether the kill came before its end.
-    async fn round(&mut self, work: Work, kill_after: Option<Duration>) -> (Duration, bool) {
+    /// Returns how far the work came, and whether the kill came before its end.
+    async fn round(&mut self, work: Work, is_due: impl Fn(Progress) -> bool) -> (Progress, bool) {
         self.rounds += 1;
         let mark = format!("mark{:05}", self.rounds);
         let fresh = Sandbox::new();
@@ -92,14 +100,21 @@ impl Scene {
         if work == Work::Burst {
             tokio::spawn(burst(wicket.stdin.take().unwrap(), wicket.stdout.take().unwrap(), mark.clone()));
         }
-        if let Some(delay) = kill_after
-            && tokio::time::timeout(delay, wicket.wait()).await.is_err()
-        {
-            wicket.start_kill().unwrap();
+        let log = if work == Work::FirstStart { &fresh } else { &self.sandbox }.path("home/wicket.sqlite-wal");
+        let mut progress = Progress::default();
+        while wicket.try_wait().unwrap().is_none() {
+            let written = std::fs::metadata(&log).map_or(progress.written, |log| log.len());
+            progress = Progress { time: began.elapsed(), written };
+            assert!(progress.time < DEADLINE, "{work:?} hangs");
+            if is_due(progress) {
+                wicket.start_kill().unwrap();
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(1)).await;
         }
         let output = within("wicket to end", wicket.wait_with_output()).await.unwrap();
-        let (took, was_killed, ran) = (began.elapsed(), output.status.signal() == Some(9), Ran::from(output));
-        println!("{mark}: {work:?}, {} after {took:.0?}", if was_killed { "killed" } else { "done" });
+        let (was_killed, ran) = (output.status.signal() == Some(9), Ran::from(output));
+        println!("{mark}: {work:?}, {} at {progress:.0?}", if was_killed { "killed" } else { "done" });
         assert!(was_killed || ran.code == Some(0), "{ran:#?}");
 
         if work == Work::FirstStart {
@@ -109,7 +124,7 @@ impl Scene {
             self.note_promises(work, &mark, &ran);
             self.check(&mark).await;
         }
-        (took, was_killed)
+        (progress, was_killed)
     }
 
     fn command(&self, work: Work, mark: &str) -> Command {
@@ -169,7 +184,8 @@ impl Scene {
 
         let mut said = String::new();
         for hit in app.list_chats(String::new(), 0, 10).await.unwrap() {
-            assert!(app.get_chat(hit.chat.id).await.unwrap().ending.is_some(), "a turn is open after {mark}");
+            // A child between fork and exec can hold the dead process's locks for a moment.
+            until("the turn to be closed", async || app.get_chat(hit.chat.id).await.unwrap().ending.is_some()).await;
             said += &format!("{:?}", app.chat_messages(hit.chat.id, None, u32::MAX).await.unwrap());
         }
         for message in &promises.messages {
@@ -177,8 +193,8 @@ impl Scene {
         }
         assert_eq!(self.model.take_violations(), [""; 0]);
 
-        let open = app.activity(None, u32::MAX, None).await.unwrap().into_iter().find(|call| !call.outcome.is_final());
-        assert_eq!(open, None, "after {mark}");
+        let calls = async || app.activity(None, u32::MAX, None).await.unwrap();
+        until("every call to be closed", async || calls().await.iter().all(|call| call.outcome.is_final())).await;
         app.shutdown().await;
         self.check_record().await;
     }
@@ -241,30 +257,35 @@ fn names_in(folder: std::path::PathBuf) -> Vec<String> {
 #[tokio::test]
 async fn nothing_shown_as_saved_is_lost_and_no_call_or_process_goes_unaccounted() {
     let (mut dice, mut scene) = (Dice::seeded(), Scene::new().await);
-    // How long each takes here and now, so that the kills spread over all of it on any machine.
+    // How far each goes here and now, so that the kills spread over all of it on any machine.
     let mut lengths = BTreeMap::new();
     for work in ALL_WORK {
-        lengths.insert(work, scene.round(work, None).await.0);
+        lengths.insert(work, scene.round(work, |_| false).await.0);
     }
     assert_eq!(scene.fixture.journal.calls("write").len(), BURST + 2);
     assert_eq!((scene.promises.results.len(), scene.promises.messages.len()), (2, 2));
 
     for work in ALL_WORK.into_iter().cycle().take(size(7, 200) as usize) {
         loop {
-            // Late moments are likelier, as the early ones all find Wicket still loading.
-            let share = dice.below(1000).max(dice.below(1000)) as u32;
-            match scene.round(work, Some(lengths[&work] * share / 1000)).await {
-                (_, true) => break,
-                (took, false) => lengths.insert(work, took),
+            // By the clock a kill can come anywhere. By the log it comes amid the writes, which take little time.
+            let (is_by_clock, share, whole) = (dice.below(3) == 0, 1 + dice.below(1000), lengths[&work]);
+            let is_due = |now: Progress| match is_by_clock {
+                true => now.time * 1000 >= whole.time * share as u32,
+                false => now.written * 1000 >= whole.written * share,
             };
+            let (progress, was_killed) = scene.round(work, is_due).await;
+            if was_killed {
+                break;
+            }
+            lengths.insert(work, progress);
         }
     }
 
     until("every server and its child to end", async || scene.processes().is_empty()).await;
     // It also holds for the calls that a server read after Wicket had died.
     scene.check_record().await;
-    scene.round(Work::Chat, None).await;
-    scene.round(Work::Add, None).await;
+    scene.round(Work::Chat, |_| false).await;
+    scene.round(Work::Add, |_| false).await;
     let names = [names_in(scene.sandbox.home_dir()), names_in(scene.sandbox.path("home/locks"))].concat();
     assert!(!names.iter().any(|name| name.starts_with('.') || name.starts_with("process-")), "litter in {names:?}");
 

@@ -15,7 +15,7 @@ pub(super) struct Unwritten {
 
 impl Unwritten {
     fn with_reason(&self) -> Call {
-        let message = format!("The call's result could not be recorded. {}", self.why);
+        let message = format!("The call's end could not be recorded. {}", self.why);
         Call { error: Some(Error { message, ..self.why.clone() }), ..self.call.clone() }
     }
 }
