@@ -1328,6 +1328,7 @@ export type Commands = {
   answer: { args: { id: number, answer: Answer, }; reply: Array<FieldError> };
   draft_reply: { args: { id: number, model: string, params: string, }; reply: null };
   suggest_model: { args: { id: number, }; reply: string | null };
+  painted: { args: Record<symbol, never>; reply: null };
   remember: { args: { key: string, value: string | null, }; reply: null };
   recall: { args: { key: string, }; reply: string | null };
   pick_folder: { args: Record<symbol, never>; reply: string | null };
@@ -1371,7 +1372,9 @@ export type Commands = {
   run_tool: { args: { request: CallRequest, }; reply: RunStart };
   cancel_call: { args: { id: number, }; reply: null };
   finished: { args: { id: number, }; reply: CallDetail };
+  call_arguments: { args: { id: number, }; reply: string };
   get_call: { args: { id: number, }; reply: CallDetail };
+  call_arguments: { args: { id: number, }; reply: string };
   activity: { args: { before: number | null, limit: number, filter: ActivityFilter | null, }; reply: Array<Call> };
   export_activity: { args: { filter: ActivityFilter, }; reply: boolean };
   delete_activity: { args: { filter: ActivityFilter, }; reply: number };

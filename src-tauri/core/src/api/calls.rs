@@ -188,6 +188,7 @@ commands! {
     cancel_call(id: i64) -> ();
     finished(id: i64) -> CallDetail;
     get_call(id: i64) -> CallDetail;
+    call_arguments(id: i64) -> String;
     activity(before: Option<i64>, limit: u32, filter: Option<ActivityFilter>) -> Vec<Call>;
     export_activity(filter: ActivityFilter) -> bool;
     delete_activity(filter: ActivityFilter) -> usize;

@@ -24,6 +24,11 @@ impl Host {
         self.context.store.call(id).await
     }
 
+    /// JSON text. Unlike [`get_call`](Self::get_call), it leaves the result unread, however large.
+    pub async fn call_arguments(&self, id: i64) -> Result<String> {
+        self.context.store.call_arguments(id).await
+    }
+
     /// What every process has recorded, newest first, from before id `before`.
     pub async fn activity(&self, before: Option<i64>, limit: u32, filter: Option<ActivityFilter>) -> Result<Vec<Call>> {
         self.apply_retention().await?;

@@ -124,10 +124,15 @@ impl Store {
     pub async fn call(&self, id: i64) -> Result<CallDetail> {
         let query = sqlx::query("SELECT * FROM calls WHERE id = ?").bind(id);
         let row = query.fetch_optional(&mut *self.connection().await?).await?;
-        let row = row.ok_or_else(|| Error::invalid(format!("There is no call {id} on record.")))?;
+        let row = row.ok_or_else(|| no_such_call(id))?;
         let (arguments, result) = (row.try_get("arguments")?, row.try_get("result")?);
         let stored = CallDetail { call: read_call(&row)?, arguments, result };
         Ok(self.with_unwritten_end(stored).await)
+    }
+
+    pub async fn call_arguments(&self, id: i64) -> Result<String> {
+        let query = sqlx::query_scalar("SELECT arguments FROM calls WHERE id = ?").bind(id);
+        query.fetch_optional(&mut *self.connection().await?).await?.ok_or_else(|| no_such_call(id))
     }
 
     pub async fn calls(&self, filter: &ActivityFilter, before: Option<i64>, limit: u32) -> Result<Vec<Call>> {
@@ -198,6 +203,10 @@ pub(super) fn update(call: &Call, result: Option<&str>) -> Statement<'static> {
     .bind(json::text(&call.output_problems))
     .bind(result)
     .bind(call.id)
+}
+
+fn no_such_call(id: i64) -> Error {
+    Error::invalid(format!("There is no call {id} on record."))
 }
 
 fn read_call(row: &SqliteRow) -> Result<Call> {

@@ -57,7 +57,7 @@ function CallCard({ stored, shortened, ...folding }: Folding & { stored: Call; s
   const call = useCore(({ calls }) => (inFlight(stored) && calls.find(({ id }) => id === stored.id)) || stored);
   const forThisChat = useCore(({ rules }) => rules.some(({ id, chat }) => id === call.rule && chat !== null));
   const asking = useQuestionOf(call) !== undefined || call.outcome === "waiting";
-  const sent = useReply("get_call", call.edited && folding.open ? { id: call.id } : null).reply?.arguments;
+  const sent = useReply("call_arguments", call.edited && folding.open ? { id: call.id } : null).reply;
   const json = sent ?? folding.card.arguments;
   const { word, tone } = outcomeOf(call);
   const why = call.verdict === "approved" ? "you allowed" : forThisChat ? "for this chat" : "by rule";

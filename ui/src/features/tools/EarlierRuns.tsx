@@ -84,7 +84,7 @@ export function EarlierRuns({ server, tool, latest }: Props): ReactNode {
 
 function Run({ call, children }: { call: Call; children: ReactNode }): ReactElement {
   const { id, server, tool, origin, outcome, durationMs, startedAt, outputProblems } = call;
-  const json = useReply("get_call", { id }).reply?.arguments;
+  const json = useReply("call_arguments", { id }).reply;
   const summary = useMemo(() => (json === undefined ? "" : clipped(argumentSummary(json)) || "No arguments"), [json]);
   const [isOpen, setOpen] = useState(false);
   const { word, tone } = outcomeOf(call);
