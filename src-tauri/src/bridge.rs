@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tauri::ipc::{Channel, Response};
-use tauri::{AppHandle, Manager, async_runtime};
+use tauri::{AppHandle, Manager, Webview, async_runtime};
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{Mutex, OnceCell};
@@ -59,7 +59,13 @@ pub fn open_early(app: &AppHandle) {
 }
 
 #[tauri::command]
-pub async fn rpc(app: AppHandle, command: String, args: String) -> Result<Response> {
+pub async fn rpc(
+    app: AppHandle,
+    page: Webview,
+    command: String,
+    args: String,
+    ticket: Option<String>,
+) -> Result<Response> {
     let reply = match host(&app).await {
         // They are needed most when there is no core to ask.
         Err(failure) if command == "diagnostics" => {
@@ -68,8 +74,7 @@ pub async fn rpc(app: AppHandle, command: String, args: String) -> Result<Respon
         }
         host => host?.dispatch(&command, &args).await?,
     };
-    // A `Response` made from a `String` is sent as the JSON that it already is.
-    Ok(Response::new(reply))
+    Ok(crate::reply::send(&page, ticket, reply))
 }
 
 /// Replaces the subscription before it, which belonged to a page that has reloaded or seen a gap.

@@ -5,8 +5,11 @@
 mod bridge;
 mod clipboard;
 mod desktop;
+#[cfg(target_os = "linux")]
+mod graphics;
 mod menu;
 mod notifications;
+mod reply;
 mod tray;
 mod views;
 mod window;
@@ -24,6 +27,8 @@ use crate::bridge::Bridge;
 const TRAY_FLAG: &str = "--tray";
 
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    graphics::choose();
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(cause) => {
@@ -123,6 +128,9 @@ fn start(app: AppHandle) {
         tracing::info!("Wicket {} has started.", env!("CARGO_PKG_VERSION"));
         if let Ok(host) = bridge::host(&app).await {
             let (_, events) = host.subscribe();
+            if !is_for_gateway() {
+                host.expect_paint();
+            }
             host.start_all();
             if let Err(error) = host.open_gateway().await {
                 tracing::error!("Apps cannot attach. {error}");

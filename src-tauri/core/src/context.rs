@@ -9,6 +9,7 @@ use tokio_util::task::TaskTracker;
 use crate::board::Board;
 use crate::inbox::Inbox;
 use crate::secrets::{Keychain, Secrets};
+use crate::servers::first_paint::FirstPaint;
 use crate::servers::process::environment::Environment;
 use crate::store::Store;
 use crate::{Desktop, Home};
@@ -23,6 +24,7 @@ pub(crate) struct Context {
     /// Shutdown cancels this, then waits for `tasks`.
     pub closing: CancellationToken,
     pub tasks: TaskTracker,
+    pub first_paint: FirstPaint,
     is_app: AtomicBool,
 }
 
@@ -33,7 +35,18 @@ impl Context {
         let secrets = Secrets::new(store.clone(), board.clone(), Keychain::system(home.tag()));
         let inbox = Arc::new(Inbox::new(board.clone(), store.clone(), secrets.masks.clone(), tasks.clone(), desktop));
         let (environment, closing) = (Environment::of_this_process(), CancellationToken::new());
-        Self { home, board, store, secrets, inbox, environment, closing, tasks, is_app: AtomicBool::new(false) }
+        Self {
+            home,
+            board,
+            store,
+            secrets,
+            inbox,
+            environment,
+            closing,
+            tasks,
+            first_paint: FirstPaint::default(),
+            is_app: AtomicBool::new(false),
+        }
     }
 
     /// The app runs every server that may run. A command starts only those that it needs.

@@ -8,8 +8,21 @@ export type Command = keyof Commands;
 export type Args<Name extends Command> = Commands[Name]["args"];
 export type Reply<Name extends Command> = Commands[Name]["reply"];
 
-export function rpc<Name extends Command>(command: Name, args: Args<Name>): Promise<Reply<Name>> {
-  return invoke("rpc", { command, args: JSON.stringify(args) });
+let asked = 0;
+
+/** A large reply comes as an event, before or after an empty response. Its ticket is unique across reloads. */
+export async function rpc<Name extends Command>(command: Name, args: Args<Name>): Promise<Reply<Name>> {
+  const ticket = `${performance.timeOrigin}:${++asked}`;
+  let stopWatching = (): void => {};
+  const large = new Promise<string>((resolve) => {
+    stopWatching = watchWindow<[string, string]>("wicket-reply", ([owner, json]) => owner === ticket && resolve(json));
+  });
+  try {
+    const reply = await invoke("rpc", { command, args: JSON.stringify(args), ticket });
+    return reply instanceof ArrayBuffer ? JSON.parse(await large) : (reply as Reply<Name>);
+  } finally {
+    stopWatching();
+  }
 }
 
 /** Events may arrive before the snapshot does. */

@@ -80,6 +80,7 @@ commands! {
     suggest_model(id: u64) -> Option<String>;
 
 
+    painted() -> ();
     remember(key: String, value: Option<String>) -> ();
     recall(key: String) -> Option<String>;
     pick_folder() -> Option<String>;

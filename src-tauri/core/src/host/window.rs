@@ -8,7 +8,20 @@ use crate::api::{Error, Result};
 use crate::desktop::ordinary_link;
 use crate::home::blocking;
 
+/// A window that is minimised or broken never paints.
+const PAINT_PATIENCE: std::time::Duration = std::time::Duration::from_secs(2);
+
 impl Host {
+    /// Keeps servers that start from now on waiting until the page says that it has [`painted`](Self::painted).
+    pub fn expect_paint(&self) {
+        self.context.first_paint.expect_within(PAINT_PATIENCE);
+    }
+
+    pub async fn painted(&self) -> Result<()> {
+        self.context.first_paint.note();
+        Ok(())
+    }
+
     /// Keeps a draft or a pane's size across restarts. `None` forgets it, and so does a value with a secret in it.
     pub async fn remember(&self, key: String, value: Option<String>) -> Result<()> {
         let value =

@@ -18,6 +18,7 @@ impl Run {
     /// `slot` holds the client from the moment that it exists, so that the caller can close it whatever happens.
     pub(super) async fn connect(&self, slot: &mut Option<Arc<Client>>) -> Result<Arc<Client>> {
         let context = &self.server.context;
+        context.first_paint.wait().await;
         let agreed = self.current_entry()?.launch;
         let launch = self.server.fill_in(&agreed).await?;
         let roots = Roots::new(launch.roots())?;

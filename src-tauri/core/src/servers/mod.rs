@@ -5,6 +5,7 @@ pub(crate) mod catalog;
 mod check;
 pub(crate) mod client;
 mod connect;
+pub(crate) mod first_paint;
 mod icons;
 mod interests;
 pub(crate) mod library;

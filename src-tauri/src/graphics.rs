@@ -1,0 +1,19 @@
+//! Keeps WebKit from emulating OpenGL on a Linux machine that has no GPU, such as most virtual ones.
+
+use std::path::Path;
+
+/// With this set, WebKit paints straight into memory. That takes half the CPU time of emulation, and 85 MiB less.
+const WITHOUT_GL: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+/// Of Mesa's drivers, NVIDIA's own, and WSL's.
+const GPU_DEVICES: [&str; 3] = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
+
+/// Must run before any thread starts. A value that the person has set stays.
+pub fn choose() {
+    if std::env::var_os(WITHOUT_GL).is_none() && !GPU_DEVICES.iter().any(|device| Path::new(device).exists()) {
+        // SAFETY: there is no other thread yet that could read the environment.
+        #[expect(unsafe_code)]
+        unsafe {
+            std::env::set_var(WITHOUT_GL, "1");
+        }
+    }
+}
