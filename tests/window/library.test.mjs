@@ -46,6 +46,7 @@ windowTest(
     await tab(app, "Resources").click();
     await page.byRole("option", "Dynamic Text Resource").click();
     await page.byRole("combobox", "resourceId").fill("7");
+    await app.press("Tab");
     await button(page, "Read").click();
     await button(page, "Watch").click();
     await button(page, "Stop watching").waitFor();
@@ -93,8 +94,9 @@ chatTest(
     await tab(app, "Prompts").click();
     await page.byRole("option", "trip").click();
     await page.byRole("combobox", "country").fill("Japan");
+    // Open suggestions hide the rest of the form from the accessibility tree, until the focus moves on.
+    await app.press("Tab");
     const city = page.byRole("combobox", "city");
-    await city.focus();
     await until("Japan's cities", async () => (await city.attribute("placeholder")) === "Kyoto, Osaka");
     await city.type("K");
     await page.byRole("option", "Kyoto").click();
