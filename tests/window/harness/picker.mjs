@@ -25,6 +25,11 @@ export async function answerPicker(desktop, pid, path) {
     if ((await held("primary")).replace(/\/$/, "") === path) return true;
     await press("ctrl+v");
   });
-  await press("Return");
-  await until("the file dialog to close", async () => !(await find()));
+  // Once the dialog has gone, keys reach whatever is under the pointer, and that must not be the app.
+  await desktop.run("xdotool", ["mousemove", "0", "0"]);
+  // Its button is enabled only a moment after the last edit.
+  await until("the file dialog to close", async () => {
+    await press("Return");
+    return !(await find());
+  });
 }

@@ -15,7 +15,7 @@ import { Button } from "../Button";
 import "../virtual.css";
 import "./json-view.css";
 
-export const LINE_HEIGHT = 19;
+const LINE_HEIGHT = 19;
 const TYPICAL_COLUMNS = 80;
 const PADDING = 8;
 
