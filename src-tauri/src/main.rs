@@ -12,6 +12,8 @@ mod notifications;
 mod reply;
 mod tray;
 mod views;
+#[cfg(target_os = "linux")]
+mod webkit;
 mod window;
 
 use std::process::ExitCode;

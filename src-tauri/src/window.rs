@@ -43,6 +43,8 @@ pub fn open(app: &AppHandle, is_shown: bool, loaded: fn(AppHandle)) -> tauri::Re
             }
         })
         .build()?;
+    #[cfg(target_os = "linux")]
+    window.with_webview(crate::webkit::seal)?;
     report_drags(&window);
 
     // A webview is white until its page paints. The window behind it follows the desktop's theme.

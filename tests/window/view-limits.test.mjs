@@ -84,7 +84,7 @@ windowTest(
     await app.screenshot("view-network");
     await button(app.page, "Withdraw from this server's views").click();
     await button(app.page, "Allow these sites").waitFor();
-    assert.equal(await app.evaluate(() => location.href), "tauri://localhost");
+    assert.equal(await app.evaluate(() => location.origin), "tauri://localhost");
     assert.equal(undeclared.connections, 0);
   },
   {
@@ -124,7 +124,8 @@ chatTest(
       assert.deepEqual(await ask(app, "ui/update-model-context", { content: [{ type: "text", text }] }), {});
     }
     await button(chat(app), "Remove The view of probe").waitFor();
-    await box(app).type("Which row?\n");
+    await box(app).click();
+    await say(app, "Which row?");
     await messages(app)
       .having(/Noted\./)
       .waitFor();

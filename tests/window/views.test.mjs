@@ -139,7 +139,7 @@ chatTest(
       .waitFor();
     await idle(app);
     const before = await allocated();
-    await inView(app, "budget", (page) => page.byCss(".slider").nth(0).press("End"));
+    await inView(app, "budget", (page) => page.byCss(".slider").nth(0).click());
     await until("the sum to change", async () => (await allocated()) !== before);
     assert.equal(await chat(app).byCss("iframe").count(), 1);
     await app.screenshot("view-budget");

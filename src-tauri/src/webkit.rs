@@ -1,0 +1,37 @@
+//! Closes the ways out of a view's frame that WebKitGTK leaves open whatever the content security policy says.
+
+use std::ffi::CStr;
+
+use tauri::webview::PlatformWebview;
+use webkit2gtk::glib::translate::ToGlibPtr;
+use webkit2gtk::{Settings, SettingsExt, UserContentManagerExt, WebViewExt};
+use webkit2gtk_sys as sys;
+
+/// With these a page can reach any host, and carry data in its name.
+const HINTS: [&CStr; 3] = [c"LinkPreconnect", c"LinkPreconnectEarlyHints", c"LinkDNSPrefetch"];
+
+pub fn seal(webview: PlatformWebview) {
+    let webview = webview.inner();
+    // Tauri's fallback for IPC, which every frame can post to. The page uses the ipc: scheme.
+    webview.user_content_manager().inspect(|scripts| scripts.unregister_script_message_handler("ipc"));
+    if let Some(settings) = WebViewExt::settings(&webview) {
+        settings.set_enable_webrtc(false);
+        turn_off_hints(&settings);
+    }
+}
+
+/// The safe bindings leave out WebKit's features.
+#[expect(unsafe_code)]
+fn turn_off_hints(settings: &Settings) {
+    // SAFETY: each index is within the list, which owns its features and their names until it is released at the end.
+    unsafe {
+        let features = sys::webkit_settings_get_all_features();
+        for index in 0..sys::webkit_feature_list_get_length(features) {
+            let feature = sys::webkit_feature_list_get(features, index);
+            if HINTS.contains(&CStr::from_ptr(sys::webkit_feature_get_identifier(feature))) {
+                sys::webkit_settings_set_feature_enabled(settings.to_glib_none().0, feature, false.into());
+            }
+        }
+        sys::webkit_feature_list_unref(features);
+    }
+}
