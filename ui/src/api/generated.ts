@@ -1372,7 +1372,6 @@ export type Commands = {
   run_tool: { args: { request: CallRequest, }; reply: RunStart };
   cancel_call: { args: { id: number, }; reply: null };
   finished: { args: { id: number, }; reply: CallDetail };
-  call_arguments: { args: { id: number, }; reply: string };
   get_call: { args: { id: number, }; reply: CallDetail };
   call_arguments: { args: { id: number, }; reply: string };
   activity: { args: { before: number | null, limit: number, filter: ActivityFilter | null, }; reply: Array<Call> };
