@@ -1,11 +1,12 @@
 // What Wicket and the Inspector have in common here: a desktop of their own, the same servers, and a window to drive.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { App, SCREENSHOTS } from "../window/harness/app.mjs";
 import { until } from "../window/harness/index.mjs";
+import { pngOf } from "../window/harness/picture.mjs";
 import { descendants, isAlive } from "./processes.mjs";
 
 export const SERVER = join(import.meta.dirname, "server.py");
@@ -43,11 +44,12 @@ export class Contender extends App {
     await this.configure(Object.fromEntries(Array.from({ length: servers }, (_, index) => [serverName(index), entry])));
   }
 
-  /** Saves the whole display as NAME.xwd, and returns its path. @param {string} name */
+  /** Saves the whole display as NAME.png, and returns its path. It needs no driver. @param {string} name */
   async screenshot(name) {
     mkdirSync(SCREENSHOTS, { recursive: true });
-    copyFileSync(this.framebuffer, join(SCREENSHOTS, `${name}.xwd`));
-    return join(SCREENSHOTS, `${name}.xwd`);
+    const path = join(SCREENSHOTS, `${name}.png`);
+    writeFileSync(path, pngOf(readFileSync(this.framebuffer), { x: 0, y: 0, width: SCREEN[0], height: SCREEN[1] }));
+    return path;
   }
 
   /** Starts a program that ends at `quit`. @param {string} program @param {string[]} args @param {object} [env] */
