@@ -113,6 +113,21 @@ async fn one_answer_covers_the_polls_that_wait_and_those_to_come_until_the_view_
     assert_eq!((rig.journal().calls("echo").len(), rig.journal().calls("write").len()), (4, 0));
 }
 
+#[tokio::test]
+async fn a_denial_covers_the_identical_calls_that_wait_and_no_other() {
+    let rig = plain_rig().await;
+    let view = Viewing::open(&rig).await;
+    let first = view.begin("echo").await;
+    rig.question().await;
+    let behind = [view.begin("echo").await, view.begin("echo").await];
+    rig.reply(Answer::Decline).await;
+    for call in [first].into_iter().chain(behind) {
+        assert_eq!(rig.end(call).await.call.verdict, Verdict::Denied);
+    }
+    assert_eq!(view.call_answering("echo", Answer::Allow { scope: Scope::Once }).await.outcome, Outcome::Ok);
+    assert_eq!(rig.journal().calls("echo").len(), 1);
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn a_hook_that_says_to_ask_outweighs_what_a_view_was_allowed() {

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { box, chat, chatTest, messages, say, todos } from "./chatting.mjs";
+import { box, chat, chatTest, idle, messages, say, todos } from "./chatting.mjs";
 import { REPOSITORY, until, windowTest } from "./harness/index.mjs";
 import { call } from "./provider.mjs";
 import { button, dialog, runTool, serverItem, tab, withServer } from "./steps.mjs";
@@ -120,10 +120,14 @@ chatTest(
     await app.pickFile(path);
     await until("the file to be saved", () => existsSync(path) && readFileSync(path, "utf8") === "Café");
 
-    for (const text of ["Row 1 is chosen", "Row 2 is chosen"]) {
-      assert.deepEqual(await ask(app, "ui/update-model-context", { content: [{ type: "text", text }] }), {});
-    }
-    await button(chat(app), "Remove The view of probe").waitFor();
+    const inform = (text) => ask(app, "ui/update-model-context", { content: [{ type: "text", text }] });
+    const chip = button(chat(app), "Remove The view of probe");
+    await inform("Row 0 is chosen");
+    await chip.waitFor();
+    await inform("");
+    await chip.waitForGone();
+    await inform("Row 1 is chosen");
+    await inform("Row 2 is chosen");
     await box(app).click();
     await say(app, "Which row?");
     await messages(app)
@@ -131,9 +135,53 @@ chatTest(
       .waitFor();
     assert.deepEqual(JSON.stringify(provider.heard).match(/Row \d is chosen/g), ["Row 2 is chosen"]);
 
+    // The SDK would give the call up after a minute without these.
+    await askLater(app, "tools/call", { name: "for_views", _meta: { progressToken: "mine" } });
+    await button(dialog(app, "Run for_views on probe?"), "Later").click();
+    const progress = () => probing(app, () => probe.heard["notifications/progress"]);
+    assert.equal((await until("a sign of life", progress)).progressToken, "mine");
+
     await turnTo(app, "probe", "Result");
     await tab(app, "Log").click();
     await app.page.byText(/view: torn down/).waitFor();
+  },
+  withServer("probe", PROBE).prepare,
+);
+
+chatTest(
+  "a view that takes the keyboard from the message box has to give it back, and is closed if it goes on",
+  async (app) => {
+    await runTool(app, "probe");
+    // A change of theme sets it off, since the driver cannot enter a frame without giving it the focus.
+    await probing(app, () => {
+      probe.onDark = () => setInterval(probe.grab, 50);
+    });
+    await view(app, "probe").byCss("iframe").click();
+    await box(app).click();
+    await app.setTheme("dark");
+    await view(app, "probe")
+      .having(/kept taking the keyboard/)
+      .waitFor();
+    await app.type("Mine");
+    assert.equal(await box(app).value(), "Mine");
+  },
+  withServer("probe", PROBE).prepare,
+);
+
+chatTest(
+  "a view that hung the window is not loaded at the next start",
+  async (app, provider) => {
+    await app.cli("rule", "allow", "probe");
+    provider.script.push([call("probe__hanging", {})], ["Shown."]);
+    await idle(app);
+    await box(app).fill("Hang.");
+    // The driver would wait for the page if it pressed the key itself.
+    await button(chat(app), "Send the message").evaluate((send) => send.click());
+    await until("the view to run", async () => (await viewCalls(app)).length > 0);
+    await app.restart();
+    await view(app, "probe")
+      .having(/closed just after it last loaded.*hanging ran/s)
+      .waitFor();
   },
   withServer("probe", PROBE).prepare,
 );

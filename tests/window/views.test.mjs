@@ -148,7 +148,14 @@ chatTest(
     await until("the frame to fill the window", async () => (await frameHeight(app, "budget")) > 700);
     await app.screenshot("view-budget-full");
 
+    await app.press("Escape");
+    await until("the frame to shrink", async () => (await frameHeight(app, "budget")) < 700);
+
+    await button(chat(app), "New chat").click();
+    await view(app, "budget").waitForGone();
     await app.restart();
+    await button(chat(app), "Chats: New chat").click();
+    await app.page.byRole("option", /Show my budget/).click();
     assert.equal(await allocated(), before);
     assert.equal(JSON.parse(await app.cli("activity", "--json")).length, 1);
 
@@ -157,7 +164,7 @@ chatTest(
       .having(/budget, which is not running.*Done/s)
       .waitFor();
     await app.screenshot("view-stopped");
-    await button(view(app, "budget"), "Start").click();
+    await button(view(app, "budget"), "Start").press("Enter");
     assert.equal(await allocated(), before);
   },
   example("budget", "server-budget-allocator"),

@@ -4,12 +4,14 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const page = (script) => `<!doctype html><title>Probe</title><body><script type="module">${script}</script>`;
+const probe = readFileSync(new URL("view.mjs", import.meta.url), "utf8");
 const views = {
   probe: {
-    text: page(readFileSync(new URL("view.mjs", import.meta.url), "utf8")),
+    text: page(probe),
     _meta: { ui: { csp: { connectDomains: process.env.DECLARED?.split(" ") } } },
   },
   garbled: { text: page(`parent.postMessage({ jsonrpc: "2.0", id: {} }, "*")`) },
+  hanging: { text: page(`${probe}; await ask("tools/call", { name: "for_views" }); for (;;);`) },
   silent: { text: page("") },
   mistyped: { text: "Only words", mimeType: "text/plain" },
 };

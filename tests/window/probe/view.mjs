@@ -12,6 +12,7 @@ function ask(method, params) {
 
 addEventListener("message", ({ data }) => {
   if (!data.method) return waiting.get(data.id)(data.result ?? data.error);
+  if (data.params?.theme === "dark") probe.onDark?.();
   heard[data.method] = { ...heard[data.method], ...data.params };
   if (data.method !== "ui/resource-teardown") return;
   post({ method: "notifications/message", params: { level: "info", data: "torn down" } });
@@ -84,6 +85,10 @@ window.probe = {
       top: () => top.location.replace(`${origin}/top`),
       link: () => add("a", { href: `${origin}/link`, target: "_top" }).click(),
     }),
+  grab() {
+    window.focus();
+    add("input").focus();
+  },
   leave: (url) => setTimeout(() => location.assign(url)),
 };
 

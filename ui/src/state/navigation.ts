@@ -22,7 +22,15 @@ export function usePlace(): Place {
   return useMemo(() => parse(stored), [stored]);
 }
 
+/** The open view that has the whole window. Going anywhere ends that. */
+export const useFullView = create<{ view?: string }>(() => ({}));
+
+export function setFullView(view?: string): void {
+  useFullView.setState({ view });
+}
+
 function go(change: Partial<Place>): void {
+  setFullView();
   if (recalled(FULL_CHAT_KEY)) remember(FULL_CHAT_KEY, null);
   remember(PLACE_KEY, JSON.stringify({ ...parse(recalled(PLACE_KEY)), ...change }));
 }

@@ -33,6 +33,7 @@ pub(super) struct Passage {
     ruling: Ruling,
     /// An app's or a view's call that needed no question, while it is within [`QUIET_TIME`].
     is_quiet: bool,
+    recorded_at: Instant,
     /// Cancelled when the person gives the call up.
     pub abandoned: CancellationToken,
 }
@@ -86,11 +87,11 @@ impl Passage {
             error,
             ..Call::asked(CallKind::Call, &subject.server, &tool.summary.name, caller.origin())
         };
-        let masked = gate.context.secrets.masks.json(arguments.raw.get());
+        let (masked, recorded_at) = (gate.context.secrets.masks.json(arguments.raw.get()), Instant::now());
         call.id = gate.context.store.insert_call(&call, tool.hash(), &masked).await?;
         let abandoned = caller.patience().unwrap_or_default();
         let is_quiet = matches!(caller, Caller::App { .. } | Caller::View(_)) && decision.ruling == Ruling::Run;
-        Ok(Self { subject, call, ruling: decision.ruling, is_quiet, abandoned })
+        Ok(Self { subject, call, ruling: decision.ruling, is_quiet, recorded_at, abandoned })
     }
 
     /// For a call that was allowed earlier and runs on as a task.
@@ -100,6 +101,7 @@ impl Passage {
             call: Call { outcome: Outcome::Running, error: None, ..call },
             ruling: Ruling::Run,
             is_quiet: false,
+            recorded_at: Instant::now(),
             abandoned: CancellationToken::new(),
         }
     }
@@ -172,7 +174,11 @@ impl Passage {
     }
 
     /// A view's call waits for the view's earlier question, whose answer may decide this one too.
-    async fn decide_again(&mut self) -> Result<()> {
+    async fn decide_again(&mut self, viewer: &Viewer) -> Result<()> {
+        if viewer.was_denied_since(&self.subject.spelling(), self.recorded_at) {
+            self.rule(Verdict::Denied, "You denied the same call while this one waited.");
+            return Err(self.not_run());
+        }
         let decision = self.subject.decide().await?;
         (self.ruling, self.call.rule) = (decision.ruling, decision.rule);
         match decision.ruling {
@@ -191,8 +197,8 @@ impl Passage {
     async fn approve(&mut self) -> Result<ApprovedCall> {
         let viewer = self.caller().viewer().filter(|_| self.call.outcome == Outcome::Waiting).cloned();
         let turn = OptionFuture::from(viewer.as_deref().map(Viewer::turn)).await.transpose()?;
-        if turn.is_some() {
-            self.decide_again().await?;
+        if let Some(viewer) = &viewer {
+            self.decide_again(viewer).await?;
         }
         if let Ruling::Ask { may_remember } = self.ruling {
             let ask = self.subject.approval(&self.call, may_remember).await?;
@@ -256,7 +262,12 @@ impl Passage {
             _ => (Verdict::Refused, "It needs approval, and nobody gave it.".into()),
         };
         self.rule(verdict, &reason);
-        Err(Error::new(ErrorCode::Refused, format!("The call did not run. {reason}")))
+        self.caller().viewer().inspect(|viewer| viewer.note_denial(self.subject.spelling()));
+        Err(self.not_run())
+    }
+
+    fn not_run(&self) -> Error {
+        Error::new(ErrorCode::Refused, format!("The call did not run. {}", self.call.reason))
     }
 
     /// A dialog can stay open for long, and its yes covers only what it showed.
@@ -264,8 +275,7 @@ impl Passage {
         let catalog = self.subject.live.catalog(true).await?;
         if catalog.tools.get(&self.call.tool).is_none_or(|tool| tool.hash() != self.subject.tool.hash()) {
             self.rule(Verdict::Refused, "The tool changed while you were being asked.");
-            let message = format!("The call did not run. {}", self.call.reason);
-            return Err(Error::new(ErrorCode::Refused, message).hint("Read its description again before you run it."));
+            return Err(self.not_run().hint("Read its description again before you run it."));
         }
         let decision = self.subject.decide().await?;
         if decision.ruling == Ruling::Refuse {

@@ -155,6 +155,11 @@ impl Subject {
         )
     }
 
+    /// The same for calls of one definition with the same arguments.
+    pub fn spelling(&self) -> String {
+        [self.tool.hash(), self.arguments.raw.get()].concat()
+    }
+
     pub fn shares_our_disk(&self) -> bool {
         let Launch::Stdio(program) = &self.live.run.entry.launch else { return false };
         let is_bridge = |word: &String| {

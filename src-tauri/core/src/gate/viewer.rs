@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use tokio::sync::{MutexGuard, Semaphore};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Answer, Error, ErrorCode, Result};
@@ -25,6 +26,8 @@ pub(crate) struct Viewer {
     places_in_line: Semaphore,
     asking: tokio::sync::Mutex<()>,
     denials_in_a_row: AtomicU32,
+    /// The tool and arguments that were last denied, and when.
+    last_denied: Mutex<Option<(String, Instant)>>,
 }
 
 fn closed() -> Error {
@@ -42,6 +45,7 @@ impl Viewer {
             places_in_line: Semaphore::new(MAX_WAITING),
             asking: tokio::sync::Mutex::default(),
             denials_in_a_row: AtomicU32::new(0),
+            last_denied: Mutex::default(),
         }
     }
 
@@ -51,6 +55,14 @@ impl Viewer {
 
     pub(super) fn is_allowed(&self, definition_hash: &str) -> bool {
         self.allowed.lock().contains(definition_hash)
+    }
+
+    pub(super) fn note_denial(&self, call: String) {
+        *self.last_denied.lock() = Some((call, Instant::now()));
+    }
+
+    pub(super) fn was_denied_since(&self, call: &str, time: Instant) -> bool {
+        self.last_denied.lock().as_ref().is_some_and(|(denied, at)| denied == call && *at > time)
     }
 
     /// A view asks one thing at a time, so that one answer can settle the polls that piled up behind it.

@@ -8,6 +8,7 @@ import { ErrorText, Notice, Spinner } from "../../components/Notice";
 import { RadioGroup } from "../../components/RadioGroup";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { useCore } from "../../state/core";
+import { setFullView, useFullView } from "../../state/navigation";
 import { send } from "../../state/toasts";
 import { useUnsaved } from "../../state/unsaved";
 import { SitesButton, SitesQuestion, useSitesRevision } from "./Sites";
@@ -33,8 +34,10 @@ export function ViewCard({ detail, children }: { detail: CallDetail; children: R
   const isChosen = view && choice?.view === view.id;
   const isOnline = isChosen ? choice.isOnline : view?.isAccepted;
   const [controls, setControls] = useState<Controls>();
-  const [wantsFull, setFull] = useState(false);
-  const isFull = wantsFull && controls !== undefined;
+  const isFull = useFullView((full) => controls !== undefined && view !== undefined && full.view === view.id);
+  function setFull(wanted: boolean): void {
+    if (wanted || isFull) setFullView(wanted ? view?.id : undefined);
+  }
   // A frame that is moved loads again, so it grows where it is and the rest of the page makes way.
   useEffect(() => {
     if (!isFull) return;
@@ -46,7 +49,6 @@ export function ViewCard({ detail, children }: { detail: CallDetail; children: R
     await controls?.leave();
     setFace(next);
     setFailure(undefined);
-    setFull(false);
   }
 
   function body(): ReactNode {
@@ -82,7 +84,12 @@ export function ViewCard({ detail, children }: { detail: CallDetail; children: R
   }
 
   return (
-    <section aria-label={`View from ${visible(server)}`} className="card view" data-full={isFull || undefined}>
+    <section
+      aria-label={`View from ${visible(server)}`}
+      className="card view"
+      data-full={isFull || undefined}
+      onKeyDownCapture={({ key }) => key === "Escape" && setFull(false)}
+    >
       <header className="card-header view-header">
         <AppWindow size={14} aria-hidden />
         <h3 className="truncate">

@@ -8,6 +8,7 @@ import { useUnsaved } from "../../state/unsaved";
 import { makeBridge } from "./bridge";
 import { hostContext, MAX_HEIGHT, watchContext } from "./context";
 import { guardAgainstFreeze } from "./freeze";
+import { guardKeyboard } from "./keyboard";
 
 /** What a view that has greeted Wicket lets its card do. */
 export type Controls = { canGrow: boolean; leave: () => Promise<unknown> };
@@ -43,7 +44,7 @@ export default function ViewFrame(props: Props): ReactElement {
     const element = frame.current;
     const page = element?.contentWindow;
     if (!element || !page) return;
-    const { detail, isOnline, onFailure, onControls, onFull } = latest();
+    const { detail, isOnline, onFailure, onControls } = latest();
     const ending = new AbortController();
     const fail = (cause: unknown): void => {
       if (!ending.signal.aborted) onFailure(asApiError(cause));
@@ -51,6 +52,7 @@ export default function ViewFrame(props: Props): ReactElement {
     const bridge = makeBridge(view, detail.call, isOnline, hostContext(view, element, false));
     const canGrow = (): boolean => bridge.getAppCapabilities()?.availableDisplayModes?.includes("fullscreen") ?? true;
     const freezeGuard = guardAgainstFreeze(detail.call.id, ending.signal);
+    const isInUse = guardKeyboard(element, ending.signal, () => fail(broken("It kept taking the keyboard from you.")));
     let silence: ReturnType<typeof setTimeout> | undefined;
     let hasGreeted = false;
 
@@ -73,9 +75,9 @@ export default function ViewFrame(props: Props): ReactElement {
     bridge.addEventListener("requestteardown", () => latest().onDone());
     bridge.onrequestdisplaymode = async ({ mode }) => {
       // Only a view that the person is using may take the window.
-      const isInUse = document.activeElement === element && navigator.userActivation.isActive;
-      const isFull = mode === "inline" ? false : latest().isFull || (mode === "fullscreen" && isInUse && canGrow());
-      onFull(isFull);
+
+      const isFull = mode === "inline" ? false : latest().isFull || (mode === "fullscreen" && isInUse() && canGrow());
+      latest().onFull(isFull);
       return { mode: isFull ? "fullscreen" : "inline" };
     };
 
@@ -94,7 +96,6 @@ export default function ViewFrame(props: Props): ReactElement {
       ending.abort();
       clearTimeout(silence);
       onControls(undefined);
-      onFull(false);
       bridge.close();
     };
   }, [view]);

@@ -12,6 +12,9 @@ import { fileName, textToBase64 } from "../../components/result/files";
 import { attachFromView, postFromView } from "../../state/chat/fromView";
 import { report, send } from "../../state/toasts";
 
+/** The SDK gives a call up after a silent minute, and a person may take longer than that to answer. */
+const PULSE_MS = 2000;
+
 function capabilities(sites: Site[], isInChat: boolean): McpUiHostCapabilities {
   const open = (wanted: Purpose): string[] =>
     sites.filter(({ purpose }) => purpose === wanted).map(({ address }) => address);
@@ -64,13 +67,23 @@ export function makeBridge(
   const bridge = new AppBridge(null, { name: "Wicket", version: hostVersion }, offered, { hostContext });
   const read = (uri: string) => rpc("view_read", { view, uri }).then(JSON.parse, withCause);
 
-  bridge.oncalltool = async ({ name, arguments: values = {} }, { mcpReq: { signal } }) => {
+  bridge.oncalltool = async ({ name, arguments: values = {} }, { mcpReq: { signal, notify, _meta } }) => {
     const id = await rpc("view_call", { view, tool: name, arguments: JSON.stringify(values) }).catch(withCause);
     // Closing the bridge aborts too, but what was sent by then is left to finish.
     const cancel = (): unknown => bridge.transport && send("cancel_call", { id });
     if (signal.aborted) cancel();
     else signal.addEventListener("abort", cancel);
-    const { call, result } = await rpc("finished", { id }).catch(withCause);
+    const progressToken = _meta?.progressToken;
+    let progress = 0;
+    const pulse = setInterval(() => {
+      if (progressToken === undefined) return;
+      notify({ method: "notifications/progress", params: { progressToken, progress: ++progress } }).catch(
+        () => undefined,
+      );
+    }, PULSE_MS);
+    const { call, result } = await rpc("finished", { id })
+      .catch(withCause)
+      .finally(() => clearInterval(pulse));
     return result === null ? withCause(call.error) : JSON.parse(result);
   };
   bridge.onreadresource = ({ uri }) => read(uri);

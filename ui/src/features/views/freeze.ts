@@ -3,7 +3,8 @@
 import { rpc } from "../../api";
 import { send } from "../../state/toasts";
 
-const SETTLED_MS = 300;
+/** Long enough for its first timers and polls. */
+const SETTLED_MS = 10_000;
 /** Tells this page's marks from those of a page that never came back. */
 const THIS_PAGE = String(performance.timeOrigin);
 
@@ -12,11 +13,15 @@ export function guardAgainstFreeze(call: number, ending: AbortSignal): { ready: 
   const key = `view-loading:${call}`;
   const ready = rpc("recall", { key }).then(async (mark) => {
     if (mark !== null && mark !== THIS_PAGE) {
-      throw { code: "other", message: "Wicket stopped while this view was loading.", hint: "It may hang the window." };
+      throw {
+        code: "other",
+        message: "Wicket was closed just after it last loaded this view.",
+        hint: "If the view had not hung the window, try again.",
+      };
     }
     await rpc("remember", { key, value: THIS_PAGE });
   });
   const clear = (): void => send("remember", { key, value: null });
   ending.addEventListener("abort", () => ready.then(clear, clear));
-  return { ready, settle: () => setTimeout(clear, SETTLED_MS) };
+  return { ready, settle: () => setTimeout(() => ending.aborted || clear(), SETTLED_MS) };
 }

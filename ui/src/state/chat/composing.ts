@@ -26,10 +26,11 @@ export function setAttached(chat: number | null, attached: Attached[]): void {
 const identity = ({ attachment }: Attached): string =>
   JSON.stringify([attachment.server, attachment.kind === "resource" ? attachment.uri : attachment.result]);
 
-export async function attach(item: Attached, chat: number | null): Promise<void> {
+/** In place of any other with the same source. With `isKept` false, that one is only taken away. */
+export async function attach(item: Attached, chat: number | null, isKept = true): Promise<void> {
   await recall(attachedKey(chat));
   const others = parseAttached(recalled(attachedKey(chat))).filter((other) => identity(other) !== identity(item));
-  setAttached(chat, [...others, item]);
+  setAttached(chat, isKept ? [...others, item] : others);
 }
 
 export function attachResource(

@@ -30,8 +30,8 @@ export async function postFromView(server: string, ownChat: number | null, text:
 /** Puts a view's state beside the message box, in place of its last. It goes only with the person's next message. */
 export async function attachFromView(server: string, tool: string, chat: number, text: string): Promise<void> {
   const size = textBytes(text);
-  if (size === 0 || size > MAX_CONTEXT_BYTES) throw `The context must have 1 to ${MAX_CONTEXT_BYTES} bytes of text.`;
+  if (size > MAX_CONTEXT_BYTES) throw `The context is over the limit of ${MAX_CONTEXT_BYTES} bytes.`;
   const uri = `The view of ${tool}`;
   const result = JSON.stringify({ contents: [{ uri, text }] });
-  await attach({ attachment: { kind: "resource", server, uri, result }, name: uri, size }, chat);
+  await attach({ attachment: { kind: "resource", server, uri, result }, name: uri, size }, chat, size > 0);
 }

@@ -2,7 +2,7 @@
 
 import { useSyncExternalStore } from "react";
 import { create } from "zustand";
-import { FULL_CHAT_KEY } from "../navigation";
+import { FULL_CHAT_KEY, setFullView } from "../navigation";
 import { recalled, remember, useRemembered } from "../remembered";
 
 export const OPEN_CHAT_KEY = "chat";
@@ -44,6 +44,7 @@ export function focusComposer(): void {
 
 /** Brings the chat into view, ready for typing. */
 export function showChat(): void {
+  setFullView();
   const layout = JSON.parse(recalled(PANE_KEY) ?? "{}");
   if (narrowWindow().matches) setFullChat(true);
   else if (layout.collapsed) remember(PANE_KEY, JSON.stringify({ ...layout, collapsed: false }));
