@@ -98,6 +98,7 @@ request("ui/initialize", {
 }).then(({ hostContext }) => {
   takeUp(hostContext);
   post({ method: "ui/notifications/initialized" });
-  const report = () => post({ method: "ui/notifications/size-changed", params: { height: document.body.scrollHeight } });
+  const report = () =>
+    post({ method: "ui/notifications/size-changed", params: { height: document.body.scrollHeight } });
   new ResizeObserver(report).observe(document.body);
 });
