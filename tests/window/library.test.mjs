@@ -94,7 +94,6 @@ chatTest(
     await tab(app, "Prompts").click();
     await page.byRole("option", "trip").click();
     await page.byRole("combobox", "country").fill("Japan");
-    // Open suggestions hide the rest of the form from the accessibility tree, until the focus moves on.
     await app.press("Tab");
     const city = page.byRole("combobox", "city");
     await until("Japan's cities", async () => (await city.attribute("placeholder")) === "Kyoto, Osaka");

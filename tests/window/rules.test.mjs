@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { chat, chatTest, messages, say, todos } from "./chatting.mjs";
-import { windowTest } from "./harness/index.mjs";
+import { until, windowTest } from "./harness/index.mjs";
 import { call } from "./provider.mjs";
 import { button, dialog, FILESYSTEM, MIRROR, openTool, outcome, runTool, serverItem, withServer } from "./steps.mjs";
 
@@ -84,15 +84,21 @@ windowTest(
   "a rule and a hook made on the Rules page each refuse the calls that they match",
   async (app) => {
     const { page } = app;
-    // Open suggestions hide the rest of the form from the accessibility tree, until the focus moves on.
-    async function enter(field, text) {
-      await page.byRole("combobox", field).fill(text);
-      await app.press("Tab");
-    }
+    const enter = (field, text) => page.byRole("combobox", field).fill(text);
     await button(page, "Rules").click();
     await button(page, "Add rule").click();
     await page.byRole("radio", "Allow").click();
-    await enter("Server", "*");
+    await enter("Server", "loc");
+    const suggestions = page.byRole("listbox", "Suggestions");
+    await suggestions.byRole("option", "local").waitFor();
+    await app.audit("a rule's suggestions");
+    await app.press("Escape");
+    await suggestions.waitForGone();
+    await app.press("ArrowDown");
+    await app.press("Enter");
+    await until("the suggestion", async () => (await page.byRole("combobox", "Server").value()) === "local");
+    await button(dialog(app), "Show suggestions").nth(0).click();
+    await suggestions.byRole("option", "*").click();
     await button(dialog(app), "Save").click();
     await page
       .byRole("alert")

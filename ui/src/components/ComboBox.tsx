@@ -1,17 +1,13 @@
-// Text entry with a list of suggestions, none of which has to be taken.
+// Text entry with a list of suggestions, none of which has to be taken. React Aria's own combo box would hide the rest
+// of the page from screen readers while its list is open.
 
 import { ChevronDown } from "lucide-react";
-import { type ReactElement, useContext, useEffect, useEffectEvent } from "react";
-import {
-  Button as AriaButton,
-  ComboBox as AriaComboBox,
-  ComboBoxStateContext,
-  Input,
-  ListBox,
-  ListBoxItem,
-  Popover,
-} from "react-aria-components";
-import { FieldFrame, type FieldProps } from "./Field";
+import { type KeyboardEvent, type ReactElement, useId, useRef, useState } from "react";
+import { Input, Popover } from "react-aria-components";
+import { Button } from "./Button";
+import type { FieldProps } from "./Field";
+import { TextFrame } from "./TextField";
+import { type Rows, steering, VirtualListBox } from "./VirtualListBox";
 import { VisibleText } from "./VisibleText";
 
 type Props = FieldProps & {
@@ -25,71 +21,94 @@ type Props = FieldProps & {
   "aria-label"?: string;
 };
 
-const SHOWN = 50;
+/** Why the list is wanted. The choice is kept as text, as the suggestions can change under it. */
+type Listing = { isTyping: boolean; chosen?: string };
 
-/** React Aria opens the list only at a keystroke, when it may still be empty. */
-function OpenOnArrival({ suggestions }: { suggestions: string[] }): null {
-  const state = useContext(ComboBoxStateContext);
-  const open = useEffectEvent(() => {
-    if (state?.isFocused && state.inputValue !== "" && !suggestions.includes(state.inputValue))
-      state.open(null, "input");
-  });
-  const arrived = suggestions.join("\n");
-  useEffect(() => {
-    if (arrived) open();
-  }, [arrived]);
-  return null;
-}
+export function ComboBox({ value, onChange, suggestions, isNarrowed, placeholder, ...props }: Props): ReactElement {
+  const input = useRef<HTMLInputElement>(null);
+  const [listing, setListing] = useState<Listing>();
+  const close = (): void => setListing(undefined);
+  const isComplete = suggestions.includes(value);
+  const typed = isNarrowed || isComplete ? "" : value.toLowerCase();
+  const items = suggestions.filter((text) => text.toLowerCase().includes(typed));
+  const isOpen = listing !== undefined && items.length > 0 && !(listing.isTyping && isComplete);
 
-export function ComboBox({
-  label,
-  note,
-  description,
-  error,
-  className = "",
-  value,
-  onChange,
-  suggestions,
-  isNarrowed,
-  placeholder,
-  ...props
-}: Props): ReactElement {
-  const typed = isNarrowed || suggestions.includes(value) ? "" : value.toLowerCase();
-  const items = suggestions
-    .filter((text) => text.toLowerCase().includes(typed))
-    .slice(0, SHOWN)
-    .map((id) => ({ id }));
+  function take(text: string): void {
+    onChange(text);
+    close();
+  }
+
+  const rows: Rows<string> = {
+    id: useId(),
+    items,
+    chosen: listing?.chosen === undefined ? -1 : items.indexOf(listing.chosen),
+    onChoose: (chosen) => setListing({ isTyping: false, chosen }),
+    onOpen: take,
+  };
+  const steered = steering(rows);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const chosen = items[rows.chosen];
+    if (event.key === "Escape" && isOpen) {
+      // A dialog around the field stays open.
+      event.stopPropagation();
+      close();
+    } else if (event.key === "Tab" && chosen !== undefined) take(chosen);
+    else if (event.key === "Enter" && chosen === undefined) close();
+    else steered.onKeyDown(event);
+  }
+
   return (
-    <AriaComboBox
+    <TextFrame
       {...props}
-      allowsCustomValue
-      items={items}
-      inputValue={value}
-      onInputChange={onChange}
-      validationBehavior="aria"
-      isInvalid={Boolean(error)}
-      className={`field ${className}`}
+      value={value}
+      onChange={(text) => {
+        onChange(text);
+        setListing({ isTyping: true });
+      }}
     >
-      <FieldFrame {...{ label, note, description, error }}>
-        <div className="combo-box">
-          <Input placeholder={placeholder} className="input mono" />
-          {items.length > 0 && (
-            <AriaButton className="button button-quiet button-square">
-              <ChevronDown size={14} aria-hidden />
-            </AriaButton>
-          )}
-        </div>
-      </FieldFrame>
-      {isNarrowed && <OpenOnArrival suggestions={suggestions} />}
-      <Popover className="popover" offset={4}>
-        <ListBox<{ id: string }>>
-          {({ id }) => (
-            <ListBoxItem textValue={id} className="popover-item">
-              <VisibleText className="mono" text={id} />
-            </ListBoxItem>
-          )}
-        </ListBox>
-      </Popover>
-    </AriaComboBox>
+      <div className="combo-box">
+        <Input
+          {...steered}
+          ref={input}
+          role="combobox"
+          aria-autocomplete="list"
+          aria-controls={isOpen ? rows.id : undefined}
+          aria-expanded={isOpen}
+          placeholder={placeholder}
+          className="input mono"
+          onKeyDown={onKeyDown}
+          onBlur={close}
+        />
+        {items.length > 0 && (
+          <Button
+            excludeFromTabOrder
+            preventFocusOnPress
+            variant="quiet"
+            icon={ChevronDown}
+            aria-label="Show suggestions"
+            onPress={() => {
+              input.current?.focus();
+              setListing(isOpen ? undefined : { isTyping: false });
+            }}
+          />
+        )}
+        <Popover
+          isNonModal
+          isOpen={isOpen}
+          onOpenChange={close}
+          triggerRef={input}
+          placement="bottom start"
+          offset={4}
+          className="popover combo-list"
+          // The field keeps the focus.
+          onMouseDown={(event) => event.preventDefault()}
+        >
+          <VirtualListBox rows={rows} label="Suggestions" rowHeight={30}>
+            {(text) => <VisibleText className="mono truncate" text={text} />}
+          </VirtualListBox>
+        </Popover>
+      </div>
+    </TextFrame>
   );
 }

@@ -12,7 +12,8 @@ import { FieldFrame, type FieldProps } from "./Field";
 type Props<Control> = FieldProps &
   Omit<AriaTextFieldProps, "children" | "className"> & { placeholder?: string; mono?: boolean; ref?: Ref<Control> };
 
-function Frame({
+/** Takes the input, and whatever stands beside it. */
+export function TextFrame({
   label,
   note,
   description,
@@ -38,9 +39,9 @@ function Frame({
 
 export function TextField({ placeholder, mono, ref, ...props }: Props<HTMLInputElement>): ReactElement {
   return (
-    <Frame {...props}>
+    <TextFrame {...props}>
       <Input ref={ref} placeholder={placeholder} className={mono ? "input mono" : "input"} />
-    </Frame>
+    </TextFrame>
   );
 }
 
@@ -52,8 +53,8 @@ export function TextArea({
   ...props
 }: Props<HTMLTextAreaElement> & { rows?: number }): ReactElement {
   return (
-    <Frame {...props}>
+    <TextFrame {...props}>
       <AriaTextArea ref={ref} rows={rows} placeholder={placeholder} className={mono ? "input mono" : "input"} />
-    </Frame>
+    </TextFrame>
   );
 }
