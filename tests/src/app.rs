@@ -116,6 +116,13 @@ impl App {
         self.save_rule(RuleDraft::plain(effect, server, tool), None).await
     }
 
+    /// Saves a server with other folders, as its Setup tab does.
+    pub async fn set_roots(&self, name: &str, roots: Vec<String>) -> Result<()> {
+        let entry = self.server(name).entry.unwrap();
+        let entry = ServerEntry { launch: entry.launch.with_roots(roots), ..entry };
+        self.update_server(name.into(), name.into(), entry, None).await
+    }
+
     /// Adds a server and waits until it is ready.
     pub async fn serve(&self, name: &str, entry: impl Into<ServerEntry>) -> ServerView {
         self.add(name, entry).await;

@@ -46,11 +46,11 @@ async fn a_change_of_folders_takes_effect_on_a_running_server() {
     app.serve(SERVER, Launch::Stdio(Program { roots: Vec::new(), ..scene.roaming() })).await;
     assert_eq!(attempt_in(&app, "read", &scene.planted).await, "private");
 
-    app.set_roots(SERVER.into(), vec![text(&scene.work)]).await.unwrap();
+    app.set_roots(SERVER, vec![text(&scene.work)]).await.unwrap();
     assert_eq!(attempt_in(&app, "read", &scene.planted).await, "ENOENT");
     assert_eq!(attempt_in(&app, "read", &note).await, "seen");
 
-    app.set_roots(SERVER.into(), vec![text(&scene.folder("user/other"))]).await.unwrap();
+    app.set_roots(SERVER, vec![text(&scene.folder("user/other"))]).await.unwrap();
     assert_eq!(attempt_in(&app, "read", &note).await, "ENOENT");
     app.shutdown().await;
 }

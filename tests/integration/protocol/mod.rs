@@ -51,7 +51,7 @@ async fn complete(app: &App, item: ItemId, argument: &str, form: &[(&str, &str)]
 /// Makes a new folder the only root, and gives its URI.
 async fn share_folder(app: &App, name: &str) -> String {
     let folder = app.sandbox.folder(name);
-    app.set_roots(SERVER.into(), vec![folder.display().to_string()]).await.unwrap();
+    app.set_roots(SERVER, vec![folder.display().to_string()]).await.unwrap();
     url::Url::from_file_path(folder).unwrap().into()
 }
 

@@ -41,7 +41,6 @@ async fn roots_written_by_hand_wait_for_consent() {
     rig.sandbox.write_config(json!({"mcpServers": {SERVER: entry}}).to_string());
 
     rig.wait_state(SERVER, |state| *state == ServerState::NeedsConsent).await;
-    assert_eq!(rig.set_roots(SERVER.into(), Vec::new()).await.unwrap_err().code, ErrorCode::ConsentMissing);
     assert!(rig.journal().requests("notifications/roots/list_changed").is_empty());
 }
 
@@ -51,7 +50,10 @@ async fn a_root_must_be_the_full_path_of_a_folder() {
     let before = rig.sandbox.read_config();
 
     for root in [rig.sandbox.path("missing"), rig.sandbox.write("file", ""), ".".into()] {
-        let error = rig.set_roots(SERVER.into(), vec![root.display().to_string()]).await.unwrap_err();
+        let error = rig.set_roots(SERVER, vec![root.display().to_string()]).await.unwrap_err();
+        assert_eq!(error.code, ErrorCode::Invalid, "{root:?}");
+        let launch = rig.fixture.launch.clone().with_roots(vec![root.display().to_string()]);
+        let error = rig.add_server("other".into(), launch.into(), false, None).await.unwrap_err();
         assert_eq!(error.code, ErrorCode::Invalid, "{root:?}");
     }
 

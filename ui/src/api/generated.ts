@@ -1358,7 +1358,6 @@ export type Commands = {
   check_server: { args: { name: string, }; reply: CheckReport };
   call_as_command: { args: { server: string, tool: string, arguments: string, }; reply: string };
   set_log_level: { args: { server: string, level: LogLevel, }; reply: null };
-  set_roots: { args: { server: string, roots: Array<string>, }; reply: null };
   list_resources: { args: { server: string, }; reply: ResourceList };
   list_prompts: { args: { server: string, }; reply: PromptList };
   refresh_lists: { args: { server: string, }; reply: null };

@@ -187,5 +187,4 @@ commands! {
     check_server(name: String) -> CheckReport;
     call_as_command(server: String, tool: String, arguments: String) -> String;
     set_log_level(server: String, level: LogLevel) -> ();
-    set_roots(server: String, roots: Vec<String>) -> ();
 }

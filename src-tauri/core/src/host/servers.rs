@@ -110,18 +110,6 @@ impl Host {
         self.start_server(name).await
     }
 
-    /// Shares exactly these folders, and is the consent to that. A running server is told, and not restarted.
-    pub async fn set_roots(&self, server: String, roots: Vec<String>) -> Result<()> {
-        self.servers.reload().await?;
-        let mut entry = self.servers.get(&server)?.consented_entry().await?;
-        let is_unchecked = |root: &&String| !root.contains("${") && !entry.launch.roots().contains(root);
-        if let Some(root) = roots.iter().filter(is_unchecked).find(|root| !std::path::Path::new(root).is_dir()) {
-            return Err(Error::invalid(format!("There is no folder {root}.")));
-        }
-        entry.launch = entry.launch.with_roots(indexmap::IndexSet::<_>::from_iter(roots).into_iter().collect());
-        self.update_server(server.clone(), server, entry, Some(Vec::new())).await
-    }
-
     /// The least severe log messages that the server should send. It lasts until Wicket quits.
     pub async fn set_log_level(&self, server: String, level: LogLevel) -> Result<()> {
         self.masked(self.servers.get(&server)?.set_log_level(level).await)

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
+use std::path::{Path, PathBuf};
 
 use super::Host;
 use crate::api::{
@@ -15,7 +16,7 @@ use crate::store::NewRule;
 
 /// A change to `mcp.json` that is worked out but not yet written. No other Wicket can edit the file meanwhile.
 pub(super) struct Edit {
-    path: std::path::PathBuf,
+    path: PathBuf,
     old: Vec<u8>,
     new: String,
     keep_backup: bool,
@@ -53,6 +54,15 @@ fn must_be_free(document: &Document, name: &str) -> Result<()> {
 
 fn must_exist(document: &Document, name: &str) -> Result<()> {
     if document.contains(name) { Ok(()) } else { Err(crate::servers::unknown(name)) }
+}
+
+/// A folder that the server had already may be on a disk that is away, so only new ones must exist.
+fn must_find_folders(launch: &Launch, known: &[String]) -> Result<()> {
+    let is_missing = |root: &&String| !root.contains("${") && !known.contains(root) && !Path::new(root).is_dir();
+    match launch.roots().iter().find(is_missing) {
+        Some(root) => Err(Error::invalid(format!("There is no folder {root}.")).hint("Create it, or choose another.")),
+        None => Ok(()),
+    }
 }
 
 impl Host {
@@ -95,6 +105,7 @@ impl Host {
         secrets: Option<Vec<Slot>>,
     ) -> Result<()> {
         let mut entry = entry.checked()?;
+        must_find_folders(&entry.launch, &[])?;
         let extracted = self.take_secrets(&name, &mut entry.launch, secrets.as_deref()).await?;
         let edit = self.edit(|document| must_be_free(document, &name).map(|()| document.put(&name, &entry))).await?;
         self.keep_secrets(&name, &extracted).await?;
@@ -121,6 +132,8 @@ impl Host {
         secrets: Option<Vec<Slot>>,
     ) -> Result<()> {
         let (mut entry, is_renamed, store) = (entry.checked()?, name != new_name, &self.context.store);
+        let old = self.servers.get(&name).and_then(|server| server.entry());
+        must_find_folders(&entry.launch, old.as_ref().map(|old| old.launch.roots()).unwrap_or_default())?;
         let extracted = self.take_secrets(&name, &mut entry.launch, secrets.as_deref()).await?;
         let change = |document: &Document| {
             must_exist(document, &name)?;
