@@ -21,10 +21,10 @@ pub(crate) use self::machine::algorithm;
 use self::token_endpoint::{TokenEndpoint, TokenError};
 use crate::api::{Error, ErrorCode, OAuth, Remote, Result};
 use crate::config::entry::parse_url;
+use crate::context::Context;
 use crate::desktop::is_secure;
 use crate::json;
 use crate::secrets::LOGIN_PREFIX;
-use crate::servers::Context;
 
 /// One server's identity at its issuer. Two entries with one URL have two.
 #[derive(Clone)]

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::results::{self, PAGE, Source};
 use super::transcript::{Content, Entry, Image, ToolResult, portable_id};
 use crate::api::{Attachment, AttachmentKind, AttachmentView, Error, Result, Role};
+use crate::context::Context;
 use crate::json;
-use crate::servers::Context;
 use crate::text::excerpt;
 
 const MAX_NAME: usize = 500;

@@ -25,9 +25,10 @@ pub(crate) use self::provider::settings::LOCAL_PROGRAMS;
 pub(crate) use self::transcript::Entry;
 pub(crate) use self::turn::Opening;
 use crate::api::{Change, ChatChange, Result};
+use crate::context::Context;
 use crate::gate::Gate;
 use crate::search;
-use crate::servers::{Context, Servers};
+use crate::servers::Servers;
 
 pub(crate) struct Chats {
     context: Arc<Context>,

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::transcript::{Image, ToolResult};
 use crate::api::{CallDetail, Outcome};
-use crate::servers::Context;
+use crate::context::Context;
 use crate::text::excerpt;
 
 /// Bytes of one result's text that a model gets at a time.

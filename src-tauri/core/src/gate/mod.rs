@@ -1,5 +1,6 @@
 //! The only way to `tools/call`. It resolves, validates, decides, asks, records, and then runs.
 
+mod caller;
 mod conditions;
 mod hooks;
 mod missed;
@@ -8,6 +9,7 @@ mod passage;
 pub(crate) mod paths;
 pub(crate) mod pins;
 pub(crate) mod policy;
+mod reads;
 mod subject;
 mod terms;
 mod viewer;
@@ -20,9 +22,9 @@ use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::caller::Caller;
 use self::passage::Passage;
 use self::policy::Ruling;
-pub(crate) use self::subject::Caller;
 use self::subject::Subject;
 pub(crate) use self::viewer::Viewer;
 pub(crate) use self::visitor::Visitor;

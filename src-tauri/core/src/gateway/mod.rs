@@ -9,7 +9,7 @@ mod session;
 pub(crate) mod snippets;
 pub mod socket;
 mod tools;
-mod view;
+mod visible;
 mod wire;
 
 use std::collections::{BTreeMap, HashMap};
@@ -21,9 +21,10 @@ use tokio_util::sync::DropGuard;
 
 use self::notices::{Notice, Watchers};
 use crate::api::{Answer, Ask, Change, ConnectedApp, GatewayState, Result};
+use crate::context::Context;
 use crate::gate::Gate;
 use crate::search;
-use crate::servers::{Context, Servers};
+use crate::servers::Servers;
 
 /// Set for every program that Wicket starts. A gateway that finds it would be serving itself.
 pub const CHILD_MARK: &str = "WICKET_CHILD";

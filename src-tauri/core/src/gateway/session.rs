@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::headless::Errands;
 use super::notices::Watched;
-use super::view::Memory;
+use super::visible::Memory;
 use super::wire::{self, Failure, INVALID_PARAMS, INVALID_REQUEST, Incoming, Outgoing, Params, Reply};
 use super::{Gateway, NAME};
 use crate::api::ItemKind;

@@ -28,7 +28,8 @@ use crate::chat::Chats;
 use crate::gate::Gate;
 use crate::gateway::Gateway;
 
-use crate::servers::{Context, Servers};
+use crate::context::Context;
+use crate::servers::Servers;
 use crate::store::Store;
 use crate::{Desktop, Home};
 

@@ -79,7 +79,7 @@ mod tests {
 
     use super::*;
     use crate::api::ServerFacts;
-    use crate::servers::Context;
+    use crate::context::Context;
     use crate::store::{Store, StoredCatalog};
     use crate::{Desktop, Home};
 

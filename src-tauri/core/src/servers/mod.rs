@@ -29,7 +29,7 @@ use parking_lot::RwLock;
 pub(crate) use self::server::{Live, Server, Status};
 use crate::api::{Change, Error, Result};
 use crate::config::file::{self, Document};
-pub(crate) use crate::context::Context;
+use crate::context::Context;
 
 pub(crate) struct Servers {
     context: Arc<Context>,

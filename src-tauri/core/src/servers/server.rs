@@ -8,7 +8,6 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use super::Context;
 use super::catalog::Catalog;
 use super::check::Trail;
 use super::client::Client;
@@ -19,6 +18,7 @@ use super::lists::Listed;
 use super::log::Log;
 use super::traffic::Traffic;
 use crate::api::{Change, Error, ErrorCode, Failure, Result, ServerEntry, ServerFacts, ServerState, ServerView, Step};
+use crate::context::Context;
 
 pub(crate) struct Server {
     pub name: String,

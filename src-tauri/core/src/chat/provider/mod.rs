@@ -29,8 +29,8 @@ use super::offer::Definition;
 use super::transcript::{Content, Entry, Part, ToolResult};
 use crate::api::{Phase, Problem, ProblemKind, Provider, ProviderKind, Usage};
 use crate::config::MAX_BYTES;
+use crate::context::Context;
 use crate::lines::Lines;
-use crate::servers::Context;
 use crate::web::Break;
 use crate::{json, web};
 

@@ -21,7 +21,8 @@ use crate::api::{
     Chat, ChatChange, Draft, Ending, Error, MessageState, Phase, Problem, ProblemKind, Provider, Result, Role,
     ServerState, Switches, Usage,
 };
-use crate::servers::{Context, Server};
+use crate::context::Context;
+use crate::servers::Server;
 
 const MAX_STEPS: u32 = 25;
 /// Requests in one turn that are sent again without what the provider refused.

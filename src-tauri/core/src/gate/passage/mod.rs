@@ -1,0 +1,167 @@
+//! One call's way through the gate, from its first record to its last.
+
+mod approval;
+mod run;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::policy::{Decision, Ruling};
+use super::{Caller, Subject};
+use crate::api::{Call, CallDetail, CallKind, Change, Error, ErrorCode, Outcome, Result, Verdict};
+use crate::context::Context;
+
+/// An app may make thousands of calls a second. Front ends hear of each only if it takes longer than this.
+const QUIET_TIME: Duration = Duration::from_millis(100);
+
+pub(super) struct Passage {
+    subject: Arc<Subject>,
+    call: Call,
+    ruling: Ruling,
+    /// An app's or a view's call that needed no question, while it is within [`QUIET_TIME`].
+    is_quiet: bool,
+    recorded_at: Instant,
+    /// Cancelled when the person gives the call up.
+    pub abandoned: CancellationToken,
+}
+
+pub(super) fn refusal(decision: &Decision) -> Error {
+    let error = Error::new(ErrorCode::Refused, format!("The call was refused. {}", decision.reason));
+    match decision.rule {
+        Some(rule) => {
+            error.hint(format!("To lift that, revoke the rule on the Rules page or run `wicket rule remove {rule}`."))
+        }
+        None => error,
+    }
+}
+
+pub(super) fn cancelled() -> Error {
+    Error::new(ErrorCode::Cancelled, "The call was cancelled.")
+}
+
+/// For a call that needs approval where nobody can be asked. The app gets the message, and only Activity the hint.
+fn unattended(subject: &Subject, decision: &Decision) -> Error {
+    let error = Error::new(ErrorCode::Refused, "The person must allow this call in Wicket.");
+    if decision.ruling != (Ruling::Ask { may_remember: true }) {
+        return error
+            .hint("A headless gateway cannot ask. Let the app attach to the window, or lift what says to ask.");
+    }
+    let target = format!("{}/{}", subject.server, subject.tool.summary.name);
+    let words = ["rule", "allow", &target, "--app", subject.caller.app().unwrap_or_default()];
+    error.hint(format!("`wicket {}` would allow it.", shell_words::join(words)))
+}
+
+impl Passage {
+    pub async fn record(subject: Arc<Subject>, decision: Decision) -> Result<Self> {
+        let (verdict, outcome, error) = match decision.ruling {
+            Ruling::Run => (Verdict::Allowed, Outcome::Running, None),
+            Ruling::Ask { .. } if subject.caller.visitor().is_some_and(|visitor| !visitor.is_attended) => {
+                (Verdict::Refused, Outcome::NotRun, Some(unattended(&subject, &decision)))
+            }
+            Ruling::Ask { .. } => (Verdict::Asked, Outcome::Waiting, None),
+            Ruling::Refuse => (Verdict::Refused, Outcome::NotRun, Some(refusal(&decision))),
+        };
+        let Subject { gate, tool, arguments, caller, .. } = &*subject;
+        let mut call = Call {
+            chat: caller.chat(),
+            app: caller.app().map(str::to_owned),
+            view: tool.view.clone().filter(|_| matches!(caller, Caller::Person | Caller::Chat { .. })),
+            risk: tool.summary.risk,
+            verdict,
+            reason: decision.reason,
+            rule: decision.rule,
+            outcome,
+            error,
+            ..Call::asked(CallKind::Call, &subject.server, &tool.summary.name, caller.origin())
+        };
+        let (masked, recorded_at) = (gate.context.secrets.masks.json(arguments.raw.get()), Instant::now());
+        call.id = gate.context.store.insert_call(&call, tool.hash(), &masked).await?;
+        let abandoned = caller.patience().unwrap_or_default();
+        let is_quiet = matches!(caller, Caller::App { .. } | Caller::View(_)) && decision.ruling == Ruling::Run;
+        Ok(Self { subject, call, ruling: decision.ruling, is_quiet, recorded_at, abandoned })
+    }
+
+    /// For a call that was allowed earlier and runs on as a task.
+    pub fn resume(subject: Arc<Subject>, call: Call) -> Self {
+        Self {
+            subject,
+            call: Call { outcome: Outcome::Running, error: None, ..call },
+            ruling: Ruling::Run,
+            is_quiet: false,
+            recorded_at: Instant::now(),
+            abandoned: CancellationToken::new(),
+        }
+    }
+
+    pub fn id(&self) -> i64 {
+        self.call.id
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.subject.caller
+    }
+
+    fn context(&self) -> &Context {
+        &self.subject.gate.context
+    }
+
+    pub fn announce(&self) {
+        if !self.is_quiet {
+            self.context().board.publish(Change::Call { call: Box::new(self.call.clone()) });
+        } else if self.call.outcome.is_final() {
+            self.context().board.publish_soon(&self.subject.gate.quiet_calls, || Change::StoreChanged);
+        }
+    }
+
+    /// An app's call is sent to `early` before its end is on record, since no person waits to see the record.
+    pub async fn complete(
+        mut self,
+        cancel: CancellationToken,
+        early: &watch::Sender<Option<CallDetail>>,
+    ) -> CallDetail {
+        let (mut result, masks) = (None, self.context().secrets.masks.clone());
+        if !self.call.outcome.is_final() {
+            match cancel.run_until_cancelled(self.approve()).await.unwrap_or_else(|| Err(cancelled())) {
+                Ok(approved) => result = self.run(approved, &cancel).await,
+                Err(error) => (self.call.outcome, self.call.error) = (Outcome::NotRun, Some(error)),
+            }
+            if self.call.verdict == Verdict::Asked && self.caller().patience().is_some_and(|it| it.is_cancelled()) {
+                self.rule(Verdict::Refused, "The app gave up before anyone answered.");
+                self.subject.offer_retry(&self.call);
+            } else if self.call.verdict == Verdict::Asked {
+                self.rule(Verdict::Refused, "It ended before anyone answered.");
+            }
+            self.call.error = self.call.error.take().map(|error| masks.error(error));
+            if let Cow::Owned(masked) = masks.json(result.as_deref().unwrap_or_default()) {
+                result = Some(masked);
+            }
+            if self.call.app.is_some() {
+                let detail = CallDetail { call: self.call.clone(), arguments: String::new(), result: result.clone() };
+                early.send_replace(Some(detail));
+                tokio::task::yield_now().await;
+            }
+            self.call.output_problems =
+                result.iter().flat_map(|result| self.subject.tool.check_output(result)).collect();
+            let recorded = match self.is_quiet {
+                true => self.context().store.update_call_with_others(&self.call, result.as_deref()).await,
+                false => self.context().store.update_call(&self.call, result.as_deref()).await,
+            };
+            if let Err(error) = recorded {
+                self.is_quiet = false;
+                self.call.error =
+                    Some(Error { message: format!("The call's end could not be recorded. {error}"), ..error });
+            }
+            self.announce();
+        }
+        CallDetail { call: self.call, arguments: masks.json(self.subject.arguments.raw.get()).into(), result }
+    }
+
+    fn rule(&mut self, verdict: Verdict, reason: &str) {
+        (self.call.verdict, self.call.reason) = (verdict, reason.to_owned());
+    }
+}

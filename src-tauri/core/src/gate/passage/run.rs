@@ -1,0 +1,94 @@
+//! Sends an approved call, shows its progress, and names its outcome.
+
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+
+use super::{Passage, QUIET_TIME, cancelled};
+use crate::api::{Error, ErrorCode, Launch, Outcome};
+use crate::gate::{ApprovedCall, Caller};
+use crate::servers::client::Fault;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
+
+impl Passage {
+    pub(super) async fn run(&mut self, approved: ApprovedCall, cancel: &CancellationToken) -> Option<String> {
+        let progress = match self.caller() {
+            Caller::App { progress, .. } => progress.clone(),
+            _ => watch::Sender::new(None),
+        };
+        let (began, live, mut reports) = (Instant::now(), self.subject.live.clone(), progress.subscribe());
+        let (resumed, task) = (self.call.task.clone(), approved.task.clone());
+        let task = || task.get().cloned().or_else(|| resumed.clone());
+        let running = async {
+            match &resumed {
+                Some(task) => live.client.resume_task(approved, task, progress).await,
+                None => live.client.call_tool(approved, progress).await,
+            }
+        };
+        let show_progress = async {
+            if self.is_quiet {
+                sleep(QUIET_TIME).await;
+                self.is_quiet = false;
+                self.announce();
+            }
+            while reports.changed().await.is_ok() {
+                (self.call.progress, self.call.task) = (reports.borrow_and_update().clone(), task());
+                self.announce();
+                sleep(PROGRESS_INTERVAL).await;
+            }
+            std::future::pending().await
+        };
+        let ended = tokio::select! {
+            biased;
+            () = cancel.cancelled() => Err(cancelled().into()),
+            ended = running => ended,
+            ended = show_progress => ended,
+        };
+        let elapsed =
+            if resumed.is_some() { crate::now() - self.call.started_at } else { began.elapsed().as_millis() as i64 };
+        (self.call.duration_ms, self.call.progress, self.call.task) = (Some(elapsed), None, task());
+        let (outcome, error) = match ended {
+            Ok(result) => {
+                self.call.outcome = if result.is_error { Outcome::ToolError } else { Outcome::Ok };
+                return Some(result.text);
+            }
+            Err(_) if self.leaves_task_running(cancel) => (
+                Outcome::Unknown,
+                Error::other("Wicket quit while the server ran this as a task.")
+                    .hint("It is picked up at the next start."),
+            ),
+            Err(fault) => outcome_of(fault),
+        };
+        (self.call.outcome, self.call.error) = (outcome, Some(error));
+        None
+    }
+
+    fn leaves_task_running(&self, cancel: &CancellationToken) -> bool {
+        let is_remote = matches!(self.subject.live.run.entry.launch, Launch::Http(_));
+        is_remote && cancel.is_cancelled() && !self.abandoned.is_cancelled() && self.call.task.is_some()
+    }
+}
+
+fn outcome_of(fault: Fault) -> (Outcome, Error) {
+    let known = match &fault {
+        Fault::NotSent(_) | Fault::Unconnected(_) | Fault::SignIn { .. } | Fault::SessionExpired => {
+            Some(Outcome::NotRun)
+        }
+        Fault::Http { status, .. } if !status.is_server_error() => Some(Outcome::Failed),
+        _ => None,
+    };
+    let error = Error::from(fault);
+    match (known, error.code) {
+        (Some(outcome), _) => (outcome, error),
+        (None, ErrorCode::Cancelled) => (Outcome::Cancelled, error),
+        (None, ErrorCode::TimedOut) => (Outcome::TimedOut, error),
+        (None, ErrorCode::Unreachable) => (
+            Outcome::Unknown,
+            error.hint("The call may have run, so Wicket did not send it again. Check before you do."),
+        ),
+        (None, _) => (Outcome::Failed, error),
+    }
+}

@@ -1,0 +1,67 @@
+//! The reads of resources and prompts that apps and views make.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::passage::{cancelled, refusal};
+use super::{Caller, Gate, Visitor, policy};
+use crate::api::{Call, CallKind, Change, ErrorCode, Outcome, Result, Risk, Verdict};
+
+impl Gate {
+    /// Whether a rule denies this app the whole server, and with it the resources and prompts.
+    pub async fn denies_server(&self, visitor: &Arc<Visitor>, server: &str) -> Result<bool> {
+        Ok(policy::denial_of_server(&self.rules_of(server).await?, server, &Caller::visiting(visitor.clone()))
+            .is_some())
+    }
+
+    /// Reads a resource or gets a prompt, on record. The result is JSON text, with secrets masked.
+    pub async fn fetch(
+        &self,
+        caller: &Caller,
+        server: &str,
+        kind: CallKind,
+        params: &Value,
+        given_up: &CancellationToken,
+    ) -> Result<String> {
+        let (method, key) = if kind == CallKind::Read { ("resources/read", "uri") } else { ("prompts/get", "name") };
+        let (store, masks) = (&self.context.store, &self.context.secrets.masks);
+        self.servers.reload().await?;
+        let mut call = Call {
+            app: caller.app().map(str::to_owned),
+            risk: Risk::ReadOnly,
+            verdict: Verdict::Allowed,
+            reason: "No rule denies the server.".into(),
+            outcome: Outcome::Running,
+            ..Call::asked(kind, server, &masks.text(params[key].as_str().unwrap_or_default()), caller.origin())
+        };
+        if let Some(denial) = policy::denial_of_server(&self.rules_of(server).await?, server, caller) {
+            (call.verdict, call.outcome, call.error) = (Verdict::Refused, Outcome::NotRun, Some(refusal(&denial)));
+            (call.reason, call.rule) = (denial.reason, denial.rule);
+        }
+        call.id = store.insert_call(&call, "", &masks.json(&params.to_string())).await?;
+        self.context.board.publish(Change::Call { call: Box::new(call.clone()) });
+        if let Some(error) = call.error {
+            return Err(error);
+        }
+        let fetching = Box::pin(async {
+            let live = self.servers.get(server)?.connect().await?;
+            live.run.check_consent().await?;
+            caller.visitor().inspect(|visitor| visitor.note_source(server));
+            live.client.fetch(method, params).await
+        });
+        let fetched = given_up.run_until_cancelled(fetching).await.unwrap_or_else(|| Err(cancelled()));
+        let fetched = fetched.map_err(|error| masks.error(error));
+        call.outcome = match fetched.as_ref().map_err(|error| error.code) {
+            Ok(_) => Outcome::Ok,
+            Err(ErrorCode::Cancelled) => Outcome::Cancelled,
+            Err(ErrorCode::TimedOut) => Outcome::TimedOut,
+            Err(_) => Outcome::Failed,
+        };
+        (call.error, call.duration_ms) = (fetched.as_ref().err().cloned(), Some(crate::now() - call.started_at));
+        store.update_call(&call, None).await?;
+        self.context.board.publish(Change::Call { call: Box::new(call) });
+        Ok(masks.json(fetched?.get()).into_owned())
+    }
+}
