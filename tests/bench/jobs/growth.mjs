@@ -11,7 +11,10 @@ const ROUNDS = 3;
 /** A server's first listing, which is also pinned and stored. @param {number} tools */
 const listTools = (tools) =>
   using(Wicket, { tools }, (wicket) =>
-    timed(async () => assert.ok((await wicket.cli("tools", serverName(0))).includes(`_${tools - 3}`))),
+    timed(async () => {
+      const count = ["-c", `"$0" tools ${serverName(0)} | grep -c read-only`, wicket.command];
+      assert.equal(Number(await wicket.desktop.run("sh", count, wicket.env)), tools);
+    }),
   );
 
 /** A search that must read every row, since only the oldest matches. @param {number} calls */
