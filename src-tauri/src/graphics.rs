@@ -1,4 +1,4 @@
-//! Keeps WebKit from emulating OpenGL on a Linux machine that has no GPU, such as most virtual ones.
+//! Keeps WebKit from emulating OpenGL on a Linux machine that has no graphics device.
 
 use std::path::Path;
 

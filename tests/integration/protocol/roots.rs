@@ -61,6 +61,16 @@ async fn a_root_must_be_the_full_path_of_a_folder() {
 }
 
 #[tokio::test]
+async fn a_remote_servers_root_need_not_be_on_this_disk() {
+    let rig = serving(Wire::LegacyHttp).await;
+    let elsewhere = rig.sandbox.path("missing");
+
+    rig.set_roots(SERVER, vec![elsewhere.display().to_string()]).await.unwrap();
+
+    assert_eq!(roots_seen(&rig).await[0]["name"], "missing");
+}
+
+#[tokio::test]
 async fn server_filesystem_keeps_its_own_folders_until_it_is_given_roots() {
     let app = App::new().await;
     app.serve(SERVER, unconfined(real::filesystem(&app.sandbox.folder("from-arguments")))).await;

@@ -6,6 +6,9 @@ use super::variables::{Part, parts};
 use crate::api::{Launch, LaunchReview, OAuth, Remote};
 use crate::json;
 
+/// Programs whose paths are on another machine, or inside a container.
+const ELSEWHERE: [&str; 7] = ["docker", "podman", "ssh", "kubectl", "wsl", "mcp-remote", "mcp-proxy"];
+
 impl Remote {
     pub(crate) fn has_socket_url(&self) -> bool {
         url::Url::parse(&self.url).is_ok_and(|url| matches!(url.scheme(), "ws" | "wss"))
@@ -26,6 +29,17 @@ impl Launch {
             Self::Http(remote) => remote.roots = roots,
         }
         self
+    }
+
+    pub(crate) fn shares_our_disk(&self) -> bool {
+        let Self::Stdio(program) = self else { return false };
+        let is_bridge = |word: &String| {
+            let name = word.rsplit(['/', '\\']).next().unwrap_or_default().split(['@', '.']).next().unwrap_or_default();
+            ELSEWHERE.contains(&name)
+        };
+        !std::iter::once(&program.command)
+            .chain(program.args.iter().filter(|word| !word.starts_with('/')).take(2))
+            .any(is_bridge)
     }
 
     /// Whether a server that runs with these settings can take up `new` without a restart.

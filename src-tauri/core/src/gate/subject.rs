@@ -9,13 +9,10 @@ use serde_json::Value;
 use super::policy::{self, Decision, Facts, Ruling, Standing};
 use super::terms::Terms;
 use super::{Caller, Gate, hooks, offers, paths, pins};
-use crate::api::{Ask, Call, Launch, Origin, Result, Risk, Scope};
+use crate::api::{Ask, Call, Origin, Result, Risk, Scope};
 use crate::json;
 use crate::servers::Live;
 use crate::servers::catalog::Tool;
-
-/// Programs whose paths are on another machine, or inside a container.
-const ELSEWHERE: [&str; 7] = ["docker", "podman", "ssh", "kubectl", "wsl", "mcp-remote", "mcp-proxy"];
 
 pub(super) struct Subject {
     pub gate: Arc<Gate>,
@@ -89,14 +86,7 @@ impl Subject {
     }
 
     pub fn shares_our_disk(&self) -> bool {
-        let Launch::Stdio(program) = &self.live.run.entry.launch else { return false };
-        let is_bridge = |word: &String| {
-            let name = word.rsplit(['/', '\\']).next().unwrap_or_default().split(['@', '.']).next().unwrap_or_default();
-            ELSEWHERE.contains(&name)
-        };
-        !std::iter::once(&program.command)
-            .chain(program.args.iter().filter(|word| !word.starts_with('/')).take(2))
-            .any(is_bridge)
+        self.live.run.entry.launch.shares_our_disk()
     }
 
     fn facts<'a>(&'a self, standing: Standing, exposed: &'a [String]) -> Facts<'a> {

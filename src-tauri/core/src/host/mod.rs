@@ -83,9 +83,11 @@ impl Host {
         if !self.context.become_app() {
             let (host, context) = (self.clone(), self.context.clone());
             // A keychain that cannot be used shows in the snapshot, and in each server that needs it.
-            let work = async move {
-                drop(futures::join!(host.clone().resume_tasks(), host.watch(), context.secrets.warm_up()))
+            let warm_up = async move {
+                context.first_paint.wait().await;
+                context.secrets.warm_up().await
             };
+            let work = async move { drop(futures::join!(host.clone().resume_tasks(), host.watch(), warm_up)) };
             let watching = self.context.closing.clone().run_until_cancelled_owned(work);
             self.context.tasks.spawn_on(watching, &self.runtime);
         }

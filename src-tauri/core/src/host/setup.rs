@@ -59,7 +59,7 @@ fn must_exist(document: &Document, name: &str) -> Result<()> {
 /// A folder that the server had already may be on a disk that is away, so only new ones must exist.
 fn must_find_folders(launch: &Launch, known: &[String]) -> Result<()> {
     let is_missing = |root: &&String| !root.contains("${") && !known.contains(root) && !Path::new(root).is_dir();
-    match launch.roots().iter().find(is_missing) {
+    match launch.roots().iter().find(is_missing).filter(|_| launch.shares_our_disk()) {
         Some(root) => Err(Error::invalid(format!("There is no folder {root}.")).hint("Create it, or choose another.")),
         None => Ok(()),
     }
