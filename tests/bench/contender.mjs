@@ -67,10 +67,15 @@ export class Contender extends App {
 
   /** The ids of its processes, without the servers and what drives it. */
   processes() {
-    const isOther = (/** @type {string} */ command) => command.includes(SERVER) || /^\S*(driver|sh) /i.test(command);
+    const isDriving = (/** @type {string} */ command) =>
+      /^\S*(driver|sh) /i.test(command) && !command.includes("wicket-warden");
     return this.#started()
-      .filter(({ command }) => !isOther(command))
+      .filter(({ command }) => !command.includes(SERVER) && !isDriving(command))
       .map(({ pid }) => pid);
+  }
+
+  runningServers() {
+    return this.#started().filter(({ pid, command }) => command.includes(SERVER) && isAlive(pid)).length;
   }
 
   /** Returns once every process that it started has gone. */

@@ -39,7 +39,7 @@ function placeOnScreen(element) {
 
 /**
  * Opens the window once with a driver, to see that it lists every server and how it then draws the second one's name.
- * Returns a function that opens it with none, and tells how many milliseconds passed until it drew just that.
+ * `start` then opens it with none, and tells how many milliseconds passed until it drew just that.
  * @param {import("./wicket.mjs").Wicket | import("./inspector.mjs").Inspector} contender @param {number} servers
  */
 export async function rehearseStart(contender, servers) {
@@ -52,16 +52,17 @@ export async function rehearseStart(contender, servers) {
   const name = drawn();
   assert.ok(new Set(name).size > 16, `There is no text at ${JSON.stringify(box)}.`);
   await contender.quit();
-  const showsName = () => drawn().every((byte, index) => Math.abs(byte - name[index]) <= ROUNDING);
+  const showsServers = () => drawn().every((byte, index) => Math.abs(byte - name[index]) <= ROUNDING);
 
-  return async () => {
-    assert.ok(!showsName(), "The window before this one is still on the screen.");
-    const start = performance.now();
+  async function start() {
+    assert.ok(!showsServers(), "The window before this one is still on the screen.");
+    const began = performance.now();
     await contender.launch();
-    while (!showsName()) {
-      assert.ok(performance.now() - start < DEADLINE_MS, `${contender.constructor.name} never listed its servers.`);
+    while (!showsServers()) {
+      assert.ok(performance.now() - began < DEADLINE_MS, `${contender.constructor.name} never listed its servers.`);
       await sleep(POLL_MS);
     }
-    return performance.now() - start;
-  };
+    return performance.now() - began;
+  }
+  return { start, showsServers };
 }

@@ -1,5 +1,6 @@
 // What an open window with 20 servers costs while nobody uses it.
 
+import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { using } from "../contender.mjs";
 import { compared, under } from "../figures.mjs";
@@ -15,12 +16,15 @@ const WATCHED_MS = 10_000;
 /** @param {typeof Wicket | typeof Inspector} Kind */
 function idle(Kind) {
   return using(Kind, { servers: SERVERS }, async (contender) => {
-    const start = await rehearseStart(contender, SERVERS);
+    const { start, showsServers } = await rehearseStart(contender, SERVERS);
     await start();
     await sleep(CALMING_MS);
     const cpuMs = watchCpu(contender.processes());
     await sleep(WATCHED_MS);
-    return { percent: (100 * cpuMs()) / WATCHED_MS, mib: memoryMib(contender.processes()) };
+    const figures = { percent: (100 * cpuMs()) / WATCHED_MS, mib: memoryMib(contender.processes()) };
+    assert.ok(showsServers(), `${Kind.name} no longer shows its servers.`);
+    assert.equal(contender.runningServers(), Kind === Wicket ? SERVERS : 0);
+    return figures;
   });
 }
 

@@ -40,15 +40,29 @@ async function type(wicket, query) {
   return times;
 }
 
+/** The first Ctrl+K builds the index, which a key that follows at once must wait for. @param {Wicket} wicket */
+async function firstKey(wicket) {
+  const palette = dialog(wicket, "Search everything");
+  await wicket.evaluate(() => void Object.assign(globalThis, { typedBefore: "" }));
+  await wicket.press("Control+k");
+  await palette.byCss("input:focus").waitFor();
+  const ms = await timeToPaint(wicket, "keydown", () => wicket.type("l"), hasHits);
+  await wicket.press("Escape");
+  await palette.waitForGone();
+  return ms;
+}
+
 export async function* measure() {
-  const times = await using(Wicket, { servers: SERVERS, tools: 200 }, async (wicket) => {
+  const [first, ...times] = await using(Wicket, { servers: SERVERS, tools: 200 }, async (wicket) => {
     await wicket.start();
     const ready = serverItem(wicket, "server-\\d+", "Ready, 200 tools");
     await until("every server to be ready", async () => (await ready.count()) === SERVERS);
-    const times = [];
+    await settle();
+    const times = [await firstKey(wicket)];
     for (const query of QUERIES) times.push(...(await type(wicket, query)));
     return times;
   });
   yield alone("Keystroke to paint, 10,000 tools on 50 servers", "ms", median(times), 50);
   yield alone("The same, 95th percentile", "ms", quantile(times, 0.95));
+  yield alone("The first key after a start, while the index is built", "ms", first);
 }

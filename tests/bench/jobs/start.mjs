@@ -25,7 +25,7 @@ async function addHistory(wicket, provider) {
 async function medianStarts(contenders) {
   const starts = [];
   for (const contender of contenders) {
-    const start = await rehearseStart(contender, SETUP.servers);
+    const { start } = await rehearseStart(contender, SETUP.servers);
     starts.push(async () => {
       const ms = await start();
       await settle();
