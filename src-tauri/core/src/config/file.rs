@@ -18,7 +18,8 @@ pub(crate) type Entries = IndexMap<String, Result<ServerEntry>>;
 
 /// The file's bytes. A missing file is an empty one.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    // It is read for every call, and most fit in one read.
+    let mut bytes = Vec::with_capacity(16 << 10);
     match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
         Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::file("read", path, cause)),
         _ if bytes.len() > MAX_BYTES => Err(broken(path, "is larger than the limit of 64 MiB")),

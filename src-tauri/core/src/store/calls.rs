@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use sqlx::sqlite::SqliteRow;
-use sqlx::{Connection, QueryBuilder, Row, Sqlite};
+use sqlx::{QueryBuilder, Row, Sqlite};
 use tokio::sync::oneshot;
 
 use super::{Statement, Store};
@@ -11,6 +11,8 @@ use crate::api::{ActivityFilter, Call, CallDetail, Error, ErrorCode, Result};
 use crate::json;
 
 const GATHERING_TIME: Duration = Duration::from_millis(10);
+/// A larger result gains nothing from company, and SQLite would copy it through a temporary file.
+const MAX_GATHERED_BYTES: usize = 16 << 10;
 
 /// A call's end that waits to be written.
 pub(super) struct End {
@@ -22,6 +24,11 @@ pub(super) struct End {
 impl Store {
     /// Returns the call's id.
     pub async fn insert_call(&self, call: &Call, definition_hash: &str, arguments: &str) -> Result<i64> {
+        self.insert_call_quietly(call, definition_hash, arguments).await.inspect(|_| self.ring())
+    }
+
+    /// Other processes are not told until the next [`ring`](Self::ring).
+    pub async fn insert_call_quietly(&self, call: &Call, definition_hash: &str, arguments: &str) -> Result<i64> {
         let statement = sqlx::query(
             "INSERT INTO calls (process, kind, server, tool, definition_hash, origin, chat, risk, verdict, reason, rule,
                                 outcome, started_at, error, arguments, app, view)
@@ -43,7 +50,7 @@ impl Store {
         .bind(call.error.as_ref().map(json::text))
         .bind(arguments)
         .bind(&call.app).bind(&call.view);
-        Ok(self.write_record(statement).await?.last_insert_rowid())
+        Ok(statement.execute(&mut *self.connection().await?).await?.last_insert_rowid())
     }
 
     pub async fn update_call(&self, call: &Call, result: Option<&str>) -> Result<()> {
@@ -56,8 +63,11 @@ impl Store {
         written.map(drop)
     }
 
-    /// The same, in one transaction with the other calls that end about now. It must not be dropped halfway.
+    /// The same, in one statement with the other calls that end about now. It must not be dropped halfway.
     pub async fn update_call_with_others(&self, call: &Call, result: Option<&str>) -> Result<()> {
+        if result.is_some_and(|result| result.len() > MAX_GATHERED_BYTES) {
+            return self.update_call(call, result).await;
+        }
         let (done, written) = oneshot::channel();
         let is_first = {
             let mut ends = self.ends.lock();
@@ -77,15 +87,24 @@ impl Store {
         }
     }
 
+    /// As one statement, since each costs a trip to SQLite's thread while the next calls wait.
     async fn write_ends(&self, ends: &[End]) -> Result<()> {
-        let mut connection = self.connection().await?;
-        let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
-        for end in ends {
-            update(&end.call, end.result.as_deref()).execute(&mut *transaction).await?;
-        }
-        transaction.commit().await?;
-        self.ring();
-        Ok(())
+        let mut query = QueryBuilder::new(
+            "UPDATE calls SET (verdict, reason, rule, outcome, duration_ms, error, output_problems, result) =
+                              (column1, column2, column3, column4, column5, column6, column7, column8) FROM (",
+        );
+        query.push_values(ends, |mut row, End { call, result, .. }| {
+            row.push_bind(call.verdict)
+                .push_bind(&call.reason)
+                .push_bind(call.rule)
+                .push_bind(call.outcome)
+                .push_bind(call.duration_ms)
+                .push_bind(call.error.as_ref().map(json::text))
+                .push_bind(json::text(&call.output_problems))
+                .push_bind(result)
+                .push_bind(call.id);
+        });
+        self.write_record(query.push(") WHERE id = column9").build()).await.map(drop)
     }
 
     pub async fn replace_arguments(&self, id: i64, arguments: &str) -> Result<()> {

@@ -154,7 +154,7 @@ impl Store {
         self.home.data_dir().join("changed")
     }
 
-    fn ring(&self) {
+    pub fn ring(&self) {
         if let Err(cause) =
             private_file().create(true).open(self.bell_path()).and_then(|mut bell| bell.write_all(b"\n"))
         {

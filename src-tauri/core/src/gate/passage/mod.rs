@@ -80,9 +80,12 @@ impl Passage {
             ..Call::asked(CallKind::Call, &subject.server, &tool.summary.name, caller.origin())
         };
         let (masked, recorded_at) = (gate.context.secrets.masks.json(arguments.raw.get()), Instant::now());
-        call.id = gate.context.store.insert_call(&call, tool.hash(), &masked).await?;
-        let abandoned = caller.patience().unwrap_or_default();
         let is_quiet = matches!(caller, Caller::App { .. } | Caller::View(_)) && decision.ruling == Ruling::Run;
+        call.id = match is_quiet {
+            true => gate.context.store.insert_call_quietly(&call, tool.hash(), &masked).await?,
+            false => gate.context.store.insert_call(&call, tool.hash(), &masked).await?,
+        };
+        let abandoned = caller.patience().unwrap_or_default();
         Ok(Self { subject, call, ruling: decision.ruling, is_quiet, recorded_at, abandoned })
     }
 

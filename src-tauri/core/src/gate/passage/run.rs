@@ -32,6 +32,7 @@ impl Passage {
             if self.is_quiet {
                 sleep(QUIET_TIME).await;
                 self.is_quiet = false;
+                self.context().store.ring();
                 self.announce();
             }
             while reports.changed().await.is_ok() {
