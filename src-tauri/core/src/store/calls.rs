@@ -274,3 +274,33 @@ fn filtered(start: &str, filter: &ActivityFilter) -> QueryBuilder<Sqlite> {
     }
     query
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Home;
+    use crate::api::{CallKind, Origin, Outcome};
+
+    /// Directly, since `update_call_with_others` would cover a failure by writing each alone.
+    #[tokio::test]
+    async fn gathered_ends_each_reach_their_own_row() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path()).unwrap();
+        home.create().unwrap();
+        let (store, mut ends) = (Store::open(&home).await.unwrap(), Vec::new());
+        for (outcome, result) in [(Outcome::Ok, Some("{}")), (Outcome::Failed, None)] {
+            let asked = Call::asked(CallKind::Call, "shed", "saw", Origin::App);
+            let id = store.insert_call(&asked, "", "{}").await.unwrap();
+            let error = result.is_none().then(|| Error::other("It broke."));
+            let call = Call { id, outcome, error, reason: format!("Reason {id}"), duration_ms: Some(id + 7), ..asked };
+            ends.push(End { call, result: result.map(Into::into), done: oneshot::channel().0 });
+        }
+
+        store.write_ends(&ends).await.unwrap();
+
+        for End { call, result, .. } in ends {
+            let stored = store.call(call.id).await.unwrap();
+            assert_eq!((stored.call, stored.result), (call, result));
+        }
+    }
+}
