@@ -13,6 +13,8 @@ use crate::json;
 const GATHERING_TIME: Duration = Duration::from_millis(10);
 /// A larger result gains nothing from company, and SQLite would copy it through a temporary file.
 const MAX_GATHERED_BYTES: usize = 16 << 10;
+/// Each number of ends has a statement of its own, and the long ones would hold megabytes if they were kept.
+const MAX_PREPARED_ENDS: usize = 16;
 
 /// A call's end that waits to be written.
 pub(super) struct End {
@@ -104,7 +106,8 @@ impl Store {
                 .push_bind(result)
                 .push_bind(call.id);
         });
-        self.write_record(query.push(") WHERE id = column9").build()).await.map(drop)
+        let statement = query.push(") WHERE id = column9").build().persistent(ends.len() <= MAX_PREPARED_ENDS);
+        self.write_record(statement).await.map(drop)
     }
 
     pub async fn replace_arguments(&self, id: i64, arguments: &str) -> Result<()> {
