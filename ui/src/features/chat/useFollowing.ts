@@ -3,6 +3,28 @@
 import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "react";
 
 const NEAR_END_PX = 24;
+/** Further than a row that comes and goes moves the view. A screen reader scrolls with no key or pointer. */
+const LEAP_PX = 300;
+/** How long a scroll may go on after its key or click. */
+const GLIDE_MS = 1000;
+
+/** Returns a test of whether the person may be scrolling now. Pressing a button is not that. */
+function watchSteering(element: HTMLElement, signal: AbortSignal): () => boolean {
+  let [isHeld, until] = [false, 0];
+  const onPointerDown = ({ target }: Event): void => {
+    isHeld = !(target instanceof Element && target.closest("button"));
+  };
+  const onRelease = (): void => {
+    if (isHeld) [isHeld, until] = [false, performance.now() + GLIDE_MS];
+  };
+  const onKeyDown = ({ key, target }: KeyboardEvent): void => {
+    if (target === element || (key !== "Enter" && key !== " ")) until = performance.now() + GLIDE_MS;
+  };
+  element.addEventListener("pointerdown", onPointerDown, { signal, capture: true });
+  element.addEventListener("keydown", onKeyDown, { signal, capture: true });
+  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, onRelease, { signal, capture: true });
+  return () => isHeld || performance.now() < until;
+}
 
 export function useFollowing(scroller: RefObject<HTMLElement | null>): { away: boolean; follow: () => void } {
   const following = useRef(true);
@@ -19,11 +41,14 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>): { away: b
     if (!element?.firstElementChild) return;
     const atEnd = (): boolean => element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
     let [top, height] = [element.scrollTop, element.scrollHeight];
+    const listening = new AbortController();
+    const isSteered = watchSteering(element, listening.signal);
     const onScroll = (): void => {
-      // Content that changes its height moves the view too.
-      const scrolledUp = element.scrollTop < top && element.scrollHeight === height;
-      if (scrolledUp) following.current = false;
-      else if (atEnd()) following.current = true;
+      // Content that changes its height moves the view too, even if it has its old height again by now.
+      const rise = element.scrollHeight === height ? top - element.scrollTop : 0;
+      if (rise > (isSteered() ? 0 : LEAP_PX)) following.current = false;
+      else if (rise > 0 && following.current) follow();
+      else if (rise <= 0 && atEnd()) following.current = true;
       [top, height] = [element.scrollTop, element.scrollHeight];
       setAway(!following.current && !atEnd());
     };
@@ -40,7 +65,6 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>): { away: b
     });
     observer.observe(element);
     observer.observe(element.firstElementChild);
-    const listening = new AbortController();
     // Captured, so that it runs before the list draws the rows that came into view and its height changes.
     element.addEventListener("scroll", onScroll, { signal: listening.signal, capture: true });
     element.addEventListener("wheel", onWheel, { signal: listening.signal, passive: true });
