@@ -1,0 +1,1 @@
+//! Keeps copies of folders, finds what changed in them, and restores them.
