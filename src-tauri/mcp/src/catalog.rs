@@ -13,6 +13,7 @@ use wicket_base::schema::Schema;
 use wicket_base::text::{excerpt, hides};
 use wicket_base::{Error, Result, json};
 use wicket_policy::pins::definition_hash;
+use wicket_policy::signature::Signature;
 use wicket_policy::tools::{Claims, Risk, Visibility};
 
 use crate::client::{Client, Fault};
@@ -33,6 +34,7 @@ pub struct Tool {
     pub view: Option<String>,
     pub visibility: Visibility,
     hash: OnceLock<String>,
+    signature: OnceLock<Signature>,
     schema: OnceLock<Schema>,
     output_schema: OnceLock<Option<Schema>>,
 }
@@ -75,8 +77,8 @@ impl Tool {
     }
 
     fn new(summary: ToolSummary, definition: Box<RawValue>, view: Option<String>, visibility: Visibility) -> Self {
-        let (hash, schema, output_schema) = Default::default();
-        Self { summary, definition, view, visibility, hash, schema, output_schema }
+        let (hash, signature, schema, output_schema) = Default::default();
+        Self { summary, definition, view, visibility, hash, signature, schema, output_schema }
     }
 
     pub fn claims(&self) -> Claims<'_> {
@@ -95,6 +97,10 @@ impl Tool {
     /// The hash of the definition, to which rules and approvals are bound. See [`definition_hash`].
     pub fn hash(&self) -> &str {
         self.hash.get_or_init(|| definition_hash(self.value()))
+    }
+
+    pub fn signature(&self) -> &Signature {
+        self.signature.get_or_init(|| Signature::of(&self.value()))
     }
 
     /// The schema of the arguments. A tool with no usable schema takes any object.

@@ -8,6 +8,7 @@ pub mod conditions;
 pub mod decision;
 pub mod diff;
 pub mod hook_output;
+mod names;
 pub mod offers;
 pub mod paths;
 pub mod patterns;
@@ -15,6 +16,7 @@ pub mod pins;
 #[cfg(test)]
 mod properties;
 pub mod rules;
+pub mod signature;
 mod spelling;
 pub mod tools;
 pub mod words;
