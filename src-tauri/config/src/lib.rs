@@ -1,7 +1,9 @@
 //! Reads and writes server settings: `mcp.json`, its variables, source hosts' files, the registry and bundles.
 
+pub mod argument_credentials;
 mod bare_keys;
 pub mod bundle;
+pub mod checks;
 pub mod consent;
 pub mod credentials;
 pub mod entry;

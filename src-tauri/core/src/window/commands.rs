@@ -5,9 +5,10 @@ use std::sync::Arc;
 use wicket_base::Result;
 use wicket_base::links::ordinary_link;
 use wicket_base::tasks::blocking;
+use wicket_config::argument_credentials::{holds_credential, without_credentials};
 use wicket_mcp::catalog::Tool;
 
-use super::{Window, draft, store};
+use super::{Window, store};
 use crate::commands::commands;
 use crate::desktop::save::{decoded, file_name, save_as};
 
@@ -44,7 +45,8 @@ impl Window {
             Some(typed) if key.starts_with("draft:") || key.starts_with("values:") => {
                 let tool = self.tool_of_draft(&key).await;
                 let schema = move || tool.map(|tool| tool.input_schema()).unwrap_or_default();
-                Some(blocking(move || Ok(draft::without_credentials(&typed, &schema()))).await?)
+                let emptied = move || without_credentials(&typed, &schema(), holds_credential, |_| String::new());
+                Some(blocking(move || Ok(emptied())).await?)
             }
             other => other,
         };

@@ -1,7 +1,6 @@
 //! What the page cannot do by itself: keeping drafts, opening links, and picking and saving files.
 
 pub(crate) mod commands;
-mod draft;
 mod store;
 
 use std::sync::Arc;

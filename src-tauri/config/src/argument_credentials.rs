@@ -1,18 +1,37 @@
-//! Takes the passwords out of a form's draft before it is stored.
+//! Takes the passwords and keys out of a tool's arguments before they are stored.
 
 use serde_json::Value;
 use wicket_base::credential_names::names_credential;
 use wicket_base::json;
-use wicket_config::credentials::credentials_in_sentence;
+use wicket_base::mask::masks_in;
 
-/// Empties each string that stands under a credential's name, is marked as a password by `schema`, or holds something
-/// shaped like a credential. The rest of the text stays as it was typed, and need not be whole JSON.
-pub(super) fn without_credentials(draft: &str, schema: &Value) -> String {
+use crate::credentials::credentials_in_sentence;
+
+/// Whether text holds something shaped like a credential.
+pub fn holds_credential(text: &str) -> bool {
+    !credentials_in_sentence(text).is_empty()
+}
+
+/// Whether text holds a credential, or the mask of one.
+pub fn holds_credential_or_mask(text: &str) -> bool {
+    holds_credential(text) || masks_in(text).next().is_some()
+}
+
+/// Replaces each string that stands under a credential's name, is marked as a password by `schema`, or is picked by
+/// `is_secret`. `replacement` gets the name that the string stands under. The rest of the text stays as it was typed,
+/// and need not be whole JSON.
+pub fn without_credentials(
+    draft: &str,
+    schema: &Value,
+    is_secret: fn(&str) -> bool,
+    replacement: impl Fn(&str) -> String,
+) -> String {
     let marked = marked_fields(schema);
     let mut kept = String::new();
     let mut rest = draft;
     // The depth of the credential's name, while the tokens are inside its value.
     let mut hidden_from = None;
+    let mut last_name = "";
     let mut tokens = json::tokens_by_depth(draft).peekable();
     while let Some((depth, token)) = tokens.next() {
         let value_on = rest.trim_ascii_start();
@@ -25,8 +44,13 @@ pub(super) fn without_credentials(draft: &str, schema: &Value) -> String {
         if is_name && text.is_some_and(|name| marked.contains(&name) || is_credential_field(name)) {
             hidden_from = hidden_from.or(Some(depth));
         }
-        let is_credential = |text| hidden_from.is_some() || !credentials_in_sentence(text).is_empty();
-        kept += if !is_name && text.is_some_and(is_credential) { "\"\"" } else { token };
+        match text {
+            Some(text) if !is_name && (hidden_from.is_some() || is_secret(text)) => {
+                kept += &json::text(&replacement(last_name));
+            }
+            _ => kept += token,
+        }
+        last_name = text.filter(|_| is_name).unwrap_or(last_name);
     }
     kept + rest
 }
