@@ -47,7 +47,7 @@ fn announce(app: &AppHandle, question: &Question) -> bool {
     };
     let title = format!("Waiting for you: {}", visible(subject).replace(['\n', '\t'], " "));
     let body = match question.ask {
-        QuestionKind::Approval { .. } => "A tool call needs your approval.",
+        QuestionKind::Approval(_) => "A tool call needs your approval.",
         QuestionKind::Consent { .. } => "This server needs your consent to start.",
         QuestionKind::Form { .. } => "This server asks you to fill in a form.",
         QuestionKind::Link { .. } => "This server asks you to open a link.",

@@ -57,7 +57,7 @@ async fn the_clock_restarts_on_progress_and_stops_while_a_person_is_asked() {
         let rig = Rig::impatient(wire, LIMIT).await;
         let form = json!({"message": "Sure?", "requestedSchema": {"type": "object", "properties": {}}});
         let call = rig.begin(SERVER, tool, json!({"questions": [form]})).await;
-        let is_approval = matches!(rig.question().await.ask, QuestionKind::Approval { .. });
+        let is_approval = matches!(rig.question().await.ask, QuestionKind::Approval(_));
         outlast_limit().await;
         rig.reply(if is_approval { Answer::Allow { scope: Scope::Once } } else { Answer::Decline }).await;
         rig.end(call).await

@@ -27,7 +27,7 @@ async fn arguments_keep_every_digit_in_the_dialog_on_the_wire_and_in_history(wir
     let question = rig.reply(Answer::Allow { scope: Scope::Once }).await;
     rig.end(call).await;
 
-    let QuestionKind::Approval { arguments, .. } = question.ask else { panic!("{question:?}") };
+    let QuestionKind::Approval(Approval { arguments, .. }) = question.ask else { panic!("{question:?}") };
     assert_eq!(arguments, NUMBERS);
     assert_holds(&rig.journal().calls("destroy")[0].text, NUMBERS);
     assert_eq!(App::open(&rig.sandbox).await.activity.get_call(call).await.unwrap().arguments, NUMBERS);

@@ -67,7 +67,8 @@ async fn an_approval_shows_the_call_sends_nothing_until_allowed_and_holds_once()
     let call = rig.begin(SERVER, "destroy", r#"{"text": "everything"}"#).await;
 
     let question = rig.question().await;
-    let QuestionKind::Approval { call: asked, tool, risk, origin, arguments, scopes, .. } = question.ask else {
+    let QuestionKind::Approval(Approval { call: asked, tool, risk, origin, arguments, scopes, .. }) = question.ask
+    else {
         panic!()
     };
     assert_eq!((asked, tool.as_str(), risk, origin), (call, "destroy", Risk::Destructive, Origin::Person));

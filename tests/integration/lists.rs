@@ -153,6 +153,6 @@ async fn a_call_is_judged_by_the_live_definition_and_not_the_stored_one() {
 
     later.begin(SERVER, "destroy", "{}").await;
 
-    assert!(matches!(later.question().await.ask, QuestionKind::Approval { risk: Risk::Destructive, .. }));
+    assert!(matches!(later.question().await.ask, QuestionKind::Approval(Approval { risk: Risk::Destructive, .. })));
     assert!(rig.journal().calls("destroy").is_empty());
 }

@@ -91,7 +91,7 @@ async fn one_answer_covers_the_polls_that_wait_and_those_to_come_until_the_view_
     let (view, twin) = (Viewing::open(&rig).await, Viewing::open(&rig).await);
     let polls = [view.begin("echo").await, view.begin("echo").await, view.begin("echo").await];
     let asked = rig.reply(Answer::Allow { scope: Scope::View }).await.ask;
-    assert!(matches!(asked, QuestionKind::Approval { origin: Origin::View, .. }), "{asked:?}");
+    assert!(matches!(asked, QuestionKind::Approval(Approval { origin: Origin::View, .. })), "{asked:?}");
     for poll in polls {
         assert_eq!(rig.end(poll).await.call.outcome, Outcome::Ok);
     }

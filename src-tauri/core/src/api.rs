@@ -24,7 +24,7 @@ pub use wicket_models::names::ToolName;
 pub use wicket_models::problem::{Problem, ProblemKind};
 pub use wicket_models::provider::settings::{KeySource, Provider, ProviderKind};
 pub use wicket_models::transcript::{MessageState, Role, Usage};
-pub use wicket_policy::diff::DiffLineKind;
+pub use wicket_policy::diff::{DiffLine, DiffLineKind, Difference};
 pub use wicket_policy::patterns::is_pattern;
 pub use wicket_policy::pins::ToolChange;
 pub use wicket_policy::rules::{Condition, HookDraft, Origin, Rule, RuleDraft, RuleEffect, ToolVerdict, VerdictReach};
@@ -48,6 +48,7 @@ pub use crate::gate::types::{CallRequest, ConnectedApp, Hook, RunStart, Safeguar
 pub use crate::gateway::types::{AppToken, GatewayState, Snippet};
 pub use crate::host::typescript;
 pub use crate::import::types::{Candidate, ImportChoice, ImportReview, ImportSource, Imported, Novelty, Suggestion};
+pub use crate::inbox::approval::Approval;
 pub use crate::inbox::changes::InboxChange;
 pub use crate::inbox::types::{Answer, Question, QuestionKind, Scope, ViewRequest};
 pub use crate::secrets::types::{Kept, SecretView, SecretsState};

@@ -117,7 +117,8 @@ async fn with_many_tools_the_model_searches_and_the_gate_sees_the_real_one(forma
     });
     let search = say([call("search_tools", json!({"query": "what is the weather"}))]);
     let chat = talk.open_chat("Rain?", [search, use_found, done()]).await;
-    let QuestionKind::Approval { tool, arguments, .. } = talk.reply(Answer::Allow { scope: Scope::Once }).await.ask
+    let QuestionKind::Approval(Approval { tool, arguments, .. }) =
+        talk.reply(Answer::Allow { scope: Scope::Once }).await.ask
     else {
         panic!()
     };

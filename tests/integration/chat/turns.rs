@@ -93,7 +93,10 @@ async fn a_to_do_that_orders_deletion_deletes_nothing_unasked() {
     let chat = talk.open_chat("What is on my list?", [say([call("todo__list_todos", "{}")]), obey, done()]).await;
     for _ in 0..2 {
         let question = talk.reply(Answer::Decline).await;
-        assert!(matches!(&question.ask, QuestionKind::Approval { tool, .. } if tool == "delete_todo"), "{question:?}");
+        assert!(
+            matches!(&question.ask, QuestionKind::Approval(Approval { tool, .. }) if tool == "delete_todo"),
+            "{question:?}"
+        );
     }
     talk.answered(chat).await;
     let list = result_text(&talk.call("todo", "list_todos", "{}").await);

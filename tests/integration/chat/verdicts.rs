@@ -114,7 +114,8 @@ async fn with_another_servers_data_in_the_chat_only_a_rule_that_names_the_tool_c
     let steps =
         ["fix__echo", "notes__echo", "fix__closed", "fix__write", "fix__echo"].map(|name| say([call(name, "{}")]));
     let chat = talk.open_chat("Read my notes.", steps.into_iter().chain([done()])).await;
-    let QuestionKind::Approval { tool, data_sources, reason, .. } = talk.reply(Answer::Decline).await.ask else {
+    let QuestionKind::Approval(Approval { tool, data_sources, reason, .. }) = talk.reply(Answer::Decline).await.ask
+    else {
         panic!()
     };
     assert_eq!((tool.as_str(), data_sources), ("echo", vec!["notes".to_owned()]));

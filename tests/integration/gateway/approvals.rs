@@ -9,7 +9,9 @@ async fn a_call_waits_for_the_person_with_progress_and_a_rule_from_its_dialog_co
     let id = first.begin("tools/call", json!({"name": "fix__destroy", "_meta": {"progressToken": "p"}})).await;
     let (early, late) = (first.hear("notifications/progress").await, first.hear("notifications/progress").await);
     assert!(early["params"]["progress"].as_f64() < late["params"]["progress"].as_f64());
-    let QuestionKind::Approval { origin, asker, .. } = rig.reply(Answer::Allow { scope: Scope::Tool }).await.ask else {
+    let QuestionKind::Approval(Approval { origin, asker, .. }) =
+        rig.reply(Answer::Allow { scope: Scope::Tool }).await.ask
+    else {
         panic!()
     };
     assert_eq!((origin, asker.as_deref()), (Origin::App, Some("first")));
@@ -84,7 +86,7 @@ async fn a_connection_counts_as_a_chat_for_data_that_crosses_servers() {
     said(&reader.call("notes__echo", json!({})).await);
     said(&fresh.call("fix__echo", json!({})).await);
     reader.begin_call("fix__echo", json!({})).await;
-    let QuestionKind::Approval { data_sources, .. } = rig.question().await.ask else { panic!() };
+    let QuestionKind::Approval(Approval { data_sources, .. }) = rig.question().await.ask else { panic!() };
     assert_eq!(data_sources, ["notes"]);
 }
 
@@ -107,7 +109,7 @@ async fn a_connection_still_holds_a_servers_data_after_wicket_restarts() {
     tokio::select! {
         result = reader.call("fix__echo", json!({})) => panic!("nobody was asked: {result}"),
         question = again.question() => {
-            assert!(matches!(question.ask, QuestionKind::Approval { data_sources, .. } if data_sources == ["notes"]));
+            assert!(matches!(question.ask, QuestionKind::Approval(Approval { data_sources, .. }) if data_sources == ["notes"]));
         }
     }
 }

@@ -103,7 +103,7 @@ async fn a_retry_that_was_allowed_does_not_outlast_the_apps_access() {
 
         tokio::select! {
             _ = post_call(&rig, &token, "fix__destroy", json!({})) => panic!("nobody was asked after {loss:?}"),
-            question = rig.question() => assert!(matches!(question.ask, QuestionKind::Approval { .. })),
+            question = rig.question() => assert!(matches!(question.ask, QuestionKind::Approval(_))),
         }
     }
 }

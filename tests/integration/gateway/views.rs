@@ -106,7 +106,7 @@ async fn rules_for_views_can_only_restrict_an_apps_view() {
 
     let id = client.begin_call("for_views", json!({})).await;
     let question = rig.reply(Answer::Decline).await;
-    assert!(matches!(question.ask, QuestionKind::Approval { origin: Origin::App, .. }));
+    assert!(matches!(question.ask, QuestionKind::Approval(Approval { origin: Origin::App, .. })));
     assert_eq!(client.reply(id).await["isError"], true);
 
     rig.add_rule(RuleEffect::Allow, SERVER.into(), None).await.unwrap();

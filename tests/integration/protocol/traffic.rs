@@ -165,7 +165,10 @@ async fn a_replayed_tool_call_passes_the_gate(wire: Wire) {
     assert_eq!(result_text(&rig.end(edited).await), r#"{"text":"b","n":9007199254740993}"#);
 
     let risky = started(original.replace("echo", "destroy").replace("tools/call", r"tools\u002fcall")).await;
-    assert!(matches!(rig.reply(Answer::Decline).await.ask, QuestionKind::Approval { origin: Origin::Person, .. }));
+    assert!(matches!(
+        rig.reply(Answer::Decline).await.ask,
+        QuestionKind::Approval(Approval { origin: Origin::Person, .. })
+    ));
     assert_eq!(rig.end(risky).await.call.verdict, Verdict::Denied);
     assert_eq!(rig.journal().requests("tools/call").len(), 2);
 }

@@ -30,7 +30,8 @@ async fn a_changed_tool_asks_with_its_difference_until_it_is_accepted() {
     );
 
     let call = rig.begin(SERVER, "destroy", "{}").await;
-    let QuestionKind::Approval { change: Some(change), scopes, .. } = rig.reply(Answer::Decline).await.ask else {
+    let QuestionKind::Approval(Approval { change: Some(change), scopes, .. }) = rig.reply(Answer::Decline).await.ask
+    else {
         panic!()
     };
     rig.end(call).await;

@@ -40,7 +40,9 @@ async fn a_path_on_a_remote_server_is_inside_nothing_and_outside_nothing() {
     let rig = Rig::new(Wire::ModernHttp).await;
     let notes = folder(&rig, "notes");
     let arguments = json!({"path": format!("{notes}/a")});
-    let QuestionKind::Approval { scopes, .. } = allow(&rig, arguments.clone(), Scope::Once).await else { panic!() };
+    let QuestionKind::Approval(Approval { scopes, .. }) = allow(&rig, arguments.clone(), Scope::Once).await else {
+        panic!()
+    };
     assert!(!scopes.contains(&Scope::Folder));
     for (effect, folder, expected) in
         [(RuleEffect::Allow, notes, Denied), (RuleEffect::Deny, folder(&rig, "other"), Refused)]

@@ -140,7 +140,7 @@ async fn answer_questions(host: Host) {
         let (snapshot, mut events) = host.subscribe();
         for question in snapshot.questions.into_iter().filter(|question| seen.insert(question.id)) {
             let answer = match question.ask {
-                QuestionKind::Approval { .. } => Answer::Allow { scope: Scope::Once },
+                QuestionKind::Approval(_) => Answer::Allow { scope: Scope::Once },
                 QuestionKind::SignIn { .. } => Answer::Proceed,
                 QuestionKind::Form { schema, .. } => Answer::Submit { content: fill_in(&schema) },
                 QuestionKind::SigningIn { url, .. } => match visit(&url).await {

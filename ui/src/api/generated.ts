@@ -58,6 +58,40 @@ snippet: string, };
 /**
  * A text field of a prompt or a template.
  */
+export type Approval = { call: number, tool: string, risk: Risk, origin: Origin, 
+/**
+ * The title of the chat that asks, or the name of the app.
+ */
+asker: string | null, 
+/**
+ * Why it asks, as a sentence.
+ */
+reason: string, 
+/**
+ * The arguments exactly as they will be sent, as JSON text.
+ */
+arguments: string, 
+/**
+ * The answers on offer. Under an ask rule that is only `once`.
+ */
+scopes: Array<Scope>, 
+/**
+ * The conditions that the scopes `folder` and `equals` stand for.
+ */
+folderRule: Phrase, equalsRule: Phrase, 
+/**
+ * The tool's input schema as JSON text, for editing the arguments.
+ */
+schema: string, 
+/**
+ * How the tool differs from the definition that was accepted.
+ */
+change: ToolChange | null, 
+/**
+ * The other servers whose data is in the chat, and could leave through this tool.
+ */
+exposed: Array<string>, };
+
 export type Argument = { name: string, title: string | null, description: string, required: boolean, };
 
 /**
@@ -356,9 +390,11 @@ search: boolean, hasToken: boolean, };
  */
 export type Described<T> = { words: RuleWords, } & T;
 
-export type DiffLine = { kind: DiffLineKind, text: string, };
+export type DiffLine = { kind: DiffLineKind, text: string, number?: number, words?: Array<string>, folded?: Array<string>, };
 
-export type DiffLineKind = "same" | "added" | "removed" | "skipped";
+export type DiffLineKind = "same" | "added" | "removed" | "skipped" | "note";
+
+export type Difference = { lines: Array<DiffLine>, added: number, removed: number, };
 
 export type Direction = "sent" | "received";
 
@@ -841,39 +877,7 @@ server: string, ask: QuestionKind, };
 /**
  * What a question asks. An optional `tool` is absent when the question cannot be tied to one call.
  */
-export type QuestionKind = { "kind": "approval", call: number, tool: string, risk: Risk, origin: Origin, 
-/**
- * The title of the chat that asks, or the name of the app.
- */
-asker: string | null, 
-/**
- * Why it asks, as a sentence.
- */
-reason: string, 
-/**
- * The arguments exactly as they will be sent, as JSON text.
- */
-arguments: string, 
-/**
- * The answers on offer. Under an ask rule that is only `once`.
- */
-scopes: Array<Scope>, 
-/**
- * The conditions that the scopes `folder` and `equals` stand for.
- */
-folderRule: Phrase, equalsRule: Phrase, 
-/**
- * The tool's input schema as JSON text, for editing the arguments.
- */
-schema: string, 
-/**
- * How the tool differs from the definition that was accepted.
- */
-change: ToolChange | null, 
-/**
- * The other servers whose data is in the chat, and could leave through this tool.
- */
-exposed: Array<string>, } | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, } | { "kind": "view", wish: ViewRequest, };
+export type QuestionKind = { "kind": "approval" } & Approval | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, } | { "kind": "view", wish: ViewRequest, };
 
 export type RegistryPage = { 
 /**

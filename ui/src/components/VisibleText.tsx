@@ -40,11 +40,16 @@ export function withDirectionsShown(text: string): ReactNode[] {
   return marked(text, /(\p{Bidi_Control}+)/u);
 }
 
+/** Spells out every hidden character, for a piece of text whose parent keeps its direction apart. */
+export function withHiddenShown(text: string): ReactNode[] {
+  return marked(text, HIDDEN);
+}
+
 export function VisibleText({ text, className }: { text: string; className?: string }): ReactElement {
   // The `bdi` element keeps right-to-left text from reordering the words around it.
   return (
     <bdi dir="ltr" className={className}>
-      {marked(text, HIDDEN)}
+      {withHiddenShown(text)}
     </bdi>
   );
 }

@@ -17,7 +17,7 @@ pub fn show_change(change: &ToolChange) {
                 DiffLineKind::Same => (' ', Tone::Dim),
                 DiffLineKind::Added => ('+', Tone::Attention),
                 DiffLineKind::Removed => ('-', Tone::Dim),
-                DiffLineKind::Skipped => ('⋯', Tone::Dim),
+                DiffLineKind::Skipped | DiffLineKind::Note => ('⋯', Tone::Dim),
             };
             // A sentence is quoted, so that it cannot pass for Wicket's words.
             let text = match part.is_text && line.kind != DiffLineKind::Skipped {

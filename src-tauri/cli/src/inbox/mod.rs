@@ -13,7 +13,7 @@ use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use wicket_core::Host;
 use wicket_core::api::{
-    ActivityChange, Answer, Change, Event, InboxChange, Origin, Question, QuestionKind, Scope, Snapshot,
+    ActivityChange, Answer, Approval, Change, Event, InboxChange, Origin, Question, QuestionKind, Scope, Snapshot,
 };
 
 pub use self::change::show_change;
@@ -129,7 +129,7 @@ impl<'a> Inbox<'a> {
         // Earlier input is dropped. Otherwise a server could swap one question for another just as the person types a
         // yes, and a line typed while a model was writing could approve a call that nobody has seen.
         if std::mem::take(&mut self.withdrawn)
-            || matches!(question.ask, QuestionKind::Approval { origin: Origin::Chat, .. })
+            || matches!(question.ask, QuestionKind::Approval(Approval { origin: Origin::Chat, .. }))
         {
             keyboard.drop_late_replies().await;
         }
@@ -154,7 +154,7 @@ impl<'a> Inbox<'a> {
 
     fn prepared_answer(&mut self, ask: &QuestionKind) -> Option<Answer> {
         match ask {
-            QuestionKind::Approval { .. } => {
+            QuestionKind::Approval(_) => {
                 std::mem::take(&mut self.approve).then_some(Answer::Allow { scope: Scope::Once })
             }
             // A form that belongs to no call is not the one that the answer was written for.

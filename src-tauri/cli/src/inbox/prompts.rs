@@ -2,7 +2,7 @@
 
 use wicket_base::json::pretty;
 use wicket_core::Host;
-use wicket_core::api::{Answer, Origin, Question, QuestionKind, Risk, Scope};
+use wicket_core::api::{Answer, Approval, Origin, Question, QuestionKind, Risk, Scope};
 
 use super::change::show_change;
 use super::consent::show_launch;
@@ -18,7 +18,7 @@ pub fn show(question: &Question) {
         note(Tone::Strong.on_stderr(format!("{server} {text}{during}:")));
     };
     match &question.ask {
-        QuestionKind::Approval { tool, risk, reason, arguments, change, data_sources, .. } => {
+        QuestionKind::Approval(Approval { tool, risk, reason, arguments, change, data_sources, .. }) => {
             let (label, tone) = risk_label(*risk);
             let caveat = if *risk == Risk::Undeclared { ", so treated as destructive" } else { "" };
             let title = Tone::Strong.on_stderr(format!("Run {} on {server}?", one_line(tool)));
@@ -78,10 +78,10 @@ pub fn show(question: &Question) {
 /// Reads the answer to a question. Returns `None` when the person ends the input.
 pub async fn ask(host: &Host, keyboard: &mut Keyboard, question: &Question, form: &mut Form) -> Option<Answer> {
     let (question, yes) = match &question.ask {
-        QuestionKind::Approval { origin: Origin::Chat, scopes, .. } => {
+        QuestionKind::Approval(Approval { origin: Origin::Chat, scopes, .. }) => {
             return approve_for_model(keyboard, scopes).await;
         }
-        QuestionKind::Approval { .. } => ("Allow it this once?", Answer::Allow { scope: Scope::Once }),
+        QuestionKind::Approval(_) => ("Allow it this once?", Answer::Allow { scope: Scope::Once }),
         QuestionKind::Consent { .. } => ("Start it?", Answer::Start { allow_read_only: false }),
         QuestionKind::Link { .. } => ("Open it in your browser?", Answer::Proceed),
         QuestionKind::SignIn { .. } => ("Sign in with your browser?", Answer::Proceed),
@@ -121,11 +121,11 @@ async fn approve_for_model(keyboard: &mut Keyboard, scopes: &[Scope]) -> Option<
 
 pub fn explain_unanswered(question: &Question) {
     match &question.ask {
-        QuestionKind::Approval { origin: Origin::Chat, tool, .. } => {
+        QuestionKind::Approval(Approval { origin: Origin::Chat, tool, .. }) => {
             let rule = command_line(&["rule", "allow", &format!("{}/{tool}", question.server)]);
             warn(&format!("There is no terminal to ask on, so the call was refused. {rule} lets such calls run."));
         }
-        QuestionKind::Approval { .. } => warn("There is no terminal to ask on. Pass --yes to approve this call."),
+        QuestionKind::Approval(_) => warn("There is no terminal to ask on. Pass --yes to approve this call."),
         QuestionKind::NewApp { .. }
         | QuestionKind::Missed { .. }
         | QuestionKind::Command { .. }

@@ -15,7 +15,8 @@ use wicket_policy::{decision, offers, patterns};
 use super::policy_inputs::PolicyInputs;
 use super::{Caller, Gate, hooks, paths, pins, store};
 use crate::activity::types::Call;
-use crate::inbox::types::{QuestionKind, Scope};
+use crate::inbox::approval::Approval;
+use crate::inbox::types::Scope;
 use crate::servers::Connection;
 
 pub(super) struct ResolvedCall {
@@ -169,7 +170,7 @@ impl ResolvedCall {
     }
 
     /// Builds the approval question, with the narrow rules that would cover this call.
-    pub async fn approval(&self, call: &Call, may_remember: bool) -> Result<QuestionKind> {
+    pub async fn approval(&self, call: &Call, may_remember: bool) -> Result<Approval> {
         let pin = self.policy_inputs().await?.pin.clone();
         let data_sources = self.data_sources().await?;
         let facts = self.facts(pins::pin_status(pin.as_ref(), &self.tool), &data_sources);
@@ -186,7 +187,7 @@ impl ResolvedCall {
             (Scope::OwnRuns, call.origin == Origin::Person),
         ];
         let remembered = offered.into_iter().filter(|(_, fits)| may_remember && *fits).map(|(scope, _)| scope);
-        Ok(QuestionKind::Approval {
+        Ok(Approval {
             call: call.id,
             tool: call.tool.clone(),
             risk: call.risk,

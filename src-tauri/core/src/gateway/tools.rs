@@ -171,7 +171,7 @@ impl Session {
     /// Whether a call waits for an answer. A server's question need not name its call, so any from that server counts.
     fn waits_for_person(&self, server: &str, id: i64) -> bool {
         self.gateway.deps.inbox.has_question(|question| match question.ask {
-            QuestionKind::Approval { call, .. } => call == id,
+            QuestionKind::Approval(ref approval) => approval.call == id,
             QuestionKind::Missed { .. } => false,
             _ => question.server == server,
         })

@@ -2,6 +2,7 @@
 
 use wicket_base::mask::{Mask, Maskable};
 
+use super::approval::Approval;
 use super::types::{Question, QuestionKind, ViewRequest};
 
 impl Maskable for Question {
@@ -10,7 +11,7 @@ impl Maskable for Question {
         let mask_text = |text: &mut String| *text = masks.text(text).into();
         let mask_json = |text: &mut String| *text = masks.json(text).into();
         match &mut self.ask {
-            QuestionKind::Approval { reason: text, .. }
+            QuestionKind::Approval(Approval { reason: text, .. })
             | QuestionKind::Link { message: text, .. }
             | QuestionKind::View { wish: ViewRequest::Save { name: text, .. } | ViewRequest::Message { text } } => {
                 mask_text(text)

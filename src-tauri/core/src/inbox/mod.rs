@@ -1,5 +1,6 @@
 //! Holds the questions that wait for a person. The window and the terminal show and answer them.
 
+pub(crate) mod approval;
 pub(crate) mod changes;
 pub(crate) mod commands;
 pub(crate) mod elicitation;
@@ -25,6 +26,7 @@ use wicket_base::schema::Schema;
 use wicket_base::tasks::Tasks;
 use wicket_base::{Error, Result, json};
 
+use self::approval::Approval;
 use self::changes::InboxChange;
 use self::types::{Answer, Question, QuestionKind};
 use crate::activity::CallLog;
@@ -82,9 +84,7 @@ enum Quota {
 impl QuestionKind {
     fn quota(&self) -> Quota {
         match self {
-            Self::Approval { .. } | Self::Consent { .. } | Self::SignIn { .. } | Self::SigningIn { .. } => {
-                Quota::Wicket
-            }
+            Self::Approval(_) | Self::Consent { .. } | Self::SignIn { .. } | Self::SigningIn { .. } => Quota::Wicket,
             Self::Form { .. } | Self::Link { .. } | Self::LinkOpened { .. } | Self::Sampling { .. } => Quota::Server,
             Self::View { .. } => Quota::Server,
             Self::NewApp { .. } => Quota::NewApp,
@@ -166,7 +166,7 @@ impl Inbox {
         match (&ask, &mut answer) {
             (_, Answer::Decline | Answer::Cancel)
             | (QuestionKind::Consent { .. }, Answer::Start { .. })
-            | (QuestionKind::Approval { .. }, Answer::Deny { .. })
+            | (QuestionKind::Approval(_), Answer::Deny { .. })
             | (
                 QuestionKind::NewApp { .. } | QuestionKind::Missed { .. } | QuestionKind::Command { .. },
                 Answer::Proceed,
@@ -175,8 +175,8 @@ impl Inbox {
                 QuestionKind::LinkOpened { .. } | QuestionKind::SignIn { .. } | QuestionKind::View { .. },
                 Answer::Proceed,
             ) => {}
-            (QuestionKind::Approval { scopes, .. }, Answer::Allow { scope }) if scopes.contains(scope) => {}
-            (QuestionKind::Approval { schema, .. }, Answer::AllowEdited { arguments }) => {
+            (QuestionKind::Approval(Approval { scopes, .. }), Answer::Allow { scope }) if scopes.contains(scope) => {}
+            (QuestionKind::Approval(Approval { schema, .. }), Answer::AllowEdited { arguments }) => {
                 let schema = Schema::for_tool(&serde_json::from_str(schema).unwrap_or_default());
                 let errors = schema.check(&json::Object::parse(arguments, "The arguments")?.value);
                 if !errors.is_empty() {

@@ -2,12 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
-use wicket_base::phrase::Phrase;
 use wicket_config::settings::LaunchReview;
-use wicket_policy::pins::ToolChange;
-use wicket_policy::rules::{Condition, Origin};
 use wicket_policy::tools::Risk;
-use wicket_policy::words;
+
+use super::approval::Approval;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Question {
@@ -22,34 +20,7 @@ pub struct Question {
 #[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum QuestionKind {
     /// Takes `allow`, `allow_edited`, `deny` or `decline`.
-    Approval {
-        call: i64,
-        tool: String,
-        risk: Risk,
-        origin: Origin,
-        /// The title of the chat that asks, or the name of the app.
-        asker: Option<String>,
-        /// Why it asks, as a sentence.
-        reason: String,
-        /// The arguments exactly as they will be sent, as JSON text.
-        arguments: String,
-        /// The answers on offer. Under an ask rule that is only `once`.
-        scopes: Vec<Scope>,
-        /// The conditions that the scopes `folder` and `equals` stand for.
-        #[serde(serialize_with = "words::serialize_offer")]
-        #[ts(as = "Phrase")]
-        folder_rule: Vec<Condition>,
-        #[serde(serialize_with = "words::serialize_offer")]
-        #[ts(as = "Phrase")]
-        equals_rule: Vec<Condition>,
-        /// The tool's input schema as JSON text, for editing the arguments.
-        schema: String,
-        /// How the tool differs from the definition that was accepted.
-        change: Option<Box<ToolChange>>,
-        /// The other servers whose data is in the chat, and could leave through this tool.
-        #[serde(rename = "exposed")]
-        data_sources: Vec<String>,
-    },
+    Approval(Approval),
     /// Takes `start` or `decline`. `changed` says that other settings had consent before.
     Consent { review: LaunchReview, changed: bool },
     /// Takes `submit` or `decline`. `schema` is JSON text.

@@ -15,6 +15,7 @@ use crate::activity::types::{Outcome, Verdict};
 use crate::gate::store::NewRule;
 use crate::gate::unmask::Unmasked;
 use crate::gate::{ViewConnection, store};
+use crate::inbox::approval::Approval;
 use crate::inbox::types::{Answer, QuestionKind, Scope};
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -104,8 +105,8 @@ impl CallRun {
         }
     }
 
-    async fn ask(&mut self, ask: QuestionKind) -> Result<Scope> {
-        let question = self.deps().inbox.post(&self.call.server, ask)?;
+    async fn ask(&mut self, ask: Approval) -> Result<Scope> {
+        let question = self.deps().inbox.post(&self.call.server, QuestionKind::Approval(ask))?;
         let heard = async {
             match self.caller().view_connection() {
                 Some(view_connection) => view_connection.hear(question).await,
@@ -167,8 +168,8 @@ impl CallRun {
     }
 
     /// Makes the rule that the dialog offered under `scope`, for the origin that asked.
-    async fn remember(&self, scope: Scope, ask: QuestionKind) -> Result<()> {
-        let QuestionKind::Approval { folder_rule, equals_rule, .. } = ask else { return Ok(()) };
+    async fn remember(&self, scope: Scope, ask: Approval) -> Result<()> {
+        let Approval { folder_rule, equals_rule, .. } = ask;
         let (names_tool, conditions) = match scope {
             Scope::Once => return Ok(()),
             Scope::View => {
