@@ -3,6 +3,7 @@
 pub mod attachment;
 pub mod definition;
 pub mod names;
+pub mod own_words;
 pub mod problem;
 pub mod provider;
 pub mod results;

@@ -10,6 +10,7 @@ use wicket_base::mask::{Mask, Maskable, Masked};
 
 use crate::attachment::Attached;
 use crate::names::ToolName;
+use crate::own_words::{self, TextRange};
 
 /// A person's message, or one step of a model's.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -24,6 +25,9 @@ pub struct Entry {
     pub author: Option<String>,
     pub usage: Option<Usage>,
     pub parts: Vec<Part>,
+    /// The parts of the text that the person pasted or piped in. Where it is absent, none of the text is known as theirs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passages: Option<Vec<TextRange>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -83,7 +87,13 @@ pub struct ToolResult {
 impl Entry {
     pub fn new(role: Role, parts: Vec<Part>) -> Self {
         let state = MessageState::Complete;
-        Self { id: 0, created_at: wicket_base::now(), role, state, model: None, author: None, usage: None, parts }
+        let created_at = wicket_base::now();
+        Self { id: 0, created_at, role, state, model: None, author: None, usage: None, parts, passages: None }
+    }
+
+    /// Returns what the person typed in this entry, or pasted by itself.
+    pub fn typed_words(&self) -> Option<String> {
+        Some(own_words::outside(&self.text(), self.passages.as_ref()?))
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {

@@ -11,7 +11,7 @@ fn resource(parts: Value) -> Attachment {
 }
 
 async fn start(talk: &Talk, text: &str, attachment: Attachment) -> Result<Chat> {
-    let draft = Draft { text: text.into(), attachments: vec![attachment] };
+    let draft = Draft { attachments: vec![attachment], ..draft(text) };
     let switches = Switches { servers_off: vec![SERVER.into()], ..Switches::default() };
     talk.chats.start_chat(Some(MODEL.into()), switches, draft).await
 }

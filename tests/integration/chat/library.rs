@@ -91,7 +91,7 @@ async fn an_export_holds_whole_attachments_and_every_image() {
     let attachments = vec![Attachment::Resource { server: SERVER.into(), uri: "note://a".into(), result }];
     let picture = json!({"content": [{"type": "image", "mimeType": "image/png", "data": returned}]});
     talk.model.script([say([returning(picture)]), done()]);
-    let draft = Draft { text: "Look.".into(), attachments };
+    let draft = Draft { attachments, ..draft("Look.") };
     let chat = talk.chats.start_chat(Some(MODEL.into()), Switches::default(), draft).await.unwrap().id;
     talk.answered(chat).await;
     let export = talk.chats.export_chat(chat).await.unwrap();

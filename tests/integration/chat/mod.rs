@@ -159,7 +159,7 @@ impl Talk {
 }
 
 fn draft(text: &str) -> Draft {
-    Draft { text: text.into(), attachments: Vec::new() }
+    Draft::typed(text)
 }
 
 #[track_caller]

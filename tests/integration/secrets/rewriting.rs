@@ -163,7 +163,7 @@ async fn a_chat_keeps_the_keys_and_its_model_never_sees_them() {
         }),
         scripted::done(),
     ]);
-    let draft = Draft { text: "Change the port.".into(), attachments: Vec::new() };
+    let draft = Draft::typed("Change the port.");
     let chat = files.app.chats.start_chat(Some("script/large".into()), Switches::default(), draft).await.unwrap();
     within("the turn to end", files.app.chats.turn_finished(chat.id)).await.unwrap();
     assert_eq!(files.on_disk(), settings(KEY, OTHER, 2));

@@ -405,7 +405,13 @@ export type Draft = {
 /**
  * The message's text, which may be empty if there are attachments.
  */
-text: string, attachments: Array<Attachment>, };
+text: string, attachments: Array<Attachment>, 
+/**
+ * The parts of the text that were pasted. The rest was typed.
+ */
+pasted: Array<TextRange>, };
+
+export type TextRange = { start: number, end: number, };
 
 export type Ending = { "kind": "answered" } | { "kind": "stopped" } | { "kind": "step_limit", steps: number, } | { "kind": "failed", problem: Problem, };
 
@@ -700,7 +706,7 @@ export type LogSource = "stderr" | "stdout" | "protocol" | "wicket";
 /**
  * What the person sent, or one step of the model's with the calls that it made.
  */
-export type Message = { 
+export type Message = { passages: Array<TextRange>, 
 /**
  * Later messages have higher ids, and no id is used twice.
  */

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use wicket_core::api::Draft;
+
 use super::{Keyboard, note, one_line};
 
 /// Lines that follow each other faster than this were pasted together.
@@ -9,16 +11,20 @@ const PASTE_GAP: Duration = Duration::from_millis(50);
 
 impl Keyboard {
     /// Reads a message: one line, and any that were pasted with it or that follow a trailing backslash.
-    pub async fn message(&mut self, prompt: &str) -> Option<String> {
+    pub async fn message(&mut self, prompt: &str) -> Option<Draft> {
         let mut text = self.line(prompt).await?;
+        let mut is_pasted = false;
         loop {
             let more = match tokio::time::timeout(PASTE_GAP, self.next_line()).await {
-                Ok(Some(pasted)) => pasted,
+                Ok(Some(pasted)) => {
+                    is_pasted = true;
+                    pasted
+                }
                 _ if text.ends_with('\\') => {
                     text.pop();
                     self.line("…").await?
                 }
-                _ => return Some(text),
+                _ => return Some(if is_pasted { Draft::pasted(text) } else { Draft::typed(text) }),
             };
             text.push('\n');
             text += &more;

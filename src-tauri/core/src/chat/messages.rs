@@ -1,7 +1,8 @@
 //! Converts stored entries to the messages and tool cards that front ends show.
 
 use wicket_base::Result;
-use wicket_models::transcript::{Content, Entry, Part, ToolCall};
+use wicket_models::own_words::TextRange;
+use wicket_models::transcript::{Content, Entry, Part, Role, ToolCall};
 
 use super::Chats;
 use super::types::messages::{Block, CardState, Message, ToolCard};
@@ -20,7 +21,9 @@ impl Chats {
             blocks.push(self.block(part).await?);
         }
         let Entry { id, role, state, usage, created_at, .. } = *entry;
-        Ok(Message { id, role, blocks, state, model: entry.model.clone(), usage, created_at })
+        let unrecorded = || (role == Role::User).then(|| vec![TextRange::all_of(&entry.text())]);
+        let passages = entry.passages.clone().or_else(unrecorded).unwrap_or_default();
+        Ok(Message { id, role, blocks, state, model: entry.model.clone(), usage, created_at, passages })
     }
 
     pub(super) async fn block(&self, part: &Part) -> Result<Block> {

@@ -18,6 +18,7 @@ import {
   useNewSwitches,
 } from "../../state/chat/drafts";
 import { focusComposer, useComposerFocus } from "../../state/chat/pane";
+import { afterEdit, pastedIn, setPasted, usePasteTracking } from "../../state/chat/pasted";
 import { setSwitches } from "../../state/chat/transcript";
 import { turnOf } from "../../state/chatReducer";
 import { useCore } from "../../state/core";
@@ -35,6 +36,7 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
   const stored = useRemembered(textKey(id));
   const text = stored ?? "";
   const setText = (text: string): void => remember(textKey(id), text || null);
+  const trackPaste = usePasteTracking(id, "new", text);
   const attached = useAttached(id);
   const area = useAutosize(text);
   const defaultModel = useCore((core) => core.chat.defaultModel);
@@ -68,7 +70,9 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
   function pick(hit: ItemHit): void {
     if (!mention || fetching.busy) return;
     const { server, item } = hit;
-    setText(text.slice(0, mention.start) + text.slice(mention.end));
+    const rest = text.slice(0, mention.start) + text.slice(mention.end);
+    setPasted(id, "new", afterEdit(pastedIn(id, "new"), text, rest, false, mention.start));
+    setText(rest);
     setCaret(undefined);
     if (item.kind === "template" || (item.kind === "prompt" && item.arguments.length > 0)) {
       setFilling(hit);
@@ -137,7 +141,8 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
           placeholder="Message, / for prompts, @ for resources"
           readOnly={stored === undefined}
           value={text}
-          onChange={({ target }) => {
+          onChange={({ target, nativeEvent }) => {
+            trackPaste(nativeEvent);
             setText(target.value);
             setCaret(target.selectionStart);
             if (!mentionAt(target.value, target.selectionStart)) setDismissedAt(undefined);

@@ -10,6 +10,7 @@ import { TextArea } from "../../components/TextField";
 import { useAutosize } from "../../components/useAutosize";
 import { editKey } from "../../state/chat/drafts";
 import { focusComposer } from "../../state/chat/pane";
+import { pastedIn, setPasted, usePasteTracking } from "../../state/chat/pasted";
 import { useTranscript } from "../../state/chat/transcript";
 import { remember, useRemembered } from "../../state/remembered";
 import { useAction } from "../../state/useAction";
@@ -51,7 +52,10 @@ export function UserMessage({ chat, message, canEdit }: Props): ReactElement {
               size="small"
               icon={Pencil}
               isDisabled={!canEdit || isSetAside}
-              onPress={() => edit(text)}
+              onPress={() => {
+                setPasted(chat, message.id, message.passages);
+                edit(text);
+              }}
             >
               Edit
             </Button>
@@ -66,13 +70,17 @@ type EditorProps = { chat: number; message: Message; text: string; onChange: (te
 
 function Editor({ chat, message, text, onChange }: EditorProps): ReactElement {
   const area = useAutosize(text);
+  const trackPaste = usePasteTracking(chat, message.id, text);
   const { busy, error, run } = useAction();
   function close(): void {
     onChange(undefined);
+    setPasted(chat, message.id, []);
     focusComposer();
   }
-  const resend = (): void =>
-    run(() => rpc("resend_message", { chat, message: message.id, draft: { text, attachments: [] } }).then(close));
+  function resend(): void {
+    const draft = { text, attachments: [], pasted: pastedIn(chat, message.id) };
+    run(() => rpc("resend_message", { chat, message: message.id, draft }).then(close));
+  }
   return (
     <div className="stack message-editor">
       <TextArea
@@ -83,6 +91,7 @@ function Editor({ chat, message, text, onChange }: EditorProps): ReactElement {
         rows={2}
         value={text}
         onChange={onChange}
+        onInput={({ nativeEvent }) => trackPaste(nativeEvent)}
         onFocus={({ target }) => target.setSelectionRange(text.length, text.length)}
         onKeyDown={(event) => {
           if (event.key === "Escape" && !event.nativeEvent.isComposing && text === textOf(message)) close();

@@ -6,6 +6,7 @@ import { useConnection } from "../core";
 import { recall, recalled, remember, reread, useRemembered } from "../remembered";
 import { type Attached, sizeOf } from "./attached";
 import { OPEN_CHAT_KEY, openChatId, showChat } from "./pane";
+import { afterEdit, pastedIn, pastedKey, setPasted } from "./pasted";
 
 export const textKey = (chat: number | null): string => `chat-text:${chat}`;
 export const editKey = (chat: number): string => `chat-edit:${chat}`;
@@ -79,23 +80,26 @@ export function useNewSwitches(): [Switches, (switches: Switches) => void] {
 export async function sendDraft(chat: number | null, model: string | null, switches: Switches): Promise<void> {
   const text = recalled(textKey(chat)) ?? "";
   const attached = parseAttached(recalled(attachedKey(chat)));
-  const draft = { text, attachments: attached.map(({ attachment }) => attachment) };
+  const draft = { text, attachments: attached.map(({ attachment }) => attachment), pasted: pastedIn(chat, "new") };
   let begun = chat;
   if (chat === null) begun = (await rpc("start_chat", { model, switches, draft })).id;
   else await rpc("send_message", { chat, draft });
 
   const typed = recalled(textKey(chat)) ?? "";
+  const rest = typed.startsWith(text) ? typed.slice(text.length) : typed;
+  const pasted = afterEdit(pastedIn(chat, "new"), typed, rest);
   const sent = new Set(attached.map(identity));
   const unsent = parseAttached(recalled(attachedKey(chat))).filter((item) => !sent.has(identity(item)));
   if (chat === null) {
-    for (const key of [textKey(null), attachedKey(null), NEW_SWITCHES_KEY]) remember(key, null);
+    for (const key of [textKey(null), attachedKey(null), pastedKey(null), NEW_SWITCHES_KEY]) remember(key, null);
     if (openChatId() === null) remember(OPEN_CHAT_KEY, JSON.stringify(begun));
   }
-  remember(textKey(begun), (typed.startsWith(text) ? typed.slice(text.length) : typed) || null);
+  remember(textKey(begun), rest || null);
+  setPasted(begun, "new", pasted);
   setAttached(begun, unsent);
 }
 
 export function forgetChat(chat: number): void {
-  for (const key of [textKey(chat), attachedKey(chat), editKey(chat)]) remember(key, null);
+  for (const key of [textKey(chat), attachedKey(chat), editKey(chat), pastedKey(chat)]) remember(key, null);
   if (openChatId() === chat) remember(OPEN_CHAT_KEY, null);
 }

@@ -17,7 +17,7 @@ let reads: ((page: Message[]) => void)[];
 
 function aMessage(id: number, text: string): Message {
   const blocks = [{ kind: "text", text } as const];
-  return { id, role: "assistant", blocks, state: "complete", model: null, usage: null, createdAt: 0 };
+  return { id, role: "assistant", blocks, state: "complete", model: null, usage: null, createdAt: 0, passages: [] };
 }
 
 function hear(change: ChatChange): void {

@@ -10,7 +10,7 @@ use crate::signals::Signals;
 use crate::terminal::warn;
 
 pub enum Turn {
-    Say(String),
+    Say(Draft),
     /// Retries, continues or shortens the last turn, depending on how it ended.
     Retry,
 }
@@ -34,7 +34,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Reads the next message. Returns `None` when the person ends the input.
-    pub async fn read_message(&mut self) -> Option<String> {
+    pub async fn read_message(&mut self) -> Option<Draft> {
         self.inbox.keyboard()?.message("\n>").await
     }
 
@@ -96,11 +96,11 @@ impl<'a> Conversation<'a> {
     async fn begin(&mut self, turn: Turn) -> Result<i64> {
         let host = self.host;
         let Some(chat) = &self.chat else {
-            let Turn::Say(text) = turn else { return Err(Stop::usage("There is no turn to try again.")) };
-            return Ok(self.chat.insert(host.chats.start_chat(None, Switches::default(), draft(text)).await?).id);
+            let Turn::Say(draft) = turn else { return Err(Stop::usage("There is no turn to try again.")) };
+            return Ok(self.chat.insert(host.chats.start_chat(None, Switches::default(), draft).await?).id);
         };
         match (turn, &chat.ending) {
-            (Turn::Say(text), _) => host.chats.send_message(chat.id, draft(text)).await?,
+            (Turn::Say(draft), _) => host.chats.send_message(chat.id, draft).await?,
             (Turn::Retry, Some(Ending::StepLimit { .. })) => host.chats.continue_turn(chat.id).await?,
             (Turn::Retry, Some(Ending::Failed { problem })) if problem.kind == ProblemKind::ContextFull => {
                 host.chats.shorten_and_retry(chat.id).await?;
@@ -128,8 +128,4 @@ impl<'a> Conversation<'a> {
             }
         }
     }
-}
-
-fn draft(text: String) -> Draft {
-    Draft { text, attachments: Vec::new() }
 }

@@ -8,7 +8,7 @@ use std::io::IsTerminal;
 use clap::Args;
 use serde_json::json;
 use wicket_core::Host;
-use wicket_core::api::{Chat, Ending, ProblemKind};
+use wicket_core::api::{Chat, Draft, Ending, ProblemKind};
 
 use self::conversation::{Conversation, Turn};
 use super::Format;
@@ -49,8 +49,8 @@ impl ChatCommand {
         conversation.choose_model(self.model).await?;
         let turn = match self.text.join(" ") {
             _ if self.retry => Turn::Retry,
-            text if !self.text.is_empty() => Turn::Say(text),
-            _ if !std::io::stdin().is_terminal() => Turn::Say(signals.race(read_stdin("message")).await?),
+            text if !self.text.is_empty() => Turn::Say(Draft::typed(text)),
+            _ if !std::io::stdin().is_terminal() => Turn::Say(Draft::piped(signals.race(read_stdin("message")).await?)),
             _ if self.format.json || !conversation.has_keyboard() => {
                 return Err(Stop::usage("There is no message to send.").hint("Give it as an argument, or pipe it in."));
             }
@@ -72,8 +72,8 @@ async fn latest(host: &Host) -> Result<Chat> {
 
 async fn converse(mut conversation: Conversation<'_>, signals: &mut Signals) -> Result {
     note(Tone::Dim.on_stderr(format!("{} /help lists commands.", one_line(&conversation.introduction()))));
-    while let Some(text) = signals.race(async { Ok(conversation.read_message().await) }).await? {
-        let turn = match text.split_whitespace().collect::<Vec<_>>()[..] {
+    while let Some(draft) = signals.race(async { Ok(conversation.read_message().await) }).await? {
+        let turn = match draft.text.split_whitespace().collect::<Vec<_>>()[..] {
             [] => continue,
             ["/exit" | "/quit"] => break,
             ["/retry"] => Turn::Retry,
@@ -93,7 +93,7 @@ async fn converse(mut conversation: Conversation<'_>, signals: &mut Signals) -> 
                 note(HELP);
                 continue;
             }
-            _ => Turn::Say(text),
+            _ => Turn::Say(draft),
         };
         match conversation.take(turn, signals).await.and_then(|(chat, _)| ending(&chat, "/retry")) {
             Ok(()) => {}

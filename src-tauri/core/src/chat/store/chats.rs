@@ -158,8 +158,8 @@ fn progress(id: i64, ending: Option<&Ending>, usage: Usage, window: &ContextWind
 }
 
 fn insertion(chat: i64, entry: &Entry) -> crate::db::Statement<'static> {
-    let statement = sqlx::query("INSERT INTO messages (chat, folded, entry) VALUES (?, ?, ?)");
-    statement.bind(chat).bind(entry.text().to_lowercase()).bind(json::text(entry))
+    let statement = sqlx::query("INSERT INTO messages (chat, folded, entry, typed) VALUES (?, ?, ?, ?)");
+    statement.bind(chat).bind(entry.text().to_lowercase()).bind(json::text(entry)).bind(entry.typed_words())
 }
 
 fn read_chat(row: &SqliteRow) -> Result<(Chat, ContextWindow)> {

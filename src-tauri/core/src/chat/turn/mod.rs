@@ -86,7 +86,7 @@ fn user_entry(masks: &Mask, draft: &Draft, mut kept: Vec<Masked<Attached>>) -> R
     if parts.is_empty() {
         return Err(Error::invalid("The message is empty."));
     }
-    Ok(Entry::new(Role::User, parts))
+    Ok(Entry { passages: Some(draft.passages()), ..Entry::new(Role::User, parts) })
 }
 
 impl Chats {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wicket_models::attachment::{Attachment, AttachmentView};
+use wicket_models::own_words::{self, TextRange};
 use wicket_models::transcript::{MessageState, Role, Usage};
 
 use crate::activity::types::Call;
@@ -14,6 +15,32 @@ pub struct Draft {
     pub text: String,
     #[serde(default)]
     pub attachments: Vec<Attachment>,
+    /// The parts of the text that were pasted. The rest was typed.
+    #[serde(default)]
+    pub pasted: Vec<TextRange>,
+    /// Whether the text came from another program, so that none of it is the person's own.
+    #[serde(skip)]
+    pub is_piped: bool,
+}
+
+impl Draft {
+    pub fn typed(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn pasted(text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self { pasted: vec![TextRange::all_of(&text)], ..Self::typed(text) }
+    }
+
+    pub fn piped(text: impl Into<String>) -> Self {
+        Self { is_piped: true, ..Self::typed(text) }
+    }
+
+    /// Returns the parts of the text that are not the person's own words.
+    pub(crate) fn passages(&self) -> Vec<TextRange> {
+        if self.is_piped { vec![TextRange::all_of(&self.text)] } else { own_words::passages(&self.text, &self.pasted) }
+    }
 }
 
 /// What the person sent, or one step of the model's with the calls that it made.
@@ -31,6 +58,8 @@ pub struct Message {
     pub usage: Option<Usage>,
     /// Milliseconds since 1970.
     pub created_at: i64,
+    /// The parts of a person's text that are not their own words. An edit passes them on as pasted.
+    pub passages: Vec<TextRange>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
