@@ -10,6 +10,8 @@ const LAYERS: &[&[&str]] = &[
     &["commands", "db", "desktop", "reload"],
     &["settings"],
     &["activity", "secrets"],
+    &["projects"],
+    &["sessions"],
     &["inbox"],
     &["auth"],
     &["servers"],

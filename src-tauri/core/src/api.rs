@@ -51,10 +51,13 @@ pub use crate::import::types::{Candidate, ImportChoice, ImportReview, ImportSour
 pub use crate::inbox::approval::Approval;
 pub use crate::inbox::changes::InboxChange;
 pub use crate::inbox::types::{Answer, Question, QuestionKind, Scope, ViewRequest};
+pub use crate::projects::Project;
 pub use crate::secrets::types::{Kept, SecretView, SecretsState};
 pub use crate::servers::changes::ServersChange;
 pub use crate::servers::startup_timings::CheckStep;
 pub use crate::servers::types::{Completions, Failure, ResourceContents, ServerState, ServerView, Step};
+pub use crate::sessions::Session;
+pub use crate::sessions::types::{AppLink, SessionKind};
 pub use crate::settings::Settings;
 pub use crate::setup::ServerDraft;
 pub use crate::toolset::commands::ItemHit;

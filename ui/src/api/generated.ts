@@ -28,7 +28,7 @@ export type ActivityFilter = {
 /**
  * Words that must all occur in the server, tool, reason or arguments.
  */
-query?: string, id?: number, kind?: CallKind, server?: string, tool?: string, origin?: Origin, app?: string, verdict?: Verdict, outcome?: Outcome, 
+query?: string, id?: number, kind?: CallKind, server?: string, tool?: string, origin?: Origin, session?: number, app?: string, verdict?: Verdict, outcome?: Outcome, 
 /**
  * Selects calls that began before this time, in milliseconds since 1970.
  */
@@ -131,6 +131,10 @@ export type Call = { id: number, kind: CallKind, server: string,
  * For a server's question, the tool that was running; empty if that is not known.
  */
 tool: string, origin: Origin, 
+/**
+ * The session that it belongs to. A server's own question has none unless one session was calling that server.
+ */
+session: number | null, 
 /**
  * The chat whose model made the call.
  */

@@ -87,6 +87,7 @@ export function aCall(id: number, parts: Partial<Call> = {}): Call {
     progress: null,
     task: null,
     outputProblems: [],
+    session: 1,
     ...parts,
   };
 }

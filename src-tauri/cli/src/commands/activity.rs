@@ -50,6 +50,9 @@ struct Filters {
     /// Only the entry with this id
     #[arg(long)]
     id: Option<i64>,
+    /// Only those of the session with this id
+    #[arg(long, value_name = "ID")]
+    session: Option<i64>,
     /// Only this server's
     #[arg(long)]
     server: Option<String>,
@@ -81,6 +84,7 @@ impl Filters {
         Ok(ActivityFilter {
             query: self.words.join(" "),
             id: self.id,
+            session: self.session,
             kind: self.kind,
             server: self.server.clone(),
             tool: self.tool.clone(),

@@ -47,6 +47,7 @@ const HARMLESS: &[Harmless] = &[
             "json",
             "words",
             "id",
+            "session",
             "server",
             "tool",
             "kind",

@@ -53,6 +53,11 @@ impl CallLog {
         self.db.changes.publish(());
     }
 
+    /// Returns the name by which other processes can tell whether this one still runs.
+    pub fn process(&self) -> wicket_base::Result<&str> {
+        self.process_lock.acquire()
+    }
+
     /// Writes what is still pending. Call it before the database closes.
     pub async fn flush(&self) {
         self.retry_pending_writes().await;

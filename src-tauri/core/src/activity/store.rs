@@ -49,8 +49,8 @@ impl CallLog {
     ) -> Result<i64> {
         let statement = sqlx::query(
             "INSERT INTO calls (process, kind, server, tool, definition_hash, origin, chat, risk, verdict, reason, rule,
-                                outcome, started_at, error, arguments, app, view)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                outcome, started_at, error, arguments, app, view, session)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(self.process_lock.acquire()?)
         .bind(call.kind)
@@ -67,7 +67,9 @@ impl CallLog {
         .bind(call.started_at)
         .bind(call.error.as_ref().map(json::text))
         .bind::<&str>(arguments)
-        .bind(&call.app).bind(&call.view);
+        .bind(&call.app)
+        .bind(&call.view)
+        .bind(call.session);
         Ok(self.db.write_quietly(statement).await?.last_insert_rowid())
     }
 
@@ -125,6 +127,15 @@ impl CallLog {
         });
         let statement = query.push(") WHERE id = column9").build().persistent(ends.len() <= MAX_PREPARED_ENDS);
         self.db.write_record(statement).await.map(drop)
+    }
+
+    /// Returns the session whose calls in this process are running on a server, unless there are several.
+    pub async fn only_session_calling(&self, server: &str) -> Result<Option<i64>> {
+        let query = sqlx::query_scalar(
+            "SELECT iif(count(DISTINCT session) = 1, max(session), NULL) FROM calls INDEXED BY calls_unfinished
+             WHERE process = ? AND outcome IN ('waiting', 'running') AND outcome = 'running' AND server = ?",
+        );
+        Ok(query.bind(self.process()?).bind(server).fetch_one(&mut *self.db.connection().await?).await?)
     }
 
     pub async fn replace_arguments(&self, id: i64, arguments: &MaskedStr<'_>) -> Result<()> {
@@ -187,7 +198,7 @@ impl CallLog {
         let words = Words::new(&filter.query);
         let select = format!(
             "SELECT id, kind, {SERVER_NAME} AS server_name, tool, origin, chat, risk, verdict, reason, rule, edited,
-                    outcome, started_at, duration_ms, error, task, output_problems, app, view{} FROM calls",
+                    outcome, started_at, duration_ms, error, task, output_problems, app, view, session{} FROM calls",
             if words.is_empty() { "" } else { ", arguments" }
         );
         let mut query = filtered(&select, filter);
@@ -260,6 +271,7 @@ fn read_call(row: &SqliteRow) -> Result<Call> {
         output_problems: serde_json::from_str(row.try_get("output_problems")?).unwrap_or_default(),
         tool: row.try_get("tool")?,
         origin: row.try_get("origin")?,
+        session: row.try_get("session")?,
         chat: row.try_get("chat")?,
         app: row.try_get("app")?,
         view: row.try_get("view")?,
@@ -284,6 +296,7 @@ pub(super) fn filtered(start: &str, filter: &ActivityFilter) -> QueryBuilder<Sql
             })*
         };
     }
+    narrow!(session " AND session = ");
     narrow!(id " AND id = ", kind " AND kind = ", tool " AND tool = ", origin " AND origin = ");
     narrow!(app " AND app = ", verdict " AND verdict = ", outcome " AND outcome = ", older_than " AND started_at < ");
     if let Some(server) = &filter.server {

@@ -60,6 +60,8 @@ pub struct Call {
     /// For a server's question, the tool that was running; empty if that is not known.
     pub tool: String,
     pub origin: Origin,
+    /// The session that it belongs to. A server's own question has none unless one session was calling that server.
+    pub session: Option<i64>,
     /// The chat whose model made the call.
     pub chat: Option<i64>,
     /// The connected app that made the call.
@@ -97,6 +99,7 @@ impl Call {
             server: server.to_owned(),
             tool: tool.to_owned(),
             origin,
+            session: None,
             chat: None,
             app: None,
             view: None,
@@ -151,6 +154,7 @@ pub struct ActivityFilter {
     pub server: Option<String>,
     pub tool: Option<String>,
     pub origin: Option<Origin>,
+    pub session: Option<i64>,
     pub app: Option<String>,
     pub verdict: Option<Verdict>,
     pub outcome: Option<Outcome>,

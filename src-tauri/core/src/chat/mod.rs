@@ -34,6 +34,7 @@ use crate::gate::Gate;
 use crate::inbox::Inbox;
 use crate::secrets::Secrets;
 use crate::servers::Servers;
+use crate::sessions::Sessions;
 use crate::toolset::search::Search;
 
 pub struct Chats {
@@ -99,6 +100,7 @@ pub(crate) struct Dependencies {
     /// The environment, since a provider's key may be in one of its variables.
     pub environment: Arc<Environment>,
     pub servers: Arc<Servers>,
+    pub sessions: Arc<Sessions>,
     pub gate: Arc<Gate>,
     pub search: Arc<Search>,
     pub tasks: Tasks,

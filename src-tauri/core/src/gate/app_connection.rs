@@ -1,13 +1,17 @@
 //! What the gate knows about one connection of an app.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
+
+use crate::sessions::Session;
 
 /// One connection of an app. Like a chat, it remembers which servers' data it holds.
 #[derive(Debug)]
 pub(crate) struct AppConnection {
     pub app: String,
+    pub session: Arc<Session>,
     /// Whether there is a window to ask in.
     pub is_attended: bool,
     /// Over HTTP, the hash of the token that it came with.
@@ -16,12 +20,12 @@ pub(crate) struct AppConnection {
 }
 
 impl AppConnection {
-    pub fn new(app: &str, is_attended: bool) -> Self {
-        Self { app: app.to_owned(), is_attended, token_hash: None, sources: Mutex::default() }
+    pub fn new(app: &str, is_attended: bool, session: Arc<Session>) -> Self {
+        Self { app: app.to_owned(), session, is_attended, token_hash: None, sources: Mutex::default() }
     }
 
-    pub fn with_token(app: &str, token_hash: Option<String>) -> Self {
-        Self { token_hash, ..Self::new(app, true) }
+    pub fn with_token(app: &str, token_hash: Option<String>, session: Arc<Session>) -> Self {
+        Self { token_hash, ..Self::new(app, true, session) }
     }
 
     pub fn note_source(&self, server: &str) {

@@ -8,14 +8,16 @@ use wicket_mcp::tools::Progress;
 use wicket_policy::rules::Origin;
 
 use super::{AppConnection, ViewConnection};
+use crate::sessions::Session;
 
 /// Who makes a call. Each entry point builds its own; none is read from a payload.
 #[derive(Debug, Clone)]
 pub(crate) enum Caller {
-    Person,
+    Person(Arc<Session>),
     Chat {
         id: i64,
         title: String,
+        session: Arc<Session>,
     },
     /// A connected app. Cancelling `client_cancel` ends the call at whatever step it has reached.
     App {
@@ -49,6 +51,14 @@ impl Caller {
         }
     }
 
+    pub fn session(&self) -> &Arc<Session> {
+        match self {
+            Self::Person(session) | Self::Chat { session, .. } => session,
+            Self::App { connection, .. } => &connection.session,
+            Self::View(view_connection) => &view_connection.session,
+        }
+    }
+
     pub(super) fn is_view_in_app(&self) -> bool {
         matches!(self, Self::App { is_view: true, .. })
     }
@@ -76,7 +86,7 @@ impl Caller {
 
     pub(super) fn origin(&self) -> Origin {
         match self {
-            Self::Person => Origin::Person,
+            Self::Person(_) => Origin::Person,
             Self::Chat { .. } => Origin::Chat,
             Self::App { .. } => Origin::App,
             Self::View(_) => Origin::View,
@@ -86,7 +96,7 @@ impl Caller {
     pub(super) fn chat(&self) -> Option<i64> {
         match self {
             Self::Chat { id, .. } => Some(*id),
-            Self::Person | Self::App { .. } | Self::View(_) => None,
+            Self::Person(_) | Self::App { .. } | Self::View(_) => None,
         }
     }
 
@@ -95,7 +105,7 @@ impl Caller {
             Self::Chat { title, .. } => Some(title.clone()),
             Self::App { connection, .. } => Some(connection.app.clone()),
             Self::View(view_connection) => Some(view_connection.uri.clone()),
-            Self::Person => None,
+            Self::Person(_) => None,
         }
     }
 }

@@ -42,6 +42,7 @@ use crate::db::Db;
 use crate::inbox::Inbox;
 use crate::secrets::Secrets;
 use crate::servers::Servers;
+use crate::sessions::Sessions;
 
 pub struct Gate {
     deps: Dependencies,
@@ -75,6 +76,7 @@ pub(crate) struct Dependencies {
     pub secrets: Arc<Secrets>,
     pub inbox: Arc<Inbox>,
     pub servers: Arc<Servers>,
+    pub sessions: Arc<Sessions>,
     pub pins: Arc<Pins>,
     /// Hooks are started in it.
     pub environment: Arc<Environment>,

@@ -45,6 +45,7 @@ impl ResolvedCall {
         {
             return Ok(policy_inputs);
         }
+        gate.deps.sessions.reload().await?;
         let rules = gate.rules_of(&self.server).await?;
         let pin = store::pins(&gate.deps.db, &self.server, Some(name)).await?.remove(name);
         let hooks = store::hooks(&gate.deps.db).await?;

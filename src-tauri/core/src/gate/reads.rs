@@ -44,6 +44,7 @@ impl Gate {
         self.deps.servers.reload().await?;
         self.deps.secrets.learn_all().await;
         let mut call = Call {
+            session: Some(caller.session().id),
             app: caller.app().map(str::to_owned),
             risk: Risk::ReadOnly,
             verdict: Verdict::Allowed,

@@ -115,7 +115,7 @@ impl ResolvedCall {
     async fn data_sources(&self) -> Result<Vec<String>> {
         let mut sources = match &self.caller {
             // A view has seen nothing that its own server has not.
-            Caller::Person | Caller::View(_) => Vec::new(),
+            Caller::Person(_) | Caller::View(_) => Vec::new(),
             Caller::Chat { id, .. } => store::chat_sources(&self.gate.deps.db, *id).await?,
             Caller::App { connection, .. } => connection.sources(),
         };

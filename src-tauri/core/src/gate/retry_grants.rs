@@ -10,6 +10,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::{AppConnection, Gate, ResolvedCall};
 use crate::activity::types::Call;
 use crate::inbox::types::{Answer, QuestionKind};
+use crate::sessions::Session;
 
 const RETRY_LIMIT: Duration = Duration::from_secs(3600);
 
@@ -84,7 +85,8 @@ impl Gate {
     pub(super) fn forget_retries_without_access(&self) {
         let apps = self.apps();
         self.retry_grants.0.lock().retain(|RetryKey { app, token_hash, server, .. }, _| {
-            apps.obstacle(&AppConnection::with_token(app, token_hash.clone()), server).is_none()
+            apps.obstacle(&AppConnection::with_token(app, token_hash.clone(), Session::window().clone()), server)
+                .is_none()
         });
     }
 }

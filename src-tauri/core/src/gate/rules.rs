@@ -10,6 +10,7 @@ use wicket_policy::rules::Rule;
 
 use super::changes::GateChange;
 use super::{Caller, Gate, pins, resolved_call, store};
+use crate::sessions::Session;
 
 impl Gate {
     /// Returns the rules, paused or not as they are for this server. It also reloads the apps, since a decision depends
@@ -23,7 +24,12 @@ impl Gate {
     /// The tools that no model may run, because they are denied, changed or meant for views. Models are not told of
     /// them.
     pub(crate) async fn denied_tools(&self, server: &str, catalog: &Catalog) -> Result<HashSet<String>> {
-        self.hidden_from(&Caller::Chat { id: 0, title: String::new() }, server, catalog).await
+        self.hidden_from(
+            &Caller::Chat { id: 0, title: String::new(), session: Session::window().clone() },
+            server,
+            catalog,
+        )
+        .await
     }
 
     /// The tools that are refused to this caller whatever the arguments.

@@ -91,11 +91,12 @@ impl Gate {
             }
             let live = self.deps.servers.get(server)?.connect().await?;
             let Ok(tool) = live.catalog(false).await?.tool(server, &call.tool) else { continue };
+            let session = self.deps.sessions.to_continue(call.session, call.chat).await?;
             let caller = match (&call.app, call.chat) {
                 // It may have begun in a headless gateway, where an app needs no acceptance.
-                (Some(app), _) => Caller::for_app(Arc::new(AppConnection::new(app, false))),
-                (None, Some(id)) => Caller::Chat { id, title: String::new() },
-                (None, None) => Caller::Person,
+                (Some(app), _) => Caller::for_app(Arc::new(AppConnection::new(app, false, session))),
+                (None, Some(id)) => Caller::Chat { id, title: String::new(), session },
+                (None, None) => Caller::Person(session),
             };
             let resolved = ResolvedCall::new(
                 self.clone(),

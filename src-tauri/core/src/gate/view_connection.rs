@@ -1,6 +1,7 @@
 //! Tracks an open view: what it may call while it stays open, and its turn to ask the person.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -13,6 +14,7 @@ use wicket_base::{Error, ErrorCode, Result};
 
 use crate::inbox::PendingQuestion;
 use crate::inbox::types::Answer;
+use crate::sessions::Session;
 
 /// A view may not ask again after this many denials in a row, so that it cannot block the window with dialogs.
 const MAX_DENIALS: u32 = 3;
@@ -23,6 +25,8 @@ pub(crate) struct ViewConnection {
     /// The hash of the server's command line or URL when the view was read.
     pub target_hash: String,
     pub uri: String,
+    /// The session of the call whose result it shows.
+    pub session: Arc<Session>,
     pub closed: CancellationToken,
     /// The hashes of the tool definitions that it may call while it is open.
     allowed: Mutex<HashSet<String>>,
@@ -38,11 +42,12 @@ fn closed() -> Error {
 }
 
 impl ViewConnection {
-    pub fn new(server: String, target_hash: String, uri: String) -> Self {
+    pub fn new(server: String, target_hash: String, uri: String, session: Arc<Session>) -> Self {
         Self {
             server,
             target_hash,
             uri,
+            session,
             closed: CancellationToken::new(),
             allowed: Mutex::default(),
             queue_slots: Semaphore::new(MAX_WAITING),

@@ -30,6 +30,7 @@ use super::wire::{Failure, INVALID_REQUEST, Incoming, Outgoing, Params};
 use super::{Gateway, wire};
 use crate::gate;
 use crate::gate::{AppConnection, Apps};
+use crate::sessions::types::AppLink;
 
 const SESSION_HEADER: &str = "mcp-session-id";
 const VERSION_HEADER: &str = "mcp-protocol-version";
@@ -212,31 +213,40 @@ fn mismatched_header(headers: &HeaderMap, method: &str, params: &Params) -> Opti
         .map(|(header, _)| header)
 }
 
-/// Finds a session. With `may_open`, it opens one that does not exist.
-fn find_session(
-    gateway: &Arc<Gateway>,
-    bearer: &Bearer,
-    id: &str,
-    may_open: bool,
-) -> Result<Arc<HttpSession>, Box<Response>> {
+/// Finds a session, or opens it if it does not exist.
+async fn open_session(gateway: &Arc<Gateway>, bearer: &Bearer, id: &str) -> Result<Arc<HttpSession>, Box<Response>> {
+    if let Ok(http_session) = find_session(gateway, bearer, id) {
+        return Ok(http_session);
+    }
+    let opened = gateway.deps.sessions.of_app(&bearer.app, AppLink::Http, None).await;
+    let opened = opened.map_err(|error| refusal(StatusCode::INTERNAL_SERVER_ERROR, &error.message))?;
+    let (outbox, notices) = mpsc::channel(OUTBOX_SIZE);
+    let connection = AppConnection::with_token(&bearer.app, Some(bearer.token_hash.clone()), opened);
+    let session = Session::open(gateway, connection, SessionKind::Attached, outbox);
+    let unused = session.closed.clone().drop_guard();
     let key = (bearer.token_hash.clone(), id.to_owned());
     let mut sessions = gateway.http.sessions.lock();
-    if may_open && !sessions.contains_key(&key) {
-        if sessions.len() >= MAX_SESSIONS {
-            let idle = sessions.values().position(|http_session| Arc::strong_count(http_session) == 1);
-            let full = || refusal(StatusCode::TOO_MANY_REQUESTS, "The gateway has reached its limit of sessions.");
-            idle.and_then(|index| sessions.shift_remove_index(index)).ok_or_else(full)?.1.session.closed.cancel();
-        }
-        let (outbox, notices) = mpsc::channel(OUTBOX_SIZE);
-        let connection = AppConnection::with_token(&bearer.app, Some(bearer.token_hash.clone()));
-        let session = Session::open(gateway, connection, SessionKind::Attached, outbox);
-        let http_session =
-            HttpSession { session, notices: Arc::new(notices.into()), last_seen: Mutex::new(Instant::now()) };
-        sessions.insert(key.clone(), Arc::new(http_session));
+    // Another request may have opened it meanwhile.
+    if let Some(http_session) = sessions.get(&key) {
+        return Ok(http_session.clone());
     }
-    let http_session = sessions.get(&key).ok_or_else(|| refusal(StatusCode::NOT_FOUND, "That session has ended."))?;
+    if sessions.len() >= MAX_SESSIONS {
+        let idle = sessions.values().position(|http_session| Arc::strong_count(http_session) == 1);
+        let full = || refusal(StatusCode::TOO_MANY_REQUESTS, "The gateway has reached its limit of sessions.");
+        idle.and_then(|index| sessions.shift_remove_index(index)).ok_or_else(full)?.1.session.closed.cancel();
+    }
+    unused.disarm();
+    let http_session =
+        Arc::new(HttpSession { session, notices: Arc::new(notices.into()), last_seen: Mutex::new(Instant::now()) });
+    sessions.insert(key, http_session.clone());
+    Ok(http_session)
+}
+
+fn find_session(gateway: &Gateway, bearer: &Bearer, id: &str) -> Result<Arc<HttpSession>, Box<Response>> {
+    let http_session = gateway.http.sessions.lock().get(&(bearer.token_hash.clone(), id.to_owned())).cloned();
+    let http_session = http_session.ok_or_else(|| refusal(StatusCode::NOT_FOUND, "That session has ended."))?;
     *http_session.last_seen.lock() = Instant::now();
-    Ok(http_session.clone())
+    Ok(http_session)
 }
 
 fn session_from_headers(
@@ -248,12 +258,7 @@ fn session_from_headers(
         return Err(refusal(StatusCode::BAD_REQUEST, "That protocol version is not supported."));
     }
     let id = header_text(headers, SESSION_HEADER).filter(|id| !id.is_empty());
-    find_session(
-        gateway,
-        bearer,
-        id.ok_or_else(|| refusal(StatusCode::BAD_REQUEST, "Mcp-Session-Id is missing."))?,
-        false,
-    )
+    find_session(gateway, bearer, id.ok_or_else(|| refusal(StatusCode::BAD_REQUEST, "Mcp-Session-Id is missing."))?)
 }
 
 async fn handle(gateway: Arc<Gateway>, port: u16, request: Request) -> Result<Response, Box<Response>> {
@@ -293,7 +298,7 @@ async fn post(
     let is_modern = params.version().is_some();
     let new_session = (method == "initialize" && !is_modern).then(|| uuid::Uuid::new_v4().to_string());
     let http_session = match &new_session {
-        Some(session) => find_session(gateway, bearer, session, true)?,
+        Some(session) => open_session(gateway, bearer, session).await?,
         None if id.is_null() && !headers.contains_key(SESSION_HEADER) => {
             return Ok(StatusCode::ACCEPTED.into_response());
         }
@@ -303,7 +308,7 @@ async fn post(
                     Failure::new(HEADER_MISMATCH, format!("{header} does not match the body.")).to(&id),
                 ));
             }
-            None => find_session(gateway, bearer, "", true)?,
+            None => open_session(gateway, bearer, "").await?,
         },
         None => session_from_headers(gateway, bearer, headers)?,
     };

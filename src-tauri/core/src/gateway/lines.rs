@@ -17,6 +17,7 @@ use crate::activity;
 use crate::gate::AppConnection;
 use crate::gate::types::check_app_name;
 use crate::inbox::types::{Answer, QuestionKind};
+use crate::sessions::types::AppLink;
 
 /// The delay after a failed accept, which usually means that the process is out of file handles.
 const ACCEPT_BACKOFF: Duration = Duration::from_secs(1);
@@ -54,7 +55,7 @@ impl Gateway {
         match serde_json::from_slice(&hello.bytes) {
             Ok(Hello::Attach { app, again, since }) if check_app_name(&app).is_ok() => {
                 self.ask_to_accept(&app);
-                match self.attach(&app, since.filter(|_| again)).await {
+                match self.attach(&app, since.filter(|_| again), None).await {
                     Ok(connection) => {
                         let kind = if again { SessionKind::Reattached } else { SessionKind::Attached };
                         self.serve(connection, kind, input, output).await;
@@ -80,8 +81,8 @@ impl Gateway {
 
     /// Makes an app's connection. An app that outlives a restart of Wicket still holds the data that it has received,
     /// so the servers that it has used `since` it started count as its data sources.
-    async fn attach(&self, app: &str, since: Option<i64>) -> wicket_base::Result<AppConnection> {
-        let connection = AppConnection::new(app, true);
+    async fn attach(&self, app: &str, since: Option<i64>, key: Option<&str>) -> wicket_base::Result<AppConnection> {
+        let connection = AppConnection::new(app, true, self.deps.sessions.of_app(app, AppLink::Attached, key).await?);
         if let Some(since) = since {
             for server in activity::store::servers_used_by(&self.deps.db, app, since).await? {
                 connection.note_source(&server);
@@ -95,8 +96,10 @@ impl Gateway {
         app: &str,
         input: impl AsyncRead + Unpin,
         output: impl AsyncWrite + Unpin,
-    ) {
-        self.serve(AppConnection::new(app, false), SessionKind::Headless, Lines::new(input), output).await;
+    ) -> wicket_base::Result<()> {
+        let session = self.deps.sessions.of_app(app, AppLink::Headless, None).await?;
+        self.serve(AppConnection::new(app, false, session), SessionKind::Headless, Lines::new(input), output).await;
+        Ok(())
     }
 
     async fn serve(

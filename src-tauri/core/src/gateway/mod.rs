@@ -41,6 +41,7 @@ use crate::inbox::Inbox;
 use crate::inbox::types::{Answer, QuestionKind};
 use crate::secrets::Secrets;
 use crate::servers::Servers;
+use crate::sessions::Sessions;
 use crate::toolset::search::Search;
 
 /// The gateway's server name. A server that reports this name is hidden from apps, which prevents a loop.
@@ -190,6 +191,7 @@ pub(crate) struct Dependencies {
     pub secrets: Arc<Secrets>,
     pub inbox: Arc<Inbox>,
     pub servers: Arc<Servers>,
+    pub sessions: Arc<Sessions>,
     pub gate: Arc<Gate>,
     pub search: Arc<Search>,
     pub tasks: Tasks,

@@ -109,6 +109,7 @@ impl Session {
         let own = session.clone();
         gateway.deps.tasks.spawn(async move {
             tokio::join!(own.closed.cancelled(), own.closed.run_until_cancelled(own.relay_questions()));
+            own.gateway.deps.sessions.close(&own.connection.session).await;
             own.gateway.note_disconnected(&own.connection.app);
         });
         session

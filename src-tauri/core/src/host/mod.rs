@@ -94,8 +94,7 @@ impl Host {
         check_app_name(app)?;
         self.start_all();
         self.forward_notices();
-        self.gateway.serve_headless(app, input, output).await;
-        Ok(())
+        self.gateway.serve_headless(app, input, output).await
     }
 
     fn forward_notices(&self) {

@@ -22,10 +22,12 @@ use crate::gate::pins::Pins;
 use crate::gateway::Gateway;
 use crate::import::Imports;
 use crate::inbox::Inbox;
+use crate::projects::Projects;
 use crate::reload::Reloader;
 use crate::secrets::{Keychain, Secrets};
 use crate::servers::Servers;
 use crate::servers::first_paint::FirstPaint;
+use crate::sessions::Sessions;
 use crate::settings::StoredSettings;
 use crate::setup::Setup;
 use crate::toolset::search::Search;
@@ -38,6 +40,8 @@ pub struct Parts {
     pub settings: Arc<StoredSettings>,
     pub secrets: Arc<Secrets>,
     pub activity: Arc<Activity>,
+    pub projects: Arc<Projects>,
+    pub sessions: Arc<Sessions>,
     pub inbox: Arc<Inbox>,
     pub servers: Arc<Servers>,
     pub gate: Arc<Gate>,
@@ -85,6 +89,8 @@ impl Parts {
             desktop: desktop.clone(),
             cleanups: Cleanups::new(calls.clone(), settings.clone(), tasks.clone()),
         });
+        let projects = Arc::new(Projects::new(db.clone()));
+        let sessions = Arc::new(Sessions::new(db.clone(), calls.clone(), projects.clone(), tasks.clone()));
         let inbox = Arc::new(Inbox::new(
             feed.publisher(Change::Inbox),
             calls.clone(),
@@ -124,6 +130,7 @@ impl Parts {
             secrets: secrets.clone(),
             inbox: inbox.clone(),
             servers: servers.clone(),
+            sessions: sessions.clone(),
             pins: pins.clone(),
             environment: environment.clone(),
             tasks: tasks.clone(),
@@ -143,6 +150,7 @@ impl Parts {
         });
 
         let chats = Arc::new(Chats::new(chat::Dependencies {
+            sessions: sessions.clone(),
             home: home.clone(),
             db: db.clone(),
             calls: calls.clone(),
@@ -156,6 +164,7 @@ impl Parts {
             changes: feed.publisher(|change| Change::Chat { change }),
         }));
         let gateway = Gateway::new(gateway::Dependencies {
+            sessions: sessions.clone(),
             home: home.clone(),
             db: db.clone(),
             secrets: secrets.clone(),
@@ -167,6 +176,7 @@ impl Parts {
             changes: feed.publisher(|state| Change::Gateway { state }),
         });
         let views = Arc::new(Views {
+            sessions: sessions.clone(),
             db: db.clone(),
             calls,
             masks: masks.clone(),
@@ -198,6 +208,8 @@ impl Parts {
             settings,
             secrets,
             activity,
+            projects,
+            sessions,
             inbox,
             servers,
             gate,
@@ -227,6 +239,7 @@ impl Parts {
     pub(super) async fn publish_stored(&self) -> Result<()> {
         self.secrets.publish().await?;
         self.settings.publish().await?;
+        self.sessions.reload().await?;
         self.gateway.reload().await?;
         self.pins.publish().await?;
         self.gate.publish_rules().await

@@ -24,6 +24,7 @@ impl QuestionRecord {
         request: &str,
     ) -> Result<Self> {
         let call = Call {
+            session: inbox.calls.only_session_calling(server).await?,
             reason: "The server asked.".into(),
             ..Call::asked(kind, server, tool.unwrap_or_default(), Origin::Server)
         };

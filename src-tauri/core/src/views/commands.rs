@@ -40,6 +40,7 @@ impl Views {
     /// Reads the view for a call's result. It starts the server if need be, and runs no tool.
     pub async fn open_view(&self, call: i64) -> Result<OpenedView> {
         let call = self.calls.call(call).await?.call;
+        let session = self.sessions.to_continue(call.session, call.chat).await?;
         let upstream = self.servers.live(&call.server).await?;
         let tool = self.servers.masked(upstream.catalog(false).await)?.tool(&call.server, &call.tool)?;
         let uri = tool.view.clone().ok_or_else(|| Error::invalid(format!("{} no longer has a view.", call.tool)))?;
@@ -51,7 +52,7 @@ impl Views {
         let listed = listed.and_then(|entry| serde_json::from_str(entry.definition.get()).ok()).unwrap_or_default();
         let resource = Resource::read(&uri, &result, &listed)?;
 
-        let connection = ViewConnection::new(call.server, upstream.run.entry.launch.target_hash(), uri);
+        let connection = ViewConnection::new(call.server, upstream.run.entry.launch.target_hash(), uri, session);
         let accepted = store::view_sites(&self.db, &connection.server, &connection.target_hash).await?;
         let sites = resource.sites.clone();
         let definition = tool.definition.get().to_owned();

@@ -25,6 +25,7 @@ use crate::desktop::Desktop;
 use crate::gate::{Gate, ViewConnection};
 use crate::inbox::Inbox;
 use crate::servers::Servers;
+use crate::sessions::Sessions;
 
 /// The URL scheme that the window serves views on.
 pub const VIEW_SCHEME: &str = "wicket-view";
@@ -140,6 +141,7 @@ pub struct Views {
     pub(crate) masks: Arc<Mask>,
     pub(crate) inbox: Arc<Inbox>,
     pub(crate) servers: Arc<Servers>,
+    pub(crate) sessions: Arc<Sessions>,
     pub(crate) gate: Arc<Gate>,
     pub(crate) desktop: Arc<dyn Desktop>,
     pub(crate) open: OpenViews,

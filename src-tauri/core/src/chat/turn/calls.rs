@@ -89,6 +89,7 @@ impl Batch<'_> {
     async fn through_gate(&self, index: usize, Target { name, arguments }: Target) -> Result<ToolResult> {
         let chats = &self.turn.chats;
         let stop = &self.turn.stop;
+        let session = chats.deps.sessions.of_chat(self.turn.chat).await?;
         // Everything slow happens here, where it can be cancelled, since `begin` must not be dropped once it may have
         // sent the call.
         let get_ready = async {
@@ -101,7 +102,7 @@ impl Batch<'_> {
         let Some((place, _slot)) = ready.transpose()? else {
             return Ok(ToolResult::error("The call did not run, as the person stopped the turn."));
         };
-        let caller = Caller::Chat { id: self.turn.chat, title: self.title.to_owned() };
+        let caller = Caller::Chat { id: self.turn.chat, title: self.title.to_owned(), session };
         let request = CallRequest::checked(name.server.clone(), name.tool.clone(), arguments);
         let id = match chats.deps.gate.begin(caller, request).await? {
             RunStart::Started { call } => call,

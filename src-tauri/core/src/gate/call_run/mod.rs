@@ -76,9 +76,10 @@ impl CallRun {
         };
         let ResolvedCall { gate, tool, arguments, caller, .. } = &*resolved;
         let mut call = Call {
+            session: Some(caller.session().id),
             chat: caller.chat(),
             app: caller.app().map(str::to_owned),
-            view: tool.view.clone().filter(|_| matches!(caller, Caller::Person | Caller::Chat { .. })),
+            view: tool.view.clone().filter(|_| matches!(caller, Caller::Person(_) | Caller::Chat { .. })),
             risk: tool.summary.risk,
             verdict,
             reason: decision.reason,

@@ -20,7 +20,7 @@ commands! {
 impl Gate {
     /// Starts a person's own run, and returns once the call is on record.
     pub async fn run_tool(self: &Arc<Self>, request: CallRequest) -> Result<RunStart> {
-        self.begin(Caller::Person, request).await
+        self.begin(Caller::Person(self.deps.sessions.of_person(None).await?), request).await
     }
 
     pub async fn cancel_call(&self, id: i64) -> Result<()> {
@@ -30,7 +30,8 @@ impl Gate {
 
     /// Whether this run of the person's own is refused, or allowed by a rule with no hook asking. Nothing is recorded.
     pub async fn is_ruled_on(self: &Arc<Self>, request: &CallRequest) -> Result<bool> {
-        let resolved = self.deps.servers.masked(self.resolve(Caller::Person, request).await)?;
+        let caller = Caller::Person(self.deps.sessions.of_person(None).await?);
+        let resolved = self.deps.servers.masked(self.resolve(caller, request).await)?;
         let decision = resolved.decide().await?;
         Ok(decision.action == PolicyAction::Refuse || (decision.action == PolicyAction::Run && decision.rule.is_some()))
     }
