@@ -50,7 +50,7 @@ impl App {
         Self::start(&Sandbox::new()).await
     }
 
-    /// The app on this home: it starts servers and watches for changes.
+    /// The app on this home: it watches for changes, and starts a server that is saved.
     pub async fn start(sandbox: &Sandbox) -> Self {
         let app = Self::open(sandbox).await;
         app.start_all();
@@ -157,7 +157,7 @@ impl App {
     }
 
     pub async fn log(&self, server: &str) -> Vec<LogLine> {
-        self.servers.server_log(server.into(), 0).await.unwrap()
+        self.servers.server_log(server.into(), None, 0).await.unwrap()
     }
 
     /// Waits for a log line from `source` that holds `text`.

@@ -37,7 +37,7 @@ async fn show_log_when_slow(host: &Host, name: &str) -> Infallible {
     let mut after = 0;
     loop {
         // If the server is gone, the start's own error says so.
-        for line in host.servers.server_log(name.to_owned(), after).await.unwrap_or_default() {
+        for line in host.servers.server_log(name.to_owned(), None, after).await.unwrap_or_default() {
             note(format_args!("{} {}", Tone::Dim.on_stderr(format!("{shown_name} │")), one_line(&line.text)));
             after = line.number;
         }

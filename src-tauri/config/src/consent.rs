@@ -8,6 +8,7 @@ use wicket_sandbox::confinement::{Confinement, Exemption};
 
 use crate::credentials::Slot;
 use crate::settings::{Launch, LaunchReview, OAuth, Remote, Tls};
+use crate::variables::PROJECT;
 
 /// What is shown in place of a credential.
 const CONCEALED: &str = "••••••••";
@@ -40,8 +41,11 @@ pub(crate) fn rows(review: &LaunchReview) -> Vec<ReviewRow> {
             };
             let folder = match (&program.cwd, &review.confinement) {
                 (Some(folder), _) => verbatim(folder),
-                (None, Some(Confinement::Confined { .. })) => Phrase::new("A home folder of its own"),
-                (None, _) => Phrase::new("Your home folder"),
+                (None, _) if review.follows_project => Phrase::new("The project"),
+                (None, Some(Confinement::Confined { .. })) => {
+                    Phrase::new("The project if its folders hold it, or else a home folder of its own")
+                }
+                (None, _) => Phrase::new("The project, or else your home folder"),
             };
             rows.push(row("Command", [verbatim(&review.line)]));
             rows.push(row("Environment", program.env.iter().map(variable)));
@@ -126,10 +130,12 @@ fn is_token(value: &str) -> bool {
 pub(crate) fn access(confinement: &Confinement) -> AccessWords {
     let (label, meaning) = match confinement {
         Confinement::Confined { folders, network } => {
-            let folders = match folders.len() {
-                0 => String::new(),
-                1 => "1 folder, ".into(),
-                count => format!("{count} folders, "),
+            let follows = folders.iter().any(|folder| folder == PROJECT);
+            let project = if follows { "the session's project, " } else { "" };
+            let folders = match folders.len() - usize::from(follows) {
+                0 => project.to_owned(),
+                1 => format!("{project}1 folder, "),
+                count => format!("{project}{count} folders, "),
             };
             let network = if *network { "can use the" } else { "has no" };
             let places = "its own program, system files and a private home";

@@ -15,15 +15,16 @@ use wicket_base::{Error, ErrorCode, Result};
 use wicket_mcp::facts::Via;
 use wicket_sandbox::program::Program;
 
-use crate::settings::{Launch, OAuth, Remote, ServerEntry};
+use crate::settings::{Instances, Launch, OAuth, Remote, ServerEntry};
 
 const CALL_TIMEOUT: f64 = 300.0;
 const START_TIMEOUT: f64 = 120.0;
+const IDLE_TIMEOUT: f64 = 1800.0;
 const MAX_TIMEOUT: f64 = 30.0 * 24.0 * 3600.0;
 const MAX_NAME_LENGTH: usize = 100;
 
 /// The keys that Wicket reads. Others in an entry are left alone.
-pub(super) const KEYS: [&str; 15] = [
+pub(super) const KEYS: [&str; 17] = [
     "type",
     "command",
     "args",
@@ -38,6 +39,8 @@ pub(super) const KEYS: [&str; 15] = [
     "offline",
     "timeout",
     "startTimeout",
+    "instances",
+    "idleTimeout",
     "disabled",
 ];
 
@@ -52,10 +55,16 @@ impl ServerEntry {
         Duration::from_secs_f64(self.start_timeout.unwrap_or(START_TIMEOUT))
     }
 
+    /// How long an instance may go unused, or `None` if it may for ever.
+    pub fn idle_limit(&self) -> Option<Duration> {
+        let default = (self.instances != Instances::Session).then_some(IDLE_TIMEOUT);
+        self.idle_timeout.or(default).filter(|seconds| *seconds > 0.0).map(Duration::from_secs_f64)
+    }
+
     /// Returns the entry as it will read once saved, or what is wrong with it.
     pub fn checked(&self) -> Result<Self> {
         // JSON would turn an infinite number into null, which reads as unset.
-        [self.timeout, self.start_timeout]
+        [self.timeout, self.start_timeout, self.idle_timeout.filter(|seconds| *seconds != 0.0)]
             .into_iter()
             .flatten()
             .try_for_each(|seconds| check_seconds("timeout", seconds))?;
@@ -80,8 +89,19 @@ pub(super) fn read(value: &Value) -> Result<ServerEntry> {
         launch: read_launch(fields)?,
         timeout: seconds(fields, "timeout")?,
         start_timeout: seconds(fields, "startTimeout")?,
+        instances: read_instances(fields)?,
+        idle_timeout: match present(fields, "idleTimeout").and_then(scalar).and_then(|text| text.parse().ok()) {
+            Some(0.0) => Some(0.0),
+            _ => seconds(fields, "idleTimeout")?,
+        },
         disabled,
     })
+}
+
+fn read_instances(fields: &Fields) -> Result<Instances> {
+    let Some(value) = present(fields, "instances") else { return Ok(Instances::default()) };
+    serde_json::from_value(value.clone())
+        .map_err(|_| Error::invalid("\"instances\" must be \"session\", \"project\" or \"shared\"."))
 }
 
 fn launch_error(message: &str) -> Error {
@@ -320,6 +340,8 @@ pub(super) fn fields(entry: &ServerEntry) -> Fields {
     fields.extend(without_unset(json!({
         "timeout": entry.timeout.map(number),
         "startTimeout": entry.start_timeout.map(number),
+        "instances": (entry.instances != Instances::default()).then_some(entry.instances),
+        "idleTimeout": entry.idle_timeout.map(number),
         "disabled": entry.disabled,
     })));
     fields

@@ -26,13 +26,13 @@ impl Launch {
     }
 }
 
-/// Fills in variables. Returns `None` for text that needs a secret or the login shell, since a review must not wait for
+/// Fills in variables. Returns `None` for text that needs a secret, a project or the login shell, since a review must not wait for
 /// those.
-fn with_variables(text: &str) -> Option<String> {
+pub(crate) fn with_variables(text: &str) -> Option<String> {
     let value = |part| match part {
         Part::Text(text) => Some(text.to_owned()),
         Part::Variable { name, default } => std::env::var(name).ok().or(default.map(str::to_owned)),
-        Part::Secret(_) => None,
+        Part::Secret(_) | Part::Project => None,
     };
     parts(text).into_iter().map(value).collect()
 }

@@ -105,7 +105,7 @@ impl Launch {
                 match part {
                     Part::Variable { name, .. } => variables.insert(name.to_owned()),
                     Part::Secret(name) => secrets.insert(name.to_owned()),
-                    Part::Text(_) => false,
+                    Part::Text(_) | Part::Project => false,
                 };
             }
         }
@@ -119,6 +119,7 @@ impl Launch {
             access: confinement.as_ref().map(consent::access),
             confinement,
             offered_folders: self.offered_folders(),
+            follows_project: self.follows_project(),
             rows: Vec::new(),
         };
         LaunchReview { rows: consent::rows(&review), ..review }

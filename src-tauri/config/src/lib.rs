@@ -13,6 +13,7 @@ mod folders;
 pub mod import;
 mod launch;
 mod oauth_params;
+pub mod project;
 #[cfg(test)]
 mod properties;
 pub mod registry;

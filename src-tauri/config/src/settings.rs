@@ -19,12 +19,31 @@ pub struct ServerEntry {
     pub timeout: Option<f64>,
     /// Seconds that a start may take; 120 when unset.
     pub start_timeout: Option<f64>,
+    #[serde(default)]
+    pub instances: Instances,
+    /// Seconds after which an unused instance stops, or 0 for never. When unset, only an instance that outlives its
+    /// sessions does.
+    pub idle_timeout: Option<f64>,
     pub disabled: bool,
+}
+
+/// Which sessions share a server's process, or its remote connection.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Instances {
+    /// Each session has its own, as if its app had started the server.
+    #[default]
+    Session,
+    /// The sessions of one project share one.
+    Project,
+    /// All sessions share one.
+    Shared,
 }
 
 impl From<Launch> for ServerEntry {
     fn from(launch: Launch) -> Self {
-        Self { launch, timeout: None, start_timeout: None, disabled: false }
+        let instances = Instances::default();
+        Self { launch, timeout: None, start_timeout: None, instances, idle_timeout: None, disabled: false }
     }
 }
 
@@ -104,6 +123,8 @@ pub struct LaunchReview {
     pub confinement: Option<Confinement>,
     /// Existing folders among the arguments that are not roots yet.
     pub offered_folders: Vec<String>,
+    /// Whether the settings name `${project}`.
+    pub follows_project: bool,
     /// The settings in words, except for the roots and the confinement.
     pub rows: Vec<ReviewRow>,
     /// The confinement in words.

@@ -1,4 +1,4 @@
-//! Parses and rewrites `${VAR}`, `${VAR:-default}` and `${secret:NAME}` references in launch settings.
+//! Parses and rewrites `${VAR}`, `${VAR:-default}`, `${secret:NAME}` and `${project}` references in launch settings.
 
 use std::sync::LazyLock;
 
@@ -6,11 +6,18 @@ use regex::Regex;
 
 pub(super) const HOME: &str = if cfg!(windows) { "${USERPROFILE}" } else { "${HOME}" };
 
+pub const PROJECT: &str = "${project}";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Part<'a> {
     Text(&'a str),
-    Variable { name: &'a str, default: Option<&'a str> },
+    Variable {
+        name: &'a str,
+        default: Option<&'a str>,
+    },
     Secret(&'a str),
+    /// The folder of the session's project.
+    Project,
 }
 
 /// Splits a value at its references. `$${` is a literal `${`, and anything that is no reference is text.
@@ -29,6 +36,7 @@ pub fn parts(value: &str) -> Vec<Part<'_>> {
         parts.push(Part::Text(&value[end..found.get_match().start()]));
         parts.push(match (group("secret"), group("name")) {
             (Some(secret), _) => Part::Secret(secret),
+            _ if &found[0] == PROJECT => Part::Project,
             (_, Some(name)) => Part::Variable { name, default: group("default") },
             _ => Part::Text("${"),
         });
@@ -37,6 +45,10 @@ pub fn parts(value: &str) -> Vec<Part<'_>> {
     parts.push(Part::Text(&value[end..]));
     parts.retain(|part| *part != Part::Text(""));
     parts
+}
+
+pub fn names_project(value: &str) -> bool {
+    parts(value).contains(&Part::Project)
 }
 
 /// Escapes text so that no part of it reads as a reference.
@@ -49,6 +61,8 @@ pub fn rewritten(value: &str, mut change: impl FnMut(Part) -> Option<String>) ->
     let written = |part| {
         change(part).unwrap_or_else(|| match part {
             Part::Text(text) => escaped(text),
+            Part::Project => PROJECT.to_owned(),
+            Part::Variable { name: "project", default: None } => "${env:project}".to_owned(),
             Part::Variable { name, default: None } => format!("${{{name}}}"),
             Part::Variable { name: "secret", default: Some(default) } => format!("${{env:secret:-{default}}}"),
             Part::Variable { name, default: Some(default) } => format!("${{{name}:-{default}}}"),

@@ -5,8 +5,9 @@
 pub use wicket_base::error::{Error, ErrorCode, FieldError, Result, RpcError};
 pub use wicket_config::credentials::Slot;
 pub use wicket_config::import::types::{ImportField, ImportFieldKind, Provenance, Unusable};
+pub use wicket_config::project::needs_folder;
 pub use wicket_config::registry::listing::{InstallOptionSummary, RegistryPage, RegistryServer};
-pub use wicket_config::settings::{Launch, LaunchReview, OAuth, Remote, ServerEntry, Tls};
+pub use wicket_config::settings::{Instances, Launch, LaunchReview, OAuth, Remote, ServerEntry, Tls};
 pub use wicket_mcp::changes::ClientChange;
 pub use wicket_mcp::facts::{Era, Features, ServerFacts, Via};
 pub use wicket_mcp::items::{
@@ -55,7 +56,9 @@ pub use crate::projects::Project;
 pub use crate::secrets::types::{Kept, SecretView, SecretsState};
 pub use crate::servers::changes::ServersChange;
 pub use crate::servers::startup_timings::CheckStep;
-pub use crate::servers::types::{Completions, Failure, ResourceContents, ServerState, ServerView, Step};
+pub use crate::servers::types::{
+    Completions, Failure, InstanceOwner, InstanceView, ResourceContents, ServerState, ServerView, Step,
+};
 pub use crate::sessions::Session;
 pub use crate::sessions::types::{AppLink, SessionKind};
 pub use crate::settings::Settings;

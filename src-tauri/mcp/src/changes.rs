@@ -9,7 +9,7 @@ pub enum ClientChange {
     /// `server_log` has more lines.
     LogGrew { server: String },
     /// A watched resource has changed, or may have: read it again.
-    ResourceUpdated { server: String, uri: String },
+    ResourceUpdated { server: String, instance: u32, uri: String },
     /// The traffic log has changed. This is sent at most once after each `traffic` command that covered the server.
     TrafficChanged { server: String },
 }

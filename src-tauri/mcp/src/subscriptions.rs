@@ -1,4 +1,4 @@
-//! Keeps a server's watched resources and log level across its connections.
+//! Keeps an instance's watched resources and log level across its connections.
 
 use std::sync::Arc;
 
@@ -14,14 +14,21 @@ const MAX_WATCHED: usize = 100;
 
 pub struct Subscriptions {
     server: String,
+    instance: u32,
     changes: Publisher<ClientChange>,
     watched: Mutex<IndexMap<String, Throttle>>,
     pub log_level: Mutex<Option<LogLevel>>,
 }
 
 impl Subscriptions {
-    pub fn new(server: &str, changes: Publisher<ClientChange>) -> Arc<Self> {
-        Arc::new(Self { server: server.to_owned(), changes, watched: Mutex::default(), log_level: Mutex::default() })
+    pub fn new(server: &str, instance: u32, changes: Publisher<ClientChange>) -> Arc<Self> {
+        Arc::new(Self {
+            server: server.to_owned(),
+            instance,
+            changes,
+            watched: Mutex::default(),
+            log_level: Mutex::default(),
+        })
     }
 
     pub fn watched(&self) -> Vec<String> {
@@ -51,7 +58,11 @@ impl Subscriptions {
         for (uri, throttle) in &*self.watched.lock() {
             let rest = updated.strip_prefix(uri.as_str());
             if rest.is_some_and(|rest| rest.is_empty() || uri.ends_with('/') || rest.starts_with(['/', '#', '?'])) {
-                let change = || ClientChange::ResourceUpdated { server: self.server.clone(), uri: uri.clone() };
+                let change = || ClientChange::ResourceUpdated {
+                    server: self.server.clone(),
+                    instance: self.instance,
+                    uri: uri.clone(),
+                };
                 self.changes.publish_soon(throttle, change);
             }
         }

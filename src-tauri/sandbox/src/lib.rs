@@ -2,9 +2,11 @@
 
 pub mod confinement;
 pub mod environment;
+pub mod launchers;
 mod login_shell;
 pub mod lookup;
 pub mod process;
 pub mod program;
+pub mod project;
 #[cfg(unix)]
 mod reaper;

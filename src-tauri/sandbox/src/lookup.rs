@@ -20,7 +20,7 @@ pub struct Located {
     pub is_bubblewrap: bool,
 }
 
-pub(super) fn user_home(home: &Home) -> PathBuf {
+pub fn user_home(home: &Home) -> PathBuf {
     std::env::home_dir().filter(|dir| dir.is_dir()).unwrap_or_else(|| home.data_dir().into())
 }
 
@@ -35,6 +35,17 @@ pub(super) fn search_path(env: &Variables) -> Vec<PathBuf> {
 
 /// Finds a program and builds its environment. The `${...}` references in `program` must already be expanded.
 pub async fn locate(program: &Program, environment: &Environment, home: &Home) -> Result<Located> {
+    locate_outside(None, program, environment, home).await
+}
+
+/// Like [`locate`], but leaves a project's folders out of the inherited PATH. An app that runs in a project may have put
+/// that project's virtual environment there.
+pub async fn locate_outside(
+    project: Option<&Path>,
+    program: &Program,
+    environment: &Environment,
+    home: &Home,
+) -> Result<Located> {
     let user_home = user_home(home);
     let with_home = |path| with_home(path, &user_home);
     let cwd = program.cwd.as_deref().map_or_else(|| user_home.clone(), |cwd| user_home.join(with_home(cwd)));
@@ -48,6 +59,11 @@ pub async fn locate(program: &Program, environment: &Environment, home: &Home) -
     let command = with_home(&program.command);
     let attempt = || {
         let mut env = environment.inherited();
+        if let Some(project) = project {
+            let is_outside = |folder: &PathBuf| !folder.canonicalize().is_ok_and(|real| real.starts_with(project));
+            let outside = std::env::join_paths(search_path(&env).into_iter().filter(is_outside));
+            env.insert("PATH".into(), outside.unwrap_or_default());
+        }
         env.insert(crate::environment::CHILD_MARK.into(), "1".into());
         // The sample server keeps its file in the same home.
         env.extend(home.tag().map(|_| ("WICKET_HOME".into(), home.data_dir().into())));

@@ -117,7 +117,7 @@ async fn a_flood_is_bounded_spares_the_requests_and_is_announced_only_to_those_w
     let (_, mut events) = rig.subscribe();
     let flood = rig.begin(SERVER, "flood", "{}").await;
     let wait_lines = async |count| {
-        until("the flood", async || !rig.servers.server_log(SERVER.into(), count).await.unwrap().is_empty()).await
+        until("the flood", async || !rig.servers.server_log(SERVER.into(), None, count).await.unwrap().is_empty()).await
     };
     let mut announcements = || {
         let changes = std::iter::from_fn(|| events.try_recv().ok());

@@ -1099,7 +1099,7 @@ instructions: string | null,
  */
 capabilities: string, features: Features, hasIcon: boolean, };
 
-export type ServerState = { "kind": "off" } | { "kind": "needs_consent" } | { "kind": "sign_in" } | { "kind": "starting", step: Step, } | { "kind": "ready" } | { "kind": "restarting", failure: Failure, retryAt: number, } | { "kind": "failed", failure: Failure, };
+export type ServerState = { "kind": "off" } | { "kind": "asleep" } | { "kind": "needs_consent" } | { "kind": "sign_in" } | { "kind": "starting", step: Step, } | { "kind": "ready" } | { "kind": "restarting", failure: Failure, retryAt: number, } | { "kind": "failed", failure: Failure, };
 
 export type ServerSwitch = { name: string, on: boolean, 
 /**

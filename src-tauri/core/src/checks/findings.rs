@@ -14,21 +14,23 @@ use wicket_mcp::resources::ResourceCatalog;
 use wicket_policy::tools::Risk;
 
 use super::types::{CheckReport, Finding, Severity, Topic};
-use crate::servers::Server;
 use crate::servers::startup_timings::CheckStep;
 use crate::servers::types::{Failure, ServerState, Step};
+use crate::servers::{Instance, Server};
+use crate::sessions::Session;
 
-pub(super) async fn check(server: &Arc<Server>) -> Result<CheckReport> {
+pub(super) async fn check(server: &Arc<Server>, session: &Arc<Session>) -> Result<CheckReport> {
     server.consented_entry().await?;
-    let log_mark = server.log.position();
-    server.stop();
-    let (failure, lists) = match server.connect().await {
+    let instance = server.instance(session)?;
+    let log_mark = instance.log.position();
+    instance.stop();
+    let (failure, lists) = match instance.connect().await {
         Ok(connection) => {
-            server.timings.lock().begin(Step::List);
+            instance.timings.lock().begin(Step::List);
             match futures::try_join!(connection.catalog(false), connection.resource_catalog(false)) {
                 Ok(lists) => (None, Some(lists)),
                 Err(error) => {
-                    let error = server.log.masks.error(error);
+                    let error = instance.log.masks.error(error);
                     (
                         Some(Failure {
                             step: Step::List,
@@ -41,13 +43,13 @@ pub(super) async fn check(server: &Arc<Server>) -> Result<CheckReport> {
                 }
             }
         }
-        Err(error) => match server.status().state.clone() {
+        Err(error) => match instance.state() {
             ServerState::Failed { failure } | ServerState::Restarting { failure, .. } => (Some(failure), None),
             _ => return Err(error),
         },
     };
-    let steps = finish_timings(server, lists.as_ref());
-    let mut findings = Vec::from_iter(stdout_noise(&server.log.lines_after(log_mark)));
+    let steps = finish_timings(server, &instance, lists.as_ref());
+    let mut findings = Vec::from_iter(stdout_noise(&instance.log.lines_after(log_mark)));
     if let Some((catalog, resource_catalog)) = lists {
         findings.extend(blocking(move || Ok(review(&catalog, &resource_catalog))).await?);
     }
@@ -55,9 +57,13 @@ pub(super) async fn check(server: &Arc<Server>) -> Result<CheckReport> {
     Ok(CheckReport { steps, failure, findings })
 }
 
-fn finish_timings(server: &Server, lists: Option<&(Arc<Catalog>, Arc<ResourceCatalog>)>) -> Vec<CheckStep> {
+fn finish_timings(
+    server: &Server,
+    instance: &Instance,
+    lists: Option<&(Arc<Catalog>, Arc<ResourceCatalog>)>,
+) -> Vec<CheckStep> {
     let facts = server.status().facts.clone();
-    let mut timings = server.timings.lock();
+    let mut timings = instance.timings.lock();
     timings.end();
     if let (Some(facts), Some((catalog, resource_catalog))) = (facts, lists) {
         let words = [facts.name, facts.version, Some(format!("(protocol {})", facts.protocol_version))];
@@ -70,7 +76,7 @@ fn finish_timings(server: &Server, lists: Option<&(Arc<Catalog>, Arc<ResourceCat
         ];
         timings.describe(Step::List, counts.map(|(count, noun)| counted(count, noun)).join(", "));
     }
-    let masked = |step: &CheckStep| CheckStep { detail: server.log.masks.text(&step.detail).into(), ..*step };
+    let masked = |step: &CheckStep| CheckStep { detail: instance.log.masks.text(&step.detail).into(), ..*step };
     timings.steps.iter().map(masked).collect()
 }
 

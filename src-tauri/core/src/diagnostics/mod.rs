@@ -98,6 +98,7 @@ fn describe(server: &ServerView) -> String {
     let tools = server.tool_count.map(|count| format!("tools {count}"));
     let state = match &server.state {
         ServerState::Off => "off".into(),
+        ServerState::Asleep => "asleep".into(),
         ServerState::NeedsConsent => "needs consent".into(),
         ServerState::SignIn => "needs sign-in".into(),
         ServerState::Starting { step } => format!("starting, at {step:?}"),

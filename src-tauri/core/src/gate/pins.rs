@@ -6,6 +6,7 @@ use std::sync::Arc;
 use wicket_base::events::Publisher;
 use wicket_base::{Error, Result, json};
 use wicket_mcp::catalog::{Catalog, Tool};
+use wicket_mcp::facts::ServerFacts;
 use wicket_policy::changes::changed_parts;
 use wicket_policy::decision::PinStatus;
 use wicket_policy::pins::{ToolChange, definition_hash, needs_acceptance, parse};
@@ -61,7 +62,7 @@ pub(crate) struct Pins {
 
 #[async_trait::async_trait]
 impl CatalogListener for Pins {
-    async fn on_listed(&self, server: &str, catalog: &Catalog) -> Result<()> {
+    async fn on_listed(&self, server: &str, _: &ServerFacts, catalog: &Catalog) -> Result<()> {
         self.compare(server, catalog).await
     }
 }

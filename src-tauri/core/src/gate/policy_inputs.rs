@@ -24,9 +24,9 @@ pub(super) struct PolicyInputs {
     entry: ServerEntry,
 }
 
-/// The cached inputs, by server and tool.
+/// The cached inputs, by instance and tool.
 #[derive(Default)]
-pub(super) struct PolicyInputCache(Mutex<HashMap<(String, String), Arc<PolicyInputs>>>);
+pub(super) struct PolicyInputCache(Mutex<HashMap<(u32, String), Arc<PolicyInputs>>>);
 
 impl ResolvedCall {
     /// Returns the current inputs. While nothing has changed, that costs one query.
@@ -38,7 +38,7 @@ impl ResolvedCall {
         let stamp = gate.deps.db.stamp().await?;
         gate.deps.secrets.learn_as_of(stamp.0).await;
         let entry = self.live.run.current_entry()?;
-        let key = (self.server.clone(), name.clone());
+        let key = (self.live.run.instance.id, name.clone());
         let known = gate.policy_inputs.0.lock().get(&key).cloned();
         let live = Arc::downgrade(&self.live);
         if let Some(policy_inputs) = known.filter(|it| it.stamp == stamp && it.live.ptr_eq(&live) && it.entry == entry)

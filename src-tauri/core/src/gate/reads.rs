@@ -65,7 +65,7 @@ impl Gate {
             return Err(error);
         }
         let fetching = Box::pin(async {
-            let live = self.deps.servers.get(server)?.connect().await?;
+            let live = self.deps.servers.get(server)?.connect_for(caller.session()).await?;
             live.run.check_consent().await?;
             self.deps.secrets.require_complete_masks().await?;
             // The server may have taken minutes to start.

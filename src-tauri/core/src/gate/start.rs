@@ -42,7 +42,7 @@ impl Gate {
     /// Finds the server and the tool that a request names. It starts the server if need be.
     pub(super) async fn resolve(self: &Arc<Self>, caller: Caller, request: &CallRequest) -> Result<Arc<ResolvedCall>> {
         let arguments = json::Object::parse(&request.arguments, "The arguments")?;
-        let live = self.deps.servers.live(&request.server).await?;
+        let live = self.deps.servers.live(&request.server, caller.session()).await?;
         let tool = live.catalog(false).await?.tool(&request.server, &request.tool)?;
         Ok(ResolvedCall::new(self.clone(), live, request.server.clone(), tool, arguments, caller))
     }
@@ -89,9 +89,9 @@ impl Gate {
             if call.origin == Origin::View {
                 continue;
             }
-            let live = self.deps.servers.get(server)?.connect().await?;
-            let Ok(tool) = live.catalog(false).await?.tool(server, &call.tool) else { continue };
             let session = self.deps.sessions.to_continue(call.session, call.chat).await?;
+            let live = self.deps.servers.get(server)?.connect_for(&session).await?;
+            let Ok(tool) = live.catalog(false).await?.tool(server, &call.tool) else { continue };
             let caller = match (&call.app, call.chat) {
                 // It may have begun in a headless gateway, where an app needs no acceptance.
                 (Some(app), _) => Caller::for_app(Arc::new(AppConnection::new(app, false, session))),

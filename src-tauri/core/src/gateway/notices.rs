@@ -14,7 +14,7 @@ use super::Gateway;
 use super::session::{Outbox, Request, Session, SessionKind};
 use super::tool_list::ToolList;
 use super::wire::{Failure, INVALID_PARAMS, Outgoing, Reply};
-use crate::servers::Server;
+use crate::servers::{Instance, Server};
 
 /// Changes are batched for this long, because a starting server causes many in a row.
 const DEBOUNCE: Duration = Duration::from_millis(100);
@@ -27,14 +27,14 @@ pub(crate) enum Notice {
     /// The lists of tools, prompts or resources may have changed.
     Lists,
     Updated {
-        server: String,
+        instance: u32,
         uri: String,
     },
     Questions,
 }
 
-/// For each server and URI: the number of apps' subscriptions, and whether the person subscribed before the first.
-pub(super) type SubscriberCounts = Mutex<HashMap<(String, String), (usize, bool)>>;
+/// For each instance and URI: the number of apps' subscriptions, and whether the person subscribed before the first.
+pub(super) type SubscriberCounts = Mutex<HashMap<(u32, String), (usize, bool)>>;
 /// One app's subscriptions, by the URI that the app uses.
 pub(super) type AppSubscriptions = Mutex<HashMap<String, Subscription>>;
 
@@ -42,27 +42,23 @@ pub(super) type AppSubscriptions = Mutex<HashMap<String, Subscription>>;
 pub(super) struct Subscription {
     gateway: Arc<Gateway>,
     server: Arc<Server>,
+    instance: Arc<Instance>,
     uri: String,
 }
 
 impl Subscription {
-    fn new(gateway: &Arc<Gateway>, server: Arc<Server>, uri: String) -> Self {
-        let is_watched_by_person = server.subscriptions.watched().contains(&uri);
-        gateway
-            .subscriber_counts
-            .lock()
-            .entry((server.name.clone(), uri.clone()))
-            .or_insert((0, is_watched_by_person))
-            .0 += 1;
-        Self { gateway: gateway.clone(), server, uri }
+    fn new(gateway: &Arc<Gateway>, server: Arc<Server>, instance: Arc<Instance>, uri: String) -> Self {
+        let is_watched_by_person = instance.subscriptions.watched().contains(&uri);
+        gateway.subscriber_counts.lock().entry((instance.id, uri.clone())).or_insert((0, is_watched_by_person)).0 += 1;
+        Self { gateway: gateway.clone(), server, instance, uri }
     }
 }
 
 impl Drop for Subscription {
     fn drop(&mut self) {
         let gateway = self.gateway.clone();
-        let server = self.server.clone();
-        let key = (self.server.name.clone(), self.uri.clone());
+        let instance = self.instance.clone();
+        let key = (instance.id, self.uri.clone());
         self.gateway.spawn(async move {
             let last = {
                 let mut subscriber_counts = gateway.subscriber_counts.lock();
@@ -73,9 +69,9 @@ impl Drop for Subscription {
                 if left == Some(0) { subscriber_counts.remove(&key) } else { None }
             };
             if let Some((_, false)) = last
-                && let Err(error) = server.unwatch(&key.1).await
+                && let Err(error) = instance.unwatch(&key.1).await
             {
-                server.log.remark(format!("A subscription could not be ended. {error}"));
+                instance.log.remark(format!("A subscription could not be ended. {error}"));
             }
         });
     }
@@ -104,9 +100,8 @@ impl Session {
             (server, tool.definition.get()).hash(&mut tools);
         }
         for server in self.undenied_servers().await? {
-            let status = server.status();
-            if status.resource_counts.is_some_and(|counts| counts != (0, 0)) {
-                status.resource_revision.hash(&mut resources);
+            if let Some(revision) = server.resource_revision_for(&self.connection.session) {
+                revision.hash(&mut resources);
             }
         }
         Ok([tools.finish(), resources.finish(), resources.finish()])
@@ -165,14 +160,14 @@ impl Session {
             return Err(Failure::new(INVALID_PARAMS, "A rule denies that server."));
         }
         let masks = &self.gateway.deps.secrets.masks;
-        let connection = server.connect().await.map_err(|error| masks.error(error))?;
+        let connection = server.connect_for(&self.connection.session).await.map_err(|error| masks.error(error))?;
         if !connection.client.features().subscriptions {
             return Err(Failure::new(
                 INVALID_PARAMS,
                 format!("{} does not announce changes to its resources.", server.name),
             ));
         }
-        let watch = Subscription::new(&self.gateway, server, own);
+        let watch = Subscription::new(&self.gateway, server, connection.run.instance.clone(), own);
         connection.watch(&watch.uri).await.map_err(|error| masks.error(error))?;
         watched.lock().insert(uri.to_owned(), watch);
         Ok(())
@@ -189,17 +184,27 @@ impl Session {
     async fn forward_notices(&self, mut stream: NotificationStream, watched: &AppSubscriptions) {
         let deadline = || tokio::time::Instant::now() + DEBOUNCE;
         let mut due = stream.fingerprints.is_none().then(deadline);
+        let session = &self.connection.session;
+        let mut project = session.project_id();
         loop {
             let notice = tokio::select! {
+                // Another project means other instances, and perhaps a server that can now be listed.
+                () = session.left(project), if !session.ended.is_cancelled() => {
+                    project = session.project_id();
+                    Some(Notice::Lists)
+                }
                 notice = stream.notices.recv() => Some(notice.unwrap_or(Notice::Lists)),
                 () = tokio::time::sleep_until(due.unwrap_or_else(deadline)), if due.is_some() => None,
             };
             match notice {
                 Some(Notice::Lists) => due = due.or_else(|| Some(deadline())),
-                Some(Notice::Updated { server, uri }) => self.notify_of_update(&stream, watched, &server, &uri).await,
+                Some(Notice::Updated { instance, uri }) => {
+                    self.notify_of_update(&stream, watched, instance, &uri).await
+                }
                 Some(Notice::Questions) => {}
                 None => {
                     due = None;
+                    self.list_new_servers();
                     let Ok(current) = self.fingerprints(stream.shows_views).await else { continue };
                     let before = stream.fingerprints.replace(current);
                     for (index, list) in LISTS.iter().enumerate() {
@@ -212,15 +217,21 @@ impl Session {
         }
     }
 
-    async fn notify_of_update(&self, stream: &NotificationStream, watched: &AppSubscriptions, server: &str, uri: &str) {
-        let known_as: Vec<String> = watched
+    async fn notify_of_update(
+        &self,
+        stream: &NotificationStream,
+        watched: &AppSubscriptions,
+        instance: u32,
+        uri: &str,
+    ) {
+        let known_as: Vec<(String, String)> = watched
             .lock()
             .iter()
-            .filter(|(_, watch)| watch.server.name == server && watch.uri == uri && self.sees(&watch.server))
-            .map(|(known_as, _)| known_as.clone())
+            .filter(|(_, watch)| watch.instance.id == instance && watch.uri == uri && self.sees(&watch.server))
+            .map(|(known_as, watch)| (watch.server.name.clone(), known_as.clone()))
             .collect();
-        for uri in known_as {
-            if self.gateway.deps.gate.denies_server(&self.connection, server).await == Ok(false) {
+        for (server, uri) in known_as {
+            if self.gateway.deps.gate.denies_server(&self.connection, &server).await == Ok(false) {
                 self.notify(stream, "notifications/resources/updated", Some(("uri", uri.into()))).await;
             }
         }

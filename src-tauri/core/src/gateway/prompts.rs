@@ -24,7 +24,7 @@ impl Session {
 
     async fn prompt_named(&self, wanted: &str) -> wicket_base::Result<Option<(Arc<Server>, String)>> {
         for server in self.servers() {
-            let resource_catalog = server.resource_catalog().await?;
+            let resource_catalog = server.resource_catalog_for(&self.connection.session).await?;
             let mut names = resource_catalog.of_kind(ItemKind::Prompt).map(|entry| key(&entry.item));
             if let Some(name) = names.find(|name| alias(&server.name, name) == wanted) {
                 return Ok(Some((server, name.to_owned())));
@@ -69,7 +69,9 @@ impl Session {
         let result = if is_denied {
             None
         } else {
-            async { server.connect().await?.client.complete(&asked).await }.await.map_err(|error| masks.error(error))?
+            async { server.connect_for(&self.connection.session).await?.client.complete(&asked).await }
+                .await
+                .map_err(|error| masks.error(error))?
         };
         Ok(masks.json(result.as_deref().map_or(r#"{"completion":{"values":[]}}"#, RawValue::get)).into_owned())
     }

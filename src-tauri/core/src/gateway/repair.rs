@@ -60,7 +60,7 @@ impl Session {
             let key = (name, list.to_owned());
             if self.gateway.logged_repairs.lock().insert(key, remark.clone()).as_ref() != Some(&remark) {
                 tracing::warn!("{}: {}", server.name, self.gateway.deps.secrets.masks.text(&remark));
-                server.log.remark(remark);
+                server.remark(&remark);
             }
         }
     }

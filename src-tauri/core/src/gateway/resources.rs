@@ -88,7 +88,7 @@ impl Session {
         let mut taken = HashSet::new();
         let mut repairs = Repairs::default();
         for server in self.undenied_servers().await? {
-            let resource_catalog = server.resource_catalog().await?;
+            let resource_catalog = server.resource_catalog_for(&self.connection.session).await?;
             for entry in resource_catalog.of_kind(kind) {
                 let own = key(&entry.item);
                 let shown = match (kind, views::uri_for_apps(&server.name, own)) {
@@ -140,7 +140,7 @@ impl Session {
             return Ok(self.servers().into_iter().find_map(own_uri));
         }
         for server in self.servers() {
-            let resource_catalog = server.resource_catalog().await?;
+            let resource_catalog = server.resource_catalog_for(&self.connection.session).await?;
             if let Some(rest) = uri.strip_prefix(&prefix(&server.name)) {
                 let mut listed = resource_catalog.of_kind(ItemKind::Resource).map(|entry| key(&entry.item));
                 let own = listed.find(|own| *own == rest || prefixed_url(&server.name, own) == uri);
@@ -152,7 +152,12 @@ impl Session {
                 .is_some();
             // A view need not be listed, since its tool links to it.
             let is_view = uri.starts_with(views::SCHEME)
-                && server.catalog().await?.tools.values().any(|tool| tool.view.as_deref() == Some(uri));
+                && server
+                    .catalog_for(&self.connection.session)
+                    .await?
+                    .tools
+                    .values()
+                    .any(|tool| tool.view.as_deref() == Some(uri));
             let is_linked = is_view || linked_by.as_ref() == Some(&server.name);
             let fit = resource_catalog.of_kind(ItemKind::Template).filter_map(|entry| fit(key(&entry.item), uri)).max();
             if is_listed || is_linked || fit.is_some() {

@@ -43,7 +43,7 @@ impl Session {
                 let Some((server, tool)) = self.resolve(&alias).await? else {
                     return Ok(tool_text("There is no such tool. Use a name that search_tools gives.", true));
                 };
-                let catalog = self.gateway.deps.servers.get(&server)?.catalog().await?;
+                let catalog = self.gateway.deps.servers.get(&server)?.catalog_for(&self.connection.session).await?;
                 // Search results may rename properties that providers refuse, so the real names are put back here.
                 let offered = catalog.tools.get(&tool).map(|tool| OfferedTool::new(&server, tool));
                 let restored = offered.map(|offered| offered.portable().restore(arguments.get()));
@@ -82,7 +82,7 @@ impl Session {
 
     async fn tool_named(&self, wanted: &str) -> Result<Option<(String, String)>> {
         for server in self.servers() {
-            let catalog = server.catalog().await?;
+            let catalog = server.catalog_for(&self.connection.session).await?;
             if let Some(tool) = catalog.tools.keys().find(|tool| alias(&server.name, tool) == wanted) {
                 return Ok(Some((server.name.clone(), tool.clone())));
             }

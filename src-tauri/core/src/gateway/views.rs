@@ -87,7 +87,7 @@ impl Session {
         };
         let mut tools = ViewTools::new();
         for server in &servers {
-            let catalog = server.catalog_to_show().await?;
+            let catalog = server.catalog_to_show(&self.connection.session).await?;
             if !has_view(&catalog) {
                 continue;
             }
@@ -107,7 +107,7 @@ impl Session {
         // Denied tools and servers that the app has lost count too, so that their calls never go to another server.
         for server in self.gateway.deps.servers.all() {
             if self.sees(&server) || used.contains(&server.name) {
-                let catalog = server.catalog().await?;
+                let catalog = server.catalog_for(&self.connection.session).await?;
                 if has_view(&catalog) && catalog.tools.contains_key(name) {
                     candidates.push(server);
                 }

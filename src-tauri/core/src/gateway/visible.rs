@@ -13,8 +13,8 @@ use super::NAME;
 use super::session::Session;
 use crate::gate::Caller;
 use crate::gate::types::ConnectedApp;
+use crate::servers::Server;
 use crate::servers::types::ServerState;
-use crate::servers::{Server, Status};
 
 /// How long an app's first lists wait, in all, for servers that have never been listed. A notice follows for the rest.
 const FIRST_LISTS_WAIT: Duration = Duration::from_secs(8);
@@ -39,7 +39,7 @@ impl Session {
         let status = server.status();
         is_chosen
             && status.entry.as_ref().is_ok_and(|entry| !entry.disabled)
-            && status.state != ServerState::NeedsConsent
+            && status.resting != ServerState::NeedsConsent
             && status.facts.as_ref().is_none_or(|facts| facts.name.as_deref() != Some(NAME))
     }
 
@@ -60,21 +60,25 @@ impl Session {
 
     /// Starts the servers that have no stored list, and waits for their lists until the session's deadline.
     pub async fn wait_for_first_lists(&self, with_resources: bool) {
-        let is_listed = move |status: &Status| {
-            if with_resources { status.resource_counts.is_some() } else { status.facts.is_some() }
-        };
-        let waits = self.servers().into_iter().map(|server| async move {
-            if !is_listed(&server.status()) && server.status().state == ServerState::Off {
-                server.start();
-            }
-            server.until(|status| is_listed(status) || !matches!(status.state, ServerState::Starting { .. })).await;
-            if with_resources {
-                // A server that cannot be listed adds nothing, and its log says why.
-                let _ = server.resource_catalog_to_show().await;
-            }
-        });
-        let waits = futures::future::join_all(waits.collect::<Vec<_>>());
+        let servers = self.servers();
+        let session = &self.connection.session;
+        let waits = futures::future::join_all(servers.iter().map(|server| server.list_once(session, with_resources)));
         let _ = timeout_at(*self.first_lists_deadline.get_or_init(|| Instant::now() + FIRST_LISTS_WAIT), waits).await;
+    }
+
+    /// Lists, in the background, the servers that have come since the app asked for its lists. A notice follows.
+    pub fn list_new_servers(&self) {
+        if self.first_lists_deadline.get().is_none() {
+            return;
+        }
+        let session = &self.connection.session;
+        let is_new = |server: &Arc<Server>| server.status().facts.is_none();
+        for server in self.servers().into_iter().filter(is_new) {
+            if server.state_for(session) == ServerState::Asleep {
+                let session = session.clone();
+                self.gateway.spawn(async move { server.list_once(&session, false).await });
+            }
+        }
     }
 
     /// The app's tools, each with its server's name. Denied and changed tools are left out.
@@ -82,7 +86,7 @@ impl Session {
         let caller = Caller::for_app(self.connection.clone());
         let mut tools = Vec::new();
         for server in self.servers() {
-            let catalog = server.catalog_to_show().await?;
+            let catalog = server.catalog_to_show(&self.connection.session).await?;
             let hidden = self.gateway.deps.gate.hidden_from(&caller, &server.name, &catalog).await?;
             let shown = catalog.tools.iter().filter(|(name, _)| !hidden.contains(*name));
             tools.extend(shown.map(|(_, tool)| (server.name.clone(), tool.clone())));

@@ -59,10 +59,10 @@ impl Host {
         Ok(Self { parts, forwarding: Arc::new(Once::new()), runtime: tokio::runtime::Handle::current() })
     }
 
-    /// Makes this a long-running core: it runs every server that may run, and follows what other processes change.
+    /// Makes this a long-running core: it follows what other processes change, and resumes remote tasks.
     pub fn start_all(&self) {
         self.secrets.allow_memory();
-        if self.servers.enable_autostart() {
+        if self.servers.become_long_running() {
             return;
         }
         let host = self.clone();
@@ -127,7 +127,7 @@ impl Host {
     pub async fn shutdown(&self) {
         self.chats.stop_all().await;
         // Only a long-running core picks remote tasks up again at its next start.
-        self.gate.cancel_all(self.servers.autostarts()).await;
+        self.gate.cancel_all(self.servers.is_long_running()).await;
         self.tasks.closing.cancel();
         self.servers.all().iter().for_each(|server| server.stop());
         self.tasks.wait().await;

@@ -25,7 +25,9 @@ pub(super) async fn forward(rules: Vec<Rule>, mut events: Receiver<Event>, gate:
             continue;
         };
         let notice = match event.map(|event| event.change) {
-            Ok(Change::Client(ClientChange::ResourceUpdated { server, uri })) => Notice::Updated { server, uri },
+            Ok(Change::Client(ClientChange::ResourceUpdated { instance, uri, .. })) => {
+                Notice::Updated { instance, uri }
+            }
             Ok(Change::Inbox(_)) => Notice::Questions,
             Ok(Change::Gate(GateChange::Rules { rules })) => {
                 let rules = without_last_use(rules);

@@ -113,6 +113,7 @@ impl Parts {
             calls: calls.clone(),
             secrets: secrets.clone(),
             inbox: inbox.clone(),
+            projects: projects.clone(),
             logins: logins.clone(),
             environment: environment.clone(),
             tasks: tasks.clone(),
@@ -121,7 +122,7 @@ impl Parts {
             changes: feed.publisher(Change::Servers),
             client_changes: feed.publisher(Change::Client),
             first_paint: first_paint.clone(),
-            autostart: AtomicBool::new(false),
+            long_running: AtomicBool::new(false),
         })));
         let gate = Arc::new(Gate::new(gate::Dependencies {
             home: home.clone(),

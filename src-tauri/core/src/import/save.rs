@@ -60,6 +60,7 @@ impl Imports {
             return Err(error);
         }
         self.reloader.reload().await?;
+        entries.iter().filter(|_| consent).for_each(|(name, _)| self.servers.try_out(name));
         Ok(outcomes)
     }
 

@@ -10,11 +10,13 @@ use wicket_mcp::client::{Client, Exchange, Fault, HandshakeError, Opening, Roots
 use wicket_mcp::facts::Via;
 use wicket_mcp::transport::{Http, Transport, stdio};
 use wicket_sandbox::confinement::{ServerStart, enforce};
-use wicket_sandbox::lookup::{Located, locate};
+use wicket_sandbox::lookup::Located;
 
-use super::server::Supervisor;
+use super::place::Place;
+use super::supervise::Supervisor;
 use super::types::Step;
 use crate::inbox::server_input::ServerInput;
+use crate::projects::Project;
 
 enum Target<'a> {
     Program(Located),
@@ -24,21 +26,24 @@ enum Target<'a> {
 impl Supervisor {
     /// Connects to the server. `slot` holds the client as soon as it exists, so that the caller can close it whatever
     /// happens.
-    pub(super) async fn connect(&self, slot: &mut Option<Arc<Client>>) -> Result<Arc<Client>> {
+    pub(super) async fn connect(&self, slot: &mut Option<Arc<Client>>) -> Result<(Arc<Client>, Place)> {
         let deps = &self.server.deps;
         deps.first_paint.wait().await;
+        let project = self.instance.project.as_ref();
+        project.map(Project::check).transpose()?;
         let agreed = self.current_entry()?.launch;
-        let launch = self.server.fill_in(&agreed).await?;
-        let roots = Roots::new(launch.roots())?;
-        match &launch {
-            Launch::Http(remote) => self.connect_remote(remote, &roots, slot).await,
+        let launch = self.server.fill_in(&agreed, project).await?;
+        let mut place = Place::new(&agreed, launch.roots(), project);
+        let roots = place.protocol_roots()?;
+        let client = match &launch {
+            Launch::Http(remote) => self.connect_remote(remote, &roots, slot).await?,
             Launch::Stdio(program) => {
                 self.step(Step::Find);
-                if deps.autostarts() {
+                if deps.is_long_running() {
                     deps.environment.consult_login_shell().await;
                 }
-                let located = locate(program, &deps.environment, &deps.home).await?;
-                self.server.timings.lock().describe(Step::Find, located.path.display().to_string());
+                let located = self.locate(&agreed, program, &mut place).await?;
+                self.instance.timings.lock().describe(Step::Find, located.path.display().to_string());
                 self.step(Step::Start);
 
                 let start = ServerStart {
@@ -46,12 +51,13 @@ impl Supervisor {
                     confinement: agreed.confinement(),
                     roots: &program.roots,
                     home: &deps.home,
-                    remark: &|text| self.server.log.remark(text),
+                    remark: &|text| self.instance.log.remark(text),
                 };
                 let located = enforce(located, start).await?;
-                self.handshake(&Target::Program(located), &roots, slot).await.map_err(|failure| failure.error)
+                self.handshake(&Target::Program(located), &roots, slot).await.map_err(|failure| failure.error)?
             }
-        }
+        };
+        Ok((client, place))
     }
 
     /// Connects to a remote server. Unless the entry names a transport, the one that worked last time is tried first.
@@ -101,15 +107,16 @@ impl Supervisor {
                 Err(failure) => return Err(failure),
             }
             client.close().await;
-            self.server.log.remark("Starting again, to try the handshake another way.");
+            self.instance.log.remark("Starting again, to try the handshake another way.");
         }
     }
 
     async fn open(&self, target: &Target<'_>, roots: &Roots) -> Result<Arc<Client>, Fault> {
         let server = &self.server;
+        let instance = &self.instance;
         self.mark_log();
         let (exchange, unprompted) =
-            Exchange::new(server.log.clone(), server.traffic.clone(), server.subscriptions.clone());
+            Exchange::new(instance.log.clone(), instance.traffic.clone(), instance.subscriptions.clone());
         let transport = match target {
             Target::Remote(remote, via) => {
                 self.step(Step::Handshake);

@@ -10,6 +10,7 @@ use wicket_base::{Home, Result};
 use wicket_mcp::approval::Verifier;
 use wicket_mcp::catalog::Catalog;
 use wicket_mcp::changes::ClientChange;
+use wicket_mcp::facts::ServerFacts;
 use wicket_sandbox::environment::Environment;
 
 use super::changes::ServersChange;
@@ -18,12 +19,13 @@ use crate::activity::CallLog;
 use crate::auth::Logins;
 use crate::db::Db;
 use crate::inbox::Inbox;
+use crate::projects::Projects;
 use crate::secrets::Secrets;
 
 /// Hears of each new listing of a server's tools before any caller can see it.
 #[async_trait::async_trait]
 pub(crate) trait CatalogListener: Send + Sync {
-    async fn on_listed(&self, server: &str, catalog: &Catalog) -> Result<()>;
+    async fn on_listed(&self, server: &str, facts: &ServerFacts, catalog: &Catalog) -> Result<()>;
 }
 
 /// The host fills this in once. Only this folder reads it.
@@ -33,6 +35,7 @@ pub(crate) struct Dependencies {
     pub calls: Arc<CallLog>,
     pub secrets: Arc<Secrets>,
     pub inbox: Arc<Inbox>,
+    pub projects: Arc<Projects>,
     pub logins: Arc<Logins>,
     pub environment: Arc<Environment>,
     pub tasks: Tasks,
@@ -41,12 +44,12 @@ pub(crate) struct Dependencies {
     pub changes: Publisher<ServersChange>,
     pub client_changes: Publisher<ClientChange>,
     pub first_paint: Arc<FirstPaint>,
-    /// Whether every server that may run is kept running. Otherwise each starts when a command needs it.
-    pub autostart: AtomicBool,
+    /// Whether this core is the desktop's or a gateway's, which outlasts a command.
+    pub long_running: AtomicBool,
 }
 
 impl Dependencies {
-    pub(super) fn autostarts(&self) -> bool {
-        self.autostart.load(Relaxed)
+    pub(super) fn is_long_running(&self) -> bool {
+        self.long_running.load(Relaxed)
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps a server's lists of tools, resources and prompts current, by `list_changed` notifications and by `ttlMs`.
+//! Keeps an instance's lists of tools, resources and prompts current, by `list_changed` notifications and by `ttlMs`.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -10,10 +10,12 @@ use wicket_base::Result;
 use wicket_base::backoff::Backoff;
 use wicket_mcp::catalog::Catalog;
 use wicket_mcp::facts::ServerFacts;
+use wicket_mcp::items::ItemKind;
 use wicket_mcp::resources::ResourceCatalog;
 
-use super::server::{Connection, Server, Status, Supervisor, next_revision};
+use super::server::next_revision;
 use super::store;
+use super::supervise::{Connection, Supervisor};
 
 /// SDKs send a `ttlMs` of zero by default, which would put a listing before every call.
 const SHORTEST_TTL: Duration = Duration::from_secs(2);
@@ -44,12 +46,12 @@ impl<T: PartialEq> Listed<T> {
     }
 
     /// Returns the cached list, or fetches it if it is stale or `always` is set. A list that differs is passed to
-    /// `adopt`.
+    /// `adopt`, with whether it is the first on this connection.
     async fn get<Fetching: Future<Output = Result<(T, Option<Duration>)>>, Adopting: Future<Output = ()>>(
         &self,
         always: bool,
         fetch: impl FnOnce() -> Fetching,
-        adopt: impl FnOnce(Arc<T>) -> Adopting,
+        adopt: impl FnOnce(Arc<T>, bool) -> Adopting,
     ) -> Result<Arc<T>> {
         let mut last = self.last.lock().await;
         let notices = *self.notices.borrow();
@@ -61,7 +63,7 @@ impl<T: PartialEq> Listed<T> {
         match last.as_ref() {
             // The old list is kept, because its schemas are already compiled.
             Some(last) if last.list == list => list = last.list.clone(),
-            _ => Box::pin(adopt(list.clone())).await,
+            last => Box::pin(adopt(list.clone(), last.is_none())).await,
         }
         let expires = ttl.and_then(|ttl| Instant::now().checked_add(ttl.max(SHORTEST_TTL)));
         *last = Some(Last { list: list.clone(), notices, expires });
@@ -69,7 +71,7 @@ impl<T: PartialEq> Listed<T> {
     }
 
     /// Whether the cached list has expired. It is false while a listing is under way.
-    fn has_expired(&self) -> bool {
+    pub fn has_expired(&self) -> bool {
         self.last.try_lock().is_ok_and(|last| last.as_ref().is_some_and(Last::has_expired))
     }
 
@@ -94,7 +96,7 @@ impl<T: PartialEq> Listed<T> {
             match list().await {
                 Ok(new) if old.is_none_or(|old| !Arc::ptr_eq(&old, &new)) => backoff.attempts = backoff.attempts.min(2),
                 Ok(_) => {}
-                Err(error) => run.server.log.remark(format!("Its {what} could not be listed. {error}")),
+                Err(error) => run.instance.log.remark(format!("Its {what} could not be listed. {error}")),
             }
         }
     }
@@ -103,7 +105,7 @@ impl<T: PartialEq> Listed<T> {
 impl Connection {
     /// Returns the current tools. They are listed again if `always` is set, after `list_changed`, or once they expire.
     pub async fn catalog(&self, always: bool) -> Result<Arc<Catalog>> {
-        let adopt = |catalog| self.run.adopt_catalog(self.client.facts(), catalog);
+        let adopt = |catalog, is_first| self.run.adopt_catalog(self.client.facts(), catalog, is_first);
         self.listed_catalog.get(always, || Catalog::fetch(&self.client), adopt).await
     }
 
@@ -113,7 +115,7 @@ impl Connection {
             .get(
                 always,
                 || ResourceCatalog::fetch(&self.client),
-                |resource_catalog| self.run.adopt_resources(resource_catalog),
+                |resource_catalog, is_first| self.run.adopt_resources(resource_catalog, is_first),
             )
             .await
     }
@@ -124,112 +126,75 @@ impl Connection {
             self.listed_resources.follow(&self.run, "resources and prompts", || self.resource_catalog(false));
         tokio::select! {
             never = self.listed_catalog.follow(&self.run, "tools", || self.catalog(false)) => never,
-            never = resource_catalog, if self.run.server.deps.autostarts() => never,
+            never = resource_catalog, if self.run.server.deps.is_long_running() => never,
         }
-    }
-}
-
-impl Server {
-    /// Returns the latest tools, live or stored. The list is empty for a server that has never been listed.
-    pub async fn catalog(&self) -> Result<Arc<Catalog>> {
-        let (revision, launch_hash) = match &*self.status() {
-            Status { catalog: Some(catalog), .. } => return Ok(catalog.clone()),
-            Status { entry: Ok(entry), catalog_revision, .. } => (*catalog_revision, entry.launch.hash()),
-            Status { entry: Err(_), .. } => return Ok(Arc::default()),
-        };
-        let Some(stored) = store::catalog(&self.deps.db, &self.name, &launch_hash).await? else {
-            return Ok(Arc::default());
-        };
-        let catalog = Arc::new(Catalog::from_stored(&stored));
-        self.update(|status| {
-            if status.catalog_revision == revision {
-                status.catalog = Some(catalog.clone());
-            }
-        });
-        Ok(catalog)
-    }
-
-    /// Returns the latest resources and prompts, live or stored. They are empty for a server that has never been
-    /// listed.
-    pub async fn resource_catalog(&self) -> Result<Arc<ResourceCatalog>> {
-        let (revision, launch_hash) = match &*self.status() {
-            Status { resource_catalog: Some(resource_catalog), .. } => return Ok(resource_catalog.clone()),
-            Status { entry: Ok(entry), resource_revision, .. } => (*resource_revision, entry.launch.hash()),
-            Status { entry: Err(_), .. } => return Ok(Arc::default()),
-        };
-        let Some(stored) = store::resource_catalog(&self.deps.db, &self.name, &launch_hash).await? else {
-            return Ok(Arc::default());
-        };
-        let resource_catalog = Arc::new(ResourceCatalog::from_stored(&stored));
-        self.update(|status| {
-            if status.resource_revision == revision {
-                status.resource_catalog = Some(resource_catalog.clone());
-            }
-        });
-        Ok(resource_catalog)
-    }
-
-    /// Returns the resources and prompts for display. The desktop answers from its cache and refreshes that in the
-    /// background, and the command line waits for a fresh list.
-    pub async fn resource_catalog_to_show(&self) -> Result<Arc<ResourceCatalog>> {
-        let Some(live) = self.live() else { return self.resource_catalog().await };
-        if !self.deps.autostarts() || self.status().resource_counts.is_none() {
-            return live.resource_catalog(false).await;
-        } else if live.listed_resources.has_expired() {
-            self.in_background(async move { live.resource_catalog(false).await.map(drop) });
-        }
-        self.resource_catalog().await
-    }
-
-    /// Returns the tools for display. It answers from the cache, and refreshes that in the background.
-    pub async fn catalog_to_show(&self) -> Result<Arc<Catalog>> {
-        if let Some(live) = self.live().filter(|live| live.listed_catalog.has_expired()) {
-            self.in_background(async move { live.catalog(false).await.map(drop) });
-        }
-        self.catalog().await
-    }
-
-    fn in_background(&self, listing: impl Future<Output = Result<()>> + Send + 'static) {
-        let log = self.log.clone();
-        self.deps.tasks.spawn_until_closing(async move {
-            if let Err(error) = listing.await {
-                log.remark(format!("A list could not be renewed. {error}"));
-            }
-        });
     }
 }
 
 impl Supervisor {
-    /// Stores a new listing and shows it.
-    async fn adopt_catalog(&self, facts: ServerFacts, catalog: Arc<Catalog>) {
+    /// Whether a listing stands for the server, and is stored. A later listing may show what one session has done, so it
+    /// stays with the instance unless that is the window's.
+    fn speaks_for_server(&self, is_first: bool) -> bool {
+        is_first || self.instance.id == self.server.window.id
+    }
+
+    /// Takes a new listing of tools into use.
+    async fn adopt_catalog(&self, facts: ServerFacts, catalog: Arc<Catalog>, is_first: bool) {
         let server = &self.server;
         let count = catalog.tools.len();
         let Ok(launch_hash) = self.current_entry().map(|entry| entry.launch.hash()) else { return };
+        let is_stored = self.speaks_for_server(is_first);
+        let is_same = server.catalog().await.is_ok_and(|known| known == catalog);
         let db = &server.deps.db;
-        let saved = store::save_catalog(db, &server.name, &launch_hash, &facts, count, catalog.to_stored()).await;
-        if let Err(error) = server.deps.catalog_listener.on_listed(&server.name, &catalog).await.and(saved) {
-            server.log.remark(format!("Its list of tools could not be stored. {error}"));
+        let saved = match is_stored {
+            true => store::save_catalog(db, &server.name, &launch_hash, &facts, count, catalog.to_stored()).await,
+            false => Ok(()),
+        };
+        if let Err(error) = server.deps.catalog_listener.on_listed(&server.name, &facts, &catalog).await.and(saved) {
+            self.instance.log.remark(format!("Its list of tools could not be stored. {error}"));
         }
-        self.update(|status| {
-            status.facts = Some(facts);
-            status.tool_count = Some(count);
-            status.catalog = Some(catalog);
-            status.catalog_revision = next_revision();
-        });
+        self.update(|status| status.catalog = Some(catalog.clone()));
+        if is_stored {
+            self.update_server(|status| {
+                // Each new revision rebuilds the search index, which another session's start should not cause.
+                if !is_same || !is_first || status.facts.is_none() {
+                    status.catalog_revision = next_revision();
+                }
+                status.facts = Some(facts);
+                status.tool_count = Some(count);
+                status.catalog = Some(catalog);
+            });
+        }
     }
 
-    async fn adopt_resources(&self, resource_catalog: Arc<ResourceCatalog>) {
+    async fn adopt_resources(&self, resource_catalog: Arc<ResourceCatalog>, is_first: bool) {
         let server = &self.server;
         let Ok(launch_hash) = self.current_entry().map(|entry| entry.launch.hash()) else { return };
-        if let Err(error) =
-            store::save_resources(&server.deps.db, &server.name, &launch_hash, resource_catalog.to_stored()).await
+        let is_same = server.resource_catalog().await.is_ok_and(|known| known == resource_catalog)
+            && server.status().resource_counts.is_some();
+        let revision = if is_same && is_first { server.status().resource_revision } else { next_revision() };
+        let is_stored = self.speaks_for_server(is_first) && !self.shows_project(&resource_catalog);
+        if is_stored
+            && let Err(error) =
+                store::save_resources(&server.deps.db, &server.name, &launch_hash, resource_catalog.to_stored()).await
         {
-            server.log.remark(format!("Its resources and prompts could not be stored. {error}"));
+            self.instance.log.remark(format!("Its resources and prompts could not be stored. {error}"));
         }
-        self.update(|status| {
-            status.resource_counts = Some(resource_catalog.counts());
-            status.resource_catalog = Some(resource_catalog);
-            status.resource_revision = next_revision();
-        });
+        self.update(|status| status.resource_catalog = Some((revision, resource_catalog.clone())));
+        if is_stored {
+            self.update_server(|status| {
+                status.resource_counts = Some(resource_catalog.counts());
+                status.resource_catalog = Some(resource_catalog);
+                status.resource_revision = revision;
+            });
+        }
+    }
+
+    /// Whether the resources may be the project's own, which sessions in other projects must not see.
+    fn shows_project(&self, resource_catalog: &ResourceCatalog) -> bool {
+        let Some(project) = &self.instance.project else { return false };
+        let follows_project = self.server.status().follows_project;
+        let url = url::Url::from_file_path(&project.path).map(|url| url.path().to_owned()).unwrap_or_default();
+        resource_catalog.of_kind(ItemKind::Resource).any(|it| follows_project || it.definition.get().contains(&url))
     }
 }

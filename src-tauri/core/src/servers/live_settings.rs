@@ -3,51 +3,63 @@
 use std::sync::Arc;
 
 use wicket_base::{Error, Result};
-use wicket_config::settings::ServerEntry;
+use wicket_config::settings::{Launch, ServerEntry};
 use wicket_mcp::client::Roots;
 use wicket_mcp::log::LogLevel;
 
-use super::server::{Connection, Server};
-use super::store;
+use super::types::ServerState;
+use super::{Connection, Instance, Place, Server, store};
 
 impl Server {
-    /// Applies a new entry if the server is ready, only its roots differ, and the person has agreed to them. Returns
-    /// whether it did.
+    /// Applies a new entry if only its roots differ, the person has agreed to them, and the instances that are awake are
+    /// all ready. Returns whether it did.
     pub(super) async fn apply_new_roots(&self, new: &Result<ServerEntry>) -> Result<bool> {
-        let (Ok(old), Ok(new), Some(live)) = (self.entry(), new, self.live()) else { return Ok(false) };
-        let is_rest_same = ServerEntry { launch: new.launch.clone(), ..old.clone() } == *new;
+        let (Ok(old), Ok(new), Some(connections)) = (self.entry(), new, self.connections()) else { return Ok(false) };
+        let is_rest_same = ServerEntry { launch: new.launch.clone(), ..old.clone() } == *new
+            && old.launch.follows_project() == new.launch.follows_project();
         if !is_rest_same || !old.launch.can_change_roots_to(&new.launch) || !self.has_consent(new).await? {
             return Ok(false);
         }
-        let folders = futures::future::try_join_all(new.launch.roots().iter().map(|root| self.filled(root))).await;
+        let places = futures::future::try_join_all(connections.iter().map(|live| live.place_with(&new.launch))).await;
         // A restart reports what is wrong with them.
-        let Ok(roots) = folders.and_then(|folders| Roots::new(&folders)) else { return Ok(false) };
+        let Ok(places) = places else { return Ok(false) };
         store::rebind_lists(&self.deps.db, &self.name, &old.launch.hash(), &new.launch.hash()).await?;
-        let mut is_same_connection = false;
-        self.update(|status| {
-            is_same_connection = status.live.as_ref().is_some_and(|current| Arc::ptr_eq(current, &live));
-            if is_same_connection {
-                status.entry = Ok(new.clone());
-            }
-        });
-        if is_same_connection {
+        let _alone = self.control.lock();
+        let addresses = |connections: &[Arc<Connection>]| Vec::from_iter(connections.iter().map(Arc::as_ptr));
+        if self.connections().is_none_or(|current| addresses(&current) != addresses(&connections)) {
+            return Ok(false);
+        }
+        self.update(|status| status.entry = Ok(new.clone()));
+        for (live, (place, roots)) in connections.iter().zip(places) {
+            *live.place.lock() = Arc::new(place);
             live.client.change_roots(roots);
         }
-        Ok(is_same_connection)
+        Ok(true)
     }
 
-    /// Sets the log level. A server that is not running is told when it starts.
+    /// Returns the connections of the instances that are awake, if there are some and each is ready.
+    fn connections(&self) -> Option<Vec<Arc<Connection>>> {
+        let awake = self.instances().into_iter().filter(|instance| instance.state() != ServerState::Asleep);
+        awake.map(|instance| instance.live()).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+    }
+
+    /// Sets the log level of every instance. One that is not running is told when it starts.
     pub async fn set_log_level(&self, level: LogLevel) -> Result<()> {
-        if let Some(live) = self.live() {
-            if !live.client.features().logging {
-                return Err(Error::invalid(format!("{} sends no log messages, so it has no level.", self.name)));
+        for instance in self.instances() {
+            if let Some(live) = instance.live() {
+                if !live.client.features().logging {
+                    return Err(Error::invalid(format!("{} sends no log messages, so it has no level.", self.name)));
+                }
+                live.client.set_log_level(level).await?;
             }
-            live.client.set_log_level(level).await?;
         }
-        self.update(|_| *self.subscriptions.log_level.lock() = Some(level));
+        self.instances().iter().for_each(|instance| *instance.subscriptions.log_level.lock() = Some(level));
+        self.update(|_| {});
         Ok(())
     }
+}
 
+impl Instance {
     pub async fn unwatch(&self, uri: &str) -> Result<()> {
         if !self.subscriptions.unwatch(uri) {
             return Ok(());
@@ -61,17 +73,28 @@ impl Server {
 }
 
 impl Connection {
+    /// Returns this instance's place and roots as they would be with the roots of `launch`.
+    async fn place_with(&self, launch: &Launch) -> Result<(Place, Roots)> {
+        let project = self.run.instance.project.as_ref();
+        let folders = launch.roots().iter().map(|root| self.run.server.filled(root, project));
+        let folders = futures::future::try_join_all(folders).await?;
+        let place =
+            Place { working_folder: self.place().working_folder.clone(), ..Place::new(launch, &folders, project) };
+        let roots = place.protocol_roots()?;
+        Ok((place, roots))
+    }
+
     pub async fn watch(&self, uri: &str) -> Result<()> {
-        let server = &self.run.server;
+        let instance = &self.run.instance;
         // The URI is noted first, since the first update may come before the server's reply has been read.
-        if !server.subscriptions.watch(uri)? {
+        if !instance.subscriptions.watch(uri)? {
             return Ok(());
         }
         let subscribed = self.client.subscribe(uri).await;
         if subscribed.is_err() {
-            server.subscriptions.unwatch(uri);
+            instance.subscriptions.unwatch(uri);
         }
-        server.update(|_| {});
+        instance.update(|_| {});
         subscribed
     }
 }

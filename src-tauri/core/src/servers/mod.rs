@@ -1,15 +1,20 @@
-//! The configured servers, kept in step with `mcp.json`. Each has a client of its own.
+//! The configured servers, kept in step with `mcp.json`. Each runs as instances, which sessions start when they use it.
 
+mod catalogs;
 pub(crate) mod changes;
 pub(crate) mod commands;
 mod connect;
 pub(crate) mod dependencies;
 pub(crate) mod first_paint;
+mod holding;
 pub(crate) mod identity;
+mod instance;
 mod lists;
 mod live_settings;
+mod place;
 mod references;
 mod server;
+mod sharing;
 pub(crate) mod startup_timings;
 pub(crate) mod store;
 mod supervise;
@@ -27,8 +32,11 @@ use wicket_config::file::{Document, Entries};
 
 use self::changes::ServersChange;
 use self::dependencies::Dependencies;
-pub(crate) use self::server::{Connection, Server, Status};
+pub(crate) use self::instance::Instance;
+pub use self::place::Place;
+pub(crate) use self::server::{Server, Status};
 use self::store::RecordChange;
+pub(crate) use self::supervise::Connection;
 
 pub struct Servers {
     deps: Arc<Dependencies>,
@@ -53,13 +61,25 @@ impl Servers {
         }
     }
 
-    /// From now on every server that may run is kept running. Returns whether that was so already.
-    pub(crate) fn enable_autostart(&self) -> bool {
-        self.deps.autostart.swap(true, Relaxed)
+    /// From now on, instances are restarted when their settings change. Returns whether that was so already.
+    pub(crate) fn become_long_running(&self) -> bool {
+        self.deps.long_running.swap(true, Relaxed)
     }
 
     pub(crate) fn autostarts(&self) -> bool {
-        self.deps.autostarts()
+        self.is_long_running()
+    }
+
+    pub(crate) fn is_long_running(&self) -> bool {
+        self.deps.is_long_running()
+    }
+
+    /// Starts the window's instance of a server that the person has just saved, so that they see whether it works. A
+    /// command starts nothing.
+    pub(crate) fn try_out(&self, name: &str) {
+        if let (true, Ok(server)) = (self.is_long_running(), self.get(name)) {
+            server.window.start();
+        }
     }
 
     /// Changes the stored servers, with all that follows from a rename or a removal.

@@ -1,11 +1,16 @@
 //! A server's state, as front ends show it.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 use ts_rs::TS;
 use wicket_base::Error;
 use wicket_config::settings::{LaunchReview, ServerEntry};
 use wicket_mcp::facts::ServerFacts;
 use wicket_mcp::log::LogLevel;
+
+use crate::projects::Project;
+use crate::sessions::types::SessionKind;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -16,7 +21,10 @@ pub struct ServerView {
     /// Absent when the entry in `mcp.json` cannot be read; `state` then says why.
     pub entry: Option<ServerEntry>,
     pub review: Option<LaunchReview>,
+    /// The state of the window's instance if that is awake, and else of the instance that fares best.
     pub state: ServerState,
+    /// The instances that this process has started, with the latest few that have ended.
+    pub instances: Vec<InstanceView>,
     /// What the server said of itself in the last handshake.
     pub facts: Option<ServerFacts>,
     /// Absent until the server has been listed once.
@@ -28,16 +36,49 @@ pub struct ServerView {
     pub prompt_count: Option<usize>,
     /// Changes whenever the resources, templates or prompts do.
     pub resource_revision: u32,
-    /// The URIs of the resources that are watched.
+    /// The URIs of the resources that the window's instance watches.
     pub watched: Vec<String>,
     /// Until one is set, a legacy server chooses for itself and a modern one is asked for `info`.
     pub log_level: Option<LogLevel>,
 }
 
+/// One process of a server, or one connection to it.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct InstanceView {
+    pub id: u32,
+    pub owner: InstanceOwner,
+    pub project: Option<Project>,
+    pub state: ServerState,
+    /// The folder that a running program was started in.
+    pub working_folder: Option<PathBuf>,
+    /// When it was last started, in milliseconds since 1970.
+    pub started_at: i64,
+    /// Whether its session or project is gone, so that only its log and traffic are left.
+    pub has_ended: bool,
+}
+
+/// Whom an instance serves.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum InstanceOwner {
+    /// The window and the chats with no project, or every session if the server is shared.
+    Window,
+    /// Every session in its project.
+    Project,
+    /// One session. An app and a script have a name.
+    Session { id: i64, of: SessionKind, name: Option<String> },
+    /// It was started once, to see whether it works.
+    Trial,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum ServerState {
+    /// It is switched off.
     Off,
+    /// It is not running, and starts when it is used.
+    Asleep,
     NeedsConsent,
     /// The server has refused the connection because it needs a login.
     SignIn,

@@ -36,7 +36,9 @@ impl Setup {
             .hint("Review them again."));
         }
         self.consent_to(name, launch, allow_read_only).await?;
-        self.set_disabled(name, false).await
+        self.set_disabled(name, false).await?;
+        self.servers.try_out(name);
+        Ok(())
     }
 
     async fn set_disabled(&self, name: &str, disabled: bool) -> Result<()> {
@@ -59,7 +61,7 @@ impl Setup {
             return self.ask_consent(server, entry.launch).await;
         }
         self.set_disabled(&name, false).await?;
-        server.start();
+        server.window.start();
         Ok(())
     }
 
@@ -73,9 +75,12 @@ impl Setup {
         }
         let question = self.inbox.post(&server.name, ask)?;
         let setup = self.clone();
+        // Consent that is given elsewhere settles the question too.
+        let was_unconsented = server.status().resting != ServerState::Asleep;
         let follow_up = async move {
             let is_moot = |status: &Status| {
                 !status.entry.as_ref().is_ok_and(|entry| entry.launch == launch)
+                    || (was_unconsented && status.resting == ServerState::Asleep)
                     || matches!(status.state, ServerState::Starting { .. } | ServerState::Ready)
             };
             let answer = tokio::select! {
@@ -85,8 +90,8 @@ impl Setup {
             };
             if let Answer::Start { allow_read_only } = answer {
                 match setup.trust_with(&server.name, &launch, allow_read_only).await {
-                    Ok(()) => server.start(),
-                    Err(error) => server.log.remark(error.message),
+                    Ok(()) => server.window.start(),
+                    Err(error) => server.remark(&error.message),
                 }
             }
         };
@@ -101,7 +106,10 @@ impl Setup {
     }
 
     pub async fn restart_server(self: &Arc<Self>, name: String) -> Result<()> {
-        self.servers.get(&name)?.stop();
-        self.start_server(name).await
+        let server = self.servers.get(&name)?;
+        server.restart();
+        // The window's instance is not woken for a server that only other sessions are using.
+        let is_awake = matches!(server.status().state, ServerState::Starting { .. } | ServerState::Ready);
+        if is_awake { Ok(()) } else { self.start_server(name).await }
     }
 }

@@ -59,6 +59,7 @@ commands! {
     Setup:
     sample_server() -> ServerDraft;
     review_launch(launch: Launch) -> LaunchReview;
+    follow_project(launch: Launch) -> Launch;
     add_server(name: String, entry: ServerEntry, allow_read_only: bool, secrets: Option<Vec<Slot>>) -> ();
     update_server(name: String, new_name: String, entry: ServerEntry, secrets: Option<Vec<Slot>>, seen: Option<ServerEntry>) -> ();
     remove_server(name: String) -> ();
@@ -83,6 +84,11 @@ impl Setup {
         Ok(ServerEntry::from(launch).checked()?.launch.review())
     }
 
+    /// Returns the settings with `${project}` in place of the server's folder.
+    pub async fn follow_project(&self, launch: Launch) -> Result<Launch> {
+        Ok(launch.following_project(None))
+    }
+
     /// Saves an entry, and is the consent to it: the caller has shown the person all of it. The values in
     /// `secrets` go to the keychain; with `None`, all that look like credentials do.
     pub async fn add_server(
@@ -101,7 +107,9 @@ impl Setup {
         // Consent is stored first, so that no other process sees the entry without it.
         self.consent_to(&name, &entry.launch, allow_read_only).await?;
         edit.save().await?;
-        self.reloader.reload().await
+        self.reloader.reload().await?;
+        self.servers.try_out(&name);
+        Ok(())
     }
 
     /// Gives a new server its id and its secrets, before its entry is written. The caller holds an [`Edit`].
@@ -170,7 +178,9 @@ impl Setup {
         servers::store::change_servers(db, &[RecordChange::Seen { name: &new_name, launch: &entry.launch }]).await?;
         self.consent_to(&new_name, &entry.launch, false).await?;
         drop((paused, lock));
-        self.reloader.reload().await
+        self.reloader.reload().await?;
+        self.servers.try_out(&new_name);
+        Ok(())
     }
 
     /// Deletes all that belongs to the server. Its calls stay on record, and its deny rules, ask rules and hooks stay

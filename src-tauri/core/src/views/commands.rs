@@ -41,7 +41,7 @@ impl Views {
     pub async fn open_view(&self, call: i64) -> Result<OpenedView> {
         let call = self.calls.call(call).await?.call;
         let session = self.sessions.to_continue(call.session, call.chat).await?;
-        let upstream = self.servers.live(&call.server).await?;
+        let upstream = self.servers.live(&call.server, &session).await?;
         let tool = self.servers.masked(upstream.catalog(false).await)?.tool(&call.server, &call.tool)?;
         let uri = tool.view.clone().ok_or_else(|| Error::invalid(format!("{} no longer has a view.", call.tool)))?;
         let result = self.servers.fetch(&upstream, "resources/read", json!({"uri": uri})).await?;
@@ -122,14 +122,16 @@ impl Views {
 
     /// Lists the resources of the view's own server, each as JSON text.
     pub async fn view_resources(&self, view: String) -> Result<Vec<String>> {
-        let listed = self.servers.definitions(&self.open.get(&view)?.connection.server, ItemKind::Resource).await?;
-        Ok(listed.iter().map(|resource| self.masks.json(resource.get()).into()).collect())
+        let connection = self.open.get(&view)?.connection.clone();
+        let listed = self.servers.get(&connection.server)?.resource_catalog_to_show(&connection.session).await?;
+        Ok(listed.of_kind(ItemKind::Resource).map(|entry| self.masks.json(entry.definition.get()).into()).collect())
     }
 
     /// Adds a view's message to its server's log. `message` is the parameters of `notifications/message`, as JSON text.
     pub async fn view_log(&self, view: String, message: String) -> Result<()> {
         let message = RawValue::from_string(message).map_err(|cause| Error::invalid(format!("Bad JSON: {cause}.")))?;
-        self.servers.get(&self.open.get(&view)?.connection.server)?.log.push_message(&message);
+        let connection = self.open.get(&view)?.connection.clone();
+        self.servers.get(&connection.server)?.instance(&connection.session)?.log.push_message(&message);
         Ok(())
     }
 

@@ -67,6 +67,8 @@ pub struct TrafficRow {
 #[serde(rename_all = "camelCase", default)]
 pub struct TrafficFilter {
     pub server: Option<String>,
+    #[ts(optional)]
+    pub instance: Option<u32>,
     /// Text to find in the masked message or reply, ignoring case.
     pub text: String,
     /// The kinds to show. An empty list shows all.

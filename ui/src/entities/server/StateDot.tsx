@@ -6,6 +6,7 @@ import type { Tone } from "../../components/Badge";
 
 export const STATES: Record<ServerState["kind"], { word: string; tone: Tone }> = {
   off: { word: "Off", tone: "neutral" },
+  asleep: { word: "Asleep", tone: "neutral" },
   needs_consent: { word: "Review", tone: "attention" },
   sign_in: { word: "Sign in", tone: "attention" },
   starting: { word: "Starting", tone: "neutral" },

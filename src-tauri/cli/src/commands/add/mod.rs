@@ -10,7 +10,8 @@ use clap::Args;
 use wicket_base::paths::expand_home;
 use wicket_core::Host;
 use wicket_core::api::{
-    Confinement, Error, ErrorCode, Exemption, Launch, LaunchReview, Program, Remote, ServerEntry, Slot, Via,
+    Confinement, Error, ErrorCode, Exemption, Instances, Launch, LaunchReview, Program, Remote, ServerEntry, Slot, Via,
+    needs_folder,
 };
 
 use self::marks::Marks;
@@ -36,12 +37,21 @@ pub struct Add {
     /// Set a variable for the program; '${NAME}' in the value is filled in at each start
     #[arg(short, long, value_name = "KEY=VALUE")]
     env: Vec<String>,
-    /// The program's folder [default: the current one]
+    /// The program's folder [default: the current one if the command needs it, else the session's project]
     #[arg(long, value_name = "DIR")]
     cwd: Option<String>,
     /// Give the server this folder; on Linux a program is then confined to its folders
     #[arg(long, value_name = "DIR")]
     root: Vec<String>,
+    /// Put '${project}' in place of the server's folder, so that it serves each session's project
+    #[arg(long)]
+    follow_project: bool,
+    /// Which sessions share a process or a connection: session, project or shared [default: session]
+    #[arg(long, value_name = "WHO", value_parser = by_name::<Instances>)]
+    instances: Option<Instances>,
+    /// Stop an instance that has been unused for this long; 0 is never [default: never, or 1800 if it is shared]
+    #[arg(long, value_name = "SECONDS")]
+    idle_timeout: Option<f64>,
     /// Tell the program its folders, but do not confine it to them
     #[arg(long, conflicts_with = "offline")]
     unconfined: bool,
@@ -72,6 +82,7 @@ impl Add {
     pub async fn run(self, host: &Host) -> Result {
         session::servers(host)?;
         let roots = self.root.iter().map(|given| root(given)).collect::<Result<_>>()?;
+        let here = std::env::current_dir().ok();
         let launch = match self.url {
             Some(url) => Launch::Http(Remote {
                 url,
@@ -87,17 +98,32 @@ impl Add {
                     command: words.next().unwrap_or_default(),
                     args: words.collect(),
                     env: pairs("--env", &self.env, key_value)?,
-                    cwd: Some(folder(self.cwd.as_deref().unwrap_or("."), "--cwd")?),
+                    cwd: self.cwd.as_deref().map(|cwd| folder(cwd, "--cwd")).transpose()?,
                     roots,
                     unconfined: self.unconfined,
                     offline: self.offline,
                 })
             }
         };
-        let review = host.setup.review_launch(launch).await?;
+        let mut launch = host.setup.review_launch(launch).await?.launch;
+        if self.follow_project {
+            launch = launch.following_project(here.as_deref());
+        }
+        if let (Launch::Stdio(program), Some(here)) = (&mut launch, &here)
+            && program.cwd.is_none()
+            && needs_folder(program, here)
+        {
+            program.cwd = Some(folder(".", "--cwd")?);
+        }
+        let review = launch.review();
         let chosen = self.marks.choose(&review)?;
-        let entry =
-            ServerEntry { timeout: self.timeout, start_timeout: self.start_timeout, ..review.launch.clone().into() };
+        let entry = ServerEntry {
+            timeout: self.timeout,
+            start_timeout: self.start_timeout,
+            instances: self.instances.unwrap_or_default(),
+            idle_timeout: self.idle_timeout,
+            ..review.launch.clone().into()
+        };
         let added = host.setup.add_server(self.name.clone(), entry, false, Some(chosen.clone())).await;
         added.map_err(|error| explain(error, &review, &chosen))?;
         let saved = session::server(host, &self.name)?.review.map(|saved| saved.secrets).unwrap_or_default();
@@ -105,7 +131,9 @@ impl Add {
             note(one_line(&format!("Kept {name} in the keychain. mcp.json holds only ${{secret:{name}}}.")));
         }
         note_confinement(&review);
-        print_line(&format!("Added {}. {} lists its tools.", self.name, command_line(&["tools", &self.name]))).await
+        let project: &[&str] = if review.follows_project { &["--project", "DIR"] } else { &[] };
+        let tools = command_line(&[&["tools", self.name.as_str()], project].concat());
+        print_line(&format!("Added {}. {tools} lists its tools.", self.name)).await
     }
 }
 

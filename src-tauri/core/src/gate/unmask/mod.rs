@@ -83,6 +83,11 @@ fn place_hash(live: &Connection, place: &impl serde::Serialize) -> String {
     json::hash(&(live.server_id(), &live.run.entry.launch, place))
 }
 
+/// Names a place on one instance, since the same relative path or key means another thing in each.
+fn copy_key(live: &Connection, place: &impl serde::Serialize) -> String {
+    place_hash(live, &(live.run.instance.id, place))
+}
+
 fn read_text(file: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(file).ok()?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).ok()?;
@@ -146,7 +151,7 @@ impl ResolvedCall {
         if local_file(&self.live, place.0).is_some() {
             return;
         }
-        let place = place_hash(&self.live, &place);
+        let place = copy_key(&self.live, &place);
         let copy = has_secrets.then(|| self.copy_of(result)).flatten();
         let mut copies = copies.lock();
         if copy.is_some() || copies.get(&place).is_some_and(|copy| copy.tool == self.tool.summary.name) {
@@ -187,7 +192,7 @@ impl ResolvedCall {
         let original = match local_file(&self.live, path) {
             Some(_) if !others.is_empty() => return Ok(self.refuse((first, ELSEWHERE))),
             Some(file) => self.original_on_disk(file, &secrets).await?,
-            None => self.original_in_memory(&place_hash(&self.live, &(path, others))),
+            None => self.original_in_memory(&copy_key(&self.live, &(path, others))),
         };
         let restored = original
             .ok_or_else(|| Misplaced::NotInFile(first.to_owned()))
@@ -217,7 +222,7 @@ impl ResolvedCall {
         let file = local_file(&self.live, path);
         let original = match &file {
             Some(file) => self.read_original(file.clone()).await,
-            None => self.original_in_memory(&place_hash(&self.live, &(path, others))),
+            None => self.original_in_memory(&copy_key(&self.live, &(path, others))),
         };
         let Some(original) = original.filter(|original| !original.names().is_empty()) else { return Ok(None) };
         // The file may be out of the server's reach, and then the answer must not depend on the edit.

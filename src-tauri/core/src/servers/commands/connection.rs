@@ -1,28 +1,77 @@
-//! The commands that connect to a server, and read its log.
+//! The commands that connect to a server, and that stop its instances and read their logs.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use wicket_base::Result;
+use wicket_base::{Error, Result};
 use wicket_mcp::log::{LogLevel, LogLine};
 
 use crate::commands::commands;
-use crate::servers::{Connection, Servers};
+use crate::projects::Project;
+use crate::servers::sharing::Owner;
+use crate::servers::{Connection, Instance, Servers};
+use crate::sessions::Session;
 
 commands! {
     Servers:
     set_log_level(server: String, level: LogLevel) -> ();
-    server_log(server: String, after: u64) -> Vec<LogLine>;
+    server_log(server: String, instance: Option<u32>, after: u64) -> Vec<LogLine>;
+    list_once(server: String) -> ();
+    stop_instance(server: String, instance: u32) -> ();
+    restart_instance(server: String, instance: u32) -> ();
 }
 
 impl Servers {
-    /// Starts a server if need be, and waits until its tools are live.
+    /// Starts the window's instance of a server if need be, and waits until its tools are live.
     pub async fn connect(&self, name: &str) -> Result<()> {
-        self.live(name).await.map(drop)
+        self.connect_in(name, Session::window()).await
     }
 
-    pub(crate) async fn live(&self, name: &str) -> Result<Arc<Connection>> {
+    /// Starts a session's instance of a server if need be, and waits until its tools are live.
+    pub async fn connect_in(&self, name: &str, session: &Arc<Session>) -> Result<()> {
+        self.live(name, session).await.map(drop)
+    }
+
+    /// Returns the connection of a session's instance, which is started if need be.
+    pub(crate) async fn live(&self, name: &str, session: &Arc<Session>) -> Result<Arc<Connection>> {
         self.reload().await?;
-        self.get(name)?.connect().await
+        self.get(name)?.connect_for(session).await
+    }
+
+    /// Starts a server once as if `folder` were the project, stores its tools, and ends it.
+    pub async fn try_in(&self, name: &str, folder: &Path) -> Result<()> {
+        self.reload().await?;
+        let server = self.get(name)?;
+        let path = folder.canonicalize().map_err(|cause| Error::file("read", folder, cause))?;
+        let project = Project { id: 0, name: crate::projects::folders::name_of(&path), path, servers: None };
+        let instance = server.add_instance(Owner::Trial(project));
+        let _ends_on_drop = instance.ended.clone().drop_guard();
+        self.masked(instance.connect().await.map(drop))
+    }
+
+    /// Starts the window's instance if the server has never been listed, and returns when that start is over.
+    pub async fn list_once(&self, server: String) -> Result<()> {
+        self.get(&server)?.list_once(Session::window(), true).await;
+        Ok(())
+    }
+
+    /// Puts one instance to sleep. Its session's next use starts it again.
+    pub async fn stop_instance(&self, server: String, instance: u32) -> Result<()> {
+        self.instance(&server, Some(instance))?.stop();
+        Ok(())
+    }
+
+    pub async fn restart_instance(&self, server: String, instance: u32) -> Result<()> {
+        self.instance(&server, Some(instance))?.restart();
+        Ok(())
+    }
+
+    /// Finds an instance by its id. With none, it returns the one whose state is the server's.
+    pub(super) fn instance(&self, server: &str, id: Option<u32>) -> Result<Arc<Instance>> {
+        let server = self.get(server)?;
+        let id = id.or_else(|| server.status().leading().map(|leading| leading.id)).unwrap_or(server.window.id);
+        let found = server.instances.lock().iter().find(|instance| instance.id == id).cloned();
+        found.ok_or_else(|| Error::invalid(format!("That instance of {} is no longer kept.", server.name)))
     }
 
     /// Masks the error, since a server's error may quote a secret.
@@ -35,8 +84,8 @@ impl Servers {
         self.masked(self.get(&server)?.set_log_level(level).await)
     }
 
-    /// The kept lines that come after line number `after`.
-    pub async fn server_log(&self, server: String, after: u64) -> Result<Vec<LogLine>> {
-        Ok(self.get(&server)?.log.lines_after(after))
+    /// The kept lines of an instance's log that come after line number `after`.
+    pub async fn server_log(&self, server: String, instance: Option<u32>, after: u64) -> Result<Vec<LogLine>> {
+        Ok(self.instance(&server, instance)?.log.lines_after(after))
     }
 }

@@ -12,6 +12,7 @@ use wicket_mcp::template;
 use crate::commands::commands;
 use crate::servers::types::{Completions, ResourceContents};
 use crate::servers::{Connection, Servers};
+use crate::sessions::Session;
 
 const MAX_COMPLETIONS: usize = 100;
 
@@ -31,12 +32,12 @@ commands! {
 impl Servers {
     /// Lists resources and templates. A stopped server is not started, and its stored list is used.
     pub async fn list_resources(&self, server: String) -> Result<ResourceList> {
-        Ok(self.get(&server)?.resource_catalog_to_show().await?.resources())
+        Ok(self.get(&server)?.resource_catalog_to_show(Session::window()).await?.resources())
     }
 
     /// Lists prompts. A stopped server is not started, and its stored list is used.
     pub async fn list_prompts(&self, server: String) -> Result<PromptList> {
-        Ok(self.get(&server)?.resource_catalog_to_show().await?.prompts())
+        Ok(self.get(&server)?.resource_catalog_to_show(Session::window()).await?.prompts())
     }
 
     /// Each item of a kind, as the server sent it.
@@ -44,13 +45,13 @@ impl Servers {
         if kind == ItemKind::Tool {
             return self.tool_definitions(server).await;
         }
-        let resource_catalog = self.get(server)?.resource_catalog_to_show().await?;
+        let resource_catalog = self.get(server)?.resource_catalog_to_show(Session::window()).await?;
         Ok(resource_catalog.of_kind(kind).map(|entry| entry.definition.clone()).collect())
     }
 
     /// Starts the server if need be, and lists everything again.
     pub async fn refresh_lists(&self, server: String) -> Result<()> {
-        let live = self.live(&server).await?;
+        let live = self.live(&server, Session::window()).await?;
         self.masked(futures::try_join!(live.catalog(true), live.resource_catalog(true))).map(drop)
     }
 
@@ -69,9 +70,9 @@ impl Servers {
     /// While a resource is watched, its changes come as `resource_updated` events.
     pub async fn watch_resource(&self, server: String, uri: String, watched: bool) -> Result<()> {
         if !watched {
-            return self.masked(self.get(&server)?.unwatch(&uri).await);
+            return self.masked(self.get(&server)?.window.unwatch(&uri).await);
         }
-        let live = self.live(&server).await?;
+        let live = self.live(&server, Session::window()).await?;
         if !live.client.features().subscriptions {
             return Err(Error::invalid(format!("{server} does not announce changes to its resources."))
                 .hint("Read the resource again to see whether it has changed."));
@@ -105,7 +106,7 @@ impl Servers {
             ItemKind::Template => json!({"type": "ref/resource", "uri": item.key}),
             _ => return Err(Error::invalid("Only prompts and templates have completion.")),
         };
-        let Some(live) = self.get(&server)?.live() else { return Ok(Completions::default()) };
+        let Some(live) = self.get(&server)?.window.live() else { return Ok(Completions::default()) };
         let mut others = values.given();
         let typed = others.shift_remove(&*argument).unwrap_or_default();
         let params =
@@ -126,21 +127,23 @@ impl Servers {
                 .and_then(|mut value| Some(value.get_mut("icons")?.take()))
         };
         let icons = match item {
-            None => Some(server.resource_catalog_to_show().await?.icons.clone()),
+            None => Some(server.resource_catalog_to_show(Session::window()).await?.icons.clone()),
             Some(ItemId { kind: ItemKind::Tool, key }) => {
-                server.catalog().await?.tools.get(&key).and_then(|tool| icons_in(&tool.definition))
+                server.catalog_for(Session::window()).await?.tools.get(&key).and_then(|tool| icons_in(&tool.definition))
             }
-            Some(ItemId { kind, key }) => {
-                server.resource_catalog().await?.get(kind, &key).and_then(|it| icons_in(&it.definition))
-            }
+            Some(ItemId { kind, key }) => server
+                .resource_catalog_for(Session::window())
+                .await?
+                .get(kind, &key)
+                .and_then(|it| icons_in(&it.definition)),
         };
-        let live = server.live();
+        let live = server.instances().iter().find_map(|instance| instance.live());
         let remote = live.as_ref().and_then(|live| live.client.remote());
         Ok(server.icons.choose(&icons.unwrap_or_default(), dark, remote).await)
     }
 
     async fn live_offering(&self, server: &str, capability: &str) -> Result<Arc<Connection>> {
-        let live = self.live(server).await?;
+        let live = self.live(server, Session::window()).await?;
         if live.client.offers(capability) {
             Ok(live)
         } else {

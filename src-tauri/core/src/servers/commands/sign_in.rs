@@ -4,8 +4,9 @@ use wicket_base::{Error, ErrorCode, Result};
 
 use crate::auth;
 use crate::commands::commands;
-use crate::servers::Servers;
 use crate::servers::types::ServerState;
+use crate::servers::{Instance, Servers};
+use crate::sessions::Session;
 
 commands! {
     Servers:
@@ -18,13 +19,13 @@ impl Servers {
     /// Asks the keychain again, saves what was held in memory, and starts the servers that waited for it.
     pub async fn retry_keychain(&self) -> Result<()> {
         self.deps.secrets.retry().await?;
-        for server in self.all() {
-            let has_waited = match &server.status().state {
+        for instance in self.all().iter().flat_map(|server| server.instances()) {
+            let has_waited = match &instance.state() {
                 ServerState::Failed { failure } => failure.error.code == ErrorCode::Keychain,
                 state => *state == ServerState::SignIn,
             };
             if has_waited {
-                server.start();
+                instance.start();
             }
         }
         Ok(())
@@ -37,7 +38,7 @@ impl Servers {
         let account = server.account().await?;
         // The server's own refusal says where to sign in, and for what.
         if server.status().state != ServerState::SignIn
-            && let Err(error) = server.connect().await
+            && let Err(error) = server.connect_for(Session::window()).await
             && matches!(error.code, ErrorCode::ConsentMissing | ErrorCode::Cancelled)
         {
             return Err(error);
@@ -51,8 +52,9 @@ impl Servers {
         };
         signed_in
             .map_err(|error| self.deps.secrets.masks.error(error))
-            .inspect_err(|error| server.log.remark(&error.message))?;
+            .inspect_err(|error| server.remark(&error.message))?;
         server.restart();
+        server.window.start();
         Ok(())
     }
 
@@ -61,9 +63,7 @@ impl Servers {
         let server = self.get(&name)?;
         let account = server.account().await.ok();
         let revoked = auth::forget_login(&self.deps.logins, &server.id, account.as_ref()).await?.revoke().await?;
-        if server.status().state == ServerState::Ready {
-            server.restart();
-        }
+        server.instances().iter().filter(|instance| instance.live().is_some()).for_each(Instance::restart);
         Ok(revoked)
     }
 }

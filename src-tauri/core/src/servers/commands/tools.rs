@@ -7,6 +7,7 @@ use wicket_mcp::tools::{ToolDetail, ToolList};
 
 use crate::commands::commands;
 use crate::servers::Servers;
+use crate::sessions::Session;
 
 commands! {
     Servers:
@@ -17,20 +18,32 @@ commands! {
 
 impl Servers {
     pub async fn list_tools(&self, server: String) -> Result<ToolList> {
-        Ok(self.get(&server)?.catalog_to_show().await?.list())
+        Ok(self.get(&server)?.catalog_to_show(Session::window()).await?.list())
     }
 
     pub async fn get_tool(&self, server: String, tool: String) -> Result<ToolDetail> {
-        Ok(self.get(&server)?.catalog().await?.tool(&server, &tool)?.detail())
+        self.get_tool_in(&server, &tool, Session::window()).await
+    }
+
+    /// Describes a tool as one session's instance has it.
+    pub async fn get_tool_in(&self, server: &str, tool: &str, session: &Session) -> Result<ToolDetail> {
+        Ok(self.get(server)?.catalog_for(session).await?.tool(server, tool)?.detail())
     }
 
     /// Each tool as the server sent it.
     pub async fn tool_definitions(&self, server: &str) -> Result<Vec<Box<RawValue>>> {
-        Ok(self.get(server)?.catalog().await?.tools.values().map(|tool| tool.definition.clone()).collect())
+        Ok(self
+            .get(server)?
+            .catalog_for(Session::window())
+            .await?
+            .tools
+            .values()
+            .map(|tool| tool.definition.clone())
+            .collect())
     }
 
     pub async fn check_arguments(&self, server: String, tool: String, arguments: String) -> Result<Vec<FieldError>> {
-        let tool = self.get(&server)?.catalog().await?.tool(&server, &tool)?;
+        let tool = self.get(&server)?.catalog_for(Session::window()).await?.tool(&server, &tool)?;
         Ok(tool.check(&json::Object::parse(&arguments, "The arguments")?.value))
     }
 }

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::mount_plan::MountPlan;
 use super::settings::xdg_folder;
 use super::symlink_chain::SymlinkChain;
+use crate::launchers::{SCRIPTS, head};
 use crate::lookup::{Located, argument_value, find, search_path};
+use crate::project::NPM_SHELL;
 
 #[rustfmt::skip]
 const INTERPRETERS: &[&str] = &[
@@ -19,7 +19,6 @@ const INTERPRETERS: &[&str] = &[
 /// Programs that run the project that they are started in.
 const RUNNERS: &[&str] = &["npm", "pnpm", "yarn", "bun", "deno", "uv", "poetry", "pdm", "pipenv"];
 const PROJECT_OPTIONS: &[&str] = &["--directory", "--project", "--prefix", "--from"];
-const SCRIPTS: &[&str] = &["js", "mjs", "cjs", "ts", "mts", "py", "pyz", "rb", "php", "pl", "sh", "jar", "whl"];
 const MANIFESTS: &[&str] =
     &["package.json", "deno.json", "pyproject.toml", "setup.py", "requirements.txt", "Gemfile", "composer.json"];
 const VERSION_FILES: &[&str] = &[".tool-versions", ".nvmrc", ".node-version", ".python-version", ".ruby-version"];
@@ -33,6 +32,7 @@ pub(super) fn show(plan: &mut MountPlan, server: &Located) {
     let mut search = Search { plan, server, seen: HashSet::new() };
     search.executable(&server.path, false);
     search.arguments();
+    server.env.get(OsStr::new(NPM_SHELL)).into_iter().for_each(|shell| search.plan.show(Path::new(shell)));
     for list in LIBRARY_PATHS.iter().filter_map(|name| server.env.get(OsStr::new(name))) {
         std::env::split_paths(list).for_each(|folder| search.plan.show(&server.cwd.join(folder)));
     }
@@ -249,13 +249,4 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 /// Returns the text after `#!` on a script's first line.
 fn first_line(file: &Path) -> Option<String> {
     Some(head(file).strip_prefix("#!")?.lines().next()?.to_owned())
-}
-
-/// Returns the start of a regular file, or an empty string. Opening a FIFO that a server left would block forever.
-fn head(file: &Path) -> String {
-    let mut bytes = Vec::new();
-    if file.is_file() {
-        let _ = File::open(file).and_then(|file| file.take(16 << 10).read_to_end(&mut bytes));
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }
