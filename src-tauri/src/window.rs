@@ -70,14 +70,17 @@ pub fn open(app: &AppHandle, is_shown: bool, loaded: fn(AppHandle)) -> tauri::Re
 fn report_drags(window: &WebviewWindow) {
     let page = window.clone();
     window.on_window_event(move |event| {
-        let (phase, paths) = match event {
-            WindowEvent::DragDrop(DragDropEvent::Enter { paths, .. }) => ("enter", &paths[..]),
-            WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) => ("drop", &paths[..]),
-            WindowEvent::DragDrop(DragDropEvent::Leave) => ("leave", &[][..]),
+        let (phase, paths, position) = match event {
+            WindowEvent::DragDrop(DragDropEvent::Enter { paths, position }) => ("enter", &paths[..], *position),
+            WindowEvent::DragDrop(DragDropEvent::Over { position }) => ("over", &[][..], *position),
+            WindowEvent::DragDrop(DragDropEvent::Drop { paths, position }) => ("drop", &paths[..], *position),
+            WindowEvent::DragDrop(DragDropEvent::Leave) => ("leave", &[][..], Default::default()),
             _ => return,
         };
         let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-        let drag = serde_json::json!({"detail": {"phase": phase, "paths": paths}});
+        // Only Windows reports device pixels here. GTK and macOS report the page's own.
+        let scale = if cfg!(windows) { page.scale_factor().unwrap_or(1.0) } else { 1.0 };
+        let drag = serde_json::json!({"detail": {"phase": phase, "paths": paths, "x": position.x / scale}});
         if let Err(cause) = page.eval(format!("dispatchEvent(new CustomEvent('wicket-drag', {drag}))")) {
             tracing::warn!("Could not tell the page of a dragged file: {cause}");
         }

@@ -75,7 +75,7 @@ windowTest(
 /** Does what the window does when files are let go over it. */
 function drop(app, ...paths) {
   return app.evaluate((paths) => {
-    dispatchEvent(new CustomEvent("wicket-drag", { detail: { phase: "drop", paths } }));
+    dispatchEvent(new CustomEvent("wicket-drag", { detail: { phase: "drop", paths, x: 400 } }));
   }, paths);
 }
 

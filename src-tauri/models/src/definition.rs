@@ -5,9 +5,9 @@ use serde_json::Value;
 use wicket_base::json;
 use wicket_base::text::excerpt;
 
-const MAX_DESCRIPTION: usize = 8_000;
+use crate::transcript::BYTES_PER_TOKEN;
 
-const BYTES_PER_TOKEN: usize = 4;
+const MAX_DESCRIPTION: usize = 8_000;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Definition {

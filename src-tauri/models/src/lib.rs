@@ -2,6 +2,7 @@
 
 pub mod attachment;
 pub mod definition;
+pub mod file;
 pub mod names;
 pub mod own_words;
 pub mod problem;

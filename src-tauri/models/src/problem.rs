@@ -28,7 +28,7 @@ pub enum ProblemKind {
     Cut,
     /// The model stopped at its limit for one answer.
     OutputLimit,
-    /// The chat does not fit the model's context. `shorten_and_retry` makes room.
+    /// The chat does not fit the model's context, and no summary can make it fit.
     ContextFull,
     Other,
 }

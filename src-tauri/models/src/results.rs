@@ -8,9 +8,9 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use wicket_base::text::excerpt;
 
-use crate::transcript::{Image, ToolResult};
+use crate::transcript::{Media, ToolResult};
 
-/// How many bytes of a result's text a model gets at a time.
+/// How many bytes of a result's text a model gets at a time, unless its context is small.
 pub const PAGE: usize = 16_000;
 const MAX_IMAGES: usize = 8;
 /// The largest image that every provider accepts, in bytes of Base64 and in pixels.
@@ -24,10 +24,10 @@ pub enum Source<'a> {
     Attachment(&'a str),
 }
 
-/// Returns one page of text from `offset`, with instructions for reading on if there is more.
-pub fn page(text: &str, source: Source, offset: usize) -> String {
+/// Returns `size` bytes of text from `offset`, with instructions for reading on if there is more.
+pub fn page(text: &str, source: Source, offset: usize, size: usize) -> String {
     let start = text.floor_char_boundary(offset);
-    let end = text.floor_char_boundary(start + PAGE);
+    let end = text.floor_char_boundary(start.saturating_add(size));
     let shown = &text[start..end];
     if end == text.len() {
         return shown.to_owned();
@@ -111,7 +111,7 @@ pub fn read_block(block: &Value, result: &mut ToolResult) -> String {
 }
 
 /// Checks an image, and detects its type from its bytes, since providers refuse an image whose label is wrong.
-pub fn image(base64: &str) -> Result<Image, &'static str> {
+pub fn image(base64: &str) -> Result<Media, &'static str> {
     if base64.len() > MAX_IMAGE_BASE64 {
         return Err("it is larger than 3.75 MB");
     }
@@ -127,7 +127,7 @@ pub fn image(base64: &str) -> Result<Image, &'static str> {
     if size.width.max(size.height) > MAX_IMAGE_SIDE {
         return Err("it is more than 8,000 pixels long");
     }
-    Ok(Image { mime_type: mime_type.into(), base64: base64.into() })
+    Ok(Media { mime_type: mime_type.into(), base64: base64.into(), pdf_name: None })
 }
 
 #[cfg(test)]
@@ -158,9 +158,9 @@ mod tests {
     #[test]
     fn pages_end_between_characters_and_add_up_to_the_whole() {
         let text = "世".repeat(PAGE / 2);
-        let first = page(&text, Source::Call(7), 0);
+        let first = page(&text, Source::Call(7), 0, PAGE);
         assert!(first.ends_with(r#"{"call": 7, "offset": 15999}.]"#));
-        assert_eq!(first[..15_999].to_owned() + &page(&text, Source::Call(7), 15_999), text);
-        assert_eq!(page(&text, Source::Call(7), usize::MAX), "");
+        assert_eq!(first[..15_999].to_owned() + &page(&text, Source::Call(7), 15_999, PAGE), text);
+        assert_eq!(page(&text, Source::Call(7), usize::MAX, PAGE), "");
     }
 }

@@ -12,6 +12,17 @@ use crate::attachment::Attached;
 use crate::names::ToolName;
 use crate::own_words::{self, TextRange};
 
+pub const BYTES_PER_TOKEN: usize = 4;
+/// What a provider puts around each part, such as a role or a tool's name.
+const PART_TOKENS: u64 = 5;
+/// What an image or one page of a PDF costs. The provider's count corrects it after the first answer.
+pub(crate) const MEDIA_TOKENS: u64 = 1_500;
+
+/// Estimates the tokens of a text.
+pub fn tokens_of(text: &str) -> u64 {
+    text.len().div_ceil(BYTES_PER_TOKEN) as u64
+}
+
 /// A person's message, or one step of a model's.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
@@ -43,16 +54,35 @@ pub struct Part {
 pub enum Content {
     Text(String),
     Reasoning(String),
-    Image(Image),
+    Media(Media),
     Call(Box<ToolCall>),
     /// An attachment, which is expanded to text and images before any provider sees it.
     Attached(Box<Attached>),
 }
 
+/// An image or a PDF.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Image {
+pub struct Media {
     pub mime_type: String,
     pub base64: String,
+    /// The file's name if it is a PDF, since providers want one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pdf_name: Option<String>,
+}
+
+impl Media {
+    pub fn is_pdf(&self) -> bool {
+        self.pdf_name.is_some()
+    }
+
+    /// Returns its size in bytes.
+    pub fn size(&self) -> usize {
+        self.base64.trim_end_matches('=').len() * 3 / 4
+    }
+
+    pub fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.mime_type, self.base64)
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -79,7 +109,7 @@ pub struct Target {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ToolResult {
     pub text: String,
-    pub images: Vec<Image>,
+    pub images: Vec<Media>,
     pub is_error: bool,
     pub shortened: bool,
 }
@@ -113,13 +143,21 @@ impl Entry {
         texts.collect::<Vec<_>>().join("\n\n")
     }
 
-    /// Returns the entry's own images and those of its attachments, but not those in results.
-    pub fn images(&self) -> impl Iterator<Item = &Image> {
+    /// Returns the entry's own media and that of its attachments, but not the images in results.
+    pub fn media(&self) -> impl Iterator<Item = &Media> {
         self.parts.iter().flat_map(|part| match &part.content {
-            Content::Image(image) => std::slice::from_ref(image),
-            Content::Attached(attached) => &attached.images,
+            Content::Media(image) => std::slice::from_ref(image),
+            Content::Attached(attached) => &attached.media,
             _ => &[],
         })
+    }
+
+    /// Estimates the tokens of an entry whose attachments have been unpacked.
+    pub fn tokens(&self) -> u64 {
+        let results = || self.calls().flat_map(|call| &call.result);
+        let texts = self.parts.iter().map(Part::streamed).chain(results().map(|result| result.text.as_str()));
+        let media = self.media().count() + results().map(|result| result.images.len()).sum::<usize>();
+        texts.map(|text| tokens_of(text) + PART_TOKENS).sum::<u64>() + media as u64 * MEDIA_TOKENS
     }
 
     /// Marks an answer that will not be finished.
@@ -157,7 +195,7 @@ impl Part {
         match &self.content {
             Content::Text(text) | Content::Reasoning(text) => text,
             Content::Call(call) => &call.arguments,
-            Content::Image(_) | Content::Attached(_) => "",
+            Content::Media(_) | Content::Attached(_) => "",
         }
     }
 
@@ -165,7 +203,7 @@ impl Part {
         match &mut self.content {
             Content::Text(text) | Content::Reasoning(text) => text.push_str(more),
             Content::Call(call) => call.arguments.push_str(more),
-            Content::Image(_) | Content::Attached(_) => {}
+            Content::Media(_) | Content::Attached(_) => {}
         }
     }
 }
@@ -270,4 +308,12 @@ pub struct Usage {
     pub cached: u64,
     /// The output tokens, including reasoning.
     pub output: u64,
+}
+
+impl std::ops::AddAssign for Usage {
+    fn add_assign(&mut self, more: Self) {
+        self.input += more.input;
+        self.cached += more.cached;
+        self.output += more.output;
+    }
 }

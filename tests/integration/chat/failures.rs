@@ -74,26 +74,6 @@ async fn a_provider_that_hangs_up_is_unreachable() {
 }
 
 #[tokio::test]
-async fn a_full_context_loses_long_results_first_and_then_its_start() {
-    let talk = Talk::allowing(Format::Anthropic).await;
-    let chat = talk.chat("First.", [say([think("Hm."), call("fix__big", json!({"bytes": 9_000}))]), done()]).await;
-    talk.model.script((0..3).map(|_| refuse(400, "prompt is too long")));
-    talk.chats.send_message(chat, draft("Second.")).await.unwrap();
-    for _ in 0..2 {
-        assert_eq!(talk.problem(chat).await.kind, ProblemKind::ContextFull);
-        talk.chats.shorten_and_retry(chat).await.unwrap();
-    }
-    talk.problem(chat).await;
-    let seen = talk.model.seen();
-    assert!(seen[3].last_result().text.len() < 500 && seen[3].said.len() == 3);
-    assert_holds(&seen[3].last_result().text, "read_result");
-    assert_eq!(seen[4].said, ["Second."]);
-    assert_holds(&talk.chats.shorten_and_retry(chat).await.unwrap_err().message, "Nothing more");
-    assert_eq!(talk.texts(chat).await, ["First.", "Done.", "Second."]);
-    assert_eq!(talk.chats.get_chat(chat).await.unwrap().notices.len(), 2);
-}
-
-#[tokio::test]
 async fn a_retry_that_fails_keeps_the_answer_that_it_would_replace() {
     let talk = Talk::asking(Format::Anthropic).await;
     let chat = talk.chat("Hello.", [say([think("Hm."), text("Precious.")])]).await;

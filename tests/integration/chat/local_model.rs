@@ -56,3 +56,55 @@ async fn answers_from_a_tools_result(kind: ProviderKind) {
     assert_holds(&format!("{:?}", answer.blocks).replace(',', ""), fact);
     app.shutdown().await;
 }
+
+/// Runs the turn that has begun to its end, and returns the answer.
+async fn answer(app: &App, chat: i64) -> String {
+    assert_eq!(app.chats.turn_finished(chat).await.unwrap().ending, Some(Ending::Answered));
+    format!("{:?}", app.chats.chat_messages(chat, None, 1).await.unwrap().remove(0).blocks)
+}
+
+/// Starts an app whose default model is the local one, and a chat with `first`.
+async fn start(app: &App, switches: Switches, first: Draft) -> i64 {
+    let base_url = Some(std::env::var(URL).expect(URL));
+    let kind = ProviderKind::OpenaiCompatible;
+    app.chats.add_provider(ProviderDraft { name: "local".into(), kind, base_url, key: KeyDraft::None }).await.unwrap();
+    app.chats.start_chat(None, switches, first).await.unwrap().id
+}
+
+#[tokio::test]
+#[ignore = "needs WICKET_LOCAL_MODEL"]
+async fn it_answers_from_an_attached_file() {
+    let app = App::new().await;
+    let file = app.sandbox.write("office.txt", "The office opens at nine.\r\nThe door code is 73915.\r\n");
+    let chat = start(&app, Switches::default(), Draft { paths: vec![file], ..draft("What is the door code?") }).await;
+    assert_holds(&answer(&app, chat).await, "73915");
+    app.shutdown().await;
+}
+
+#[tokio::test]
+#[ignore = "needs WICKET_LOCAL_MODEL"]
+async fn it_carries_on_in_a_chat_three_times_its_context() {
+    let listing = reqwest::get(format!("{}/v1/models", std::env::var(URL).expect(URL))).await.unwrap();
+    let context = listing.json::<Value>().await.unwrap()["data"][0]["meta"]["n_ctx"].as_u64().unwrap();
+    let app = App::new().await;
+    let first =
+        Draft { instructions: Some("Answer in one short sentence.".into()), ..draft("My locker number is 73915.") };
+    let chat = start(&app, Switches::default(), first).await;
+    answer(&app, chat).await;
+    // Each line has more than 10 tokens, whatever the tokenizer.
+    for week in 0..(3 * context).div_ceil(10 * 30) {
+        let line = |day: u64| format!("On day {} the weather in the valley stayed mild.\n", week * 30 + day);
+        let log: String = (1..=30).map(line).collect();
+        app.chats.send_message(chat, draft(&format!("{log}Was the weather mild?"))).await.unwrap();
+        answer(&app, chat).await;
+    }
+    app.chats.send_message(chat, draft("My bicycle is green. What colour is my bicycle?")).await.unwrap();
+    assert_holds(&answer(&app, chat).await, "green");
+
+    let stored = app.chats.get_chat(chat).await.unwrap();
+    assert!(stored.summaries.len() >= 2, "{stored:?}");
+    for through in stored.summaries {
+        println!("Summary: {}", app.chats.chat_summary(chat, through).await.unwrap());
+    }
+    app.shutdown().await;
+}

@@ -114,3 +114,24 @@ async fn with_no_terminal_sampling_is_denied_and_no_model_is_asked() {
     assert_mentions(&ran.stderr, &["You split tasks", "Buy milk", "denied"]);
     assert!(model.seen().is_empty());
 }
+
+#[tokio::test]
+async fn files_and_instructions_go_with_the_message_and_a_missing_file_stops_it() {
+    let sandbox = Sandbox::new();
+    let model = add_model(&sandbox).await;
+    let files = [sandbox.write("a.txt", "\u{feff}one\r\ntwo"), sandbox.write("b.pdf", "%PDF-1.4")];
+    let [text, pdf] = files.each_ref().map(|path| path.to_str().unwrap());
+    let ran = sandbox.run(&["chat", "--attach", text, "--attach", "gone.txt", "Read"]).await.expect_code(2);
+    assert_mentions(&ran.stderr, &["gone.txt", "no such file"]);
+    assert!(model.seen().is_empty());
+
+    sandbox.run(&["setting", "instructions", "Be brief.\nBe kind."]).await.expect_code(0);
+    assert_eq!(sandbox.run(&["setting", "instructions"]).await.stdout, "Be brief.\nBe kind.\n");
+    model.script([done(), done()]);
+    sandbox.run(&["chat", "--attach", text, "--attach", pdf, "--instructions", "Rhyme.", "Read"]).await.expect_code(0);
+    sandbox.run(&["chat", "--continue", "Again"]).await.expect_code(0);
+    let seen = model.last();
+    assert_mentions(&seen.said.concat(), &[">\none\ntwo\n<"]);
+    assert_mentions(&seen.system, &["Be brief.\nBe kind.", "Rhyme."]);
+    assert_eq!(seen.pdfs, [b"%PDF-1.4"]);
+}

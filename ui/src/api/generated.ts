@@ -104,9 +104,9 @@ export type ArgumentValues = Record<string, string>;
  */
 export type Attachment = { "kind": "resource", server: string, uri: string, result: string, } | { "kind": "prompt", server: string, prompt: string, result: string, };
 
-export type AttachmentKind = "resource" | "prompt";
+export type AttachmentKind = "resource" | "prompt" | "file";
 
-export type AttachmentView = { kind: AttachmentKind, server: string, 
+export type AttachmentView = { id: string, kind: AttachmentKind, server: string | null, mimeType: string | null, 
 /**
  * The resource's URI, or the prompt's name.
  */
@@ -273,7 +273,7 @@ key: string,
  */
 isText: boolean, lines: Array<DiffLine>, };
 
-export type Chat = { id: number, title: string, model: string, switches: Switches, 
+export type Chat = { summaries: Array<number>, instructions: string, id: number, title: string, model: string, switches: Switches, 
 /**
  * When its last turn began, in milliseconds since 1970.
  */
@@ -413,7 +413,7 @@ text: string, attachments: Array<Attachment>,
 /**
  * The parts of the text that were pasted. The rest was typed.
  */
-pasted: Array<TextRange>, };
+pasted: Array<TextRange>, draftFiles: Array<string>, instructions: string | null, };
 
 export type TextRange = { start: number, end: number, };
 
@@ -802,7 +802,7 @@ export type Origin = "person" | "chat" | "app" | "view" | "server";
 
 export type Outcome = "waiting" | "running" | "ok" | "tool_error" | "failed" | "cancelled" | "timed_out" | "not_run" | "unknown";
 
-export type Phase = { "kind": "preparing" } | { "kind": "answering" } | { "kind": "calling" } | { "kind": "waiting", problem: Problem, retryAt: number, };
+export type Phase = { "kind": "preparing" } | { "kind": "answering" } | { "kind": "summarising" } | { "kind": "calling" } | { "kind": "waiting", problem: Problem, retryAt: number, };
 
 /**
  * A sentence or a part of one.
@@ -1093,7 +1093,7 @@ via: Via | null, name: string | null, title: string | null, version: string | nu
 /**
  * The first 32 KiB of the server's instructions for models.
  */
-instructions: string | null, 
+instructions?: string | null, 
 /**
  * The declared capabilities as JSON text.
  */
@@ -1152,6 +1152,7 @@ export type Settings = {
  * Where the person hosts an OAuth client metadata document for Wicket.
  */
 clientMetadataUrl: string | null, 
+instructions?: string | null, 
 /**
  * The MCP registry to search. The official one is used when this is unset.
  */
@@ -1531,7 +1532,15 @@ export type Commands = {
   resend_message: { args: { chat: number, message: number, draft: Draft, }; reply: null };
   retry_turn: { args: { chat: number, }; reply: null };
   continue_turn: { args: { chat: number, }; reply: null };
-  shorten_and_retry: { args: { chat: number, }; reply: null };
+  attach_file: { args: { chat: number | null, path: string, }; reply: null };
+  attach_data: { args: { chat: number | null, name: string, base64: string, }; reply: null };
+  draft_files: { args: { chat: number | null, }; reply: Array<AttachmentView> };
+  remove_draft_file: { args: { id: string, }; reply: null };
+  attached_image: { args: { chat: number | null, id: string, }; reply: string | null };
+  chat_summary: { args: { chat: number, through: number, }; reply: string };
+  set_chat_instructions: { args: { chat: number, text: string, }; reply: null };
+  project_instructions: { args: { project: number, }; reply: string };
+  set_project_instructions: { args: { project: number, text: string, }; reply: null };
   stop_turn: { args: { chat: number, }; reply: null };
   remove_provider: { args: { name: string, }; reply: null };
   list_models: { args: { provider: string, }; reply: Array<string> };

@@ -66,7 +66,8 @@ export function asApiError(cause: unknown): ApiError {
   return { code: "other", message: String(cause), hint: null };
 }
 
-type Drag = { phase: "enter" | "drop" | "leave"; paths: string[] };
+/** `x` is the pointer's distance from the page's left edge. */
+type Drag = { phase: "enter" | "over" | "drop" | "leave"; paths: string[]; x: number };
 
 /**
  * Listens for files dragged over the window. The desktop process reports them, because a web page cannot see their

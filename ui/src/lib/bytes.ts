@@ -1,9 +1,10 @@
-// Encodes text as base64, and measures text and base64 in bytes.
+// Encodes text and bytes as base64, and measures text and base64 in bytes.
 
 const BYTES_PER_CALL = 0x4000;
 
-export function textToBase64(text: string): string {
-  const bytes = new TextEncoder().encode(text);
+export const textToBase64 = (text: string): string => bytesToBase64(new TextEncoder().encode(text));
+
+export function bytesToBase64(bytes: Uint8Array): string {
   let binary = "";
   for (let at = 0; at < bytes.length; at += BYTES_PER_CALL) {
     binary += String.fromCharCode(...bytes.subarray(at, at + BYTES_PER_CALL));

@@ -1,5 +1,7 @@
 //! `wicket setting`: shows and changes Wicket's settings.
 
+use std::path::{Path, PathBuf};
+
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use wicket_core::Host;
@@ -8,12 +10,14 @@ use wicket_core::api::Settings;
 use super::Format;
 use crate::exit::{Result, Stop};
 use crate::schema::as_typed;
-use crate::terminal::{Tone, cell, print, print_json, print_line, table};
+use crate::terminal::{Tone, cell, print, print_json, print_line, prose, table};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Name {
     /// The https address where you host an OAuth client metadata document for Wicket
     ClientMetadataUrl,
+    /// Standing instructions for the model in every chat
+    Instructions,
     /// The MCP registry to search, in place of the official one
     RegistryUrl,
     /// Delete activity that is older than this
@@ -28,6 +32,7 @@ impl Name {
     fn get(self, settings: &Settings) -> Value {
         match self {
             Self::ClientMetadataUrl => json!(settings.client_metadata_url),
+            Self::Instructions => json!(settings.instructions),
             Self::RegistryUrl => json!(settings.registry_url),
             Self::RetentionDays => json!(settings.retention_days),
         }
@@ -36,6 +41,7 @@ impl Name {
     fn set(self, settings: &mut Settings, text: Option<String>) -> Result {
         match self {
             Self::ClientMetadataUrl => settings.client_metadata_url = text,
+            Self::Instructions => settings.instructions = text.filter(|text| !text.trim().is_empty()),
             Self::RegistryUrl => settings.registry_url = text,
             Self::RetentionDays => {
                 let unusable = |_| {
@@ -57,6 +63,9 @@ pub struct Setting {
     /// Clear the setting
     #[arg(long, requires = "name", conflicts_with = "value")]
     unset: bool,
+    /// With `instructions`: those for the chats in this project
+    #[arg(long, value_name = "DIR", requires = "name")]
+    project: Option<PathBuf>,
     #[command(flatten)]
     format: Format,
 }
@@ -66,7 +75,10 @@ impl Setting {
         let mut settings = host.snapshot().settings;
         let Some(name) = self.name else { return show_all(settings, self.format).await };
         let is_change = self.unset || self.value.is_some();
-        if is_change {
+        if let Some(folder) = &self.project {
+            let change = is_change.then(|| self.value.unwrap_or_default());
+            settings.instructions = project_instructions(host, name, folder, change).await?;
+        } else if is_change {
             name.set(&mut settings, self.value)?;
             host.settings.change_settings(settings.clone()).await?;
             if matches!(name, Name::RetentionDays) && settings.retention_days.is_some() {
@@ -77,10 +89,34 @@ impl Setting {
             value if self.format.json => print_json(&value).await,
             Value::Null if is_change => print_line(&format!("Cleared {}.", name.text())).await,
             Value::Null => Ok(()),
+            Value::String(_) if is_change && matches!(name, Name::Instructions) => {
+                print_line("Set instructions.").await
+            }
+            Value::String(text) if matches!(name, Name::Instructions) => print(format!("{}\n", prose(&text))).await,
             value if is_change => print_line(&format!("Set {} to {}.", name.text(), as_typed(&value))).await,
             value => print_line(&as_typed(&value)).await,
         }
     }
+}
+
+/// Returns the instructions of the project that holds `folder`, after making the `change` if there is one.
+async fn project_instructions(
+    host: &Host,
+    name: Name,
+    folder: &Path,
+    change: Option<String>,
+) -> Result<Option<String>> {
+    if !matches!(name, Name::Instructions) {
+        return Err(Stop::usage(format!("{} is the same in every project.", name.text())).hint("Leave --project out."));
+    }
+    let project = std::fs::canonicalize(folder).ok().and_then(|folder| host.projects.holding(&folder));
+    let project = project.ok_or_else(|| {
+        Stop::usage(format!("{} is in no project.", folder.display())).hint("`wicket project add DIR` adds one.")
+    })?;
+    if let Some(text) = change {
+        host.chats.set_project_instructions(project.id, text).await?;
+    }
+    Ok(Some(host.chats.project_instructions(project.id).await?).filter(|text| !text.is_empty()))
 }
 
 async fn show_all(settings: Settings, format: Format) -> Result {

@@ -2,7 +2,7 @@
 
 use wicket_base::mask::Mask;
 use wicket_base::text::excerpt;
-use wicket_models::results::{PAGE, Source, page, read};
+use wicket_models::results::{Source, page, read};
 use wicket_models::transcript::ToolResult;
 
 use crate::activity::types::{CallDetail, Outcome};
@@ -26,14 +26,14 @@ pub(super) fn whole(masks: &Mask, detail: &CallDetail) -> ToolResult {
     result
 }
 
-/// Returns the part of a call's result that the model is given first.
-pub(super) fn first_page(masks: &Mask, detail: &CallDetail) -> ToolResult {
+/// Returns the part of a call's result that the model is given first, which has `size` bytes.
+pub(super) fn first_page(masks: &Mask, detail: &CallDetail, size: usize) -> ToolResult {
     let whole = whole(masks, detail);
-    let shortened = whole.shortened || whole.text.len() > PAGE;
-    let mut text = page(&whole.text, Source::Call(detail.call.id), 0);
+    let shortened = whole.shortened || whole.text.len() > size;
+    let mut text = page(&whole.text, Source::Call(detail.call.id), 0, size);
     if detail.call.edited {
         let arguments = masks.data(&detail.arguments);
-        text = format!("[The person changed the arguments to {}]\n{text}", excerpt(&arguments, PAGE));
+        text = format!("[The person changed the arguments to {}]\n{text}", excerpt(&arguments, size));
     }
     ToolResult { text, shortened, ..whole }
 }

@@ -34,6 +34,8 @@ pub enum Phase {
     Preparing,
     /// The model has been asked, and may be writing.
     Answering,
+    /// The model is summarising earlier messages, to make room in its context.
+    Summarising,
     /// Tools are running or waiting for approval.
     Calling,
     /// The provider is busy. Wicket asks again at `retry_at`, in milliseconds since 1970.

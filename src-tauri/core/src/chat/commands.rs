@@ -1,5 +1,6 @@
 //! The table of commands for model providers, chats and their turns.
 
+use wicket_models::attachment::AttachmentView;
 use wicket_models::provider::settings::Provider;
 
 use super::Chats;
@@ -27,7 +28,15 @@ commands! {
     resend_message(chat: i64, message: i64, draft: Draft) -> ();
     retry_turn(chat: i64) -> ();
     continue_turn(chat: i64) -> ();
-    shorten_and_retry(chat: i64) -> ();
+    attach_file(chat: Option<i64>, path: String) -> ();
+    attach_data(chat: Option<i64>, name: String, base64: String) -> ();
+    draft_files(chat: Option<i64>) -> Vec<AttachmentView>;
+    remove_draft_file(id: String) -> ();
+    attached_image(chat: Option<i64>, id: String) -> Option<String>;
+    chat_summary(chat: i64, through: i64) -> String;
+    set_chat_instructions(chat: i64, text: String) -> ();
+    project_instructions(project: i64) -> String;
+    set_project_instructions(project: i64, text: String) -> ();
     stop_turn(chat: i64) -> ();
     remove_provider(name: String) -> ();
     list_models(provider: String) -> Vec<String>;

@@ -1,13 +1,17 @@
 //! Exports a chat as one self-contained Markdown file.
 
 use wicket_base::json;
-use wicket_models::transcript::{Content, Entry, Image, MessageState, Role};
+use wicket_models::transcript::{Content, Entry, Media, MessageState, Role};
 
+use super::summary::Summary;
 use super::types::chats::{Chat, Ending};
 
 /// Renders a chat. Attachments are included whole, and results as the model got them.
-pub(super) fn markdown(chat: &Chat, entries: &[Entry]) -> String {
+pub(super) fn markdown(chat: &Chat, entries: &[Entry], summaries: &[Summary]) -> String {
     let mut paragraphs = vec![format!("# {}", chat.title)];
+    if !chat.instructions.is_empty() {
+        paragraphs.push(format!("Instructions:\n\n{}", fenced(&chat.instructions)));
+    }
     let mut speaker = None;
     for entry in entries {
         let name = entry.model.as_deref().filter(|_| entry.role == Role::Assistant).unwrap_or("You");
@@ -26,6 +30,10 @@ pub(super) fn markdown(chat: &Chat, entries: &[Entry]) -> String {
         if entry.state != MessageState::Complete {
             paragraphs.push("*This answer is unfinished.*".into());
         }
+        if let Some(summary) = summaries.iter().find(|summary| summary.through == entry.id) {
+            paragraphs.push(format!("## The model's summary of the messages above\n\n{}", fenced(&summary.text)));
+            speaker = None;
+        }
     }
     // A turn can also end between two messages, each of which is whole.
     if chat.ending != Some(Ending::Answered) && entries.last().is_some_and(|last| last.state == MessageState::Complete)
@@ -40,12 +48,13 @@ fn write_part(content: &Content, paragraphs: &mut Vec<String>) {
         Content::Text(text) | Content::Reasoning(text) if text.trim().is_empty() => {}
         Content::Text(text) => paragraphs.push(with_fence_closed(text)),
         Content::Reasoning(text) => paragraphs.push(format!("Reasoning:\n\n{}", fenced(text))),
-        Content::Image(image) => paragraphs.push(embedded(image)),
+        Content::Media(image) => paragraphs.push(embedded(image)),
         Content::Attached(attached) => {
             let texts: Vec<&str> = attached.messages.iter().map(|(_, text)| text.as_str()).collect();
-            let text = format!("{} · {}\n{}", attached.server, attached.name, texts.join("\n\n"));
+            let server = attached.server.as_ref().map(|server| format!("{server} · ")).unwrap_or_default();
+            let text = format!("{server}{}\n{}", attached.name, texts.join("\n\n"));
             paragraphs.push(format!("Attachment:\n\n{}", fenced(&text)));
-            paragraphs.extend(attached.images.iter().map(embedded));
+            paragraphs.extend(attached.media.iter().map(embedded));
         }
         Content::Call(call) => {
             let (name, arguments) = match &call.target {
@@ -62,9 +71,9 @@ fn write_part(content: &Content, paragraphs: &mut Vec<String>) {
     }
 }
 
-/// Embeds an image as a data URL. Its type and Base64 were checked when it was stored, so neither can end the link.
-fn embedded(image: &Image) -> String {
-    format!("![Image](data:{};base64,{})", image.mime_type, image.base64)
+/// Embeds an image or a PDF as a data URL. Its type and Base64 were checked when it was stored, so neither can end the link.
+fn embedded(media: &Media) -> String {
+    format!("{}({})", if media.is_pdf() { "[PDF]" } else { "![Image]" }, media.data_url())
 }
 
 /// Wraps text in a code fence that is longer than any inside it, so that a server's words cannot escape.

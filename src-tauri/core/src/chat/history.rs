@@ -49,10 +49,20 @@ impl Chats {
         Ok(messages)
     }
 
+    /// Returns the summary of the messages up to the one with id `through`.
+    pub async fn chat_summary(&self, chat: i64, through: i64) -> Result<String> {
+        let summary = store::summary(&self.deps.db, chat, through.saturating_add(1)).await?;
+        summary.map(|summary| summary.text).ok_or_else(|| Error::invalid("This chat has no such summary."))
+    }
+
     /// Returns the chat as Markdown.
     pub async fn export_chat(&self, id: i64) -> Result<String> {
         let chat = self.get_chat(id).await?;
-        let markdown = export::markdown(&chat, &store::entries(&self.deps.db, id, None, u32::MAX).await?);
+        let mut summaries = Vec::new();
+        for through in &chat.summaries {
+            summaries.extend(store::summary(&self.deps.db, id, through + 1).await?);
+        }
+        let markdown = export::markdown(&chat, &store::entries(&self.deps.db, id, None, u32::MAX).await?, &summaries);
         Ok(self.deps.secrets.masks.data(&markdown).into_owned())
     }
 

@@ -79,8 +79,8 @@ impl Chats {
         for call in entry.parts.iter_mut().filter_map(|part| part.call_mut()).filter(|call| call.result.is_none()) {
             let result = match self.recorded_call(call.call).await? {
                 Some(record) if record.outcome.is_final() && record.outcome != Outcome::Unknown => {
-                    let mut result =
-                        call_results::first_page(&self.deps.secrets.masks, &self.deps.calls.call(record.id).await?);
+                    let detail = self.deps.calls.call(record.id).await?;
+                    let mut result = call_results::first_page(&self.deps.secrets.masks, &detail, window.budget.page());
                     if record.outcome == Outcome::NotRun {
                         result.text += " The call did not run.";
                     }

@@ -30,7 +30,7 @@ impl Chats {
         Ok(match &part.content {
             Content::Text(text) => Block::Text { text: text.clone() },
             Content::Reasoning(text) => Block::Reasoning { text: text.clone() },
-            Content::Image(image) => Block::Text { text: format!("[{}]", image.mime_type) },
+            Content::Media(image) => Block::Text { text: format!("[{}]", image.mime_type) },
             Content::Attached(attached) => Block::Attachment { attachment: Box::new(attached.view()) },
             Content::Call(call) => Block::Tool { card: Box::new(self.card(call).await?) },
         })

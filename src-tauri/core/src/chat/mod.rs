@@ -1,17 +1,22 @@
 //! Chats: a model answers a person with the tools of their servers, and every call passes the gate.
 
+mod budget;
 mod call_results;
 pub(crate) mod changes;
 pub(crate) mod commands;
+mod compose;
 mod context_window;
+mod draft_files;
 mod export;
 mod history;
+mod instructions;
 mod lock;
 mod messages;
 mod providers;
 mod replacement;
 pub(crate) mod sampling;
 mod store;
+mod summary;
 mod tools;
 mod turn;
 pub(crate) mod types;

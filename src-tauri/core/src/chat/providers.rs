@@ -161,13 +161,7 @@ impl Chats {
                 Some(key)
             }
         };
-        Ok(Endpoint {
-            masks: self.deps.secrets.masks.clone(),
-            provider,
-            base_url,
-            key,
-            context_sizes: Default::default(),
-        })
+        Ok(Endpoint { masks: self.deps.secrets.masks.clone(), provider, base_url, key, facts: Default::default() })
     }
 
     async fn with_models(&self, provider: Provider) -> Result<Provider> {

@@ -2,7 +2,7 @@
 
 use wicket_base::{Error, Result};
 
-use super::{Settings, StoredSettings, store};
+use super::{Settings, StoredSettings, check_instructions, store};
 use crate::commands::commands;
 
 commands! {
@@ -21,6 +21,7 @@ impl StoredSettings {
                 .hint("It should look like https://example.com/wicket.json."));
         }
         wicket_config::registry::Registry::at(settings.registry_url.as_deref())?;
+        check_instructions(settings.instructions.as_deref().unwrap_or_default())?;
         store::save_settings(&self.db, &settings).await?;
         self.saved.notify_one();
         self.publish().await

@@ -1,15 +1,15 @@
 //! The person's settings that apply to all of Wicket.
 
 pub(crate) mod commands;
-mod store;
+pub(crate) mod store;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 use ts_rs::TS;
-use wicket_base::Result;
 use wicket_base::events::Publisher;
+use wicket_base::{Error, Result};
 
 use crate::db::Db;
 
@@ -18,10 +18,22 @@ use crate::db::Db;
 pub struct Settings {
     /// Where the person hosts an OAuth client metadata document for Wicket.
     pub client_metadata_url: Option<String>,
+    /// Standing instructions for the model in every chat.
+    pub instructions: Option<String>,
     /// The MCP registry to search. The official one is used when this is unset.
     pub registry_url: Option<String>,
     /// Activity older than this is deleted. It is kept for good when unset.
     pub retention_days: Option<std::num::NonZeroU32>,
+}
+
+/// Instructions go with every request, and no summary can shorten them.
+const MAX_INSTRUCTIONS: usize = 32 << 10;
+
+pub(crate) fn check_instructions(text: &str) -> Result<()> {
+    if text.len() <= MAX_INSTRUCTIONS {
+        return Ok(());
+    }
+    Err(Error::invalid("The instructions are longer than the limit of 32 KiB.").hint("Attach long texts as files."))
 }
 
 pub struct StoredSettings {

@@ -11,7 +11,7 @@ use wicket_base::json;
 use super::{
     EventError, Fields, Finish, Reply, Request, ToolChoice, Wire, count, fields, path, strings, without_blanks,
 };
-use crate::transcript::{Content, Image, Part, Role, ToolCall};
+use crate::transcript::{Content, Media, Part, Role, ToolCall};
 
 /// The API requires an output limit. Current models allow `MAX_TOKENS`, and every model allows `FEWER_TOKENS`.
 const MAX_TOKENS: u64 = 16_384;
@@ -194,7 +194,7 @@ fn block(part: &Part) -> Option<Box<RawValue>> {
         Content::Text(text) => (!text.trim().is_empty()).then(|| json::raw(&json!({"type": "text", "text": text}))),
         Content::Reasoning(_) => (!part.native.is_null()).then(|| json::raw(&part.native)),
         Content::Attached(_) => None,
-        Content::Image(picture) => Some(json::raw(&image(picture))),
+        Content::Media(media) => Some(json::raw(&media_block(media))),
         Content::Call(call) => Some(json::raw(
             &fields! {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments_object()},
         )),
@@ -204,10 +204,14 @@ fn block(part: &Part) -> Option<Box<RawValue>> {
 fn result(call: &ToolCall) -> Box<RawValue> {
     let result = call.result();
     let mut content = vec![json!({"type": "text", "text": result.text})];
-    content.extend(result.images.iter().map(image));
+    content.extend(result.images.iter().map(media_block));
     json::raw(&json!({"type": "tool_result", "tool_use_id": call.id, "is_error": result.is_error, "content": content}))
 }
 
-fn image(image: &Image) -> Value {
-    json!({"type": "image", "source": {"type": "base64", "media_type": image.mime_type, "data": image.base64}})
+fn media_block(media: &Media) -> Value {
+    let source = json!({"type": "base64", "media_type": media.mime_type, "data": media.base64});
+    match &media.pdf_name {
+        Some(name) => json!({"type": "document", "source": source, "title": name}),
+        None => json!({"type": "image", "source": source}),
+    }
 }

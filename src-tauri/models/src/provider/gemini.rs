@@ -12,7 +12,7 @@ use super::{
     EventError, Fields, Finish, IMAGES_OF_RESULTS, Reply, Request, ToolChoice, Wire, count, fields, path, strings,
     without_blanks,
 };
-use crate::transcript::{Content, Entry, Image, Part, Role, ToolCall, Usage};
+use crate::transcript::{Content, Entry, Media, Part, Role, ToolCall, Usage};
 
 /// The placeholder signature that Google documents for calls that another model made.
 pub(super) const STAND_IN_SIGNATURE: &str = "skip_thought_signature_validator";
@@ -148,7 +148,7 @@ fn contents(entry: &Entry) -> Vec<Fields> {
         match &part.content {
             Content::Text(_) | Content::Reasoning(_) => said.extend(text_pieces(part).iter().map(json::raw)),
             Content::Attached(_) => {}
-            Content::Image(picture) => said.push(image(picture)),
+            Content::Media(media) => said.push(inline_data(media)),
             Content::Call(call) => {
                 let id = &part.native["id"];
                 let result = call.result();
@@ -163,7 +163,7 @@ fn contents(entry: &Entry) -> Vec<Fields> {
                 let key = if result.is_error { "error" } else { "output" };
                 response.insert("response", json::raw(&json!({key: result.text})));
                 results.push(json::raw(&fields! {"functionResponse": response}));
-                images.extend(result.images.iter().map(image));
+                images.extend(result.images.iter().map(inline_data));
             }
         }
     }
@@ -194,6 +194,6 @@ fn text_pieces(part: &Part) -> Vec<Value> {
     pieces
 }
 
-fn image(image: &Image) -> Box<RawValue> {
-    json::raw(&json!({"inlineData": {"mimeType": image.mime_type, "data": image.base64}}))
+fn inline_data(media: &Media) -> Box<RawValue> {
+    json::raw(&json!({"inlineData": {"mimeType": media.mime_type, "data": media.base64}}))
 }

@@ -1,6 +1,7 @@
 //! Asks a model and reads its answer, in one of five wire formats.
 
 mod anthropic;
+mod facts;
 mod framing;
 mod gemini;
 mod ollama;
@@ -29,11 +30,12 @@ use wicket_base::mask::Mask;
 use wicket_base::web::Break;
 use wicket_base::{json, web};
 
+pub use self::facts::ModelFacts;
 pub use self::refusal::{Culprit, Refusal};
 use self::settings::{Provider, ProviderKind};
 use crate::definition::Definition;
 use crate::problem::{Problem, ProblemKind};
-use crate::transcript::{Content, Entry, Image, Part, ToolResult, Usage};
+use crate::transcript::{Content, Entry, Part, ToolResult, Usage, tokens_of};
 
 /// How long a provider may send nothing. A local model can take minutes to read a long prompt.
 const MAX_SILENCE: Duration = Duration::from_secs(600);
@@ -72,16 +74,19 @@ pub struct Request {
     pub stop_sequences: Vec<String>,
     pub quirks: Quirks,
     /// The endpoint fills this in, for Ollama only.
-    pub context_sizes: ContextSizes,
+    pub facts: ModelFacts,
 }
 
-/// What a provider says of a model's context, in tokens.
-#[derive(Clone, Copy, Default)]
-pub struct ContextSizes {
-    /// The most that the model can hold.
-    limit: Option<u64>,
-    /// What the person has set for this model.
-    configured: Option<u64>,
+impl Request {
+    /// Estimates the tokens of the system prompt and the tools.
+    pub fn preamble_tokens(&self) -> u64 {
+        tokens_of(&self.system) + self.tools.iter().map(|tool| tool.tokens() as u64).sum::<u64>()
+    }
+
+    /// Estimates the tokens of the whole request.
+    pub fn tokens(&self) -> u64 {
+        self.preamble_tokens() + self.entries.iter().map(Entry::tokens).sum::<u64>()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -210,8 +215,8 @@ pub struct Endpoint {
     pub provider: Provider,
     pub base_url: Url,
     pub key: Option<String>,
-    /// The model that was last asked about, and its sizes.
-    pub context_sizes: Mutex<Option<(String, ContextSizes)>>,
+    /// The model that was last asked about, and its facts.
+    pub facts: Mutex<Option<(String, ModelFacts)>>,
 }
 
 impl Endpoint {
@@ -245,21 +250,6 @@ impl Endpoint {
         Ok(body.and_then(|body| serde_json::from_str(&body).ok()).unwrap_or_default())
     }
 
-    /// Asks Ollama about a model. A proxy may not pass the question on, so a failure only leaves the sizes unknown.
-    async fn ollama_context_sizes(&self, model: &str) -> ContextSizes {
-        let known = self.context_sizes.lock().clone();
-        if let Some((_, sizes)) = known.filter(|(known, _)| known == model) {
-            return sizes;
-        }
-        let details = async {
-            let post = self.request(Method::POST, ollama::details_path())?.header(CONTENT_TYPE, "application/json");
-            self.fetch_json(post.body(json::text(&fields! {"model": model}))).await
-        };
-        let sizes = details.await.map(|details| ollama::context_sizes(&details)).unwrap_or_default();
-        *self.context_sizes.lock() = Some((model.to_owned(), sizes));
-        sizes
-    }
-
     /// Streams the answer into `reply`. Until the first part arrives it retries with backoff, and reports each wait to
     /// `show`.
     pub async fn answer(
@@ -270,7 +260,7 @@ impl Endpoint {
         show: &(dyn Fn(RequestState) + Sync),
     ) -> Result<(), Refusal> {
         if self.provider.kind == ProviderKind::Ollama {
-            request.context_sizes = self.ollama_context_sizes(model).await;
+            request.facts = self.facts(model).await;
         }
         let mut retries = 0;
         loop {
@@ -402,10 +392,6 @@ fn strings<'a>(items: impl IntoIterator<Item = &'a Value>, key: &str) -> Vec<Str
 fn arguments_text(arguments: Option<&RawValue>) -> String {
     let arguments = arguments.map_or("", RawValue::get);
     serde_json::from_str(arguments).unwrap_or_else(|_| arguments.to_owned())
-}
-
-fn data_url(image: &Image) -> String {
-    format!("data:{};base64,{}", image.mime_type, image.base64)
 }
 
 fn count(value: &Value) -> u64 {

@@ -5,16 +5,16 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use wicket_base::json;
 
+use super::facts::lacks;
 use super::{
-    ContextSizes, EventError, Fields, Finish, IMAGES_OF_RESULTS, Reply, Request, ToolChoice, Wire, count, fields,
-    openai, path, strings, without_blanks,
+    EventError, Fields, Finish, IMAGES_OF_RESULTS, ModelFacts, Reply, Request, ToolChoice, Wire, count, fields, openai,
+    path, strings, without_blanks,
 };
-use crate::transcript::{Content, Entry, Part, ToolCall, Usage};
+use crate::transcript::{Content, Entry, MEDIA_TOKENS, Part, ToolCall, Usage};
 
 /// Ollama's own default can be as low as 2,048 tokens, which a few tool definitions fill.
 const MIN_CONTEXT: u64 = 8_192;
 const ANSWER_TOKENS: u64 = 4_096;
-const IMAGE_TOKENS: u64 = 1_500;
 /// JSON takes more tokens than prose does, at about 4 bytes each.
 const BYTES_PER_TOKEN: u64 = 3;
 /// No token is shorter than a byte, so four times the estimate holds any text.
@@ -114,7 +114,7 @@ pub(super) fn details_path() -> (Vec<String>, Option<&'static str>) {
 }
 
 /// Reads a model's details. Its `parameters` are the lines of its Modelfile, such as `num_ctx 32768`.
-pub(super) fn context_sizes(details: &Value) -> ContextSizes {
+pub(super) fn facts(details: &Value) -> ModelFacts {
     let info = &details["model_info"];
     let suffix = ".context_length";
     let own = info["general.architecture"].as_str().and_then(|name| info.get(format!("{name}{suffix}")));
@@ -122,9 +122,11 @@ pub(super) fn context_sizes(details: &Value) -> ContextSizes {
     let mut parameters = details["parameters"].as_str().unwrap_or_default().lines();
     // Go prints a large number with an exponent.
     let configured = parameters.find_map(|line| line.strip_prefix("num_ctx")?.trim().parse::<f64>().ok());
-    ContextSizes {
-        limit: own.or_else(any).map(count).filter(|limit| *limit > 0),
-        configured: configured.map(|tokens| u64::from(tokens as u32)),
+    ModelFacts {
+        context: own.or_else(any).map(count).filter(|limit| *limit > 0),
+        configured_context: configured.map(|tokens| u64::from(tokens as u32)),
+        refuses_images: lacks(&details["capabilities"], "vision"),
+        refuses_pdfs: true,
     }
 }
 
@@ -135,7 +137,7 @@ fn context_size(request: &Request) -> u64 {
     let mut images = 0;
     for entry in &request.entries {
         bytes += entry.parts.iter().map(|part| part.streamed().len()).sum::<usize>();
-        images += entry.images().count();
+        images += entry.media().count();
         for result in entry.calls().flat_map(|call| &call.result) {
             bytes += result.text.len();
             images += result.images.len();
@@ -143,10 +145,10 @@ fn context_size(request: &Request) -> u64 {
     }
     // A server's generous `maxTokens` is an upper bound, and must not make Ollama reserve that much memory.
     let answer = request.max_tokens.unwrap_or_default().clamp(ANSWER_TOKENS, 4 * ANSWER_TOKENS);
-    let needed = bytes as u64 / BYTES_PER_TOKEN + images as u64 * IMAGE_TOKENS + answer;
+    let needed = bytes as u64 / BYTES_PER_TOKEN + images as u64 * MEDIA_TOKENS + answer;
     let fitting = needed.next_power_of_two().max(MIN_CONTEXT) << request.quirks.context_doublings;
-    let ContextSizes { limit, configured } = request.context_sizes;
-    fitting.max(configured.unwrap_or_default()).min(limit.unwrap_or(u64::MAX))
+    let ModelFacts { context, configured_context, .. } = request.facts;
+    fitting.max(configured_context.unwrap_or_default()).min(context.unwrap_or(u64::MAX))
 }
 
 fn messages(entry: &Entry) -> Vec<Fields> {
@@ -155,7 +157,7 @@ fn messages(entry: &Entry) -> Vec<Fields> {
     let mut said = without_blanks(fields! {
         "role": entry.role,
         "thinking": reasoning.map(Part::streamed).collect::<String>(),
-        "images": entry.images().map(|image| &image.base64).collect::<Vec<_>>(),
+        "images": entry.media().map(|image| &image.base64).collect::<Vec<_>>(),
         "tool_calls": entry.calls().map(call).collect::<Vec<_>>(),
     });
     said.insert("content", json::raw(&entry.text()));

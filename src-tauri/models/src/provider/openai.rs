@@ -12,9 +12,9 @@ use serde_json::{Value, json};
 use super::gemini::STAND_IN_SIGNATURE;
 use super::{
     EventError, Fields, Finish, IMAGES_OF_RESULTS, Quirks, Reply, Request, ToolChoice, Wire, arguments_text, count,
-    data_url, fields, path, strings, without_blanks,
+    fields, path, strings, without_blanks,
 };
-use crate::transcript::{Content, Entry, Image, Part, Role, ToolCall, Usage};
+use crate::transcript::{Content, Entry, Media, Part, Role, ToolCall, Usage};
 
 #[derive(Default)]
 pub(super) struct Completions {
@@ -226,7 +226,7 @@ pub(super) fn tools(request: &Request) -> Vec<Value> {
 
 fn messages(entry: &Entry, quirks: Quirks) -> Vec<Value> {
     if entry.role == Role::User {
-        return vec![user(&entry.text(), entry.images())];
+        return vec![user(&entry.text(), entry.media())];
     }
     let mut message = json!({"role": "assistant", "content": entry.text()});
     let reasoning = || entry.parts.iter().filter(|part| matches!(part.content, Content::Reasoning(_)));
@@ -264,9 +264,12 @@ fn messages(entry: &Entry, quirks: Quirks) -> Vec<Value> {
     std::iter::once(message).chain(results).chain(images).collect()
 }
 
-fn user<'a>(text: &str, images: impl Iterator<Item = &'a Image>) -> Value {
-    let mut parts: Vec<Value> =
-        images.map(|image| json!({"type": "image_url", "image_url": {"url": data_url(image)}})).collect();
+fn user<'a>(text: &str, media: impl Iterator<Item = &'a Media>) -> Value {
+    let part = |media: &Media| match &media.pdf_name {
+        Some(name) => json!({"type": "file", "file": {"filename": name, "file_data": media.data_url()}}),
+        None => json!({"type": "image_url", "image_url": {"url": media.data_url()}}),
+    };
+    let mut parts: Vec<Value> = media.map(part).collect();
     if parts.is_empty() {
         return json!({"role": "user", "content": text});
     }

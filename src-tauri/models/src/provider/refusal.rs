@@ -32,6 +32,9 @@ const CONTEXT_FULL: [&str; 11] = [
 /// Words in a refusal to show a model's thoughts.
 const THOUGHTS: [&str; 5] = ["thinking", "thoughts", "reasoning summar", "'reasoning.", "parameter: 'reasoning'"];
 
+/// Words in a refusal of a PDF.
+const PDFS: [&str; 4] = ["pdf", "document", "file", "unsupported content"];
+
 pub struct Refusal {
     pub problem: Problem,
     /// The provider's own words, if it found fault with what the request holds.
@@ -45,6 +48,7 @@ pub struct Refusal {
 pub enum Culprit {
     Reasoning,
     Images,
+    Pdfs,
     /// The definition with this name.
     Tool(String),
     SomeSchema,
@@ -65,6 +69,11 @@ impl Refusal {
         has_any(&self.complaint().to_lowercase(), words)
     }
 
+    /// Returns the size of the model's context in tokens, if the provider named it when it refused a request as too long.
+    pub fn context_named(&self) -> Option<u64> {
+        context_in(&self.problem.message)
+    }
+
     pub fn culprit(&self, tools: &[Definition]) -> Option<Culprit> {
         static INDEX: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"(?:tools\[0\]\.function_?[dD]eclarations|tools)[.\[](\d+)").expect("a valid pattern")
@@ -77,7 +86,8 @@ impl Refusal {
             Some(tool) => Some(Culprit::Tool(tool.name.clone())),
             None if self.mentions(&["thinking", "encrypted content", "'rs_"]) => Some(Culprit::Reasoning),
             None if self.mentions(&["image", "multimodal", "vision", "mime type"]) => Some(Culprit::Images),
-            None => is_about_schema.then_some(Culprit::SomeSchema),
+            None if is_about_schema => Some(Culprit::SomeSchema),
+            None => self.mentions(&PDFS).then_some(Culprit::Pdfs),
         }
     }
 
@@ -102,6 +112,15 @@ impl Refusal {
             || (self.mentions(&["tool_choice"])
                 && request.tool_choice.take_if(|it| *it == ToolChoice::Required).is_some())
     }
+}
+
+fn context_in(message: &str) -> Option<u64> {
+    static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
+        let lead =
+            r"\d(?: tokens)? >|(?:context|prompt) (?:length|size|window)(?: is| of)?(?: only)?|tokens allowed|: Limit";
+        Regex::new(&format!(r"(?:{lead}) \(?(\d[\d,]{{2,}})")).expect("a valid pattern")
+    });
+    LIMIT.captures(message)?[1].replace(',', "").parse().ok()
 }
 
 fn has_any(text: &str, words: &[&str]) -> bool {
@@ -146,7 +165,7 @@ impl Endpoint {
         } else if status == 413 || says(&CONTEXT_FULL) {
             // This comes before rate limits, because OpenAI gives 429 for a request larger than a whole minute's
             // allowance.
-            let hint = "Shorten the chat, switch tools off, or start a new chat.";
+            let hint = "Shorten your message, switch tools off, or pick a model with a larger context.";
             (ProblemKind::ContextFull, "says that this is more than the model's context holds", hint)
         } else if status == 429 || in_stream(&["rate_limit"]) {
             (ProblemKind::RateLimit, "is limiting your requests", when.as_str())
@@ -176,7 +195,7 @@ impl Endpoint {
             (ProblemKind::Model, "has no such model or path", hint)
         } else if (300..400).contains(&status) {
             (ProblemKind::Unreachable, "redirects elsewhere, and Wicket does not follow", CHECK_URL)
-        } else if status >= 500 && says(&["image", "schema", "grammar"]) {
+        } else if status >= 500 && says(&["image", "schema", "grammar", "input_file", "unsupported content"]) {
             // llama.cpp gives 500 for requests that it will never take.
             (ProblemKind::Other, "refused the request", RETRY)
         } else if status >= 500 || status == 408 || in_stream(&["overloaded", "api_error", "server_error"]) {
@@ -217,4 +236,21 @@ impl Endpoint {
 fn delay_in(error: &Value) -> Option<Duration> {
     let delay = error["details"].as_array()?.iter().find_map(|detail| detail["retryDelay"].as_str())?;
     Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_limit_is_read_from_a_refusal_and_never_the_requests_size() {
+        for (message, limit) in [
+            ("prompt is too long: 210000 tokens > 200000 maximum", Some(200_000)),
+            ("This model's maximum context length is 8,192 tokens. However, you requested 9000", Some(8_192)),
+            ("request (6022 tokens) exceeds the available context size (2048 tokens), try increasing it", Some(2_048)),
+            ("The input token count (9000) exceeds the maximum number of tokens allowed (4096).", Some(4_096)),
+            ("Request too large on tokens per min (TPM): Limit 30000, Requested 40000.", Some(30_000)),
+            ("Your input exceeds the context window of this model.", None),
+        ] {
+            assert_eq!(super::context_in(message), limit, "{message}");
+        }
+    }
 }

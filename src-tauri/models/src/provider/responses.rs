@@ -8,10 +8,10 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{
-    EventError, Fields, Finish, IMAGES_OF_RESULTS, Reply, Request, ToolChoice, Wire, arguments_text, count, data_url,
-    fields, path, strings, without_blanks,
+    EventError, Fields, Finish, IMAGES_OF_RESULTS, Reply, Request, ToolChoice, Wire, arguments_text, count, fields,
+    path, strings, without_blanks,
 };
-use crate::transcript::{Content, Entry, Image, Part, Role, ToolCall, Usage};
+use crate::transcript::{Content, Entry, Media, Part, Role, ToolCall, Usage};
 
 /// The API refuses a lower limit.
 const MIN_OUTPUT_TOKENS: u64 = 16;
@@ -299,7 +299,7 @@ impl Wire for Responses {
 /// Converts an entry to input items: first its own, then its results, then their images.
 fn items(entry: &Entry) -> Vec<Value> {
     if entry.role == Role::User {
-        return vec![user(&entry.text(), entry.images())];
+        return vec![user(&entry.text(), entry.media())];
     }
     let mut items = Vec::new();
     let mut results = Vec::new();
@@ -339,10 +339,13 @@ fn items(entry: &Entry) -> Vec<Value> {
     items.into_iter().chain(results).chain(images).collect()
 }
 
-fn user<'a>(text: &str, images: impl Iterator<Item = &'a Image>) -> Value {
+fn user<'a>(text: &str, media: impl Iterator<Item = &'a Media>) -> Value {
     let text = (!text.is_empty()).then(|| json!({"type": "input_text", "text": text}));
-    let images = images.map(|image| json!({"type": "input_image", "image_url": data_url(image), "detail": "auto"}));
-    json!({"type": "message", "role": "user", "content": text.into_iter().chain(images).collect::<Vec<_>>()})
+    let media = media.map(|media| match &media.pdf_name {
+        Some(name) => json!({"type": "input_file", "filename": name, "file_data": media.data_url()}),
+        None => json!({"type": "input_image", "image_url": media.data_url(), "detail": "auto"}),
+    });
+    json!({"type": "message", "role": "user", "content": text.into_iter().chain(media).collect::<Vec<_>>()})
 }
 
 fn without_nulls(mut item: Value) -> Value {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use axum::http::HeaderMap;
 use serde_json::{Value, json};
 
-use super::rules::{Checked, image, is_word, list, only_fields, require, string};
+use super::rules::{Checked, image, is_word, list, only_fields, pdf, require, string};
 use super::{Answered, End, Piece, Seen, USAGE, halves, signature};
 
 fn sign(request: &Value, earlier: usize, index: usize, thinking: &str) -> String {
@@ -73,6 +73,12 @@ pub fn check(body: &Value, headers: &HeaderMap, seen: &mut Seen) -> Checked {
                     let mut texts = Vec::new();
                     list(&block["content"]).iter().try_for_each(|inner| plain(inner, &mut texts, &mut seen.images))?;
                     seen.results.push(Answered { text: texts.concat(), is_error: block["is_error"] == true });
+                }
+                "document" => {
+                    only_fields(block, &["type", "source", "title"])?;
+                    let [media_type, kind, data] =
+                        ["media_type", "type", "data"].map(|key| string(&block["source"][key]));
+                    seen.pdfs.push(pdf(&format!("data:{media_type};{kind},{data}"))?);
                 }
                 _ => plain(block, &mut seen.said, &mut seen.images)?,
             }

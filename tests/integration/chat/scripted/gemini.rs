@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::rules::{Checked, image, list, only_fields, require, string};
+use super::rules::{Checked, image, list, only_fields, pdf, require, string};
 use super::{Answered, End, Piece, Seen, USAGE, halves, signature, with_arguments};
 
 pub const STAND_IN: &str = "skip_thought_signature_validator";
@@ -39,6 +39,8 @@ pub fn check(body: &Value, seen: &mut Seen) -> Checked {
             } else if response.is_object() {
                 let text = string(response.get("error").unwrap_or(&response["output"]));
                 seen.results.push(Answered { text, is_error: response["error"].is_string() });
+            } else if part["inlineData"]["mimeType"] == "application/pdf" {
+                seen.pdfs.push(pdf(&format!("data:application/pdf;base64,{}", string(&part["inlineData"]["data"])))?);
             } else if let Some(data) = part.get("inlineData") {
                 seen.images.push(image(data["mimeType"].as_str(), &string(&data["data"]))?);
             } else if signed.is_string() {

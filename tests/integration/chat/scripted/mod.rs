@@ -123,6 +123,7 @@ pub struct Seen {
     pub results: Vec<Answered>,
     /// Their MIME types.
     pub images: Vec<String>,
+    pub pdfs: Vec<Vec<u8>>,
     /// Pieces of reasoning and signatures that came back.
     pub returned: usize,
 }
@@ -149,7 +150,7 @@ struct Shared {
     steps: VecDeque<Step>,
     seen: Vec<Seen>,
     violations: Vec<String>,
-    /// What Ollama says of a model, if it says anything.
+    /// What the provider says of its first model, if it says anything.
     details: Option<Value>,
 }
 
@@ -196,6 +197,17 @@ impl Scripted {
         self.shared.lock().details = Some(details);
     }
 
+    /// Has the provider say how many tokens its first model holds.
+    pub fn set_context(&self, tokens: usize) {
+        let format = self.shared.lock().format;
+        self.set_details(match format {
+            Format::Anthropic => json!({"max_input_tokens": tokens}),
+            Format::Gemini => json!({"inputTokenLimit": tokens}),
+            Format::Ollama => json!({"model_info": {"llama.context_length": tokens}}),
+            _ => json!({"context_length": tokens}),
+        });
+    }
+
     /// The requests that kept the rules.
     pub fn seen(&self) -> Vec<Seen> {
         self.shared.lock().seen.clone()
@@ -233,7 +245,21 @@ async fn serve(
         _ => ("authorization", ["/v1/models", "/v1/chat/completions"]),
     };
     if method == Method::GET && uri.path() == paths[0] {
-        return listing(format).to_string().into_response();
+        let mut listing = listing(format);
+        let is_first =
+            |model: &&mut Value| model["id"] == MODELS[0] || model["name"] == format!("models/{}", MODELS[0]);
+        let models = listing.as_object_mut().unwrap().values_mut().flat_map(|models| models.as_array_mut().unwrap());
+        for model in models.filter(is_first) {
+            model.as_object_mut().unwrap().extend(
+                shared
+                    .details
+                    .iter()
+                    .flat_map(Value::as_object)
+                    .flatten()
+                    .map(|(key, value)| (key.clone(), value.clone())),
+            );
+        }
+        return listing.to_string().into_response();
     }
     if let Some(details) = shared.details.as_ref().filter(|_| method == Method::POST && uri.path() == "/api/show") {
         return details.to_string().into_response();

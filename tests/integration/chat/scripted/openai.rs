@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use serde_json::{Value, json};
 
 use super::gemini::STAND_IN;
-use super::rules::{Checked, image, list, only_fields, require, string};
+use super::rules::{Checked, image, list, only_fields, pdf, require, string};
 use super::{Answered, End, Format, Piece, Seen, USAGE, halves, signature};
 
 pub fn tools(body: &Value) -> Vec<(String, String, Value)> {
@@ -69,6 +69,10 @@ pub fn check(format: Format, body: &Value, seen: &mut Seen) -> Checked {
 fn user_part(part: &Value, seen: &mut Seen) -> Checked {
     match part["image_url"]["url"].as_str().and_then(|url| url.strip_prefix("data:")?.split_once(";base64,")) {
         Some((label, base64)) => seen.images.push(image(Some(label), base64)?),
+        None if part["type"] == "file" => {
+            require!(part["file"]["filename"].is_string(), "a file needs a filename");
+            seen.pdfs.push(pdf(&string(&part["file"]["file_data"]))?);
+        }
         None => seen.said.push(string(&part["text"])),
     }
     Ok(())

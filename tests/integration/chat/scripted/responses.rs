@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use serde_json::{Value, json};
 
-use super::rules::{Checked, image, list, only_fields, require, string};
+use super::rules::{Checked, image, list, only_fields, pdf, require, string};
 use super::{End, Piece, Seen, USAGE, halves, openai, signature};
 
 /// Ends the id of an item that came right after reasoning. The real service also knows that from the id.
@@ -61,6 +61,10 @@ pub fn check(body: &Value, seen: &mut Seen) -> Checked {
 fn content(role: &str, part: &Value, seen: &mut Seen) -> Checked {
     match (role, string(&part["type"]).as_str()) {
         ("user", "input_text") | ("assistant", "output_text") => seen.said.push(string(&part["text"])),
+        ("user", "input_file") => {
+            require!(part["filename"].is_string(), "a file needs a filename");
+            seen.pdfs.push(pdf(&string(&part["file_data"]))?);
+        }
         ("user", "input_image") => {
             let url = string(&part["image_url"]);
             let (label, base64) = url.trim_start_matches("data:").split_once(";base64,").ok_or("not a data URL")?;

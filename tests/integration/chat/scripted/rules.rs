@@ -47,6 +47,12 @@ pub fn image(label: Option<&str>, base64: &str) -> Result<String, String> {
     Ok("image/png".into())
 }
 
+/// Gives the bytes of a PDF that comes as a data URL.
+pub fn pdf(url: &str) -> Result<Vec<u8>, String> {
+    let base64 = url.strip_prefix("data:application/pdf;base64,").ok_or("the file is not a PDF's data URL")?;
+    Ok(BASE64_STANDARD.decode(base64).map_err(|_| "the file is not base64")?)
+}
+
 pub fn tools(tools: &[(String, String, Value)]) -> Checked {
     require!(tools.len() <= 128, "There are more than 128 tools.");
     let mut names = HashSet::new();

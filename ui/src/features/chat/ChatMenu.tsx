@@ -1,4 +1,4 @@
-// Shows the menu that renames, exports or deletes a chat.
+// Shows the menu that renames, exports or deletes a chat, or opens its instructions.
 
 import { Ellipsis } from "lucide-react";
 import { type ReactElement, useState } from "react";
@@ -11,6 +11,7 @@ import { TextField } from "../../components/TextField";
 import { visible } from "../../components/VisibleText";
 import { textToBase64 } from "../../lib/bytes";
 import { showError } from "../../state/toasts";
+import { InstructionsDialog } from "./InstructionsDialog";
 
 async function exportChat({ id, title }: Chat): Promise<void> {
   const base64 = textToBase64(await rpc("export_chat", { chat: id }));
@@ -18,7 +19,7 @@ async function exportChat({ id, title }: Chat): Promise<void> {
 }
 
 export function ChatMenu({ chat }: { chat: Chat }): ReactElement {
-  const [dialog, setDialog] = useState<"rename" | "delete">();
+  const [dialog, setDialog] = useState<"rename" | "instructions" | "delete">();
   const close = (): void => setDialog(undefined);
   return (
     <>
@@ -28,6 +29,9 @@ export function ChatMenu({ chat }: { chat: Chat }): ReactElement {
           <Menu className="chat-menu">
             <MenuItem className="popover-item" onAction={() => setDialog("rename")}>
               Rename…
+            </MenuItem>
+            <MenuItem className="popover-item" onAction={() => setDialog("instructions")}>
+              {chat.instructions ? "Edit the instructions…" : "Add instructions…"}
             </MenuItem>
             <MenuItem className="popover-item" onAction={() => exportChat(chat).catch(showError)}>
               Export as Markdown…
@@ -39,6 +43,7 @@ export function ChatMenu({ chat }: { chat: Chat }): ReactElement {
         </Popover>
       </MenuTrigger>
       {dialog === "rename" && <RenameDialog chat={chat} onClose={close} />}
+      {dialog === "instructions" && <InstructionsDialog chat={chat} onClose={close} />}
       {dialog === "delete" && (
         <Confirm
           title={`Delete “${visible(chat.title)}”?`}
@@ -46,7 +51,7 @@ export function ChatMenu({ chat }: { chat: Chat }): ReactElement {
           onConfirm={() => rpc("delete_chat", { chat: chat.id })}
           onClose={close}
         >
-          Its messages go, and so does whatever you allowed for this chat. Its calls stay in Activity.
+          Its messages and files go, and so does whatever you allowed for this chat. Its calls stay in Activity.
         </Confirm>
       )}
     </>

@@ -1,6 +1,6 @@
 // Lays out the chat as a pane beside the page, at full width, or collapsed to a rail.
 
-import { Maximize2, MessageSquare, Minimize2, PanelRightClose } from "lucide-react";
+import { Maximize2, MessageSquare, Minimize2, NotebookPen, PanelRightClose } from "lucide-react";
 import { type ReactElement, type ReactNode, useLayoutEffect, useState } from "react";
 import { Button } from "../../components/Button";
 import { ErrorBoundary } from "../../components/ErrorBoundary";
@@ -9,7 +9,7 @@ import { Empty, Pending, Spinner } from "../../components/Notice";
 import { Pane } from "../../components/Pane";
 import { NewProvider } from "../../entities/provider/NewProvider";
 import { ProviderDialog } from "../../entities/provider/ProviderDialog";
-import { textKey, useAttached } from "../../state/chat/drafts";
+import { NEW_INSTRUCTIONS_KEY, textKey, useAttached } from "../../state/chat/drafts";
 import { focusComposer, setFullChat, showChat, useNarrowWindow, useOpenChat } from "../../state/chat/pane";
 import { reload, showTranscript, useTranscript } from "../../state/chat/transcript";
 import { useCore } from "../../state/core";
@@ -17,6 +17,7 @@ import { FULL_CHAT_KEY } from "../../state/navigation";
 import { useRemembered } from "../../state/remembered";
 import { ChatHeader } from "./ChatHeader";
 import { Composer } from "./Composer";
+import { InstructionsDialog } from "./InstructionsDialog";
 import { Transcript } from "./Transcript";
 
 export function ChatPane(): ReactNode {
@@ -115,6 +116,8 @@ function Chat({ id, children }: { id: number | null; children: ReactNode }): Rea
 }
 
 function Beginning(): ReactElement {
+  const instructions = useRemembered(NEW_INSTRUCTIONS_KEY);
+  const [isEditing, setEditing] = useState(false);
   return (
     <Empty icon={MessageSquare} title="Ask in plain words">
       <p>The model can use the tools of your servers. Each call asks you first, unless one of your rules allows it.</p>
@@ -126,6 +129,12 @@ function Beginning(): ReactElement {
         <dt>Shift ↵</dt>
         <dd>starts a new line</dd>
       </dl>
+      <p className="chat-instructions">
+        <Button size="small" icon={NotebookPen} onPress={() => setEditing(true)}>
+          {instructions ? "Edit this chat's instructions" : "Add instructions"}
+        </Button>
+      </p>
+      {isEditing && <InstructionsDialog onClose={() => setEditing(false)} />}
     </Empty>
   );
 }

@@ -1,10 +1,11 @@
 // Shows the message box with its attachments, model picker, tool switches and Send or Stop button.
 
-import { Square } from "lucide-react";
+import { Paperclip, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactElement, useEffect, useState } from "react";
+import { FileTrigger } from "react-aria-components";
 import { type Chat, type ItemHit, rpc } from "../../api";
 import { Button } from "../../components/Button";
-import { ErrorNotice, Spinner } from "../../components/Notice";
+import { Empty, ErrorNotice, Spinner } from "../../components/Notice";
 import { useAutosize } from "../../components/useAutosize";
 import { listKeyboardProps } from "../../components/VirtualListBox";
 import { ModelPicker } from "../../entities/provider/ModelPicker";
@@ -17,16 +18,18 @@ import {
   useAttached,
   useNewSwitches,
 } from "../../state/chat/drafts";
+import { attachFiles, refreshFiles, useDraftFiles } from "../../state/chat/files";
 import { focusComposer, useComposerFocus } from "../../state/chat/pane";
 import { afterEdit, pastedIn, setPasted, usePasteTracking } from "../../state/chat/pasted";
 import { setSwitches } from "../../state/chat/transcript";
 import { turnOf } from "../../state/chatReducer";
 import { useCore } from "../../state/core";
 import { remember, useRemembered } from "../../state/remembered";
-import { send } from "../../state/toasts";
+import { send, showError } from "../../state/toasts";
 import { useAction } from "../../state/useAction";
+import { useFileDrop } from "../../state/useFileDrop";
 import { ArgumentsDialog } from "./ArgumentsDialog";
-import { AttachedChip } from "./AttachedChip";
+import { AttachedChip, StoredChip } from "./AttachedChip";
 import { mentionAt } from "./mention";
 import { Suggestions, useSuggested } from "./Suggestions";
 import { sendsMessage } from "./sendKey";
@@ -38,6 +41,8 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
   const setText = (text: string): void => remember(textKey(id), text || null);
   const trackPaste = usePasteTracking(id, "new", text);
   const attached = useAttached(id);
+  const { files, isReading, errors } = useDraftFiles(id);
+  const dragged = useFileDrop("chat", attach);
   const area = useAutosize(text);
   const defaultModel = useCore((core) => core.chat.defaultModel);
   const model = chat?.model ?? defaultModel;
@@ -67,6 +72,12 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
     return () => cancelAnimationFrame(frame);
   }, [focusWanted, area]);
 
+  function attach(added: (File | string)[]): void {
+    setTried(undefined);
+    attachFiles(id, added);
+    focusComposer();
+  }
+
   function pick(hit: ItemHit): void {
     if (!mention || fetching.busy) return;
     const { server, item } = hit;
@@ -86,7 +97,9 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
     });
   }
 
-  const ready = !running && !fetching.busy && (text.trim() !== "" || attached.length > 0);
+  const hasAttached = attached.length + files.length > 0;
+  const isLoading = fetching.busy || isReading;
+  const ready = !running && !isLoading && (text.trim() !== "" || hasAttached);
   function submit(): void {
     if (!ready) return;
     setTried({ id, what: "send" });
@@ -109,11 +122,33 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
 
   return (
     <div className="stack chat-column composer">
-      <ErrorNotice error={error} />
+      {dragged && (
+        <div className="drop-target" data-place={dragged}>
+          <Empty icon={Paperclip} title="Drop to attach">
+            Text files, images and PDFs. They go to the model with your next message.
+          </Empty>
+        </div>
+      )}
+      {[...errors, error].map((error, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a notice holds no state
+        <ErrorNotice key={index} error={error} />
+      ))}
       <div className="composer-box">
         {mention && <Suggestions sign={mention.sign} {...suggested} />}
-        {(attached.length > 0 || fetching.busy) && (
+        {(hasAttached || isLoading) && (
           <ul aria-label="Attached" className="attached-list">
+            {files.map((file) => (
+              <StoredChip
+                key={file.id}
+                chat={id}
+                attachment={file}
+                onRemove={() => {
+                  rpc("remove_draft_file", { id: file.id }).then(refreshFiles, showError);
+                  setTried(undefined);
+                  focusComposer();
+                }}
+              />
+            ))}
             {attached.map((item, index) => (
               <AttachedChip
                 // biome-ignore lint/suspicious/noArrayIndexKey: a chip holds no state
@@ -125,9 +160,9 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
                 }}
               />
             ))}
-            {fetching.busy && (
+            {isLoading && (
               <li className="row field-description">
-                <Spinner /> Asking the server…
+                <Spinner /> {isReading ? "Reading…" : "Asking the server…"}
               </li>
             )}
           </ul>
@@ -150,8 +185,17 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
           onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
           onBlur={() => setCaret(undefined)}
           onKeyDown={onKeyDown}
+          onPaste={(event) => {
+            const { files } = event.clipboardData;
+            if (files.length === 0) return;
+            event.preventDefault();
+            attach([...files]);
+          }}
         />
         <div className="row composer-bar">
+          <FileTrigger allowsMultiple onSelect={(picked) => attach([...(picked ?? [])])}>
+            <Button variant="quiet" size="small" icon={Paperclip} aria-label="Attach files" />
+          </FileTrigger>
           <ModelPicker
             small
             value={model}

@@ -8,6 +8,7 @@ import { Button } from "../../components/Button";
 import { ErrorNotice } from "../../components/Notice";
 import { loadOlder, reload, useTranscript } from "../../state/chat/transcript";
 import { MessageView } from "./MessageView";
+import { SummaryMark } from "./SummaryMark";
 import { TurnStatus } from "./TurnStatus";
 import { useAutoScroll } from "./useAutoScroll";
 
@@ -72,6 +73,9 @@ export function Transcript({ chat }: { chat: Chat }): ReactElement {
                       endsAnswer={next?.role !== "assistant" || !message.blocks.some(({ kind }) => kind === "tool")}
                       isLast={!next}
                     />
+                  )}
+                  {message && chat.summaries.includes(message.id) && (
+                    <SummaryMark chat={chat.id} through={message.id} />
                   )}
                 </div>
               );

@@ -30,7 +30,9 @@ export function TurnStatus({ chat, last }: { chat: Chat; last?: Message }): Reac
         phase.kind !== "calling" && (
           <p role="status" className="row dim">
             <Spinner />
-            {phase.kind === "preparing" ? "Getting ready…" : last?.state !== "streaming" && "Waiting for the model…"}
+            {phase.kind === "preparing" && "Getting ready…"}
+            {phase.kind === "summarising" && "Summarising earlier messages…"}
+            {phase.kind === "answering" && last?.state !== "streaming" && "Waiting for the model…"}
           </p>
         )
       )}
@@ -92,13 +94,10 @@ function Failure({ chat: { id, model }, problem }: { chat: Chat; problem: Proble
     <Notice tone="danger">
       <ErrorText error={{ code: "other", message: problem.message, hint: problem.hint }} />
       <div className="row ways-on">
-        {problem.kind === "context_full" && (
-          <Button onPress={() => send("shorten_and_retry", { chat: id })}>Shorten and retry</Button>
-        )}
         {(problem.kind === "key" || problem.kind === "unreachable") && provider && (
           <Button onPress={() => setEditing(true)}>Edit the provider</Button>
         )}
-        {problem.kind === "model" && (
+        {(problem.kind === "model" || problem.kind === "context_full") && (
           <ModelPicker value={model} onChange={(model) => send("set_chat_model", { chat: id, model })} />
         )}
         <Button onPress={() => send("retry_turn", { chat: id })}>Retry</Button>

@@ -14,7 +14,7 @@ import { pastedIn, setPasted, usePasteTracking } from "../../state/chat/pasted";
 import { useTranscript } from "../../state/chat/transcript";
 import { remember, useRemembered } from "../../state/remembered";
 import { useAction } from "../../state/useAction";
-import { SentChip } from "./AttachedChip";
+import { StoredChip } from "./AttachedChip";
 import { sendsMessage } from "./sendKey";
 
 export function textOf({ blocks }: Message): string {
@@ -36,7 +36,7 @@ export function UserMessage({ chat, message, canEdit }: Props): ReactElement {
         <ul aria-label="Attached" className="attached-list">
           {attached.map((attachment, index) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: a block never changes its index
-            <SentChip key={index} attachment={attachment} />
+            <StoredChip key={index} chat={chat} attachment={attachment} />
           ))}
         </ul>
       )}
@@ -78,7 +78,7 @@ function Editor({ chat, message, text, onChange }: EditorProps): ReactElement {
     focusComposer();
   }
   function resend(): void {
-    const draft = { text, attachments: [], pasted: pastedIn(chat, message.id) };
+    const draft = { text, attachments: [], pasted: pastedIn(chat, message.id), draftFiles: [], instructions: null };
     run(() => rpc("resend_message", { chat, message: message.id, draft }).then(close));
   }
   return (

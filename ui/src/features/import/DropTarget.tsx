@@ -1,24 +1,16 @@
-// Accepts files dropped anywhere on the window, and opens them in the import review.
+// Accepts files dropped on the window outside the chat, and opens them in the import review.
 
 import { Import } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
-import { watchDrags } from "../../api";
+import type { ReactNode } from "react";
 import { Empty } from "../../components/Notice";
 import { importFiles } from "../../entities/import/pending";
+import { chatEdge, useFileDrop } from "../../state/useFileDrop";
 
 export function DropTarget(): ReactNode {
-  const [isOver, setOver] = useState(false);
-  useEffect(
-    () =>
-      watchDrags(({ phase, paths }) => {
-        setOver(phase === "enter" && paths.length > 0);
-        if (phase === "drop") importFiles(paths);
-      }),
-    [],
-  );
+  const place = useFileDrop("import", importFiles);
   return (
-    isOver && (
-      <div className="drop-target">
+    place && (
+      <div className="drop-target" data-place={place} style={{ marginRight: innerWidth - chatEdge() }}>
         <Empty icon={Import} title="Drop to import">
           A settings file, a project folder or a .mcpb bundle. Nothing runs until you press Start.
         </Empty>

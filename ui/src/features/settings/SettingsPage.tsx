@@ -1,21 +1,35 @@
-// Shows the Settings page: providers, secrets, activity retention, addresses and help.
+// Shows the Settings page: providers, instructions, secrets, activity retention, addresses and help.
 
 import type { ReactElement } from "react";
 import { Column, Page } from "../../components/Page";
 import { Section } from "../../components/Section";
+import { Instructions } from "../../entities/chat/Instructions";
 import { AddressSetting } from "./AddressSetting";
 import { ProviderSettings } from "./ProviderSettings";
 import { Retention } from "./Retention";
 import { Secrets } from "./Secrets";
+import { useSettings } from "./useSettings";
 
 type Props = { cleanupProgress: ReactElement; help: ReactElement };
 
 export function SettingsPage({ cleanupProgress, help }: Props): ReactElement {
+  const [{ instructions }, change] = useSettings();
   return (
     <Page title="Settings" className="narrow">
       <Column>
         <div className="stack page-sections">
           <ProviderSettings />
+          <Section
+            title="Instructions"
+            about="The model follows them in every chat. A project or a chat can add its own."
+          >
+            <Instructions
+              scope="all"
+              saved={instructions ?? ""}
+              placeholder="For example: Answer briefly, in British English."
+              onSave={(text) => change({ instructions: text || null })}
+            />
+          </Section>
           <Secrets />
           <Section title="Activity" about="Every call is recorded with its arguments and its result.">
             <Retention />

@@ -5,6 +5,7 @@ import { type Attachment, type ResourceContents, rpc, type Switches } from "../.
 import { useConnection } from "../core";
 import { recall, recalled, remember, reread, useRemembered } from "../remembered";
 import { type Attached, sizeOf } from "./attached";
+import { refreshFiles } from "./files";
 import { OPEN_CHAT_KEY, openChatId, showChat } from "./pane";
 import { afterEdit, pastedIn, pastedKey, setPasted } from "./pasted";
 
@@ -13,6 +14,8 @@ export const editKey = (chat: number): string => `chat-edit:${chat}`;
 // Attachments have their own key, so that a keystroke does not write a large resource again.
 const attachedKey = (chat: number | null): string => `chat-attached:${chat}`;
 const NEW_SWITCHES_KEY = "chat-switches";
+/** The instructions for a chat that has not started yet. */
+export const NEW_INSTRUCTIONS_KEY = "chat-instructions";
 
 const parseAttached = (stored: string | null | undefined): Attached[] => JSON.parse(stored ?? "[]");
 
@@ -80,10 +83,17 @@ export function useNewSwitches(): [Switches, (switches: Switches) => void] {
 export async function sendDraft(chat: number | null, model: string | null, switches: Switches): Promise<void> {
   const text = recalled(textKey(chat)) ?? "";
   const attached = parseAttached(recalled(attachedKey(chat)));
-  const draft = { text, attachments: attached.map(({ attachment }) => attachment), pasted: pastedIn(chat, "new") };
+  const draft = {
+    text,
+    attachments: attached.map(({ attachment }) => attachment),
+    pasted: pastedIn(chat, "new"),
+    draftFiles: (await rpc("draft_files", { chat })).map(({ id }) => id),
+    instructions: chat === null ? (recalled(NEW_INSTRUCTIONS_KEY) ?? null) : null,
+  };
   let begun = chat;
   if (chat === null) begun = (await rpc("start_chat", { model, switches, draft })).id;
   else await rpc("send_message", { chat, draft });
+  refreshFiles();
 
   const typed = recalled(textKey(chat)) ?? "";
   const rest = typed.startsWith(text) ? typed.slice(text.length) : typed;
@@ -91,7 +101,8 @@ export async function sendDraft(chat: number | null, model: string | null, switc
   const sent = new Set(attached.map(identity));
   const unsent = parseAttached(recalled(attachedKey(chat))).filter((item) => !sent.has(identity(item)));
   if (chat === null) {
-    for (const key of [textKey(null), attachedKey(null), pastedKey(null), NEW_SWITCHES_KEY]) remember(key, null);
+    for (const key of [textKey(null), attachedKey(null), pastedKey(null), NEW_SWITCHES_KEY, NEW_INSTRUCTIONS_KEY])
+      remember(key, null);
     if (openChatId() === null) remember(OPEN_CHAT_KEY, JSON.stringify(begun));
   }
   remember(textKey(begun), rest || null);

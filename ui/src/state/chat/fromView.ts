@@ -18,7 +18,7 @@ export async function postFromView(server: string, ownChat: number | null, text:
   const chat = ownChat ?? openChatId();
   const result = JSON.stringify({ messages: [{ role: "user", content: { type: "text", text } }] });
   const attachment: Attachment = { kind: "prompt", server, prompt: text, result };
-  const draft = { text: "", attachments: [attachment], pasted: [] };
+  const draft = { text: "", attachments: [attachment], pasted: [], draftFiles: [], instructions: null };
   try {
     const model = useConnection.getState().core?.chat.defaultModel ?? null;
     if (chat === null) return openChat((await rpc("start_chat", { model, switches: await newSwitches(), draft })).id);

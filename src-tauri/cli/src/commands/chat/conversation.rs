@@ -1,7 +1,9 @@
 //! Runs a chat from the terminal, one turn at a time.
 
+use std::path::PathBuf;
+
 use wicket_core::Host;
-use wicket_core::api::{Chat, Draft, Ending, Message, ProblemKind, Switches};
+use wicket_core::api::{Chat, Draft, Ending, Message, Switches};
 
 use super::transcript::Transcript;
 use crate::exit::{Result, Stop};
@@ -11,7 +13,7 @@ use crate::terminal::warn;
 
 pub enum Turn {
     Say(Draft),
-    /// Retries, continues or shortens the last turn, depending on how it ended.
+    /// Retries or continues the last turn, depending on how it ended.
     Retry,
 }
 
@@ -22,11 +24,25 @@ pub struct Conversation<'a> {
     chat: Option<Chat>,
     prints_answers: bool,
     notices_shown: Vec<String>,
+    /// The files and the instructions that go with the next message.
+    paths: Vec<PathBuf>,
+    instructions: Option<String>,
+    /// A message that was refused before it was stored, which a retry sends.
+    unsent: Option<Draft>,
 }
 
 impl<'a> Conversation<'a> {
     pub fn new(host: &'a Host, chat: Option<Chat>, prints_answers: bool) -> Self {
-        Self { host, inbox: Inbox::new(host), chat, prints_answers, notices_shown: Vec::new() }
+        Self {
+            host,
+            inbox: Inbox::new(host),
+            chat,
+            prints_answers,
+            notices_shown: Vec::new(),
+            paths: Vec::new(),
+            instructions: None,
+            unsent: None,
+        }
     }
 
     pub fn has_keyboard(&mut self) -> bool {
@@ -38,8 +54,35 @@ impl<'a> Conversation<'a> {
         self.inbox.keyboard()?.message("\n>").await
     }
 
+    /// Adds files to the next message. It checks them now, so that nobody writes a message in vain.
+    pub async fn attach(&mut self, paths: Vec<PathBuf>) -> Result {
+        let draft = Draft { paths: [self.paths.clone(), paths].concat(), ..Draft::default() };
+        if !draft.paths.is_empty() {
+            self.host.chats.check_attachments(self.chat.as_ref().map(|chat| chat.model.clone()), &draft).await?;
+        }
+        self.paths = draft.paths;
+        Ok(())
+    }
+
+    pub fn detach(&mut self) {
+        self.paths.clear();
+    }
+
+    pub async fn set_instructions(&mut self, text: String) -> Result {
+        match &self.chat {
+            Some(chat) => self.host.chats.set_chat_instructions(chat.id, text).await?,
+            None => self.instructions = Some(text),
+        }
+        Ok(())
+    }
+
+    pub fn has_unsent(&self) -> bool {
+        self.unsent.is_some()
+    }
+
     pub fn start_new_chat(&mut self) {
         self.chat = None;
+        self.notices_shown.clear();
     }
 
     pub fn introduction(&self) -> String {
@@ -93,7 +136,21 @@ impl<'a> Conversation<'a> {
         Ok((chat, transcript.into_messages()))
     }
 
+    /// Begins the turn with the waiting files. A message that is refused is kept, and so are they.
     async fn begin(&mut self, turn: Turn) -> Result<i64> {
+        if let Turn::Say(draft) = turn {
+            self.unsent = Some(draft);
+        }
+        let Some(draft) = self.unsent.clone() else { return self.send(Turn::Retry).await };
+        let draft = Draft { paths: self.paths.clone(), instructions: self.instructions.clone(), ..draft };
+        let id = self.send(Turn::Say(draft)).await?;
+        self.unsent = None;
+        self.instructions = None;
+        self.detach();
+        Ok(id)
+    }
+
+    async fn send(&mut self, turn: Turn) -> Result<i64> {
         let host = self.host;
         let Some(chat) = &self.chat else {
             let Turn::Say(draft) = turn else { return Err(Stop::usage("There is no turn to try again.")) };
@@ -102,9 +159,6 @@ impl<'a> Conversation<'a> {
         match (turn, &chat.ending) {
             (Turn::Say(draft), _) => host.chats.send_message(chat.id, draft).await?,
             (Turn::Retry, Some(Ending::StepLimit { .. })) => host.chats.continue_turn(chat.id).await?,
-            (Turn::Retry, Some(Ending::Failed { problem })) if problem.kind == ProblemKind::ContextFull => {
-                host.chats.shorten_and_retry(chat.id).await?;
-            }
             (Turn::Retry, _) => host.chats.retry_turn(chat.id).await?,
         }
         Ok(chat.id)

@@ -4,6 +4,7 @@ mod conversation;
 mod transcript;
 
 use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
@@ -19,6 +20,7 @@ use crate::terminal::{Tone, note, one_line, print_json, read_stdin};
 
 const HELP: &str = "\
 /retry         Try the last turn again, or let it go on
+/attach FILE   Send a file with the next message; /detach takes it back
 /model MODEL   Go on with another model
 /new           Start a new chat
 /exit          Leave; so does Ctrl+D
@@ -31,6 +33,12 @@ pub struct ChatCommand {
     /// The model, which also becomes the default
     #[arg(short, long, value_name = "PROVIDER/MODEL")]
     model: Option<String>,
+    /// Send a text file, an image or a PDF with the message; repeat for more
+    #[arg(short, long, value_name = "FILE", conflicts_with = "retry")]
+    attach: Vec<PathBuf>,
+    /// Standing instructions for this chat, which replace its earlier ones
+    #[arg(long, value_name = "TEXT")]
+    instructions: Option<String>,
     /// Go on with the latest chat
     #[arg(short = 'c', long = "continue")]
     resume: bool,
@@ -47,6 +55,10 @@ impl ChatCommand {
         let chat = if self.resume || self.retry { Some(latest(host).await?) } else { None };
         let mut conversation = Conversation::new(host, chat, !self.format.json);
         conversation.choose_model(self.model).await?;
+        signals.race(conversation.attach(self.attach)).await?;
+        if let Some(text) = self.instructions {
+            conversation.set_instructions(text).await?;
+        }
         let turn = match self.text.join(" ") {
             _ if self.retry => Turn::Retry,
             text if !self.text.is_empty() => Turn::Say(Draft::typed(text)),
@@ -82,6 +94,19 @@ async fn converse(mut conversation: Conversation<'_>, signals: &mut Signals) -> 
                 note(one_line(&conversation.introduction()));
                 continue;
             }
+            ["/attach", _, ..] => {
+                let path = typed_path(draft.text.trim().trim_start_matches("/attach").trim());
+                match conversation.attach(vec![path]).await {
+                    Ok(()) => note("It goes with your next message."),
+                    Err(stop) => stop.print(),
+                }
+                continue;
+            }
+            ["/detach"] => {
+                conversation.detach();
+                note("No file goes with your next message.");
+                continue;
+            }
             ["/model", model] => {
                 match conversation.choose_model(Some(model.to_owned())).await {
                     Ok(()) => note(one_line(&conversation.introduction())),
@@ -101,8 +126,20 @@ async fn converse(mut conversation: Conversation<'_>, signals: &mut Signals) -> 
             Err(stop) if stop.status == Status::Terminated => return Err(stop),
             Err(stop) => stop.print(),
         }
+        if conversation.has_unsent() {
+            note("Your message is kept, and /retry sends it.");
+        }
     }
     Ok(())
+}
+
+/// Reads a path as it was typed, or else as a terminal quotes one that is dropped on it.
+fn typed_path(text: &str) -> PathBuf {
+    let path = match shell_words::split(text).as_deref() {
+        Ok([word]) if !Path::new(text).exists() => word.clone(),
+        _ => text.to_owned(),
+    };
+    path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| (&path).into())
 }
 
 /// Turns the way that a turn ended into the command's result. `retry` is what the person types to try again.
@@ -120,9 +157,7 @@ fn ending(chat: &Chat, retry: &str) -> Result {
                 }
                 _ => Status::Failed,
             };
-            let action = if problem.kind == ProblemKind::ContextFull { "shortens it and asks" } else { "asks" };
-            Stop::new(status, &problem.message)
-                .hint(format!("{} The chat is saved: {retry} {action} again.", problem.hint))
+            Stop::new(status, &problem.message).hint(format!("{} The chat is saved: {retry} asks again.", problem.hint))
         }
         Some(Ending::Stopped) | None => Stop::new(Status::Failed, "The turn was stopped before its end."),
     })

@@ -27,6 +27,7 @@ pub struct Transcript {
     prints_answers: bool,
     is_mid_line: bool,
     announced_retry: i64,
+    is_summarising: bool,
 }
 
 impl Transcript {
@@ -40,6 +41,7 @@ impl Transcript {
             prints_answers,
             is_mid_line: false,
             announced_retry: 0,
+            is_summarising: false,
         }
     }
 
@@ -61,6 +63,11 @@ impl Transcript {
         }
         if let Some(message) = running.filter(|message| message.id > self.done) {
             self.show(message).await?;
+        }
+        let is_summarising = turn.is_some_and(|turn| turn.phase == Phase::Summarising);
+        if !std::mem::replace(&mut self.is_summarising, is_summarising) && is_summarising {
+            self.end_line().await?;
+            note(Tone::Dim.on_stderr("Summarising earlier messages…"));
         }
         if let Some(Phase::Waiting { problem, retry_at }) = turn.map(|turn| &turn.phase)
             && std::mem::replace(&mut self.announced_retry, *retry_at) != *retry_at

@@ -150,7 +150,7 @@ fn entries(messages: Vec<SamplingMessage>) -> Result<Vec<Entry>> {
                 ("image", Role::User) => {
                     let image =
                         results::image(&block.data).map_err(|why| unusable(format!("it has an image, and {why}")))?;
-                    parts.push(Content::Image(image).into());
+                    parts.push(Content::Media(image).into());
                 }
                 ("tool_use", Role::Assistant) => {
                     let input = block.input.as_ref().map_or("{}", |input| input.get());

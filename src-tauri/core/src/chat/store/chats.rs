@@ -1,4 +1,4 @@
-//! The SQL for chats and their messages.
+//! The SQL for chats, their messages and their summaries.
 
 use std::collections::HashMap;
 
@@ -10,6 +10,7 @@ use wicket_base::{Error, Result, json};
 use wicket_models::transcript::{Entry, Usage};
 
 use crate::chat::context_window::ContextWindow;
+use crate::chat::summary::Summary;
 use crate::chat::types::chats::{Chat, Ending, Switches};
 use crate::db::Db;
 use crate::db::text_search::Words;
@@ -98,12 +99,17 @@ pub(crate) async fn set_chat_progress(db: &Db, id: i64, usage: Usage, window: &C
     db.write(progress(id, None, usage, window)).await.map(drop)
 }
 
-/// Starts a turn in one transaction: adds `entry`, and returns its id.
+/// Starts a turn in one transaction: drops the summaries that an edit has outdated, moves the draft's files into
+/// `entry`, adds that, and returns its id.
 pub(crate) async fn begin_turn(db: &Db, chat: &Chat, window: &ContextWindow, entry: Option<&Entry>) -> Result<i64> {
     let mut statements = vec![
         progress(chat.id, None, chat.usage, window),
         sqlx::query("UPDATE chats SET updated_at = ? WHERE id = ?").bind(wicket_base::now()).bind(chat.id),
+        sqlx::query("DELETE FROM summaries WHERE chat = ? AND through >= ?").bind(chat.id).bind(window.start()),
     ];
+    for attached in entry.into_iter().flat_map(Entry::attachments) {
+        statements.push(sqlx::query("DELETE FROM draft_files WHERE id = ?").bind(&attached.id));
+    }
     statements.extend(entry.map(|entry| insertion(chat.id, entry)));
     Ok(db.write_durably(statements).await?.last_insert_rowid())
 }
@@ -123,6 +129,25 @@ pub(crate) async fn end_turn(
     }
     let removal = sqlx::query("DELETE FROM messages WHERE id IN (SELECT value FROM json_each(?))");
     db.write_durably(vec![progress, removal.bind(json::text(replaced))]).await.map(drop)
+}
+
+/// Saves a summary together with the context window that begins after it.
+pub(crate) async fn add_summary(
+    db: &Db,
+    chat: i64,
+    summary: &Summary,
+    usage: Usage,
+    window: &ContextWindow,
+) -> Result<()> {
+    let insertion = sqlx::query("INSERT OR REPLACE INTO summaries VALUES (?, ?, ?, ?)").bind(chat);
+    let insertion = insertion.bind(summary.through).bind(&summary.text).bind(&summary.request);
+    db.write_durably(vec![insertion, progress(chat, None, usage, window)]).await.map(drop)
+}
+
+/// Returns the latest summary that covers only messages before the one with id `before`.
+pub(crate) async fn summary(db: &Db, chat: i64, before: i64) -> Result<Option<Summary>> {
+    let query = sqlx::query_as("SELECT * FROM summaries WHERE chat = ? AND through < ? ORDER BY through DESC LIMIT 1");
+    Ok(query.bind(chat).bind(before).fetch_optional(&mut *db.connection().await?).await?)
 }
 
 pub(crate) async fn remove_chat(db: &Db, id: i64) -> Result<()> {
@@ -174,6 +199,8 @@ fn read_chat(row: &SqliteRow) -> Result<(Chat, ContextWindow)> {
         ending: row.try_get::<Option<&str>, _>("ending")?.map(parse).transpose()?,
         notices: window.notices(),
         set_aside: window.replacement.set_aside.clone(),
+        summaries: window.summaries.clone(),
+        instructions: row.try_get("instructions")?,
     };
     Ok((chat, window))
 }

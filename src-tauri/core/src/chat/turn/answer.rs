@@ -46,9 +46,8 @@ impl Turn {
         self.quirks = request.quirks;
         let Reply { parts, usage, finish } = reply.send_replace(Reply::default());
         if let Some(usage) = usage {
-            self.usage.input += usage.input;
-            self.usage.cached += usage.cached;
-            self.usage.output += usage.output;
+            self.usage += usage;
+            self.window.budget.note_answer(request.tokens(), usage.input);
         }
         let finish = finish.unwrap_or(Finish::Done);
         if parts.is_empty() {

@@ -6,6 +6,7 @@ use tokio::sync::{Mutex, Semaphore};
 use wicket_base::error::FieldError;
 use wicket_base::{Result, json};
 use wicket_models::names::ToolName;
+use wicket_models::provider::Endpoint;
 use wicket_models::results;
 use wicket_models::results::Source;
 use wicket_models::transcript::{Entry, Target, ToolCall, ToolResult};
@@ -36,11 +37,19 @@ struct Batch<'a> {
 
 impl Turn {
     /// Runs the latest answer's calls. Returns whether there were any, so that the model has results to read.
-    pub(super) async fn run_calls(&mut self, toolset: &Toolset, title: &str) -> Result<bool, Halt> {
+    pub(super) async fn run_calls(
+        &mut self,
+        endpoint: &Endpoint,
+        model: &str,
+        toolset: &Toolset,
+        title: &str,
+    ) -> Result<bool, Halt> {
         let Some(entry) = self.history.pop_if(|entry| entry.calls().count() > 0) else {
             return Ok(false);
         };
         self.show(Phase::Calling);
+        // A result's first page must fit the context. After Stop, each call below still gets its result.
+        drop(self.learn_context(endpoint, model).await);
         let open = entry.parts.iter().enumerate().filter_map(|(index, part)| Some((index, part.call()?.clone())));
         let open: Vec<(usize, ToolCall)> = open.filter(|(_, call)| call.result.is_none()).collect();
         let targets = open.iter().filter_map(|(_, call)| call.target.as_ref());
@@ -123,7 +132,7 @@ impl Batch<'_> {
                 chats.deps.gate.finished(id).await?
             }
         };
-        Ok(call_results::first_page(&chats.deps.secrets.masks, &detail))
+        Ok(call_results::first_page(&chats.deps.secrets.masks, &detail, self.turn.window.budget.page()))
     }
 
     /// Tells the model why its arguments are invalid. The schema is included if the model was not given the definition.
@@ -165,7 +174,7 @@ impl Batch<'_> {
             };
             start += found.saturating_sub(LEAD_IN);
         }
-        Ok(ToolResult::text(match results::page(&text, source, start) {
+        Ok(ToolResult::text(match results::page(&text, source, start, self.turn.window.budget.page()) {
             page if page.trim().is_empty() => format!("There is no more. The result has {} bytes.", text.len()),
             page => page,
         }))

@@ -2,18 +2,18 @@
 
 mod answer;
 mod calls;
+mod room;
+mod summarise;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
-use wicket_base::mask::{Mask, Masked};
 use wicket_base::{Error, Result};
-use wicket_models::attachment::Attached;
 use wicket_models::problem::{Problem, ProblemKind};
 use wicket_models::provider::settings::Provider;
 use wicket_models::provider::{Culprit, Endpoint, Finish, Quirks, Refusal, Request};
-use wicket_models::transcript::{Content, Entry, Role, Usage};
+use wicket_models::transcript::{Entry, Role, Usage};
 
 use super::changes::{ChatChange, Phase};
 use super::context_window::{ContextWindow, RefusedTool};
@@ -29,10 +29,8 @@ use crate::toolset::{Toolset, builtin};
 
 const MAX_STEPS: u32 = 25;
 /// When a provider refuses a part of a request, such as an image, Wicket leaves that part out and retries. This limits
-/// such retries in one turn.
+/// such retries in a row, and the measures that make room.
 const MAX_AMENDMENTS: u32 = 12;
-const MAX_TEXT: usize = 8 << 20;
-const MAX_ATTACHMENTS: usize = 20;
 const TITLE_LENGTH: usize = 60;
 /// How long the desktop waits for a server whose tools it does not know yet. The command line waits for the whole
 /// start.
@@ -40,12 +38,11 @@ const SERVER_WAIT: Duration = Duration::from_secs(10);
 
 /// What a turn begins with.
 enum TurnStart {
-    Send(Draft),
-    /// Replaces this message and all after it. The message's attachments stay.
-    Resend(i64, Draft),
+    Send(Box<Entry>),
+    /// Replaces this message and all after it.
+    Resend(i64, Box<Entry>),
     Retry,
     Continue,
-    ShortenAndRetry,
 }
 
 struct Turn {
@@ -70,105 +67,80 @@ impl<T: Into<Problem>> From<T> for Halt {
     }
 }
 
-/// Builds the person's message from a draft. `kept` holds the attachments of a message that this one replaces.
-fn user_entry(masks: &Mask, draft: &Draft, mut kept: Vec<Masked<Attached>>) -> Result<Entry> {
-    if kept.len() + draft.attachments.len() > MAX_ATTACHMENTS {
-        return Err(Error::invalid("A message can have up to 20 attachments.").hint("Send the others afterwards."));
-    }
-    for attachment in &draft.attachments {
-        kept.push(Attached::read(masks, attachment)?);
-    }
-    if draft.text.len() + kept.iter().map(|attached| attached.size()).sum::<usize>() > MAX_TEXT {
-        return Err(Error::invalid("The message has more text than the limit of 8 MiB.").hint("Send a part of it."));
-    }
-    let text = Some(draft.text.clone()).filter(|text| !text.trim().is_empty()).map(Content::Text);
-    let parts: Vec<_> = kept.into_iter().map(Content::from).chain(text).map(Into::into).collect();
-    if parts.is_empty() {
-        return Err(Error::invalid("The message is empty."));
-    }
-    Ok(Entry { passages: Some(draft.passages()), ..Entry::new(Role::User, parts) })
-}
-
 impl Chats {
-    /// Reads the stored secrets if the draft has attachments, since those come from a server and go to a model.
-    async fn prepare_masks(&self, draft: &Draft) -> Result<()> {
-        if draft.attachments.is_empty() {
-            return Ok(());
-        }
-        self.deps.secrets.learn_all().await;
-        self.deps.secrets.require_complete_masks().await
-    }
-
     /// Starts a chat with its first message. Like every command that begins a turn, it returns once the turn has begun,
     /// and stores no message if it fails.
     pub async fn start_chat(self: &Arc<Self>, model: Option<String>, switches: Switches, draft: Draft) -> Result<Chat> {
-        self.prepare_masks(&draft).await?;
-        let entry = user_entry(&self.deps.secrets.masks, &draft, Vec::new())?;
         let model = match model {
             Some(model) => model,
             None => self.default_model().await?,
         };
+        let entry = self.user_entry(&model, &draft, Vec::new()).await?;
         self.choose_model(model.to_owned()).await?;
         let unworded = entry.attachments().next().filter(|_| draft.text.trim().is_empty());
         let title = one_line(unworded.map_or(&draft.text, |attached| &attached.name), TITLE_LENGTH);
         let id = store::insert_chat(&self.deps.db, &title, &model, &switches, &ContextWindow::new()).await?;
-        self.begin(id, TurnStart::Send(draft)).await
+        self.begin(id, TurnStart::Send(Box::new(entry)), draft.instructions).await
     }
 
     pub async fn send_message(self: &Arc<Self>, chat: i64, draft: Draft) -> Result<()> {
-        self.begin(chat, TurnStart::Send(draft)).await.map(drop)
+        let model = store::chat(&self.deps.db, chat).await?.0.model;
+        let entry = self.user_entry(&model, &draft, Vec::new()).await?;
+        self.begin(chat, TurnStart::Send(Box::new(entry)), draft.instructions).await.map(drop)
     }
 
     /// Sends `draft` in place of one of the person's messages and all that followed it. Its attachments stay.
     /// The old messages are set aside, and removed once the new answer is whole.
     pub async fn resend_message(self: &Arc<Self>, chat: i64, message: i64, draft: Draft) -> Result<()> {
-        self.begin(chat, TurnStart::Resend(message, draft)).await.map(drop)
+        let model = store::chat(&self.deps.db, chat).await?.0.model;
+        let old = store::entries(&self.deps.db, chat, Some(message.saturating_add(1)), 1).await?.pop();
+        let old = old.filter(|entry| entry.id == message && entry.role == Role::User);
+        let old = old.ok_or_else(|| Error::invalid(format!("Message {message} is not one of yours in this chat.")))?;
+        let entry = self.user_entry(&model, &draft, old.attachments().cloned().collect()).await?;
+        self.begin(chat, TurnStart::Resend(message, Box::new(entry)), draft.instructions).await.map(drop)
     }
 
     /// Asks again in place of the last answer, which is removed once the new one is whole. An answer that made calls
     /// stays, and they are not repeated.
     pub async fn retry_turn(self: &Arc<Self>, chat: i64) -> Result<()> {
-        self.begin(chat, TurnStart::Retry).await.map(drop)
+        self.begin(chat, TurnStart::Retry, None).await.map(drop)
     }
 
     /// Continues a turn that stopped at the step limit.
     pub async fn continue_turn(self: &Arc<Self>, chat: i64) -> Result<()> {
-        self.begin(chat, TurnStart::Continue).await.map(drop)
-    }
-
-    /// Shows the model less of the chat from now on. The person still sees all of it.
-    pub async fn shorten_and_retry(self: &Arc<Self>, chat: i64) -> Result<()> {
-        self.begin(chat, TurnStart::ShortenAndRetry).await.map(drop)
+        self.begin(chat, TurnStart::Continue, None).await.map(drop)
     }
 
     /// Stores the start of a turn, and runs the rest in the background.
-    async fn begin(self: &Arc<Self>, id: i64, start: TurnStart) -> Result<Chat> {
-        if let TurnStart::Send(draft) | TurnStart::Resend(_, draft) = &start {
-            self.prepare_masks(draft).await?;
-        }
+    async fn begin(self: &Arc<Self>, id: i64, start: TurnStart, instructions: Option<String>) -> Result<Chat> {
         let db = &self.deps.db;
         self.resolve(&store::chat(db, id).await?.0.model).await?;
         let lock = self.lock_chat(id).await?;
         self.repair(id, &lock).await?;
         let (chat, mut window) = store::chat(db, id).await?;
         let mut history = store::entries(db, id, None, u32::MAX).await?;
-        let mut entry = start.message(&self.deps.secrets.masks, &chat, &history)?;
+        start.check(&chat)?;
+        let mut entry = None;
         match start {
-            TurnStart::Send(_) => window.replacement.abandon(),
-            TurnStart::Resend(from, _) => {
+            TurnStart::Send(message) => {
+                window.replacement.abandon();
+                entry = Some(*message);
+            }
+            TurnStart::Resend(from, message) => {
                 window.replacement.edit(&history, from);
                 window.rewind(from);
+                entry = Some(*message);
             }
-            TurnStart::Retry | TurnStart::ShortenAndRetry => window.replacement.retry(&history),
+            TurnStart::Retry => window.replacement.retry(&history),
             TurnStart::Continue => {}
         }
         window.replacement.hide(&mut history);
-        if matches!(start, TurnStart::ShortenAndRetry) && !window.shorten(&history) {
-            return Err(Error::invalid("Nothing more can be left out of this chat.")
-                .hint("Switch tools off, shorten your message, or pick a model with a larger context."));
+        window.summary = store::summary(db, id, window.start()).await?;
+        for server in entry.iter().flat_map(Entry::attachments).flat_map(|attached| &attached.server) {
+            gate::store::note_chat_source(db, id, server).await?;
         }
-        for attached in entry.iter().flat_map(Entry::attachments) {
-            gate::store::note_chat_source(db, id, &attached.server).await?;
+        if let Some(text) = instructions {
+            store::set_chat_instructions(db, id, text.trim()).await?;
         }
         let entry_id = store::begin_turn(db, &chat, &window, entry.as_ref()).await?;
         let mut changes = vec![ChatChange::Phase { chat: id, phase: Phase::Preparing }];
@@ -198,28 +170,15 @@ impl Chats {
 }
 
 impl TurnStart {
-    /// Returns the message from the person that this start adds, if any.
-    fn message(&self, masks: &Mask, chat: &Chat, history: &[Entry]) -> Result<Option<Entry>> {
+    fn check(&self, chat: &Chat) -> Result<()> {
         match self {
-            Self::Send(draft) => Ok(Some(user_entry(masks, draft, Vec::new())?)),
             Self::Resend(id, _) if chat.set_aside.contains(id) => {
                 Err(Error::invalid(format!("Message {id} has been set aside.")).hint("Copy it into a new message."))
             }
-            Self::Resend(id, draft) => {
-                let old = history.iter().find(|entry| entry.id == *id && entry.role == Role::User);
-                let old =
-                    old.ok_or_else(|| Error::invalid(format!("Message {id} is not one of yours in this chat.")))?;
-                Ok(Some(user_entry(
-                    masks,
-                    draft,
-                    old.attachments().map(|attached| masks.apply(attached.clone())).collect(),
-                )?))
-            }
-            Self::Continue if matches!(chat.ending, Some(Ending::StepLimit { .. })) => Ok(None),
-            Self::Continue => {
+            Self::Continue if !matches!(chat.ending, Some(Ending::StepLimit { .. })) => {
                 Err(Error::invalid("This chat is not at its step limit.").hint("Send a message, or retry."))
             }
-            Self::Retry | Self::ShortenAndRetry => Ok(None),
+            _ => Ok(()),
         }
     }
 }
@@ -286,6 +245,7 @@ impl Turn {
         let mut steps = 0;
         let mut amendments = 0;
         let mut was_cut = false;
+        let mut summarises_early = true;
         while steps < MAX_STEPS {
             // The person may change the model and the switches between steps.
             let (chat, _) = store::chat(&chats.deps.db, self.chat).await?;
@@ -301,19 +261,40 @@ impl Turn {
             known_endpoint = Some((provider, endpoint.clone()));
             self.window.set_author(&endpoint.author(model));
             let toolset = chats.toolset(&chat.switches, &self.window.refusals).await?;
+            self.window.instructions = chats.instructions(&chat).await?;
+            self.drop_unreadable_pdfs(&endpoint, model).await?;
             let mut request = self.request(&endpoint, model, &toolset);
             self.save_progress().await?;
+            if summarises_early && amendments < MAX_AMENDMENTS && self.is_near_limit(&endpoint, model, &request).await?
+            {
+                match self.make_room(&endpoint, model, &request, &toolset, false).await {
+                    Ok(true) => {
+                        amendments += 1;
+                        continue;
+                    }
+                    Ok(false) => {}
+                    // The request may still fit. If the provider itself is at fault, that request will say so.
+                    Err(Halt::Failed(_)) => summarises_early = false,
+                    Err(Halt::Stopped) => return Err(Halt::Stopped),
+                }
+            }
             let known = self.history.len();
             let finish = match self.answer(&endpoint, &chat.model, model, &mut request, &toolset).await? {
                 Ok(finish) => finish,
-                Err(refusal) if amendments < MAX_AMENDMENTS && self.amend(&refusal, &request, &toolset) => {
+                Err(refusal) => {
+                    if amendments == MAX_AMENDMENTS
+                        || !self.amend(&refusal, &endpoint, model, &request, &toolset).await?
+                    {
+                        return Err(refusal.problem.into());
+                    }
                     amendments += 1;
                     continue;
                 }
-                Err(refusal) => return Err(refusal.problem.into()),
             };
             steps += 1;
-            let has_calls = self.history.len() > known && self.run_calls(&toolset, &chat.title).await?;
+            amendments = 0;
+            let has_calls =
+                self.history.len() > known && self.run_calls(&endpoint, model, &toolset, &chat.title).await?;
             // A model that is told of a cut call can make a smaller one, but it gets one such chance in a row.
             let is_cut = finish == Finish::OutputLimit;
             if is_cut && (was_cut || !has_calls) {
@@ -396,15 +377,28 @@ impl Turn {
             tools.push(builtin::read_result());
         }
         let entries = self.window.prepare(&self.history, &tools, endpoint.binds_reasoning());
-        Request { system: self.window.system.clone(), entries, tools, quirks: self.quirks, ..Request::default() }
+        Request { system: self.window.system(), entries, tools, quirks: self.quirks, ..Request::default() }
     }
 
     /// Leaves out what the provider complained of. Returns whether the next request will differ.
-    fn amend(&mut self, refusal: &Refusal, request: &Request, toolset: &Toolset) -> bool {
+    async fn amend(
+        &mut self,
+        refusal: &Refusal,
+        endpoint: &Endpoint,
+        model: &str,
+        request: &Request,
+        toolset: &Toolset,
+    ) -> Result<bool, Halt> {
+        if refusal.problem.kind == ProblemKind::ContextFull {
+            self.learn_context(endpoint, model).await?;
+            self.window.budget.note_refusal(request.tokens(), refusal.context_named());
+            return self.make_room(endpoint, model, request, toolset, true).await;
+        }
         let refusals = &mut self.window.refusals;
-        match refusal.culprit(&request.tools) {
+        let reason = &refusal.problem.message;
+        Ok(match refusal.culprit(&request.tools) {
             Some(Culprit::Tool(alias)) => {
-                let Some(offered) = toolset.tools.get(&alias) else { return false };
+                let Some(offered) = toolset.tools.get(&alias) else { return Ok(false) };
                 let (name, definition_hash) = (offered.name.clone(), offered.tool.hash().to_owned());
                 refusals.tools.push(RefusedTool { name, definition_hash, reason: refusal.complaint().to_owned() });
                 true
@@ -414,8 +408,11 @@ impl Turn {
                 true
             }
             Some(Culprit::Reasoning) => self.window.drop_reasoning(&self.history),
-            Some(Culprit::Images) => self.window.drop_images(&self.history),
+            Some(Culprit::Images) => {
+                self.window.drop_images(&self.history) || self.window.drop_pdfs(&self.history, reason)
+            }
+            Some(Culprit::Pdfs) => self.window.drop_pdfs(&self.history, reason),
             Some(Culprit::SomeSchema) | None => false,
-        }
+        })
     }
 }

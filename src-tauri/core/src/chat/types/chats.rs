@@ -24,6 +24,10 @@ pub struct Chat {
     pub notices: Vec<String>,
     /// The messages that the model no longer sees, because of a retry or an edit that has no whole answer.
     pub set_aside: Vec<i64>,
+    /// The last message that each summary covers, oldest first. The model sees the latest summary and what follows it.
+    pub summaries: Vec<i64>,
+    /// The person's instructions for this chat alone.
+    pub instructions: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

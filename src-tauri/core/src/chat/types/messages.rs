@@ -1,5 +1,7 @@
 //! A chat's messages as a person sees them.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wicket_models::attachment::{Attachment, AttachmentView};
@@ -10,11 +12,21 @@ use crate::activity::types::Call;
 
 /// What the person sends.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Draft {
     /// The message's text, which may be empty if there are attachments.
     pub text: String,
     #[serde(default)]
     pub attachments: Vec<Attachment>,
+    /// The ids of files from `draft_files`.
+    #[serde(default)]
+    pub draft_files: Vec<String>,
+    /// Files to read now.
+    #[serde(skip)]
+    pub paths: Vec<PathBuf>,
+    /// Replaces the chat's own instructions, from this message on.
+    #[serde(default)]
+    pub instructions: Option<String>,
     /// The parts of the text that were pasted. The rest was typed.
     #[serde(default)]
     pub pasted: Vec<TextRange>,
@@ -76,7 +88,7 @@ pub enum Block {
     Tool {
         card: Box<ToolCard>,
     },
-    /// A resource or a prompt in a person's message, before their text.
+    /// A file, a resource or a prompt in a person's message, before their text.
     Attachment {
         attachment: Box<AttachmentView>,
     },
