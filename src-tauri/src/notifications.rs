@@ -21,8 +21,14 @@ pub async fn announce_questions(app: &AppHandle, mut events: Receiver<Event>) {
     }
 
     let mut announced = HashMap::<String, Instant>::new();
+    let mut newest = 0;
     while let Some(event) = bridge::next_event(&mut events).await {
         let Change::Inbox(InboxChange::QuestionAsked { question }) = event.change else { continue };
+        // A question that is only revised, as when its file changes, has been announced already.
+        if question.id <= newest {
+            continue;
+        }
+        newest = question.id;
         announced.retain(|_, time| time.elapsed() < QUIET_TIME);
         if announced.contains_key(&question.server) {
             continue;

@@ -22,7 +22,8 @@ export const serverName = (index) => `server-${String(index + 1).padStart(2, "0"
  * @typedef {object} Setup
  * @property {number} [servers]
  * @property {number} [tools] On each server.
- * @property {["text" | "json", number]} [big] What the tool "big" returns, and how many megabytes.
+ * @property {["text" | "json" | "edit", number]} [big] What the tool "big" returns, and how many megabytes. With "edit",
+ *   there is also a destructive tool of that name.
  * @property {boolean} [keyring]
  */
 

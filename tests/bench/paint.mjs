@@ -21,7 +21,7 @@ function arm(type, isDone) {
 
 /**
  * Milliseconds from the event that `act` causes to the paint of the first change after which `isDone`.
- * @param {import("../window/harness/app.mjs").App} app @param {"mouseup" | "keydown"} type
+ * @param {import("../window/harness/app.mjs").App} app @param {"mousedown" | "mouseup" | "keydown"} type
  * @param {() => Promise<unknown>} act @param {() => boolean} isDone Runs in the page.
  * @returns {Promise<number>}
  */

@@ -44,10 +44,12 @@ windowTest("a person pastes servers, reads, denies and allows a write, and answe
   await app.type(draft);
   await page.byRole("textbox", "content").fill("Budget 2027");
   await app.press("Control+Enter");
-  const approval = dialog(app, "Run write_file on files?");
-  await approval.byRole("row").having(`path ${draft} text`).waitFor();
+  const approval = dialog(app, /^Create \S+draft\.txt ?\?$/);
+  await approval.byCss("ins").having("Budget 2027").waitFor();
   assert.ok(await button(approval, "Deny").isFocused());
   await app.audit("an approval");
+  await button(approval, "Arguments").click();
+  await approval.byRole("row").having(`path ${draft} text`).waitFor();
   await button(approval, "Deny").click();
   await outcome(app)
     .having(/^Denied/)

@@ -35,7 +35,7 @@ windowTest(
     await until("its tools", async () => (await client.tools()).includes("files__write_file"));
     assert.ok((await client.tools()).every((name) => name.startsWith("files__")));
 
-    const approval = dialog(app, "Run write_file on files?").having(/Asked by the app “ ?cursor ?”/);
+    const approval = dialog(app, /^(Create|Replace) \S+\.md ?\?$/).having(/Asked by the app “ ?cursor ?”/);
     const denied = client.write(path);
     await button(approval, "Deny").click();
     assert.equal((await denied).result.isError, true);
@@ -80,7 +80,7 @@ windowTest(
     await client.tools();
     await accept(app, "codex");
     await until("its tools", async () => (await client.tools()).includes("files__write_file"));
-    const approval = dialog(app, "Run write_file on files?");
+    const approval = dialog(app, /^(Create|Replace) \S+\.md ?\?$/);
     const abandoned = client.write(path);
     await approval.waitFor();
     client.giveUp();

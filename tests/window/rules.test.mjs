@@ -15,7 +15,7 @@ windowTest(
   async (app) => {
     const { page } = app;
     const [notes, drafts] = ["notes", "notes/drafts"].map((name) => app.desktop.folder(name));
-    const approval = dialog(app, "Run write_file on files?");
+    const approval = dialog(app, /^(Create|Replace) \S+\.md ?\?$/);
     async function write(path) {
       await page.byRole("textbox", "path").fill(path);
       await button(page, "Run").click();

@@ -39,7 +39,7 @@ windowTest(
     assert.equal(text, settings(MASK, 3000));
 
     const writing = call("write_file", { path, content: text.replace("3000", "8080") });
-    const approval = dialog(app, "Run write_file on files?");
+    const approval = dialog(app, /^Replace \S+settings\.env ?\?$/);
     await approval.having(/keeps the secrets.*API_KEY=\[secret files\.API_KEY\]/s).waitFor();
     assert.equal(await showsKey(app), false);
     await app.screenshot("an approval of a write with a masked key");

@@ -28,6 +28,8 @@ pub use wicket_models::transcript::{MessageState, Role, Usage};
 pub use wicket_policy::diff::{DiffLine, DiffLineKind, Difference};
 pub use wicket_policy::patterns::is_pattern;
 pub use wicket_policy::pins::ToolChange;
+pub use wicket_policy::preview::{Preview, PreviewBody};
+pub use wicket_policy::results::{Reading, Records, ResultReading, Table, read_result};
 pub use wicket_policy::rules::{Condition, HookDraft, Origin, Rule, RuleDraft, RuleEffect, ToolVerdict, VerdictReach};
 pub use wicket_policy::tools::Risk;
 pub use wicket_policy::words::{Describe, clauses};

@@ -13,8 +13,10 @@ pub mod offers;
 pub mod paths;
 pub mod patterns;
 pub mod pins;
+pub mod preview;
 #[cfg(test)]
 mod properties;
+pub mod results;
 pub mod rules;
 pub mod signature;
 mod spelling;

@@ -6,6 +6,8 @@ mod hooks;
 #[cfg(unix)]
 mod matching;
 mod pins;
+#[cfg(unix)]
+mod previews;
 mod saving;
 #[cfg(unix)]
 mod scopes;

@@ -55,7 +55,7 @@ fn listed(app: &App) -> Vec<String> {
 }
 
 /// The app on a fresh home, with a real keychain.
-async fn app_with_keyring() -> (App, Keyring) {
+pub async fn app_with_keyring() -> (App, Keyring) {
     let sandbox = Sandbox::new();
     let keyring = Keyring::start(&sandbox).await;
     (App::start(&sandbox).await, keyring)

@@ -62,7 +62,7 @@ export type Approval = { call: number, tool: string, risk: Risk, origin: Origin,
 /**
  * The title of the chat that asks, or the name of the app.
  */
-asker: string | null, 
+asker: string | null, project: string | null, preview: Preview | null, 
 /**
  * Why it asks, as a sentence.
  */
@@ -812,6 +812,12 @@ export type Phrase = Array<Span>;
 /**
  * Why a turn cannot go on. The person's message is already stored, so `retry_turn` is always possible.
  */
+export type Preview = { action: Phrase, notes: Array<string>, body: PreviewBody | null, otherArguments: string | null, isOutsideProject: boolean, };
+
+export type PreviewBody = { "kind": "change", heading: string, file: string | null, difference: Difference, } | { "kind": "code", heading: string, language: string | null, text: string, } | { "kind": "places", heading: string, places: Array<PreviewPlace>, };
+
+export type PreviewPlace = { role: string | null, path: string, found: string, };
+
 export type Problem = { kind: ProblemKind, 
 /**
  * The cause, as a sentence. It may quote the provider.
@@ -889,6 +895,10 @@ server: string, ask: QuestionKind, };
  */
 export type QuestionKind = { "kind": "approval" } & Approval | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, } | { "kind": "view", wish: ViewRequest, };
 
+export type Reading = { "kind": "records" } & Records | { "kind": "patch", file: string, difference: Difference, } | { "kind": "markdown", text: string, };
+
+export type Records = { tables: Array<Table>, facts: Array<string>, };
+
 export type RegistryPage = { 
 /**
  * The registry that answered.
@@ -945,6 +955,8 @@ size: number | null, hasIcon: boolean, };
 /**
  * One labelled row of a consent review.
  */
+export type ResultReading = { reading: Reading, isWhole: boolean, };
+
 export type ReviewRow = { label: string, values: Array<Phrase>, };
 
 /**
@@ -1230,6 +1242,10 @@ export type Suggestion = { "kind": "rule", rule: Described<RuleDraft>, } | { "ki
  */
 export type Switches = { serversOff: Array<string>, toolsOff: Array<ToolName>, };
 
+export type Table = { name: string, columns: Array<TableColumn>, rows: Array<Array<string | null>>, };
+
+export type TableColumn = { name: string, isNumeric: boolean, };
+
 export type TemplateSummary = { uriTemplate: string, 
 /**
  * The template's name, or its text if the server gave no name.
@@ -1509,6 +1525,7 @@ export type ViewRequest = { "kind": "link", url: string, host: string, punycode:
 
 export type Commands = {
   get_call: { args: { id: number, }; reply: CallDetail };
+  read_result: { args: { id: number, }; reply: ResultReading | null };
   call_arguments: { args: { id: number, }; reply: string };
   call_summary: { args: { id: number, }; reply: string };
   compare_calls: { args: { before: number, after: number, }; reply: CallComparison };

@@ -5,16 +5,18 @@ import { type ReactElement, useEffect, useState } from "react";
 import { GUARD_MS } from "../lib/inputGuard";
 import { Button, type ButtonProps } from "./Button";
 
-export function useGuardPassed(): boolean {
-  const [passed, setPassed] = useState(false);
+/** The guard starts again whenever `subject` changes. */
+export function useGuardPassed(subject?: unknown): boolean {
+  const [passed, setPassed] = useState<{ subject: unknown }>();
   useEffect(() => {
-    const timer = setTimeout(() => setPassed(true), GUARD_MS);
+    const timer = setTimeout(() => setPassed({ subject }), GUARD_MS);
     return () => clearTimeout(timer);
-  }, []);
-  return passed;
+  }, [subject]);
+  return passed !== undefined && passed.subject === subject;
 }
 
-export function GuardedButton({ isDisabled, ...props }: ButtonProps): ReactElement {
-  const passed = useGuardPassed();
+/** `subject` is what the button grants, if that can change while it is shown. */
+export function GuardedButton({ isDisabled, subject, ...props }: ButtonProps & { subject?: unknown }): ReactElement {
+  const passed = useGuardPassed(subject);
   return <Button variant="primary" {...props} isDisabled={isDisabled || !passed} />;
 }

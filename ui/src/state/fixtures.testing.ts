@@ -104,6 +104,8 @@ export function anApproval(id: number, parts: Partial<Extract<QuestionKind, { ki
       origin: "person",
       reason: "No rule covers it.",
       asker: null,
+      project: null,
+      preview: null,
       arguments: "{}",
       scopes: ["once", "tool"],
       folderRule: [],

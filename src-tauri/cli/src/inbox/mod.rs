@@ -3,6 +3,7 @@
 mod change;
 mod consent;
 mod form;
+mod preview;
 mod prompts;
 mod sampling;
 
@@ -31,7 +32,7 @@ pub struct Inbox<'a> {
     answers: VecDeque<Answer>,
     /// Why an `--answer` was not sent.
     rejected: Option<Stop>,
-    /// The last question was withdrawn while the person was reading it.
+    /// The last question was withdrawn or revised while the person was reading it.
     withdrawn: bool,
     progress_line: ProgressLine,
 }
@@ -142,6 +143,12 @@ impl<'a> Inbox<'a> {
                     self.withdrawn = true;
                     return Ok(());
                 }
+                // The caller shows the question again, as it now is.
+                () = revised(host, question) => {
+                    note("\n");
+                    self.withdrawn = true;
+                    return Ok(());
+                }
             };
             let errors = host.inbox.answer(question.id, answer).await?;
             if errors.is_empty() {
@@ -171,6 +178,17 @@ fn is_open(host: &Host, id: u64) -> bool {
 async fn closed(host: &Host, id: u64) {
     let (_, mut events) = host.subscribe();
     while is_open(host, id) {
+        next_change(&mut events).await;
+    }
+}
+
+/// Waits until an approval no longer reads as it was shown.
+async fn revised(host: &Host, shown: &Question) {
+    let (_, mut events) = host.subscribe();
+    let is_revision = |question: &Question| {
+        question.id == shown.id && matches!(question.ask, QuestionKind::Approval(_)) && question != shown
+    };
+    while !host.snapshot().questions.iter().any(is_revision) {
         next_change(&mut events).await;
     }
 }

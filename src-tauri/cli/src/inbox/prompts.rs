@@ -1,13 +1,12 @@
 //! Shows each kind of question on the terminal, and reads its answer.
 
-use wicket_base::json::pretty;
 use wicket_core::Host;
 use wicket_core::api::{Answer, Approval, Origin, Question, QuestionKind, Risk, Scope};
 
 use super::change::show_change;
 use super::consent::show_launch;
 use super::form::Form;
-use super::sampling;
+use super::{preview, sampling};
 use crate::exit::command_line;
 use crate::terminal::{Keyboard, Tone, is_yes, note, one_line, quoted, risk_label, warn};
 
@@ -18,10 +17,10 @@ pub fn show(question: &Question) {
         note(Tone::Strong.on_stderr(format!("{server} {text}{during}:")));
     };
     match &question.ask {
-        QuestionKind::Approval(Approval { tool, risk, reason, arguments, change, data_sources, .. }) => {
+        QuestionKind::Approval(approval @ Approval { tool, risk, reason, change, data_sources, .. }) => {
             let (label, tone) = risk_label(*risk);
             let caveat = if *risk == Risk::Undeclared { ", so treated as destructive" } else { "" };
-            let title = Tone::Strong.on_stderr(format!("Run {} on {server}?", one_line(tool)));
+            let title = Tone::Strong.on_stderr(preview::title(&question.server, approval));
             note(format_args!("{title} ({}{caveat})", tone.on_stderr(label)));
             note(one_line(reason));
             if let Some(change) = change {
@@ -34,7 +33,7 @@ pub fn show(question: &Question) {
             if !data_sources.is_empty() {
                 warn(&format!("Data from {} could leave through this tool.", data_sources.join(" and ")));
             }
-            note(format_args!("Arguments:\n{}", quoted(&pretty(arguments))));
+            preview::show(approval);
         }
         // Only the desktop asks these questions.
         QuestionKind::NewApp { .. }
@@ -78,10 +77,13 @@ pub fn show(question: &Question) {
 /// Reads the answer to a question. Returns `None` when the person ends the input.
 pub async fn ask(host: &Host, keyboard: &mut Keyboard, question: &Question, form: &mut Form) -> Option<Answer> {
     let (question, yes) = match &question.ask {
-        QuestionKind::Approval(Approval { origin: Origin::Chat, scopes, .. }) => {
-            return approve_for_model(keyboard, scopes).await;
+        QuestionKind::Approval(approval) if approval.origin == Origin::Chat => {
+            return approve_for_model(keyboard, approval).await;
         }
-        QuestionKind::Approval(_) => ("Allow it this once?", Answer::Allow { scope: Scope::Once }),
+        QuestionKind::Approval(approval) => {
+            let is_allowed = is_yes(&preview::read_answer(keyboard, approval).await?);
+            return Some(if is_allowed { Answer::Allow { scope: Scope::Once } } else { Answer::Decline });
+        }
         QuestionKind::Consent { .. } => ("Start it?", Answer::Start { allow_read_only: false }),
         QuestionKind::Link { .. } => ("Open it in your browser?", Answer::Proceed),
         QuestionKind::SignIn { .. } => ("Sign in with your browser?", Answer::Proceed),
@@ -102,11 +104,11 @@ pub async fn ask(host: &Host, keyboard: &mut Keyboard, question: &Question, form
     Some(if keyboard.confirm(question).await? { yes } else { Answer::Decline })
 }
 
-async fn approve_for_model(keyboard: &mut Keyboard, scopes: &[Scope]) -> Option<Answer> {
-    let offers_chat = scopes.contains(&Scope::Chat);
+async fn approve_for_model(keyboard: &mut Keyboard, approval: &Approval) -> Option<Answer> {
+    let offers_chat = approval.scopes.contains(&Scope::Chat);
     let wider = if offers_chat { " `chat` allows this tool for the rest of the chat." } else { "" };
     note(Tone::Dim.on_stderr(format!("`n REASON` tells the model why not.{wider}")));
-    let line = keyboard.line("Allow it this once? [y/N]").await?;
+    let line = preview::read_answer(keyboard, approval).await?;
     Some(match line.trim() {
         line if is_yes(line) => Answer::Allow { scope: Scope::Once },
         "chat" if offers_chat => Answer::Allow { scope: Scope::Chat },

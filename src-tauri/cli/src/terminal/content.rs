@@ -2,14 +2,17 @@
 
 use std::io::IsTerminal;
 
+use console::Term;
 use indicatif::HumanBytes;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use wicket_base::json::pretty;
 use wicket_base::text::visible_prose;
+use wicket_core::api::{Reading, ResultReading, read_result};
 
 use super::one_line;
+use super::records::record_tables;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,7 +37,14 @@ fn with_final_newline(text: String) -> String {
 }
 
 pub fn tool_result(json: &str) -> String {
-    for_stdout(render(json, std::io::stdout().is_terminal()))
+    let is_terminal = std::io::stdout().is_terminal();
+    is_terminal.then(|| as_tables(json)).flatten().unwrap_or_else(|| for_stdout(render(json, is_terminal)))
+}
+
+/// Returns a result as tables, if it holds nothing else and they fit the terminal.
+fn as_tables(json: &str) -> Option<String> {
+    let ResultReading { reading: Reading::Records(records), is_whole: true } = read_result(json)? else { return None };
+    record_tables(&records, usize::from(Term::stdout().size().1))
 }
 
 /// Renders a resource. A single text part is printed unchanged, and several parts each get a heading.

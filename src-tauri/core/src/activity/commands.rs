@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use wicket_base::tasks::blocking;
 use wicket_base::{Error, Result, json};
+use wicket_policy::results::{self, ResultReading};
 
 use super::Activity;
 use super::cleanup::{Target, cutoff};
@@ -26,6 +27,7 @@ struct ExportLine {
 commands! {
     Activity:
     get_call(id: i64) -> CallDetail;
+    read_result(id: i64) -> Option<ResultReading>;
     call_arguments(id: i64) -> String;
     call_summary(id: i64) -> String;
     compare_calls(before: i64, after: i64) -> CallComparison;
@@ -37,6 +39,12 @@ commands! {
 impl Activity {
     pub async fn get_call(&self, id: i64) -> Result<CallDetail> {
         self.calls.call(id).await
+    }
+
+    /// Returns a call's result as tables, a difference or Markdown, if it reads as one of those.
+    pub async fn read_result(&self, id: i64) -> Result<Option<ResultReading>> {
+        let result = self.calls.call(id).await?.result;
+        blocking(move || Ok(result.as_deref().and_then(results::read_result))).await
     }
 
     /// Returns a call's arguments as JSON text. Unlike [`get_call`](Self::get_call), it does not read the result.

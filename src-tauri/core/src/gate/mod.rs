@@ -11,6 +11,7 @@ mod in_flight;
 pub(crate) mod paths;
 pub(crate) mod pins;
 mod policy_inputs;
+mod preview;
 mod reads;
 mod resolved_call;
 mod retry_grants;

@@ -193,6 +193,8 @@ impl ResolvedCall {
             risk: call.risk,
             origin: call.origin,
             asker: self.caller.title(),
+            project: self.caller.session().project().map(|project| project.name),
+            preview: None,
             reason: call.reason.clone(),
             arguments: self.arguments.raw.get().to_owned(),
             schema: self.tool.detail().input_schema,

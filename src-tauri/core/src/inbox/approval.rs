@@ -4,6 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 use wicket_base::phrase::Phrase;
 use wicket_policy::pins::ToolChange;
+use wicket_policy::preview::Preview;
 use wicket_policy::rules::{Condition, Origin};
 use wicket_policy::tools::Risk;
 use wicket_policy::words;
@@ -19,6 +20,10 @@ pub struct Approval {
     pub origin: Origin,
     /// The title of the chat that asks, or the name of the app.
     pub asker: Option<String>,
+    /// The name of the session's project.
+    pub project: Option<String>,
+    /// What the call will do, if the shape of its arguments says. It is revised when the files change.
+    pub preview: Option<Box<Preview>>,
     /// Why it asks, as a sentence.
     pub reason: String,
     /// The arguments exactly as they will be sent, as JSON text.

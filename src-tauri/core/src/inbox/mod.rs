@@ -51,7 +51,7 @@ struct Waiting {
 /// A question in the inbox. Dropping it withdraws the question.
 pub(crate) struct PendingQuestion {
     inbox: Arc<Inbox>,
-    id: u64,
+    pub id: u64,
     reply: oneshot::Receiver<Answer>,
 }
 

@@ -2,6 +2,7 @@
 
 import { type ReactElement, type ReactNode, useMemo, useRef, useState } from "react";
 import { Tab, TabList, TabPanel, Tabs } from "react-aria-components";
+import type { Reading } from "../../api";
 import { textBytes, textToBase64 } from "../../lib/bytes";
 import { essence, fileName } from "../../lib/files";
 import { formatBytes, formatDuration } from "../../lib/format";
@@ -10,25 +11,30 @@ import { Button } from "../Button";
 import { CopyButton } from "../CopyButton";
 import { JsonTree } from "../json-view/JsonTree";
 import { type Listing, listJson } from "../json-view/listing";
-import { Markdown } from "../markdown";
+import { Pending } from "../Notice";
 import type { Handlers } from "./BlockHead";
 import { ContentRows } from "./ContentRows";
 import { type Content, layOut } from "./content";
 import { FindBar, useFinding } from "./FindBar";
+import { ReadingView } from "./ReadingView";
+import type { ReadingState } from "./useReading";
 
-type TabName = "Structured" | "Markdown" | "Text" | "Tree" | "Raw";
+type TabName = "Table" | "Difference" | "Structured" | "Markdown" | "Text" | "Tree" | "Raw";
 /** `source` is what Copy and Save use. It is the server's original text, not the formatted one. */
 type TabContent = { source: string; file: string } & (
   | { listing: Listing }
   | { content: Content }
-  | { markdown: string }
+  | { reading: Reading | undefined }
 );
+
+const READINGS = { records: "Table", patch: "Difference", markdown: "Markdown" } as const;
 
 /** Markdown is not virtualised, so a longer text is shown only as plain text. */
 const MAX_MARKDOWN = 300_000;
 
 /** Returns the tabs that a result has. Each tab's content is built when it is first shown. */
-function tabsOf(result: string, { structured, blocks, isJson }: ParsedResult): Map<TabName, () => TabContent> {
+function tabsOf(result: string, parsed: ParsedResult): Map<TabName, () => TabContent> {
+  const { structured, blocks, isJson } = parsed;
   const tabs = new Map<TabName, () => TabContent>();
   const tree = (source: string, file: string) => (): TabContent => ({ source, file, listing: listJson(source) });
   if (structured !== undefined) tabs.set("Structured", tree(structured, "structured.json"));
@@ -39,7 +45,7 @@ function tabsOf(result: string, { structured, blocks, isJson }: ParsedResult): M
     file: fileName("resource", only.mimeType ?? "text/plain", only.uri),
   };
   if (document && essence(only.mimeType ?? "") === "text/markdown" && only.text.length <= MAX_MARKDOWN) {
-    tabs.set("Markdown", () => ({ ...document, markdown: only.text }));
+    tabs.set("Markdown", () => ({ ...document, reading: { kind: "markdown", text: only.text } }));
   }
   if (structured === undefined || blocks.length > 0) {
     tabs.set("Text", () => {
@@ -62,21 +68,40 @@ type Props = Handlers & {
   headline?: ReactNode;
   /** The first of these tabs that the result has is selected initially. */
   prefers?: TabName[];
+  /** What the core reads in the result, if it is that of a recorded call. */
+  read?: ReadingState;
 };
 
-export function ResultView({ result, durationMs, raw = result, headline, prefers, ...handlers }: Props): ReactElement {
-  const { isError, tabs, leading, size } = useMemo(() => {
-    const reading = readResult(result);
+export function ResultView({
+  result,
+  durationMs,
+  raw = result,
+  headline,
+  prefers,
+  read,
+  ...handlers
+}: Props): ReactElement {
+  const { isError, tabs, leading, plain, size } = useMemo(() => {
+    const parsed = readResult(result);
     return {
-      isError: reading.isError,
-      tabs: tabsOf(raw, reading),
-      leading: leadsWithStructured(reading) ? ("Structured" as const) : ("Text" as const),
+      isError: parsed.isError,
+      tabs: tabsOf(raw, parsed),
+      leading: leadsWithStructured(parsed) ? ("Structured" as const) : ("Text" as const),
+      plain: parsed.blocks.length > 0 || parsed.structured === undefined ? ("Text" as const) : ("Structured" as const),
       size: formatBytes(textBytes(result)),
     };
   }, [result, raw]);
   const [chosen, setChosen] = useState<TabName>();
-  const name = [chosen, ...(prefers ?? [])].find((id) => id && tabs.has(id)) ?? leading;
-  const tab = useMemo(() => (tabs.get(name) as () => TabContent)(), [tabs, name]);
+  const reading = read?.reply?.reading;
+  const readName = read?.request ? "Table" : reading && READINGS[reading.kind];
+  const names = [...new Set([...(readName ? [readName] : []), ...tabs.keys()])];
+  const wanted = [chosen, ...(prefers ?? []), read?.reply?.isWhole ? readName : undefined];
+  const name = wanted.find((id) => id && names.includes(id)) ?? leading;
+  const isRead = name === readName;
+  // Copy and Save give the text that a reading was made from.
+  const drawn = isRead ? plain : name;
+  const content = useMemo(() => (tabs.get(drawn) as () => TabContent)(), [tabs, drawn]);
+  const tab: TabContent = isRead ? { source: content.source, file: content.file, reading } : content;
   const [phrase, setPhrase] = useState<string>();
   const finding = useFinding(
     "listing" in tab ? tab.listing.text : "content" in tab ? tab.content.text : "",
@@ -86,7 +111,7 @@ export function ResultView({ result, durationMs, raw = result, headline, prefers
   const findButton = useRef<HTMLButtonElement>(null);
 
   function openFind(): void {
-    if ("markdown" in tab) setChosen("Text");
+    if ("reading" in tab) setChosen(plain);
     setPhrase(phrase ?? "");
     findInput.current?.focus();
     findInput.current?.select();
@@ -102,7 +127,14 @@ export function ResultView({ result, durationMs, raw = result, headline, prefers
         openFind();
       }}
     >
-      <Tabs className="result-views" selectedKey={name} onSelectionChange={(id) => setChosen(id as TabName)}>
+      <Tabs
+        className="result-views"
+        selectedKey={name}
+        onSelectionChange={(id) => {
+          if (id === readName) read?.request?.();
+          setChosen(id as TabName);
+        }}
+      >
         <header className="card-header result-header">
           <p role="status" className="row">
             {headline ?? (
@@ -116,7 +148,7 @@ export function ResultView({ result, durationMs, raw = result, headline, prefers
           </p>
           <div className="push result-tools">
             <TabList aria-label="Views of the result" className="result-tabs">
-              {[...tabs.keys()].map((id) => (
+              {names.map((id) => (
                 <Tab key={id} id={id} className="result-tab">
                   {id}
                 </Tab>
@@ -157,13 +189,14 @@ export function ResultView({ result, durationMs, raw = result, headline, prefers
         <TabPanel key={name} id={name} className="result-body">
           {"listing" in tab ? (
             <JsonTree key={result} listing={tab.listing} label={`${name} result`} matches={finding.matches} />
-          ) : "markdown" in tab ? (
-            // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
-            <div className="result-markdown" tabIndex={0}>
-              <Markdown text={tab.markdown} />
-            </div>
-          ) : (
+          ) : "content" in tab ? (
             <ContentRows key={result} content={tab.content} matches={finding.matches} {...handlers} />
+          ) : tab.reading ? (
+            <ReadingView key={result} reading={tab.reading} onSave={handlers.onSave} />
+          ) : read && read.reply === undefined ? (
+            <Pending what="the table" error={read.error} retry={read.retry} />
+          ) : (
+            <p className="dim result-nothing">These records do not make a table. The other tabs show them.</p>
           )}
         </TabPanel>
       </Tabs>

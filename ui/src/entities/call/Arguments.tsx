@@ -17,13 +17,15 @@ function membersOf(json: string): [string, Json][] | undefined {
   return value instanceof Map ? [...value] : undefined;
 }
 
-export function Arguments({ json, action }: { json: string; action?: ReactNode }): ReactElement {
+type Props = { json: string; action?: ReactNode; heading?: string };
+
+export function Arguments({ json, action, heading = "Arguments" }: Props): ReactElement {
   const members = useMemo(() => membersOf(json), [json]);
   const spans = useMemo(() => (members ? [] : pieces(json)), [json, members]);
   return (
-    <section className="card arguments" aria-label="Arguments">
+    <section className="card arguments" aria-label={heading}>
       <div className="card-header">
-        <h3>Arguments</h3>
+        <h3>{heading}</h3>
         <span className="dim push">
           {members
             ? members.length > 0 && pluralize(members.length, "value")

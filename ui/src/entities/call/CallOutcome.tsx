@@ -5,7 +5,7 @@ import type { Call } from "../../api";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { ErrorText, Notice, Pending, Spinner } from "../../components/Notice";
-import { ResultView } from "../../components/result";
+import { ResultView, useReading } from "../../components/result";
 import { visible } from "../../components/VisibleText";
 import { hasTooManyValues } from "../../lib/json/tokens";
 import { useCore } from "../../state/core";
@@ -33,7 +33,9 @@ export const hasView = (call: Call): boolean => call.view !== null && call.outco
  */
 export function CallOutcome({ call, reveal, withView }: Props): ReactElement {
   const answered = call.outcome === "ok" || call.outcome === "tool_error";
-  const { reply, error, retry } = useReply("get_call", answered ? { id: call.id } : null);
+  const { reply: detail, error, retry } = useReply("get_call", answered ? { id: call.id } : null);
+  const read = useReading(call.id, detail?.result);
+  const reply = read.isAwaited ? undefined : detail;
   const [fresh] = useState(() => inFlight(call) || Date.now() - call.startedAt < FRESH_MS);
   const top = useRef<HTMLDivElement>(null);
   const drawn = answered ? reply !== undefined : call.outcome;
@@ -45,7 +47,7 @@ export function CallOutcome({ call, reveal, withView }: Props): ReactElement {
   const wantsView = withView && hasView(call);
   const showsView = useMemo(() => wantsView && !hasTooManyValues(reply?.result ?? ""), [wantsView, reply]);
   const plain = reply?.result && (
-    <ResultView result={reply.result} durationMs={call.durationMs} {...resultHandlers(call.server)} />
+    <ResultView result={reply.result} durationMs={call.durationMs} read={read} {...resultHandlers(call.server)} />
   );
   return (
     <section aria-label="Outcome" className="outcome">

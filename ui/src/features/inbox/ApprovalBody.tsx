@@ -1,6 +1,6 @@
 // Shows what a call that waits for approval will do.
 
-import { type ReactElement, useEffect, useRef, useState } from "react";
+import { type ReactElement, type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "../../components/Button";
 import { ErrorBoundary } from "../../components/ErrorBoundary";
 import { Notice } from "../../components/Notice";
@@ -8,13 +8,56 @@ import { SchemaForm } from "../../components/schema-form";
 import { useErrorFocus } from "../../components/useErrorFocus";
 import { VisibleText } from "../../components/VisibleText";
 import { Arguments } from "../../entities/call/Arguments";
+import { ORIGINS } from "../../entities/call/labels";
 import { ToolDifference } from "../../entities/tool/ToolDifference";
+import { CallPreview } from "./CallPreview";
 import type { QuestionProps } from "./questionProps";
 
 type Props = QuestionProps<"approval"> & { json: string; onChange: (json: string) => void };
 
+/** Says who asks and why. It names the tool if the title does not. */
+export function ApprovalSubtitle({ server, ask }: QuestionProps<"approval">): ReactElement {
+  return (
+    <>
+      Asked by {ORIGINS[ask.origin]}
+      {ask.asker && (
+        <>
+          {" “"}
+          <VisibleText text={ask.asker} />”
+        </>
+      )}
+      {ask.project && (
+        <>
+          {" in "}
+          <strong>
+            <VisibleText text={ask.project} />
+          </strong>
+        </>
+      )}
+      {ask.preview?.action.length ? (
+        <>
+          {" · "}
+          <VisibleText className="mono" text={`${server} · ${ask.tool}`} />
+          <br />
+        </>
+      ) : (
+        ". "
+      )}
+      <VisibleText text={ask.reason} />
+    </>
+  );
+}
+
 export function ApprovalBody(props: Props): ReactElement {
   const { ask } = props;
+  const { notes = [], body, otherArguments } = ask.preview ?? {};
+  // This is undefined until the first toggle, so that the focus starts on Deny and afterwards stays on the toggle.
+  const [showsRaw, setShowsRaw] = useState<boolean>();
+  const toggle = body && (
+    <Button variant="link" size="small" autoFocus={showsRaw !== undefined} onPress={() => setShowsRaw(!showsRaw)}>
+      {showsRaw ? "Preview" : "Arguments"}
+    </Button>
+  );
   return (
     <>
       {ask.exposed.length > 0 && (
@@ -32,12 +75,28 @@ export function ApprovalBody(props: Props): ReactElement {
           heading={<h3>{ask.change.before === null ? "This tool is new" : "What has changed"}</h3>}
         />
       )}
-      <EditableArguments {...props} />
+      {notes.length > 0 && (
+        <Notice tone="attention">
+          {notes.map((note) => (
+            <p key={note}>{note}</p>
+          ))}
+        </Notice>
+      )}
+      {body && !showsRaw ? (
+        <>
+          <CallPreview body={body} action={toggle} />
+          {otherArguments && (
+            <Arguments json={otherArguments} heading="Arguments that the preview does not account for" />
+          )}
+        </>
+      ) : (
+        <EditableArguments {...props} back={toggle} />
+      )}
     </>
   );
 }
 
-function EditableArguments({ ask, fieldErrors, json, onChange }: Props): ReactElement {
+function EditableArguments({ ask, fieldErrors, json, onChange, back }: Props & { back: ReactNode }): ReactElement {
   // This is undefined until the first toggle, so that the focus starts on Deny and afterwards stays on the toggle.
   const [editing, setEditing] = useState<boolean>();
   useEffect(() => {
@@ -56,7 +115,18 @@ function EditableArguments({ ask, fieldErrors, json, onChange }: Props): ReactEl
       {editing ? "Done" : "Edit"}
     </Button>
   );
-  if (!editing) return <Arguments json={json} action={toggle} />;
+  if (!editing)
+    return (
+      <Arguments
+        json={json}
+        action={
+          <>
+            {back}
+            {toggle}
+          </>
+        }
+      />
+    );
   return (
     <section className="card" aria-label="Arguments">
       <div className="card-header">

@@ -5,12 +5,10 @@ import type { Answer, Scope } from "../../api";
 import { Button, SafeButton } from "../../components/Button";
 import { GuardedButton } from "../../components/GuardedButton";
 import { TextField } from "../../components/TextField";
-import { VisibleText } from "../../components/VisibleText";
-import { ORIGINS } from "../../entities/call/labels";
 import { isHarmless } from "../../entities/tool/risk";
 import { parseJson, sameJson } from "../../lib/json/value";
 import { useUnsaved } from "../../state/unsaved";
-import { ApprovalBody } from "./ApprovalBody";
+import { ApprovalBody, ApprovalSubtitle } from "./ApprovalBody";
 import { ApprovalChoices } from "./ApprovalChoices";
 import { QuestionFrame } from "./QuestionFrame";
 import type { QuestionProps } from "./questionProps";
@@ -20,25 +18,17 @@ export function ApprovalDialog(asking: QuestionProps<"approval">): ReactElement 
   const [scope, setScope] = useState<Scope>("once");
   const [json = ask.arguments, setJson] = useUnsaved<string>(`answer:${id}`);
   const edited = json !== ask.arguments && !sameJson(parseJson(json), parseJson(ask.arguments));
+  // The preview is of the arguments that were asked about, so it says nothing of edited ones.
+  const shown = edited ? { ...ask, preview: null } : ask;
   const [why, setWhy] = useState<string>();
   const denial: Answer = why?.trim() ? { kind: "deny", reason: why } : { kind: "decline" };
   const deny = (): void => answer(denial);
   const allow = (): void => answer(edited ? { kind: "allow_edited", arguments: json } : { kind: "allow", scope });
   return (
     <QuestionFrame
-      asking={{ ...asking, answer: deny }}
-      subtitle={
-        <>
-          Asked by {ORIGINS[ask.origin]}
-          {ask.asker && (
-            <>
-              {" “"}
-              <VisibleText text={ask.asker} />”
-            </>
-          )}
-          . <VisibleText text={ask.reason} />
-        </>
-      }
+      asking={{ ...asking, ask: shown, answer: deny }}
+      subtitle={<ApprovalSubtitle {...asking} />}
+      wide={ask.preview?.body?.kind === "change"}
       dismissal="decline"
       footer={
         <>
@@ -62,13 +52,13 @@ export function ApprovalDialog(asking: QuestionProps<"approval">): ReactElement 
             />
           )}
           <SafeButton onPress={deny}>Deny</SafeButton>
-          <GuardedButton variant={isHarmless(ask.risk) ? "primary" : "danger"} onPress={allow}>
+          <GuardedButton subject={ask.preview} variant={isHarmless(ask.risk) ? "primary" : "danger"} onPress={allow}>
             Allow
           </GuardedButton>
         </>
       }
     >
-      <ApprovalBody {...asking} json={json} onChange={setJson} />
+      <ApprovalBody {...asking} ask={shown} json={json} onChange={setJson} />
       {edited ? (
         <div className="row">
           <p className="dim fill">Allow sends your version, only this time.</p>

@@ -2,6 +2,7 @@
 
 import type { ReactElement } from "react";
 import type { QuestionKind, ViewRequest } from "../../api";
+import { PhraseText } from "../../components/PhraseText";
 import { QuotedName } from "../../components/QuotedName";
 import { VisibleText } from "../../components/VisibleText";
 
@@ -14,12 +15,19 @@ const VIEW_REQUESTS: Record<ViewRequest["kind"], string> = {
 export function Headline({ server, ask }: { server: string; ask: QuestionKind }): ReactElement {
   const name = <VisibleText text={server} />;
   switch (ask.kind) {
-    case "approval":
-      return (
+    case "approval": {
+      const [verb, ...rest] = ask.preview?.action ?? [];
+      return verb?.kind === "text" ? (
+        <>
+          {verb.value.replace(/^./, (first) => first.toUpperCase())}
+          <PhraseText phrase={rest} />?
+        </>
+      ) : (
         <>
           Run <QuotedName name={ask.tool} /> on {name}?
         </>
       );
+    }
     case "consent":
       return <>Start {name}?</>;
     case "form":

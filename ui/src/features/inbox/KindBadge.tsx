@@ -9,6 +9,12 @@ import { RiskBadge } from "../../entities/tool/RiskBadge";
 export function KindBadge({ ask }: { ask: QuestionKind }): ReactElement {
   switch (ask.kind) {
     case "approval":
+      return (
+        <>
+          <RiskBadge risk={ask.risk} />
+          {ask.preview?.isOutsideProject && <Badge tone="attention">Outside the project</Badge>}
+        </>
+      );
     case "missed":
       return <RiskBadge risk={ask.risk} />;
     case "consent":

@@ -14,6 +14,7 @@ type Props = {
   asking: Omit<QuestionProps<QuestionKind["kind"]>, "ask"> & { ask: QuestionKind };
   subtitle: ReactNode;
   footer: ReactNode;
+  wide?: boolean;
   /** The answer that Escape gives. */
   dismissal: "decline" | "cancel";
   children: ReactNode;

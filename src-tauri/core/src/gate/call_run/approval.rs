@@ -12,6 +12,7 @@ use wicket_policy::rules::{Condition, RuleDraft, RuleEffect};
 use super::allowed::AllowedCall;
 use super::{CallRun, refusal};
 use crate::activity::types::{Outcome, Verdict};
+use crate::gate::preview::Previewer;
 use crate::gate::store::NewRule;
 use crate::gate::unmask::Unmasked;
 use crate::gate::{ViewConnection, store};
@@ -105,8 +106,12 @@ impl CallRun {
         }
     }
 
-    async fn ask(&mut self, ask: Approval) -> Result<Scope> {
+    async fn ask(&mut self, mut ask: Approval) -> Result<Scope> {
+        let previewer = Previewer { call: self.resolved.clone(), masks_are_text: self.masks_are_text };
+        let preview = previewer.read().await;
+        ask.preview = preview.clone().map(Box::new);
         let question = self.deps().inbox.post(&self.call.server, QuestionKind::Approval(ask))?;
+        let following = previewer.follow(question.id, preview);
         let heard = async {
             match self.caller().view_connection() {
                 Some(view_connection) => view_connection.hear(question).await,
@@ -115,6 +120,7 @@ impl CallRun {
         };
         let answer = tokio::select! {
             answer = timeout(APPROVAL_LIMIT, heard) => answer.unwrap_or(Answer::Cancel),
+            never = following => match never {},
             lost = self.resolved.gate.access_lost(self.caller(), &self.call.server) => {
                 self.set_verdict(Verdict::Refused, &lost.reason);
                 return Err(refusal(&lost));

@@ -6,23 +6,15 @@ use indexmap::IndexMap;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use wicket_base::json;
+use wicket_policy::preview::shape::{CONTENTS, NEW_TEXTS, OLD_TEXTS, PATHS, is_one_of};
 
 use super::restore::{Misplaced, Original};
 
-const PATHS: [&str; 4] = ["path", "filepath", "file", "filename"];
-const CONTENTS: [&str; 5] = ["content", "contents", "text", "filetext", "newcontent"];
-const OLD_TEXTS: [&str; 3] = ["oldtext", "oldstring", "oldstr"];
-const NEW_TEXTS: [&str; 3] = ["newtext", "newstring", "newstr"];
 const EDITS: &str = "edits";
 /// These say how to write, and cannot send the text anywhere else.
 const OPTIONS: [&str; 3] = ["dryrun", "replaceall", "expectedreplacements"];
 
 type Fields = IndexMap<String, Box<RawValue>>;
-
-/// Whether the key is one of these names, in any style of case.
-fn is_one_of(key: &str, names: &[&str]) -> bool {
-    names.contains(&key.replace(['_', '-'], "").to_lowercase().as_str())
-}
 
 fn carries_text(key: &str) -> bool {
     [&CONTENTS[..], &OLD_TEXTS, &NEW_TEXTS, &[EDITS]].iter().any(|names| is_one_of(key, names))

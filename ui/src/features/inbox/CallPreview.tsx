@@ -1,0 +1,48 @@
+// Draws the core's preview of what a call will do.
+
+import type { ReactElement, ReactNode } from "react";
+import type { PreviewBody } from "../../api";
+import { Code, Diff, DiffCounts } from "../../components/Diff";
+import { VisibleText } from "../../components/VisibleText";
+
+export function CallPreview({ body, action }: { body: PreviewBody; action: ReactNode }): ReactElement {
+  return (
+    <section className="card preview" aria-label={body.heading}>
+      <div className="card-header">
+        <h3>{body.heading}</h3>
+        {body.kind === "change" && <DiffCounts {...body.difference} />}
+        <span className="row push">{action}</span>
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and WebKit gives scrollers no focus of their own */}
+      <div className="preview-contents" tabIndex={0}>
+        <Contents body={body} />
+      </div>
+    </section>
+  );
+}
+
+function Contents({ body }: { body: PreviewBody }): ReactElement {
+  switch (body.kind) {
+    case "change":
+      return body.difference.lines.length === 0 ? (
+        <p className="dim call-body">No line changes.</p>
+      ) : (
+        <Diff lines={body.difference.lines} file={body.file ?? undefined} label="Lines" />
+      );
+    case "code":
+      return <Code text={body.text} language={body.language ?? undefined} label="Lines" />;
+    case "places":
+      return (
+        <ul>
+          {body.places.map(({ role, path, found }, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a call may name one path twice
+            <li key={index} className="preview-place">
+              {role && <span className="dim preview-role">{role}</span>}
+              <VisibleText className="mono prose fill" text={path} />
+              <span className="dim">{found}</span>
+            </li>
+          ))}
+        </ul>
+      );
+  }
+}
