@@ -18,6 +18,7 @@ const LAYERS: &[&[&str]] = &[
     &["gate", "toolset"],
     &["setup"],
     &["chat", "checks", "gateway", "import", "views", "window"],
+    &["connect"],
     &["feed"],
     &["diagnostics"],
     &["host"],

@@ -11,7 +11,7 @@ use crate::settings::{Launch, LaunchReview, OAuth, Remote, Tls};
 use crate::variables::PROJECT;
 
 /// What is shown in place of a credential.
-const CONCEALED: &str = "••••••••";
+pub(crate) const CONCEALED: &str = "••••••••";
 
 /// One labelled row of a consent review.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

@@ -156,7 +156,8 @@ fn value_of(property: &CstObjectProp) -> Value {
     property.to_serde_value().unwrap_or_default()
 }
 
-fn set(object: &CstObject, key: &str, value: Option<&Value>) {
+/// Changes only what differs, so that comments inside the value stay. `None` removes the key.
+pub(crate) fn set(object: &CstObject, key: &str, value: Option<&Value>) {
     match (object.get(key), value) {
         (None, None) => {}
         (None, Some(value)) => drop(object.append(key, input(value))),

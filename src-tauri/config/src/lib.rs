@@ -4,6 +4,7 @@ pub mod argument_credentials;
 mod bare_keys;
 pub mod bundle;
 pub mod checks;
+pub mod connect;
 pub mod consent;
 pub mod credentials;
 pub mod entry;

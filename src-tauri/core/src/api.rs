@@ -44,6 +44,9 @@ pub use crate::chat::types::chats::{Chat, ChatHit, ChatTools, Ending, ServerSwit
 pub use crate::chat::types::messages::{Block, CardState, Draft, Message, ToolCard};
 pub use crate::chat::types::providers::{KeyDraft, ProviderDraft};
 pub use crate::checks::types::{CheckReport, Finding, Replayed, Severity, Topic};
+pub use crate::connect::types::{
+    ConnectChoices, ConnectReview, Connected, FileDifference, FoundApp, LeftServer, MovableServer,
+};
 pub use crate::diagnostics::types::{About, Folder};
 pub use crate::feed::state::{Change, Event, Snapshot};
 pub use crate::gate::changes::GateChange;

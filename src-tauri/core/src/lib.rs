@@ -6,6 +6,7 @@ mod auth;
 mod chat;
 mod checks;
 mod commands;
+mod connect;
 mod db;
 mod desktop;
 pub mod diagnostics;

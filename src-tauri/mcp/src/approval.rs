@@ -20,6 +20,11 @@ pub trait ToolCall: Send + Sync {
 
     fn arguments(&self) -> &json::Object;
 
+    /// The `_meta` that an app sent with the call.
+    fn meta(&self) -> Option<&serde_json::Value> {
+        None
+    }
+
     /// Whether the person has cancelled the call, as opposed to Wicket quitting.
     fn is_cancelled_by_user(&self) -> bool;
 

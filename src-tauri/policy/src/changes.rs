@@ -10,12 +10,13 @@ use wicket_base::json;
 
 use crate::diff::{DiffLine, diff_lines};
 
-const LABELS: [(&str, &str); 5] = [
+const LABELS: [(&str, &str); 6] = [
     ("title", "Title"),
     ("description", "Description"),
     ("annotations", "Hints"),
     ("inputSchema", "Input schema"),
     ("outputSchema", "Output schema"),
+    ("instructions", "Instructions"),
 ];
 
 /// One top-level field of a tool's definition that has changed.

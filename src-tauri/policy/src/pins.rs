@@ -7,6 +7,9 @@ use wicket_base::json;
 
 use crate::changes::ChangedPart;
 
+/// The name under which a server's instructions are pinned among its tools. No tool can have it.
+pub const INSTRUCTIONS: &str = "";
+
 pub fn parse(definition: &str) -> Value {
     serde_json::from_str(definition).unwrap_or_default()
 }
@@ -30,7 +33,7 @@ pub fn needs_acceptance(accepted: &str, seen: &str) -> bool {
     }
     let before = parse(accepted);
     let after = parse(seen);
-    let read = ["/description", "/title", "/annotations/title", "/inputSchema", "/outputSchema"];
+    let read = ["/description", "/title", "/annotations/title", "/inputSchema", "/outputSchema", "/instructions"];
     read.iter().any(|part| before.pointer(part) != after.pointer(part))
         || claims(&after).iter().zip(claims(&before)).any(|(now, then)| *now && !then)
 }
@@ -45,6 +48,7 @@ pub fn definition_hash(mut definition: Value) -> String {
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ToolChange {
+    /// The tool's name, which is empty for the server's instructions.
     pub tool: String,
     /// The accepted definition, as JSON text. Absent for a new tool.
     pub before: Option<String>,

@@ -87,7 +87,7 @@ async fn meta_reaches_the_server_less_the_keys_of_the_apps_own_connection(wire: 
     drop(attached(&rig, "agent").await);
     let mut client = Client::modern(&rig.sandbox, &["--app", "agent"], json!({"marked": "of the hop"}));
 
-    for (method, mut params) in library_requests() {
+    for (method, mut params) in library_requests().into_iter().chain([("tools/call", json!({"name": "fix__echo"}))]) {
         params["_meta"] = json!({
             "traceparent": "00-1-2-01", "com.example/user": {"id": 7},
             "progressToken": "of the hop", "dev.mcp/key": "of the hop", "io.modelcontextprotocol/clientInfo": "of the hop",

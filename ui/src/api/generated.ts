@@ -371,6 +371,12 @@ export type Condition = { "kind": "read_only" } | { "kind": "equals", key: strin
 
 export type Confinement = { "kind": "confined", folders: Array<string>, network: boolean, } | { "kind": "unconfined", reason: Exemption, } | { "kind": "impossible", reason: Exemption, };
 
+export type ConnectChoices = { keep: Array<string>, followProject: Array<string>, allowRules: boolean, };
+
+export type ConnectReview = { title: string, servers: Array<MovableServer>, left: Array<LeftServer>, files: Array<FileDifference>, whoAsks: string, stamp: string, };
+
+export type Connected = { moved: Array<string>, left: Array<LeftServer>, files: Array<FileDifference>, whoAsks: string, };
+
 export type ConnectedApp = { 
 /**
  * The `--app NAME` of its snippet.
@@ -475,6 +481,10 @@ export type Folder = "settings" | "data" | "log";
 
 export type GateChange = { "kind": "rules", rules: Array<Described<Rule>>, } | { "kind": "safeguards", safeguards: Safeguards, };
 
+export type FileDifference = { path: string, difference: Difference, };
+
+export type FoundApp = { name: string, title: string, path: string, connected: boolean, canDisconnect: boolean, ownServers: Array<string>, problem: ApiError | null, };
+
 export type GatewayState = { 
 /**
  * The apps that are accepted or attached, sorted by name.
@@ -561,7 +571,7 @@ offers: Array<number>,
 /**
  * Whether to allow read-only tools. It applies only when the person consents.
  */
-allowReadOnly: boolean, };
+allowReadOnly: boolean, followProject?: boolean, };
 
 /**
  * A value to ask the person for.
@@ -729,6 +739,10 @@ usage: Usage | null,
 createdAt: number, };
 
 export type MessageState = "streaming" | "complete" | "partial";
+
+export type LeftServer = { name: string, reason: string, };
+
+export type MovableServer = { name: string, candidate: Candidate, canFollow: boolean, };
 
 export type Novelty = { "kind": "new" } | { "kind": "duplicate", of: string, } | { "kind": "clash", wanted: string, };
 
@@ -1589,6 +1603,11 @@ export type Commands = {
   set_http_gateway: { args: { port: number | null, }; reply: null };
   issue_app_token: { args: { name: string, }; reply: AppToken };
   revoke_app_token: { args: { name: string, }; reply: null };
+  found_apps: { args: Record<symbol, never>; reply: Array<FoundApp> };
+  review_connect: { args: { app: string, choices: ConnectChoices, }; reply: ConnectReview };
+  connect_app: { args: { app: string, choices: ConnectChoices, stamp: string, }; reply: Connected };
+  review_disconnect: { args: { app: string, }; reply: Array<FileDifference> };
+  disconnect_app: { args: { app: string, }; reply: Array<FileDifference> };
   read_import: { args: { source: ImportSource, }; reply: ImportReview };
   revise_import: { args: { id: number, choices: Array<ImportChoice>, }; reply: ImportReview };
   search_registry: { args: { query: string, cursor: string | null, }; reply: RegistryPage };

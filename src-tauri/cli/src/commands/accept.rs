@@ -33,7 +33,12 @@ impl Accept {
             return print_line("There is no change to accept.").await;
         }
         changes.iter().for_each(show_change);
-        let tools = counted(changes.len(), "tool");
+        let named = changes.iter().filter(|change| !change.tool.is_empty()).count();
+        let tools = match (named, changes.len() - named) {
+            (0, _) => "the instructions".to_owned(),
+            (_, 0) => counted(named, "tool"),
+            _ => format!("the instructions and {}", counted(named, "tool")),
+        };
         require_yes(self.yes, &format!("Accept {tools} as shown?"), "Nothing was accepted.").await?;
         host.gate.accept_tools(server.clone(), changes.into_iter().map(|change| change.hash).collect()).await?;
         print_line(&format!("Accepted {tools} of {server}.")).await

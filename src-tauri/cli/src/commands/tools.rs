@@ -108,7 +108,8 @@ impl Listing<'_> {
         let unaccepted: HashMap<_, _> = unaccepted.map(|tool| (tool.tool, tool.is_new)).collect();
         if !unaccepted.is_empty() {
             let accept = command_line(&["accept", server]);
-            warn(&format!("{server} has tools that are changed or new. {accept} shows how."));
+            let what = if unaccepted.keys().all(String::is_empty) { "instructions" } else { "tools" };
+            warn(&format!("{server} has {what} that are changed or new. {accept} shows how."));
         }
         if let Some(tools) = &mut self.json {
             for definition in self.host.servers.tool_definitions(server).await? {

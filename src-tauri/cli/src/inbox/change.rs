@@ -7,7 +7,10 @@ use crate::terminal::{Tone, note, one_line};
 
 pub fn show_change(change: &ToolChange) {
     let state = if change.before.is_some() { "has changed" } else { "is new" };
-    note(Tone::Strong.on_stderr(format!("{} {state}:", one_line(&change.tool))));
+    note(Tone::Strong.on_stderr(match change.tool.as_str() {
+        "" => "The server's instructions have changed:".to_owned(),
+        tool => format!("{} {state}:", one_line(tool)),
+    }));
     for part in &change.parts {
         if !part.is_text {
             note(one_line(&format!("    {}:", part.key)));

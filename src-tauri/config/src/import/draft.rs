@@ -127,6 +127,8 @@ pub struct Draft {
     pub rules: Vec<RuleDraft>,
     pub hooks: Vec<HookDraft>,
     pub notes: IndexSet<String>,
+    /// The notes about what the source host does for the server and Wicket would not, such as applying a rule.
+    pub losses: Vec<String>,
     pub bundle: Option<Arc<Archive>>,
 }
 
@@ -134,6 +136,11 @@ impl Draft {
     pub fn new(name: &str, entry: Value) -> Self {
         // In a rule, such a name would be a pattern for other servers.
         Self { name: name.trim().replace(['*', '?'], "-"), entry, ..Self::default() }
+    }
+
+    pub(super) fn note_loss(&mut self, note: String) {
+        self.notes.insert(note.clone());
+        self.losses.push(note);
     }
 
     /// Adds a blank, unless the draft has one with that key, and returns its mark.

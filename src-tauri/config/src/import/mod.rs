@@ -1,6 +1,7 @@
 //! Reads servers from source hosts' files and from pasted text, without saving or starting anything.
 
 mod add_line;
+pub(crate) mod app_servers;
 mod command_line;
 mod draft;
 mod fingerprint;
@@ -10,7 +11,7 @@ mod not_a_server;
 pub mod own_gateway;
 mod permissions;
 mod placeholders;
-mod places;
+pub(crate) mod places;
 mod shell;
 mod source_host;
 mod syntax;
@@ -25,9 +26,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use wicket_base::{Error, Result};
 
+pub use self::app_servers::AppServer;
 pub use self::draft::{Answers, Blank, Draft};
 pub use self::fingerprint::{fingerprint, revealed};
-use self::source_host::SourceHost;
+pub(crate) use self::source_host::SourceHost;
 use self::types::{Provenance, Unusable};
 pub use self::values::is_shell;
 use crate::settings::ServerEntry;

@@ -100,7 +100,7 @@ impl<'a> Policy<'a> {
 
     /// Adds the rules, hooks and off switch for one server. `name` is the server's name in the source host.
     pub fn apply(&self, name: &str, draft: &mut Draft) {
-        let plain = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter), "_");
+        let plain = plain_name(name);
         let project = self.project.as_ref().map(|project| project.to_string_lossy()).unwrap_or_default();
         for settings in std::iter::once(&*self.own).chain(&self.beside) {
             let is_enablement =
@@ -137,7 +137,7 @@ impl<'a> Policy<'a> {
             }
         }
         let unread = |file: &PathBuf| format!("{} does not parse, so its rules were left behind.", file.display());
-        draft.notes.extend(self.unreadable.iter().map(unread));
+        self.unreadable.iter().for_each(|file| draft.note_loss(unread(file)));
     }
 
     fn hooks(&self, settings: &Value, server: &str, draft: &mut Draft) {
@@ -167,6 +167,11 @@ impl<'a> Policy<'a> {
             }
         }
     }
+}
+
+/// Spells a server's name as source hosts do within the names of its tools.
+pub(super) fn plain_name(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter), "_")
 }
 
 fn switches_off(settings: &Value, name: &str) -> bool {

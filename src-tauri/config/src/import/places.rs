@@ -71,7 +71,7 @@ impl Bases<'_> {
             (config.join("devin/mcp_config.json"), SourceHost::Windsurf),
             (zed.join("settings.json"), SourceHost::Zed),
             (self.or_home("CODEX_HOME", ".codex").join("config.toml"), SourceHost::Codex),
-            (home.join(".gemini/settings.json"), SourceHost::Gemini),
+            (self.or_home("GEMINI_CLI_HOME", "").join(".gemini/settings.json"), SourceHost::Gemini),
             (goose.join("config.yaml"), SourceHost::Goose),
             (self.or_home("CLINE_DATA_DIR", ".cline/data").join(cline), SourceHost::Cline),
         ]);
@@ -86,7 +86,7 @@ impl Bases<'_> {
     }
 }
 
-fn inside(folder: &Path, prefix: &str) -> Vec<PathBuf> {
+pub(super) fn inside(folder: &Path, prefix: &str) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let mut found: Vec<PathBuf> = entries
         .filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix))
@@ -105,8 +105,32 @@ fn own_places() -> Vec<(PathBuf, SourceHost)> {
     bases.map(|bases| bases.places()).unwrap_or_default()
 }
 
+pub(super) fn of_host(host: SourceHost) -> Vec<PathBuf> {
+    own_places().into_iter().filter(|(_, owner)| *owner == host).map(|(path, _)| path).collect()
+}
+
+/// Returns the file that holds a host's servers for every project. It need not exist yet.
+pub(crate) fn main_file(host: SourceHost) -> Option<PathBuf> {
+    let mut files = of_host(host);
+    // A host's first place is its usual one, and the others of that name are those of its other editions.
+    let name = files.first()?.file_name()?.to_owned();
+    files.retain(|file| file.ends_with(&name) && !file.iter().any(|folder| folder == "profiles"));
+    let is_used = |file: &&PathBuf| host != SourceHost::Windsurf && file.with_file_name("").is_dir();
+    files.iter().find(is_used).or(files.first()).cloned()
+}
+
+/// Returns the file in which an administrator sets Claude Code's rules.
+pub(super) fn claude_code_managed_file() -> PathBuf {
+    let folder = match std::env::consts::OS {
+        "macos" => "/Library/Application Support/ClaudeCode",
+        "windows" => r"C:\Program Files\ClaudeCode",
+        _ => "/etc/claude-code",
+    };
+    Path::new(folder).join("managed-settings.json")
+}
+
 /// Lists the files in which Claude Code keeps the settings for every project.
-pub(super) fn claude_code_files() -> Vec<PathBuf> {
+pub(crate) fn claude_code_files() -> Vec<PathBuf> {
     match (variable("CLAUDE_CONFIG_DIR"), std::env::home_dir()) {
         (Some(folder), _) => vec![folder.join("settings.json"), folder.join(".claude.json")],
         (_, Some(home)) => vec![home.join(".claude/settings.json"), home.join(".claude.json")],

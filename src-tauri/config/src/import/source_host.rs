@@ -9,7 +9,7 @@ use super::translate::URL_KEYS;
 use super::{Origin, first, items, members, names, not_a_server};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum SourceHost {
+pub(crate) enum SourceHost {
     ClaudeDesktop,
     ClaudeCode,
     VsCode,

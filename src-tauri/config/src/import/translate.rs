@@ -59,7 +59,7 @@ pub(super) fn draft(name: &str, entry: &Value, root: &Value, origin: &Origin) ->
     }
     permissions::from_entry(&entry, &mut draft);
     let left = LEFT_BEHIND.iter().filter(|(key, _)| !entry[key].is_null() && entry[key] != false);
-    draft.notes.extend(left.map(|(_, note)| (*note).to_owned()));
+    left.for_each(|(_, note)| draft.note_loss((*note).to_owned()));
     if entry["requestOptions"]["verifySsl"] == false {
         draft
             .notes

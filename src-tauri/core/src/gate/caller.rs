@@ -26,6 +26,8 @@ pub(crate) enum Caller {
         client_cancel: CancellationToken,
         /// Whether the app calls for a view that it shows.
         is_view: bool,
+        /// The `_meta` to pass on. The app writes it, and no model does.
+        meta: Option<serde_json::Value>,
     },
     View(Arc<ViewConnection>),
 }
@@ -38,6 +40,7 @@ impl Caller {
             progress: watch::Sender::new(None),
             client_cancel: CancellationToken::new(),
             is_view: false,
+            meta: None,
         }
     }
 
@@ -48,6 +51,7 @@ impl Caller {
             progress: watch::Sender::new(None),
             client_cancel: CancellationToken::new(),
             is_view: true,
+            meta: None,
         }
     }
 
@@ -65,6 +69,10 @@ impl Caller {
 
     pub(super) fn connection(&self) -> Option<&AppConnection> {
         if let Self::App { connection, .. } = self { Some(connection) } else { None }
+    }
+
+    pub(super) fn meta(&self) -> Option<&serde_json::Value> {
+        if let Self::App { meta, .. } = self { meta.as_ref() } else { None }
     }
 
     pub(super) fn app(&self) -> Option<&str> {

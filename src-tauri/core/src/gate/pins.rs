@@ -1,4 +1,4 @@
-//! Remembers each tool's definition when first seen, and notices the changes that a person must accept.
+//! Remembers each tool's definition and each server's instructions when first seen, and notices the changes that a person must accept.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use wicket_mcp::catalog::{Catalog, Tool};
 use wicket_mcp::facts::ServerFacts;
 use wicket_policy::changes::changed_parts;
 use wicket_policy::decision::PinStatus;
-use wicket_policy::pins::{ToolChange, definition_hash, needs_acceptance, parse};
+use wicket_policy::pins::{INSTRUCTIONS, ToolChange, definition_hash, needs_acceptance, parse};
 
 use super::changes::GateChange;
 use super::store;
@@ -44,6 +44,32 @@ fn updated(pin: Option<&Pin>, tool: &Tool, is_first_listing: bool) -> Pin {
     }
 }
 
+/// Writes instructions as a definition, so that they are compared, shown and accepted as a tool is.
+fn as_definition(instructions: Option<&str>) -> String {
+    instructions.map_or_else(|| "{}".to_owned(), |text| serde_json::json!({"instructions": text}).to_string())
+}
+
+/// Returns the pin of a server's instructions as it should be now. A server that drops them needs no acceptance.
+fn updated_instructions(pin: Option<&Pin>, instructions: Option<&str>) -> Pin {
+    let old = pin.cloned().unwrap_or_else(|| Pin::blank(INSTRUCTIONS));
+    let seen = as_definition(instructions);
+    match &old.accepted {
+        Some(known) => {
+            Pin { pending: (instructions.is_some() && needs_acceptance(known, &seen)).then_some(seen), ..old }
+        }
+        None => Pin { accepted: Some(seen), ..old },
+    }
+}
+
+impl super::Gate {
+    /// Whether these are the server's instructions as they were first seen or last accepted.
+    pub(crate) async fn accepts_instructions(&self, server: &str, instructions: &str) -> Result<bool> {
+        let pin = store::pins(&self.deps.db, server, Some(INSTRUCTIONS)).await?.remove(INSTRUCTIONS);
+        let accepted = pin.and_then(|pin| pin.accepted);
+        Ok(accepted.is_some_and(|known| !needs_acceptance(&known, &as_definition(Some(instructions)))))
+    }
+}
+
 pub(super) fn change(pin: &Pin, seen: &str) -> ToolChange {
     let before = pin.accepted.clone().or_else(|| pin.first.clone().filter(|first| first != seen));
     ToolChange {
@@ -62,8 +88,8 @@ pub(crate) struct Pins {
 
 #[async_trait::async_trait]
 impl CatalogListener for Pins {
-    async fn on_listed(&self, server: &str, _: &ServerFacts, catalog: &Catalog) -> Result<()> {
-        self.compare(server, catalog).await
+    async fn on_listed(&self, server: &str, facts: &ServerFacts, catalog: &Catalog) -> Result<()> {
+        self.compare(server, facts, catalog).await
     }
 }
 
@@ -89,18 +115,18 @@ impl Pins {
     }
 
     /// Compares a fresh listing with the pins. A tool that goes away keeps its pin, in case it comes back changed.
-    pub async fn compare(&self, server: &str, catalog: &Catalog) -> Result<()> {
+    pub async fn compare(&self, server: &str, facts: &ServerFacts, catalog: &Catalog) -> Result<()> {
         let pins: HashMap<String, Pin> = store::pins(&self.db, server, None).await?;
         self.upgrade_rule_hashes(server, &pins).await?;
         let is_first_listing = pins.is_empty();
         let listed = catalog.tools.iter().map(|(name, tool)| updated(pins.get(name), tool, is_first_listing));
         let gone = pins
             .values()
-            .filter(|pin| !catalog.tools.contains_key(&pin.tool))
+            .filter(|pin| pin.tool != INSTRUCTIONS && !catalog.tools.contains_key(&pin.tool))
             .map(|pin| Pin { pending: None, ..pin.clone() });
-        let marker = is_first_listing.then(|| Pin::blank(""));
+        let instructions = updated_instructions(pins.get(INSTRUCTIONS), facts.instructions.as_deref());
         let changed: Vec<Pin> =
-            listed.chain(gone).chain(marker).filter(|pin| pins.get(&pin.tool) != Some(pin)).collect();
+            listed.chain(gone).chain([instructions]).filter(|pin| pins.get(&pin.tool) != Some(pin)).collect();
         if changed.is_empty() {
             return Ok(());
         }

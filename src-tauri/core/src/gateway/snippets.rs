@@ -2,12 +2,12 @@
 
 use serde_json::json;
 use wicket_base::Home;
+use wicket_config::connect::GatewayCommand;
 
 use super::types::Snippet;
 
 pub(super) fn for_hosts(home: &Home) -> Vec<Snippet> {
-    let program = Home::command_to_save();
-    let home = home.tag().map(|_| home.data_dir().to_string_lossy().into_owned());
+    let GatewayCommand { program, home } = GatewayCommand::of(home);
     let file = |key: &str, app: &str| {
         let mut entry = json!({"command": program, "args": ["gateway", "--app", app]});
         if let Some(home) = &home {

@@ -99,6 +99,8 @@ impl Session {
             progress,
             client_cancel: request.client_cancel.clone(),
             is_view,
+            // A view writes its own `_meta`, and could send in it what the dialog does not show.
+            meta: request.params.with_meta(Value::Null).get_mut("_meta").filter(|_| !is_view).map(Value::take),
         };
         let call = CallRequest::checked(server.clone(), tool, arguments);
         // The gate watches the same token, so it ends a recorded call even if this future is dropped.

@@ -12,6 +12,7 @@ use crate::activity::{Activity, CallLog};
 use crate::auth::Logins;
 use crate::chat::Chats;
 use crate::checks::Checks;
+use crate::connect::AppSetup;
 use crate::db::Db;
 use crate::desktop::Desktop;
 use crate::diagnostics::Diagnostics;
@@ -51,6 +52,7 @@ pub struct Parts {
     pub gateway: Arc<Gateway>,
     pub views: Arc<Views>,
     pub imports: Arc<Imports>,
+    pub app_setup: Arc<AppSetup>,
     pub checks: Arc<Checks>,
     pub window: Arc<Window>,
     pub diagnostics: Arc<Diagnostics>,
@@ -199,6 +201,17 @@ impl Parts {
             reloader,
             readings: Default::default(),
         });
+        let app_setup = Arc::new(AppSetup {
+            home: home.clone(),
+            db: db.clone(),
+            secrets: secrets.clone(),
+            projects: projects.clone(),
+            servers: servers.clone(),
+            gate: gate.clone(),
+            setup: setup.clone(),
+            gateway: gateway.clone(),
+            imports: imports.clone(),
+        });
         let checks = Arc::new(Checks { servers: servers.clone(), gate: gate.clone(), masks: masks.clone() });
         let window =
             Arc::new(Window { db: db.clone(), masks, servers: servers.clone(), first_paint, desktop: desktop.clone() });
@@ -220,6 +233,7 @@ impl Parts {
             gateway,
             views,
             imports,
+            app_setup,
             checks,
             window,
             diagnostics,

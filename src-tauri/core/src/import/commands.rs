@@ -60,7 +60,7 @@ impl Imports {
         self.open_review(blocking(read).await?).await
     }
 
-    async fn open_review(&self, mut reading: Reading) -> Result<ImportReview> {
+    pub(crate) async fn open_review(&self, mut reading: Reading) -> Result<ImportReview> {
         self.servers.reload().await?;
         reading.apply_lone_policy(&self.saved_entries())?;
         for draft in &mut reading.drafts {

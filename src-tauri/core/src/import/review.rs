@@ -110,10 +110,16 @@ impl Taken {
             Err(error) => (&no_answers, in_full(&no_answers)?.0, Some(error)),
         };
 
-        let fingerprint = fingerprint(&whole.launch);
+        let placed = |launch: Launch| match choice.follow_project {
+            true => launch.following_project(choice.here.as_deref()),
+            false => launch,
+        };
+        let fingerprint = fingerprint(&placed(whole.launch));
         let duplicate =
             self.by_fingerprint.get(&fingerprint).filter(|(_, is_saved)| *is_saved || !is_chosen).map(|(name, _)| name);
-        let duplicate = duplicate.or_else(|| self.imported_before(draft).filter(|_| answers.is_empty())).cloned();
+        let duplicate = duplicate
+            .or_else(|| self.imported_before(draft).filter(|_| answers.is_empty() && !choice.follow_project))
+            .cloned();
         let (name, novelty) = match (duplicate, &choice.name) {
             (Some(of), _) => (of.clone(), Novelty::Duplicate { of }),
             (None, Some(name)) => {
@@ -139,8 +145,11 @@ impl Taken {
         let names = if is_new { &mut self.secrets } else { &mut unused };
         let Concealed { mut entry, fields, credentials, secrets } = conceal(draft, answers, choice, &name, names)?;
         let roots: indexmap::IndexSet<String> = entry.launch.roots().iter().chain(&choice.roots).cloned().collect();
-        match (ServerEntry { launch: entry.launch.clone().with_roots(roots.into_iter().collect()), ..entry.clone() })
-            .checked()
+        match (ServerEntry {
+            launch: placed(entry.launch.clone().with_roots(roots.into_iter().collect())),
+            ..entry.clone()
+        })
+        .checked()
         {
             Ok(with_roots) => entry = with_roots,
             Err(error) => problem = problem.or(Some(error)),

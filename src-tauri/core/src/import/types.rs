@@ -1,5 +1,7 @@
 //! Defines an import's sources, its review, and the person's choices.
 
+use std::path::PathBuf;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -93,6 +95,12 @@ pub enum Suggestion {
     },
 }
 
+impl Suggestion {
+    pub fn is_hook(&self) -> bool {
+        matches!(self, Self::Hook { .. })
+    }
+}
+
 /// What the person says about one candidate.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, TS)]
 #[serde(rename_all = "camelCase", default)]
@@ -111,6 +119,13 @@ pub struct ImportChoice {
     pub offers: Vec<usize>,
     /// Whether to allow read-only tools. It applies only when the person consents.
     pub allow_read_only: bool,
+    /// Whether `${project}` takes the place of the server's folder.
+    #[ts(as = "Option<bool>", optional)]
+    pub follow_project: bool,
+    /// The folder that a command was run in, for a server that names a file there and follows the project.
+    #[serde(skip)]
+    #[ts(skip)]
+    pub here: Option<PathBuf>,
     /// Keeps nothing in the keychain. Only the command line can ask for this.
     #[serde(skip)]
     #[ts(skip)]

@@ -104,7 +104,7 @@ impl Secrets {
             return Ok(Some(value));
         }
         let Some(Some(sealed)) = store::sealed_secret(&self.db, name).await? else { return Ok(None) };
-        let value = self.with_vault(async move |vault| vault.open(sealed).await).await?;
+        let value = self.open(sealed).await?;
         self.add_mask(name, &value);
         Ok(Some(value))
     }
@@ -134,9 +134,7 @@ impl Secrets {
             return Err(Error::invalid("The secret is larger than the limit of 1 MiB."));
         }
         self.add_mask(name, value);
-        let db = self.db.clone();
-        let plain = value.to_owned();
-        match self.with_vault(async move |vault| vault.seal(&db, &plain).await).await {
+        match self.seal(value.to_owned()).await {
             Ok(sealed) => {
                 store::put_secret(&self.db, name, Some(sealed), owner).await?;
                 self.memory.lock().remove(name);
@@ -154,6 +152,16 @@ impl Secrets {
 
     fn can_fall_back_to_memory(&self, error: &Error) -> bool {
         error.code == ErrorCode::Keychain && self.may_use_memory.load(Relaxed)
+    }
+
+    /// Seals a text that is stored elsewhere and is not to be masked, such as a whole file.
+    pub(crate) async fn seal(&self, text: String) -> Result<Sealed> {
+        let db = self.db.clone();
+        self.with_vault(async move |vault| vault.seal(&db, &text).await).await
+    }
+
+    pub(crate) async fn open(&self, sealed: Sealed) -> Result<String> {
+        self.with_vault(async move |vault| vault.open(sealed).await).await
     }
 
     /// Fails if [`set`](Self::set) would.

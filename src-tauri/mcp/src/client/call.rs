@@ -102,6 +102,7 @@ impl Client {
             request.headers = param_headers::for_arguments(&tool.input_schema(), &arguments.value);
         }
         request.params.insert("arguments".into(), arguments.raw.clone());
+        request.params.extend(call.meta().map(|meta| ("_meta".into(), json::raw(meta))));
         let mut in_flight = self.questions.enter_call(name);
         let result =
             match self.run_rounds(request, Some(&call)).await.inspect_err(|fault| self.end_if_signed_out(fault))? {

@@ -7,7 +7,7 @@ import { VisibleText, visible } from "../../components/VisibleText";
 
 export function ToolDifference({ change, heading }: { change: ToolChange; heading?: ReactNode }): ReactElement {
   return (
-    <section className="card difference" aria-label={`Changes to ${visible(change.tool)}`}>
+    <section className="card difference" aria-label={`Changes to ${visible(change.tool) || "the instructions"}`}>
       {heading && <div className="card-header">{heading}</div>}
       {change.parts.map(({ label, lines }) => (
         <Fragment key={label}>

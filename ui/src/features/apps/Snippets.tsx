@@ -12,7 +12,7 @@ export function Snippets(): ReactElement {
   const [host, setHost] = useState<string>();
   const shown = snippets.find((snippet) => snippet.host === host) ?? snippets[0];
   return (
-    <Section title="Connect an app" about="It sees nothing until you accept it here.">
+    <Section title="Connect an app by hand" about="It sees nothing until you accept it here.">
       {shown ? (
         <>
           <div className="app-hosts">

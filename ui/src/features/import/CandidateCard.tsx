@@ -1,11 +1,10 @@
 // Shows one server in an import review: its name, the values it needs, what would run and its rules.
 
 import type { ReactElement, ReactNode } from "react";
-import type { Candidate, Described, RuleDraft, Suggestion } from "../../api";
+import type { Candidate } from "../../api";
 import { Badge } from "../../components/Badge";
 import { Checkbox } from "../../components/Checkbox";
 import { ErrorNotice, ErrorText, Notice } from "../../components/Notice";
-import { PhraseText } from "../../components/PhraseText";
 import { TextField } from "../../components/TextField";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { type Answer, isDuplicate, willStart } from "../../entities/import/answers";
@@ -13,7 +12,7 @@ import { DEFAULT_CHOICES } from "../../entities/launch/choices";
 import { LaunchBadge } from "../../entities/launch/LaunchBadge";
 import { LaunchConsent } from "../../entities/launch/LaunchConsent";
 import { ReadOnlyChoice } from "../../entities/launch/ReadOnlyChoice";
-import { EFFECTS } from "../../entities/rule/labels";
+import { OfferPhrase, RulePhrase } from "../../entities/rule/ImportedPolicy";
 import { FieldControl } from "./FieldControl";
 
 type Part = { candidate: Candidate; answer: Answer; onAnswer: (change: Answer) => void };
@@ -152,24 +151,5 @@ function Policy({ candidate: { rules, offers }, answer, onAnswer }: Part): React
         )}
       </dl>
     )
-  );
-}
-
-function RulePhrase({ effect, words }: Described<RuleDraft>): ReactElement {
-  return (
-    <>
-      <Badge tone={EFFECTS[effect].tone}>{EFFECTS[effect].word}</Badge> <PhraseText phrase={words.covers} />
-    </>
-  );
-}
-
-function OfferPhrase({ offer }: { offer: Suggestion }): ReactElement {
-  if (offer.kind === "rule") return <RulePhrase {...offer.rule} />;
-  const { words, command } = offer.hook;
-  return (
-    <>
-      <Badge tone="attention">Hook</Badge> <PhraseText phrase={words.covers} />: first run{" "}
-      <VisibleText className="mono prose" text={command} />
-    </>
   );
 }

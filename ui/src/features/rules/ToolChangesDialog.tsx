@@ -18,6 +18,8 @@ const BATCH = 20;
 
 const CHANGED = "Models cannot use a changed tool, and your rules do not allow it, until you accept the change.";
 
+const INSTRUCTIONS = "Apps do not get a server's changed instructions until you accept the change.";
+
 const NEW = "Older rules for many tools do not cover a new one until you accept it.";
 
 function ChangeBadge({ isNew }: { isNew: boolean }): ReactElement {
@@ -47,7 +49,9 @@ export function ToolChangesDialog({ server, onClose }: { server: ServerView; onC
       wide
       top={<Badge tone={allNew ? "accent" : "attention"}>{allNew ? "New" : "Changed"} since you last looked</Badge>}
       title={
-        only ? (
+        only?.tool === "" ? (
+          <>The instructions of {name} have changed</>
+        ) : only ? (
           <>
             <QuotedName name={only.tool} /> on {name} {allNew ? "is new" : "has changed"}
           </>
@@ -57,7 +61,7 @@ export function ToolChangesDialog({ server, onClose }: { server: ServerView; onC
           </>
         )
       }
-      subtitle={allNew ? NEW : CHANGED}
+      subtitle={allNew ? NEW : only?.tool === "" ? INSTRUCTIONS : CHANGED}
       onEscape={onClose}
       footer={
         <>
@@ -79,14 +83,14 @@ export function ToolChangesDialog({ server, onClose }: { server: ServerView; onC
           heading={
             !only && (
               <>
-                <VisibleText className="mono prose" text={change.tool} />
+                <VisibleText className="mono prose" text={change.tool || "Its instructions"} />
                 <ChangeBadge isNew={change.before === null} />
                 <GuardedButton
                   key={guard}
                   variant="link"
                   size="small"
                   className="push"
-                  aria-label={`Accept ${visible(change.tool)}`}
+                  aria-label={`Accept ${visible(change.tool) || "its instructions"}`}
                   onPress={() => accept([change])}
                 >
                   Accept

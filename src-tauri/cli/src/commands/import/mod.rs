@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use wicket_core::Host;
 use wicket_core::api::{Candidate, ImportChoice, ImportFieldKind, ImportReview, ImportSource, Novelty};
 
+pub use self::report::described;
 use super::Format;
 use crate::exit::{Result, Stop};
 use crate::session;

@@ -12,7 +12,7 @@ use crate::terminal::{Tone, counted, note, one_line, phrase, print, print_line, 
 /// Prints the servers and the next steps. `imported` is `None` in a dry run.
 pub async fn show(review: &ImportReview, imported: Option<&[Imported]>, choices: &Choices) -> Result {
     for server in &review.servers {
-        print(described(server, choices)).await?;
+        print(described(server, |_| choices.accept_offers, choices.plain)).await?;
     }
     for skipped in &review.skipped {
         let name = skipped.name.as_deref().or(skipped.from.path.as_deref()).unwrap_or("a block");
@@ -60,12 +60,14 @@ pub fn outcome(review: &ImportReview, imported: Option<&[Imported]>) -> Result {
     }
 }
 
-fn described(server: &Candidate, choices: &Choices) -> String {
+/// Describes a server as it would be saved. `is_taken` says whether an offered rule or hook is saved with it.
+pub fn described(server: &Candidate, is_taken: impl Fn(&Suggestion) -> bool, is_plain: bool) -> String {
     let mut lines: Vec<(&str, String)> = Vec::new();
     let Provenance { app, path } = &server.from;
     let from: Vec<&str> = [app, path].into_iter().flatten().map(String::as_str).collect();
     lines.extend((!from.is_empty()).then(|| ("From", from.join(", "))));
     lines.extend(review_lines(&server.review));
+    lines.extend(server.review.launch.roots().iter().map(|root| ("Folder", root.clone())));
     lines.extend(server.fields.iter().map(|field| (if field.unanswered { "Needs" } else { "Takes" }, question(field))));
     lines.extend(server.rules.iter().map(|rule| ("Rule", effect(rule))));
     lines.extend(server.offers.iter().map(|offer| {
@@ -75,10 +77,10 @@ fn described(server: &Candidate, choices: &Choices) -> String {
                 format!("hook: {}: first run {}", phrase(&hook.words().covers), hook.command)
             }
         };
-        (if choices.accept_offers { "Accepted" } else { "Offered" }, what)
+        (if is_taken(offer) { "Accepted" } else { "Offered" }, what)
     }));
     lines.extend(server.notes.iter().map(|note| ("Note", note.clone())));
-    if choices.plain && !server.credentials.is_empty() {
+    if is_plain && !server.credentials.is_empty() {
         lines.push(("Note", "Its credentials are hidden here, and go into mcp.json as they are.".into()));
     }
     lines.extend(

@@ -34,6 +34,10 @@ impl ToolCall for AllowedCall {
         self.restored.as_ref().unwrap_or(&self.resolved.arguments)
     }
 
+    fn meta(&self) -> Option<&serde_json::Value> {
+        self.resolved.caller.meta()
+    }
+
     fn is_cancelled_by_user(&self) -> bool {
         self.user_cancel.is_cancelled()
     }

@@ -52,6 +52,11 @@ pub(crate) async fn forget_app(db: &Db, name: &str) -> Result<()> {
     db.write_durably(statements.map(|sql| sqlx::query(sql).bind(name)).into()).await.map(drop)
 }
 
+/// Makes an app that was removed a new one again, which the rules alone decide for while there is no window.
+pub(crate) async fn forget_removal(db: &Db, name: &str) -> Result<()> {
+    db.write_durably(vec![sqlx::query("DELETE FROM removed_apps WHERE name = ?").bind(name)]).await.map(drop)
+}
+
 pub(crate) async fn put_app_token(db: &Db, name: &str, hash: Option<&str>) -> Result<()> {
     let statement = sqlx::query("UPDATE apps SET token_hash = ? WHERE name = ?").bind(hash).bind(name);
     db.write_durably(vec![statement]).await.map(drop)

@@ -1,0 +1,117 @@
+//! Shows and writes changes to an app's files, and keeps each original sealed.
+
+use std::fs;
+
+use wicket_base::files::{Replacement, create_private_dir};
+use wicket_base::tasks::blocking;
+use wicket_base::{Error, ErrorCode, Result};
+use wicket_config::connect::{App, AppFile, AppSettings, FileChange, concealed, holds_credentials};
+use wicket_policy::diff::Difference;
+
+use super::store::StoredChange;
+use super::types::FileDifference;
+use super::{AppSetup, store};
+use crate::secrets::store::Sealed;
+
+pub(super) async fn read(app: App) -> Result<AppSettings> {
+    blocking(move || AppSettings::read(app)).await
+}
+
+/// Replaces a file, unless it has changed since it was read. It keeps its permissions, and a link stays a link.
+pub(super) async fn write(before: &AppFile, after: &AppFile) -> Result<()> {
+    let path = before.path.clone();
+    let expected = before.bytes.clone();
+    let bytes = after.bytes.clone();
+    blocking(move || {
+        let permissions = fs::metadata(&path).map(|facts| facts.permissions()).ok();
+        let replacement = match &bytes {
+            Some(bytes) => {
+                create_private_dir(&path.with_file_name(""))?;
+                Some(Replacement::write(&path, bytes)?)
+            }
+            None => None,
+        };
+        // The app takes no lock of Wicket's, and Claude Code rewrites its file while it runs.
+        if fs::read(&path).ok() != expected {
+            return Err(Error::invalid(format!("{} changed while Wicket was editing it.", path.display()))
+                .hint("Wicket has left the file as it is. Try again."));
+        }
+        let Some(replacement) = replacement else {
+            return fs::remove_file(&path).map_err(|cause| Error::file("remove", &path, cause));
+        };
+        replacement.commit()?;
+        let kept = permissions.map_or(Ok(()), |permissions| fs::set_permissions(&path, permissions));
+        kept.map_err(|cause| Error::file("write", &path, cause))
+    })
+    .await
+}
+
+impl AppSetup {
+    /// Works out how a file would change, with its credentials hidden. It fails for a file that is not to be written.
+    pub(super) fn difference(&self, before: &AppFile, after: &AppFile) -> Result<FileDifference> {
+        let path = before.path.display().to_string();
+        if fs::metadata(&before.path).is_ok_and(|facts| facts.permissions().readonly()) {
+            return Err(Error::invalid(format!("{path} is read-only.")).hint("Make it writable, and try again."));
+        }
+        let shown = |file: &AppFile| self.secrets.mask(&concealed(file)).into_owned();
+        let mut difference = Difference::between(&shown(before), &shown(after));
+        // The rest of the file is not sent along, since it may hold a key that looks like none.
+        difference.lines.iter_mut().for_each(|line| line.folded.clear());
+        Ok(FileDifference { path, difference })
+    }
+
+    /// Returns a change as it is stored, with the id of the key that sealed it.
+    pub(super) async fn seal(&self, change: &FileChange, is_plain: bool) -> Result<(Option<String>, Vec<u8>)> {
+        let text = change.to_stored()?;
+        if is_plain {
+            return Ok((None, text.into_bytes()));
+        }
+        match self.secrets.seal(text.clone()).await {
+            Ok(Sealed { key_id, bytes }) => Ok((Some(key_id), bytes)),
+            Err(error) if error.code != ErrorCode::Keychain => Err(error),
+            // As when a server is added, only a credential makes a keychain necessary.
+            Err(_) if !holds_credentials(&change.before) => Ok((None, text.into_bytes())),
+            Err(error) => {
+                let path = change.before.path.display();
+                let message = format!("{path} may hold keys, so Wicket's copy of it must be sealed. {}", error.message);
+                Err(Error { message, ..error })
+            }
+        }
+    }
+
+    async fn open(&self, stored: StoredChange) -> Result<FileChange> {
+        FileChange::from_stored(&match stored.key_id {
+            Some(key_id) => self.secrets.open(Sealed { key_id, bytes: stored.change }).await?,
+            None => String::from_utf8_lossy(&stored.change).into_owned(),
+        })
+    }
+
+    /// Returns each file as it is and as disconnecting leaves it, and the id of the newest change that this takes back.
+    pub(super) async fn restored(&self, app: App) -> Result<(Vec<(AppFile, AppFile)>, Option<i64>)> {
+        let stored = store::changes(&self.db, app.name()).await?;
+        let Some(newest) = stored.first().map(|change| change.id) else {
+            let changes = read(app).await?.without_gateway()?;
+            return Ok((changes.into_iter().map(|change| (change.before, change.after)).collect(), None));
+        };
+        let mut changes = Vec::new();
+        for change in stored {
+            changes.push(self.open(change).await?);
+        }
+        blocking(move || {
+            let mut files: Vec<(AppFile, AppFile)> = Vec::new();
+            for change in changes {
+                match files.iter_mut().find(|(now, _)| now.path == change.before.path) {
+                    Some((_, restored)) => *restored = change.undone(restored)?,
+                    None => {
+                        let now = AppFile::read(&change.before.path)?;
+                        let restored = change.undone(&now)?;
+                        files.push((now, restored));
+                    }
+                }
+            }
+            files.retain(|(now, restored)| now.bytes != restored.bytes);
+            Ok((files, Some(newest)))
+        })
+        .await
+    }
+}
