@@ -2,7 +2,7 @@
 
 import { type ReactElement, type ReactNode, useState } from "react";
 import { type ConnectChoices, type Connected, type FoundApp, type LeftServer, rpc } from "../../api";
-import { Button, SafeButton } from "../../components/Button";
+import { SafeButton } from "../../components/Button";
 import { Checkbox } from "../../components/Checkbox";
 import { Dialog } from "../../components/Dialog";
 import { GuardedButton } from "../../components/GuardedButton";
@@ -47,7 +47,8 @@ function ReviewDialog({ app, onConnected, onClose }: Props & { onConnected: (don
   const { reply, latest: review, error, retry } = useReply("review_connect", { app: app.name, choices });
   const action = useAction();
   const moving = review?.servers.filter(({ name }) => !choices.keep.includes(name)) ?? [];
-  const choose = (change: Partial<ConnectChoices>): void => setChoices(action.busy ? choices : { ...choices, ...change });
+  const choose = (change: Partial<ConnectChoices>): void =>
+    setChoices(action.busy ? choices : { ...choices, ...change });
 
   async function connect(stamp: string): Promise<void> {
     try {
