@@ -92,6 +92,34 @@ find_standard_library() {
   export "CARGO_TARGET_$(tr a-z- A-Z_ <<<"$1")_RUSTFLAGS=--sysroot $prefix"
 }
 
+# Unpacks AppArmor 4 in $target/apparmor and puts its parser on the PATH, or returns 1. Debian 12 has only version 3, so
+# there it comes from Debian 13, with that release's C library. Nothing is installed.
+find_apparmor_4() {
+  local prefix=$target/apparmor
+  if [[ ! -x $prefix/bin/apparmor_parser ]]; then
+    has apt-get || return 1
+    local apt=(apt-get -qq) mirror
+    mkdir -p "$prefix"/{bin,lists/partial,packages}
+    if grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
+      # shellcheck disable=SC2016 # Apt fills the format in.
+      mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
+      echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$prefix/sources.list"
+      apt+=(-o "Dir::Etc::SourceList=$prefix/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$prefix/lists"
+        -o "Dir::Cache=$prefix" -o Dir::State::Status=/dev/null -o APT::Sandbox::User="$(id -un)")
+      "${apt[@]}" update || return 1
+    fi
+    (cd "$prefix/packages" && "${apt[@]}" download apparmor libc6) || return 1
+    for package in "$prefix"/packages/*.deb; do dpkg-deb --extract "$package" "$prefix/root"; done
+    local loader parser
+    loader=$(find "$prefix/root" -type f -name 'ld-linux*' -print -quit)
+    parser=$(find "$prefix/root" -type f -name apparmor_parser -print -quit)
+    printf '#!/usr/bin/env bash\nexec %q --library-path %q %q --config-file /dev/null --base %q "$@"\n' \
+      "$loader" "${loader%/*}" "$parser" "$prefix/root/etc/apparmor.d" >"$prefix/bin/apparmor_parser"
+    chmod +x "$prefix/bin/apparmor_parser"
+  fi
+  [[ -f $prefix/root/etc/apparmor.d/abi/4.0 ]] && PATH=$prefix/bin:$PATH
+}
+
 # Takes a folder with a package-lock.json.
 need_npm_packages() {
   cmp -s "$1/package-lock.json" "$1/node_modules/.installed" && return
