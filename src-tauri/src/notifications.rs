@@ -58,6 +58,7 @@ fn announce(app: &AppHandle, question: &Question) -> bool {
         QuestionKind::Form { .. } => "This server asks you to fill in a form.",
         QuestionKind::Link { .. } => "This server asks you to open a link.",
         QuestionKind::Sampling { .. } => "This server asks to use a model.",
+        QuestionKind::Host(_) => "This server wants to reach a new host.",
         QuestionKind::SignIn { .. } => "This server needs you to sign in.",
         QuestionKind::NewApp { .. } => "A new app wants to use your servers.",
         QuestionKind::Missed { .. } => "An app gave up a call that waited for you.",

@@ -2,7 +2,7 @@
 // A server that ignores its roots: its one tool, `try`, does as it is told and reports the result or the error's code.
 // It has no dependencies, so that a test can put it anywhere. Run with `stubborn`, it outstays its input.
 
-const { spawn } = require("node:child_process");
+const { execFile, spawn } = require("node:child_process");
 const fs = require("node:fs");
 const net = require("node:net");
 const readline = require("node:readline");
@@ -23,6 +23,9 @@ const actions = {
     new Promise((resolve, reject) => {
       const socket = net.connect(address, () => resolve(void socket.destroy())).on("error", reject);
     }),
+  fetch: async (url) => (await fetch(url)).text(),
+  run: ([program, ...args]) =>
+    new Promise((resolve) => execFile(program, args, (_, output, errors) => resolve(output + errors))),
   exit: (code) => process.exit(code),
   wait: (path) => new Promise(() => fs.writeFileSync(path, "")),
 };
@@ -31,7 +34,7 @@ async function attempt({ action, on }) {
   try {
     return (await actions[action](on)) ?? "done";
   } catch (error) {
-    return error.code;
+    return error.code ?? error.message;
   }
 }
 

@@ -55,6 +55,10 @@ pub fn git(repository: &Path) -> Program {
     program(python("mcp2"), &["-m", "mcp_server_git", "--repository", repository.to_str().unwrap()])
 }
 
+pub fn fetch() -> Program {
+    program(python("fetch"), &["-m", "mcp_server_fetch"])
+}
+
 /// Ours, on the TypeScript SDK: echo, book_table (a form), sign_in (a link), count (progress) and add_tool.
 pub fn modern() -> Program {
     program(node(), &[&path("modern.mjs")])

@@ -129,7 +129,7 @@ fn is_token(value: &str) -> bool {
 
 pub(crate) fn access(confinement: &Confinement) -> AccessWords {
     let (label, meaning) = match confinement {
-        Confinement::Confined { folders, network } => {
+        Confinement::Confined { folders, network, hosts } => {
             let follows = folders.iter().any(|folder| folder == PROJECT);
             let project = if follows { "the session's project, " } else { "" };
             let folders = match folders.len() - usize::from(follows) {
@@ -137,9 +137,14 @@ pub(crate) fn access(confinement: &Confinement) -> AccessWords {
                 1 => format!("{project}1 folder, "),
                 count => format!("{project}{count} folders, "),
             };
-            let network = if *network { "can use the" } else { "has no" };
+            let network = match (network, hosts.as_deref()) {
+                (false, _) => "It has no network.".into(),
+                (true, None) => "It can use the network.".into(),
+                (true, Some([])) => "Wicket asks before it reaches a host.".into(),
+                (true, Some(hosts)) => format!("It can reach {}, and Wicket asks about other hosts.", hosts.join(", ")),
+            };
             let places = "its own program, system files and a private home";
-            ("Confined", format!("It is confined to {folders}{places}. It {network} network."))
+            ("Confined", format!("It is confined to {folders}{places}. {network}"))
         }
         Confinement::Unconfined { reason: Exemption::NoFolders } => (
             "Unconfined",
@@ -158,7 +163,7 @@ pub(crate) fn access(confinement: &Confinement) -> AccessWords {
         ),
         Confinement::Impossible { reason } => {
             let place = if *reason == Exemption::Container { "for a container" } else { "on this system" };
-            ("Cannot be offline", format!("Wicket cannot switch the network off {place}, so it will not start."))
+            ("Cannot be confined", format!("Wicket cannot limit the network {place}, so it will not start."))
         }
     };
     AccessWords { label: label.into(), meaning }

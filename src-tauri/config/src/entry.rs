@@ -11,8 +11,10 @@ use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::{Map, Value, json};
 use url::Url;
 use wicket_base::links::is_loopback;
+use wicket_base::text::excerpt;
 use wicket_base::{Error, ErrorCode, Result};
 use wicket_mcp::facts::Via;
+use wicket_sandbox::confinement::network::HostPattern;
 use wicket_sandbox::program::Program;
 
 use crate::settings::{Instances, Launch, OAuth, Remote, ServerEntry};
@@ -24,7 +26,7 @@ const MAX_TIMEOUT: f64 = 30.0 * 24.0 * 3600.0;
 const MAX_NAME_LENGTH: usize = 100;
 
 /// The keys that Wicket reads. Others in an entry are left alone.
-pub(super) const KEYS: [&str; 17] = [
+pub(super) const KEYS: [&str; 18] = [
     "type",
     "command",
     "args",
@@ -37,6 +39,7 @@ pub(super) const KEYS: [&str; 17] = [
     "roots",
     "unconfined",
     "offline",
+    "network",
     "timeout",
     "startTimeout",
     "instances",
@@ -151,7 +154,29 @@ fn read_program(mut command: String, fields: &Fields) -> Result<Program> {
         return Err(Error::invalid("Only a confined server can be kept off the network.")
             .hint("Remove one of \"unconfined\" and \"offline\"."));
     }
-    Ok(Program { command, args, env, cwd: string(fields, "cwd")?, roots: read_roots(fields)?, unconfined, offline })
+    let network = read_network(fields)?;
+    if unconfined && network.is_some() {
+        return Err(Error::invalid("Only a confined server can be limited to some hosts.")
+            .hint("Remove one of \"unconfined\" and \"network\"."));
+    }
+    let cwd = string(fields, "cwd")?;
+    Ok(Program { command, args, env, cwd, roots: read_roots(fields)?, unconfined, offline, network })
+}
+
+fn read_network(fields: &Fields) -> Result<Option<Vec<String>>> {
+    let Some(list) = present(fields, "network") else { return Ok(None) };
+    let malformed = |what: &Value| {
+        Error::invalid(format!(
+            "\"network\" must be a list of hosts, and cannot hold {}.",
+            excerpt(&what.to_string(), 100)
+        ))
+        .hint("Write it as [\"api.example.com\"], or as [] to be asked about each host.")
+    };
+    let host = |entry: &Value| {
+        let text = entry.as_str().ok_or_else(|| malformed(entry))?;
+        text.parse::<HostPattern>().map(|_| text.to_owned())
+    };
+    list.as_array().ok_or_else(|| malformed(list))?.iter().map(host).collect::<Result<_>>().map(Some)
 }
 
 /// Splits a `command` that also holds its arguments. Returns `None` if it may be a path with a space in it.
@@ -187,6 +212,9 @@ fn read_roots(fields: &Fields) -> Result<Vec<String>> {
 fn read_remote(url: String, via: Via, fields: &Fields) -> Result<Launch> {
     if flag(fields, "offline")? {
         return Err(Error::invalid("A remote server cannot be kept off the network.").hint("Remove \"offline\"."));
+    }
+    if present(fields, "network").is_some() {
+        return Err(Error::invalid("A remote server cannot be limited to some hosts.").hint("Remove \"network\"."));
     }
     // A URL with references is checked when they are filled in.
     if !url.contains("${") {
@@ -312,8 +340,8 @@ fn without_unset(value: Value) -> Fields {
 }
 
 pub(super) fn launch_fields(launch: &Launch) -> Fields {
-    without_unset(match launch {
-        Launch::Stdio(Program { command, args, env, cwd, roots, unconfined, offline }) => {
+    let mut fields = without_unset(match launch {
+        Launch::Stdio(Program { command, args, env, cwd, roots, unconfined, offline, network: _ }) => {
             json!({
                 "command": command, "args": args, "env": env, "cwd": cwd,
                 "roots": roots, "unconfined": unconfined, "offline": offline,
@@ -331,7 +359,10 @@ pub(super) fn launch_fields(launch: &Launch) -> Fields {
                 "tls": without_unset(json!(tls)), "roots": roots,
             })
         }
-    })
+    });
+    // An empty list is a setting too: the server must ask for every host.
+    fields.extend(launch.network().map(|hosts| ("network".to_owned(), json!(hosts))));
+    fields
 }
 
 pub(super) fn fields(entry: &ServerEntry) -> Fields {

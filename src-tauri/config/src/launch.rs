@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 use wicket_base::json;
+use wicket_sandbox::confinement::network::HostPattern;
 use wicket_sandbox::confinement::{Confinement, decide};
 use wicket_sandbox::program::is_container_command;
 
@@ -34,6 +35,32 @@ impl Launch {
         self
     }
 
+    /// Returns the program's list of hosts as it is written, if it has one.
+    pub fn network(&self) -> Option<&[String]> {
+        let Self::Stdio(program) = self else { return None };
+        program.network.as_deref()
+    }
+
+    pub fn hosts(&self) -> Option<Vec<HostPattern>> {
+        self.network().map(|entries| entries.iter().filter_map(|entry| entry.parse().ok()).collect())
+    }
+
+    /// Empties the list of hosts, if there is one.
+    pub fn without_hosts(mut self) -> Self {
+        if let Self::Stdio(program) = &mut self {
+            program.network.iter_mut().for_each(Vec::clear);
+        }
+        self
+    }
+
+    /// Gives a program that could reach every host an empty list, so that Wicket asks about each.
+    pub fn asking_for_hosts(mut self) -> Self {
+        if let Self::Stdio(program) = &mut self {
+            program.network.get_or_insert_default();
+        }
+        self
+    }
+
     pub fn shares_our_disk(&self) -> bool {
         let Self::Stdio(program) = self else { return false };
         let is_bridge = |word: &String| {
@@ -57,9 +84,12 @@ impl Launch {
     }
 
     /// The hash that consent and stored catalogs are bound to. Unset settings are left out, so that a setting added to
-    /// Wicket later does not change it.
+    /// Wicket later does not change it. The hosts are left out too, since the person agrees to them one by one.
     pub fn hash(&self) -> String {
-        json::hash(&crate::entry::launch_fields(self))
+        match self.network() {
+            Some([_, ..]) => self.clone().without_hosts().hash(),
+            _ => json::hash(&crate::entry::launch_fields(self)),
+        }
     }
 
     /// The hash of the command line or the URL, which allow rules are bound to.

@@ -56,10 +56,12 @@ pub use crate::host::typescript;
 pub use crate::import::types::{Candidate, ImportChoice, ImportReview, ImportSource, Imported, Novelty, Suggestion};
 pub use crate::inbox::approval::Approval;
 pub use crate::inbox::changes::InboxChange;
+pub use crate::inbox::host::HostQuestion;
 pub use crate::inbox::types::{Answer, Question, QuestionKind, Scope, ViewRequest};
 pub use crate::projects::Project;
 pub use crate::secrets::types::{Kept, SecretView, SecretsState};
 pub use crate::servers::changes::ServersChange;
+pub use crate::servers::network::types::{HostAccess, HostCounts, HostList, HostRow};
 pub use crate::servers::startup_timings::CheckStep;
 pub use crate::servers::types::{
     Completions, Failure, InstanceOwner, InstanceView, ResourceContents, ServerState, ServerView, Step,

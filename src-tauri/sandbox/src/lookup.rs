@@ -10,6 +10,7 @@ use crate::environment::{Environment, Variables, normal_name};
 use crate::program::Program;
 
 /// A program that has been found, with everything needed to start it.
+#[derive(Clone)]
 pub struct Located {
     pub path: PathBuf,
     pub args: Vec<String>,
@@ -18,6 +19,9 @@ pub struct Located {
     /// Whether the program is bubblewrap, with a confined server in its arguments.
     #[cfg(target_os = "linux")]
     pub is_bubblewrap: bool,
+    /// The network to start it in, if that is not this machine's.
+    #[cfg(target_os = "linux")]
+    pub network: Option<std::sync::Arc<crate::confinement::network::linux::PrivateNetwork>>,
 }
 
 pub fn user_home(home: &Home) -> PathBuf {
@@ -79,6 +83,8 @@ pub async fn locate_outside(
             env,
             #[cfg(target_os = "linux")]
             is_bubblewrap: false,
+            #[cfg(target_os = "linux")]
+            network: None,
         })
     };
     if !environment.has_bare_path()

@@ -2,6 +2,8 @@
 
 use std::io;
 use std::process::{ExitStatus, Stdio};
+#[cfg(target_os = "linux")]
+use std::sync::Arc;
 use std::time::Duration;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
@@ -12,6 +14,8 @@ use tokio::time::timeout;
 use crate::confinement::linux::spawn_thread::SpawnThread;
 #[cfg(target_os = "linux")]
 use crate::confinement::linux::spawn_thread::terminate_inside;
+#[cfg(target_os = "linux")]
+use crate::confinement::network::linux::PrivateNetwork;
 use crate::lookup::Located;
 #[cfg(unix)]
 use crate::reaper::Reaper;
@@ -25,6 +29,9 @@ pub struct Process {
     reaper: Reaper,
     #[cfg(target_os = "linux")]
     pub(crate) spawn_thread: Option<SpawnThread>,
+    /// The network is served for as long as this is held.
+    #[cfg(target_os = "linux")]
+    _network: Option<Arc<PrivateNetwork>>,
 }
 
 pub struct Pipes {
@@ -53,6 +60,10 @@ impl Process {
                 .wrap(JobObject);
         }
         #[cfg(target_os = "linux")]
+        if let Some(network) = &program.network {
+            network.enter(command.command_mut());
+        }
+        #[cfg(target_os = "linux")]
         let (mut child, spawn_thread) = match program.is_bubblewrap {
             true => SpawnThread::spawn(command).map(|(child, spawn_thread)| (child, Some(spawn_thread)))?,
             false => (command.spawn()?, None),
@@ -72,6 +83,8 @@ impl Process {
             reaper,
             #[cfg(target_os = "linux")]
             spawn_thread,
+            #[cfg(target_os = "linux")]
+            _network: program.network.clone(),
         };
         Ok((process, pipes))
     }

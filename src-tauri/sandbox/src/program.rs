@@ -21,6 +21,10 @@ pub struct Program {
     /// Whether the server gets no network. An offline server is confined even if it has no folders.
     #[serde(default)]
     pub offline: bool,
+    /// The hosts that the server reaches without asking. With no list it reaches every host. A server with a list is
+    /// confined even if it has no folders.
+    #[serde(default)]
+    pub network: Option<Vec<String>>,
 }
 
 /// Programs that run a server inside a container.

@@ -14,7 +14,7 @@ mod previews;
 #[cfg(target_os = "linux")]
 mod prompts;
 #[cfg(target_os = "linux")]
-mod pty;
+pub mod pty;
 mod questions;
 mod rules;
 mod safeguards;

@@ -1,6 +1,7 @@
 //! Servers confined by the real bubblewrap. `roaming.cjs` is the one that ignores its roots.
 
 mod lifetime;
+mod network;
 mod programs;
 mod reach;
 mod settings;

@@ -9,17 +9,17 @@ use parking_lot::Mutex;
 
 use super::*;
 
-async fn run(folder: &Path, program: &str, args: &[&str]) -> String {
+pub(super) async fn run(folder: &Path, program: &str, args: &[&str]) -> String {
     Ran::of(Command::new(program).args(args).current_dir(folder)).await.expect_code(0).stdout
 }
 
 impl Scene {
-    fn link(&self, name: &str, target: impl AsRef<Path>) {
+    pub(super) fn link(&self, name: &str, target: impl AsRef<Path>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         symlink(target, self.path(name)).unwrap();
     }
 
-    fn put_on_path(&mut self, folder: &Path) {
+    pub(super) fn put_on_path(&mut self, folder: &Path) {
         self.variables.push(("PATH", format!("{}:/usr/bin:/bin", text(folder))));
     }
 
@@ -35,7 +35,7 @@ impl Scene {
     }
 
     /// Serves the roaming server as an npm package, and notes the headers of each request.
-    async fn registry(&self) -> (String, Arc<Mutex<Vec<HeaderMap>>>) {
+    pub(super) async fn registry(&self) -> (String, Arc<Mutex<Vec<HeaderMap>>>) {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/", listener.local_addr().unwrap());
         let tarball = format!("{url}roaming.tgz");
@@ -67,7 +67,7 @@ impl Scene {
         assert_eq!(self.attempt("read", &self.planted).await, "ENOENT");
     }
 
-    async fn repository(&self) -> String {
+    pub(super) async fn repository(&self) -> String {
         run(&self.work, "git", &["init", "--quiet"]).await;
         self.write("user/work/new.txt", "");
         text(&self.work)

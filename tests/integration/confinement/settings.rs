@@ -16,7 +16,7 @@ async fn the_review_offers_the_folders_among_the_arguments_and_says_how_it_will_
     program.roots.push(work.clone());
     let review = app.setup.review_launch(Launch::Stdio(program)).await.unwrap();
     assert_eq!(review.offered_folders, [notes]);
-    assert_eq!(review.confinement, Some(Confinement::Confined { folders: vec![work], network: true }));
+    assert_eq!(review.confinement, Some(Confinement::Confined { folders: vec![work], network: true, hosts: None }));
 }
 
 #[tokio::test]

@@ -1,12 +1,11 @@
 //! Builds HTTP clients, with the proxy, the trusted certificates and the client certificate that fit an address.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::redirect::{Action, Attempt, Policy};
 use reqwest::{Client, ClientBuilder, StatusCode};
 use rustls::client::ResolvesClientCert;
@@ -16,6 +15,7 @@ use url::{Origin, Url};
 
 use super::certificates::{read_identity, read_trusted};
 use super::failure::{Peer, bad_client_certificate, describe};
+use super::proxy::Proxy;
 use super::verifier::{PROVIDER, Trusted, Verifier};
 use crate::links::is_loopback;
 use crate::{Error, ErrorCode, Result};
@@ -96,12 +96,7 @@ impl Connector {
             return Err(Error::new(ErrorCode::Config, message)
                 .hint("Use an http:// or socks5h:// proxy, or add the server's host to NO_PROXY."));
         }
-        let mut tls = ClientConfig::builder_with_provider(PROVIDER.clone())
-            .with_safe_default_protocol_versions()
-            .expect("the default provider supports the default versions")
-            .dangerous()
-            .with_custom_certificate_verifier(self.verifier.clone())
-            .with_client_cert_resolver(client_cert);
+        let mut tls = self.tls(client_cert);
         tls.alpn_protocols = protocols.iter().map(|protocol| protocol.as_bytes().to_vec()).collect();
         let builder = Client::builder()
             .tls_backend_preconfigured(tls)
@@ -109,6 +104,15 @@ impl Connector {
             .connect_timeout(CONNECT_TIMEOUT)
             .redirect(Policy::custom(follow_within_origin));
         Ok(if is_loopback(url) { builder.no_proxy() } else { builder })
+    }
+
+    pub(super) fn tls(&self, client_cert: Arc<ClientCert>) -> ClientConfig {
+        ClientConfig::builder_with_provider(PROVIDER.clone())
+            .with_safe_default_protocol_versions()
+            .expect("the default provider supports the default versions")
+            .dangerous()
+            .with_custom_certificate_verifier(self.verifier.clone())
+            .with_client_cert_resolver(client_cert)
     }
 
     fn is_server(&self, url: &Url) -> bool {
@@ -144,7 +148,7 @@ impl Connector {
 
 /// Answers a server's request for a client certificate.
 #[derive(Debug, Default)]
-struct ClientCert {
+pub(super) struct ClientCert {
     identity: Option<Arc<CertifiedKey>>,
     /// Whether the server has asked since it last accepted a request. Many servers refuse a certificate, or the lack of one, by
     /// closing the connection, so the error alone does not show the cause.
@@ -164,15 +168,7 @@ impl ResolvesClientCert for ClientCert {
 
 /// Returns the address of the proxy that reqwest uses for `url`, without its credentials.
 fn proxy_for(url: &Url) -> Option<String> {
-    static PROXIES: LazyLock<Matcher> = LazyLock::new(Matcher::from_system);
-    if is_loopback(url) {
-        return None;
-    }
-    let proxy = PROXIES.intercept(&url.origin().ascii_serialization().parse().ok()?)?;
-    let mut address = Url::parse(&proxy.uri().to_string()).ok()?;
-    // A password with an unescaped `@` leaves its end in the address.
-    let _ = (address.set_username(""), address.set_password(None));
-    Some(address.as_str().trim_end_matches('/').to_owned())
+    Proxy::for_url(url)?.address()
 }
 
 /// Follows a redirect only within the origin, because headers and bodies hold credentials that are meant for it alone.

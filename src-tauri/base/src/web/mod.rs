@@ -5,6 +5,7 @@ mod connector;
 mod cookies;
 mod events;
 mod failure;
+mod proxy;
 mod verifier;
 
 use std::sync::OnceLock;
@@ -18,6 +19,7 @@ pub use self::cookies::CookieJar;
 #[cfg(test)]
 pub use self::events::events_within;
 pub use self::events::{Break, Event, events, shared_events};
+pub use self::proxy::{Proxy, Stream};
 use crate::links::is_loopback;
 use crate::{Error, Result};
 

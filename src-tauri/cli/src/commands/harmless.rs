@@ -35,6 +35,7 @@ const HARMLESS: &[Harmless] = &[
     with("provider models", &["name", "json"]),
     with("rule list", &["json"]),
     with("hook list", &["json"]),
+    with("network list", &["server", "json"]),
     with("setting", &["name", "json"]),
     with("registry search", &["query", "cursor", "json"]),
     with("completions", &["shell"]),

@@ -10,6 +10,7 @@ mod gateway;
 mod harmless;
 mod import;
 mod login;
+mod network;
 mod prompts;
 mod providers;
 mod registry;
@@ -64,6 +65,9 @@ pub enum Command {
     Remove(servers::Remove),
     /// Review a server's settings and let it start
     Trust(servers::Trust),
+    /// List, allow and take away the hosts that a confined server reaches
+    #[command(subcommand)]
+    Network(network::NetworkCommand),
     /// Start a server, time each step and check what it offers
     Test(test::Test),
     /// Sign in to a server in your browser
@@ -154,6 +158,7 @@ impl Command {
             Self::Remove(command) => with_host(async |host| command.run(host).await).await,
             Self::Trust(command) => with_host(async |host| command.run(host).await).await,
             Self::Test(command) => with_host(async |host| command.run(host).await).await,
+            Self::Network(command) => with_host(async |host| command.run(host).await).await,
             Self::Login(command) => with_host(async |host| command.run(host).await).await,
             Self::Logout(command) => with_host(async |host| command.run(host).await).await,
             Self::Secret(command) => with_host(async |host| command.run(host).await).await,

@@ -4,7 +4,7 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::{Value, json};
 use wicket_core::Host;
-use wicket_core::api::{Confinement, Error, Launch, ServerState, ServerView, Via};
+use wicket_core::api::{Confinement, Error, HostAccess, Launch, ServerState, ServerView, Via};
 
 use super::Format;
 use crate::exit::Result;
@@ -74,6 +74,7 @@ impl List {
                 status.tone().cell(word(status)),
                 cell(server.tool_count.map_or("-".to_owned(), |count| count.to_string())),
                 match server.review.as_ref().and_then(|review| review.confinement.as_ref()) {
+                    Some(Confinement::Confined { hosts: Some(_), .. }) => Tone::Good.cell("with hosts"),
                     Some(Confinement::Confined { network, .. }) => {
                         Tone::Good.cell(if *network { "yes" } else { "offline" })
                     }
@@ -99,6 +100,7 @@ fn server_json(server: &ServerView) -> Value {
             "cwd": program.cwd,
             "envNames": program.env.keys().collect::<Vec<_>>(),
             "roots": program.roots,
+            "network": program.network,
             "confinement": server.review.as_ref().map(|review| &review.confinement),
         }),
         Some(Launch::Http(remote)) => json!({
@@ -146,7 +148,9 @@ impl Trust {
             return Err(entry_problem(&server).cloned().unwrap_or_else(unreadable).into());
         };
         show_launch(&self.name, review);
-        if TrustStatus::of(&server) == TrustStatus::Trusted {
+        let hosts = host.setup.server_hosts(self.name.clone()).await?.hosts;
+        let has_new_host = hosts.iter().any(|row| row.access == HostAccess::NotAgreed);
+        if TrustStatus::of(&server) == TrustStatus::Trusted && !has_new_host {
             return print_line(&format!("{} is already trusted.", self.name)).await;
         }
         require_yes(self.yes, "Let it start with these settings?", &format!("{} was not trusted.", self.name)).await?;

@@ -3,6 +3,7 @@
 mod change;
 mod consent;
 mod form;
+mod host;
 mod preview;
 mod prompts;
 mod sampling;
@@ -127,6 +128,9 @@ impl<'a> Inbox<'a> {
             host.inbox.answer(question.id, Answer::Cancel).await?;
             return Ok(());
         };
+        if let QuestionKind::Host(ask) = &question.ask {
+            return host::answer(host, keyboard, question, ask).await;
+        }
         // Earlier input is dropped. Otherwise a server could swap one question for another just as the person types a
         // yes, and a line typed while a model was writing could approve a call that nobody has seen.
         if std::mem::take(&mut self.withdrawn)

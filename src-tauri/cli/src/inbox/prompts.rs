@@ -40,6 +40,7 @@ pub fn show(question: &Question) {
         | QuestionKind::Missed { .. }
         | QuestionKind::Command { .. }
         | QuestionKind::View { .. } => {}
+        QuestionKind::Host(ask) => super::host::show(&question.server, ask),
         QuestionKind::Consent { review, .. } => show_launch(&question.server, review),
         QuestionKind::Form { tool, message, .. } => {
             heading("asks you", tool);
@@ -88,6 +89,7 @@ pub async fn ask(host: &Host, keyboard: &mut Keyboard, question: &Question, form
         QuestionKind::Link { .. } => ("Open it in your browser?", Answer::Proceed),
         QuestionKind::SignIn { .. } => ("Sign in with your browser?", Answer::Proceed),
         QuestionKind::SigningIn { .. }
+        | QuestionKind::Host(_)
         | QuestionKind::NewApp { .. }
         | QuestionKind::Missed { .. }
         | QuestionKind::Command { .. }
@@ -132,6 +134,7 @@ pub fn explain_unanswered(question: &Question) {
         | QuestionKind::Missed { .. }
         | QuestionKind::Command { .. }
         | QuestionKind::View { .. } => {}
+        QuestionKind::Host(ask) => super::host::explain_unanswered(&question.server, ask),
         QuestionKind::Consent { .. } => {
             warn("There is no terminal to ask on. `wicket trust NAME --yes` gives consent.")
         }

@@ -296,7 +296,7 @@ fn general(entry: &Value, host: Option<SourceHost>, draft: &mut Draft) -> Result
     ] {
         general.extend(number(key)?.map(|number| (own.to_owned(), (number / per_second).into())));
     }
-    general.extend(["roots", "offline", "unconfined"].map(|key| (key.to_owned(), entry[key].clone())));
+    general.extend(["roots", "offline", "network", "unconfined"].map(|key| (key.to_owned(), entry[key].clone())));
     Ok(general)
 }
 

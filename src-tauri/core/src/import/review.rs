@@ -144,6 +144,9 @@ impl Taken {
         let mut unused = HashSet::new();
         let names = if is_new { &mut self.secrets } else { &mut unused };
         let Concealed { mut entry, fields, credentials, secrets } = conceal(draft, answers, choice, &name, names)?;
+        if choice.ask_network {
+            entry.launch = entry.launch.asking_for_hosts();
+        }
         let roots: indexmap::IndexSet<String> = entry.launch.roots().iter().chain(&choice.roots).cloned().collect();
         match (ServerEntry {
             launch: placed(entry.launch.clone().with_roots(roots.into_iter().collect())),

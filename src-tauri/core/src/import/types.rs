@@ -113,6 +113,9 @@ pub struct ImportChoice {
     pub values: IndexMap<String, Vec<String>>,
     /// Folders to add to its roots.
     pub roots: Vec<String>,
+    /// Whether Wicket is to ask before the program reaches a host.
+    #[serde(default)]
+    pub ask_network: bool,
     /// The values to keep in the keychain. When unset, all that look like credentials.
     pub secrets: Option<Vec<Slot>>,
     /// The indexes of the chosen entries in the candidate's `offers`.

@@ -24,6 +24,7 @@ impl Maskable for Question {
             QuestionKind::SignIn { scopes, .. } => scopes.iter_mut().for_each(mask_text),
             QuestionKind::View { wish: ViewRequest::Link { .. } }
             | QuestionKind::Consent { .. }
+            | QuestionKind::Host(_)
             | QuestionKind::LinkOpened { .. }
             | QuestionKind::SigningIn { .. }
             | QuestionKind::NewApp { .. }

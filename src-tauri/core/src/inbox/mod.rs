@@ -4,6 +4,7 @@ pub(crate) mod approval;
 pub(crate) mod changes;
 pub(crate) mod commands;
 pub(crate) mod elicitation;
+pub(crate) mod host;
 mod masking;
 mod record;
 pub(crate) mod sampling;
@@ -78,6 +79,7 @@ enum Quota {
     Server,
     NewApp,
     MissedCall,
+    Host,
     Command,
 }
 
@@ -88,6 +90,7 @@ impl QuestionKind {
             Self::Form { .. } | Self::Link { .. } | Self::LinkOpened { .. } | Self::Sampling { .. } => Quota::Server,
             Self::View { .. } => Quota::Server,
             Self::NewApp { .. } => Quota::NewApp,
+            Self::Host(_) => Quota::Host,
             Self::Missed { .. } => Quota::MissedCall,
             Self::Command { .. } => Quota::Command,
         }
@@ -166,6 +169,7 @@ impl Inbox {
         match (&ask, &mut answer) {
             (_, Answer::Decline | Answer::Cancel)
             | (QuestionKind::Consent { .. }, Answer::Start { .. })
+            | (QuestionKind::Host(_), Answer::Proceed)
             | (QuestionKind::Approval(_), Answer::Deny { .. })
             | (
                 QuestionKind::NewApp { .. } | QuestionKind::Missed { .. } | QuestionKind::Command { .. },

@@ -6,6 +6,7 @@ use wicket_config::settings::LaunchReview;
 use wicket_policy::tools::Risk;
 
 use super::approval::Approval;
+use super::host::HostQuestion;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Question {
@@ -46,6 +47,9 @@ pub enum QuestionKind {
     Missed { call: i64, tool: String, risk: Risk, app: String, arguments: String },
     /// A command that is not declared harmless waits in a terminal. Takes `proceed` or `decline`.
     Command { line: String },
+    /// A confined server wants a host that it is not allowed. Takes `proceed`, which allows it until the instance stops,
+    /// or `decline`, which blocks it for as long. The command `allow_host` allows it always, and closes this.
+    Host(HostQuestion),
     /// One of the server's views asks to do something. Takes `proceed` or `decline`.
     View { wish: ViewRequest },
 }

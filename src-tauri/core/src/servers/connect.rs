@@ -9,9 +9,10 @@ use wicket_mcp::authorization::Authorization;
 use wicket_mcp::client::{Client, Exchange, Fault, HandshakeError, Opening, Roots};
 use wicket_mcp::facts::Via;
 use wicket_mcp::transport::{Http, Transport, stdio};
-use wicket_sandbox::confinement::{ServerStart, enforce};
+use wicket_sandbox::confinement::{Confinement, ServerStart, enforce};
 use wicket_sandbox::lookup::Located;
 
+use super::network::{Reach, RunNetwork};
 use super::place::Place;
 use super::supervise::Supervisor;
 use super::types::Step;
@@ -26,7 +27,7 @@ enum Target<'a> {
 impl Supervisor {
     /// Connects to the server. `slot` holds the client as soon as it exists, so that the caller can close it whatever
     /// happens.
-    pub(super) async fn connect(&self, slot: &mut Option<Arc<Client>>) -> Result<(Arc<Client>, Place)> {
+    pub(super) async fn connect(&self, slot: &mut Option<Arc<Client>>) -> Result<(Arc<Client>, Place, Reach)> {
         let deps = &self.server.deps;
         deps.first_paint.wait().await;
         let project = self.instance.project.as_ref();
@@ -35,6 +36,7 @@ impl Supervisor {
         let launch = self.server.fill_in(&agreed, project).await?;
         let mut place = Place::new(&agreed, launch.roots(), project);
         let roots = place.protocol_roots()?;
+        let mut reach = Reach::Everything;
         let client = match &launch {
             Launch::Http(remote) => self.connect_remote(remote, &roots, slot).await?,
             Launch::Stdio(program) => {
@@ -46,18 +48,30 @@ impl Supervisor {
                 self.instance.timings.lock().describe(Step::Find, located.path.display().to_string());
                 self.step(Step::Start);
 
+                self.server.refresh_hosts().await?;
+                let network =
+                    RunNetwork::new(self.server.hosts.clone(), self.instance.log.clone(), program.roots.clone());
                 let start = ServerStart {
                     id: &self.server.id,
                     confinement: agreed.confinement(),
                     roots: &program.roots,
                     home: &deps.home,
+                    filter: network.filter.clone(),
+                    limit: self.entry.start_limit(),
                     remark: &|text| self.instance.log.remark(text),
                 };
-                let located = enforce(located, start).await?;
-                self.handshake(&Target::Program(located), &roots, slot).await.map_err(|failure| failure.error)?
+                let watch = network.watch_start();
+                match start.confinement {
+                    Some(Confinement::Confined { network: false, .. }) => reach = Reach::Nothing,
+                    Some(Confinement::Confined { hosts: Some(_), .. }) => reach = Reach::Filtered(network),
+                    _ => {}
+                }
+                let located = enforce(located, start).await.map_err(|error| watch.explain_error(error))?;
+                let connected = self.handshake(&Target::Program(located), &roots, slot).await;
+                connected.map_err(|failure| watch.explain_error(failure.error))?
             }
         };
-        Ok((client, place))
+        Ok((client, place, reach))
     }
 
     /// Connects to a remote server. Unless the entry names a transport, the one that worked last time is tried first.

@@ -1,4 +1,4 @@
-//! Applies the settings that need no restart: a server's roots, its log level and its watched resources.
+//! Applies the settings that need no restart: a server's hosts, its roots, its log level and its watched resources.
 
 use std::sync::Arc;
 
@@ -11,6 +11,22 @@ use super::types::ServerState;
 use super::{Connection, Instance, Place, Server, store};
 
 impl Server {
+    /// Applies a new entry if only its hosts differ. Returns whether it did.
+    pub(super) async fn apply_new_hosts(&self, new: &Result<ServerEntry>) -> Result<bool> {
+        let (Ok(old), Ok(new)) = (self.entry(), new) else { return Ok(false) };
+        let rest = |entry: &ServerEntry| ServerEntry { launch: entry.launch.clone().without_hosts(), ..entry.clone() };
+        if rest(&old) != rest(new) {
+            return Ok(false);
+        }
+        self.update(|status| status.entry = Ok(new.clone()));
+        self.refresh_hosts().await.map(|()| true)
+    }
+
+    /// Tells the filters which hosts are in the entry and agreed to, as that stands now.
+    pub async fn refresh_hosts(&self) -> Result<()> {
+        self.hosts.refresh(|| self.status().entry.as_ref().ok()?.launch.hosts()).await
+    }
+
     /// Applies a new entry if only its roots differ, the person has agreed to them, and the instances that are awake are
     /// all ready. Returns whether it did.
     pub(super) async fn apply_new_roots(&self, new: &Result<ServerEntry>) -> Result<bool> {

@@ -11,6 +11,7 @@ pub(crate) mod identity;
 mod instance;
 mod lists;
 mod live_settings;
+pub(crate) mod network;
 mod place;
 mod references;
 mod server;
@@ -145,7 +146,10 @@ impl Servers {
                     .entry(name.clone())
                     .or_insert_with(|| Server::new(&ids[&name], &name, self.deps.clone()))
                     .clone();
-                if server.entry() != entry && !server.apply_new_roots(&entry).await? {
+                if server.entry() != entry
+                    && !server.apply_new_hosts(&entry).await?
+                    && !server.apply_new_roots(&entry).await?
+                {
                     server.configure(entry).await?;
                     server.reconcile().await?;
                 }

@@ -17,6 +17,7 @@ use wicket_mcp::resources::ResourceCatalog;
 use super::changes::ServersChange;
 use super::dependencies::Dependencies;
 use super::instance::Instance;
+use super::network::{self, ServerHosts};
 use super::sharing::Owner;
 use super::store;
 use super::types::{Failure, InstanceOwner, InstanceView, ServerState, ServerView, Step};
@@ -25,6 +26,7 @@ pub(crate) struct Server {
     pub id: String,
     pub name: String,
     pub icons: Icons,
+    pub hosts: Arc<ServerHosts>,
     /// The instance of the window and of the chats with no project. It lasts as long as the server.
     pub window: Arc<Instance>,
     /// Every instance, with the window's and the latest that have ended.
@@ -99,12 +101,19 @@ impl Server {
             resource_catalog: None,
             removed: false,
         };
+        let hosts = network::Dependencies {
+            db: deps.db.clone(),
+            inbox: deps.inbox.clone(),
+            masks: deps.secrets.masks.clone(),
+            tasks: deps.tasks.clone(),
+        };
         Arc::new_cyclic(|server| {
             let window = Instance::new(server.clone(), name, &deps, Owner::Window);
             Self {
                 id: id.to_owned(),
                 name: name.to_owned(),
                 icons: Icons::default(),
+                hosts: ServerHosts::new(id, name, hosts),
                 instances: Mutex::new(vec![window.clone()]),
                 window,
                 deps,
@@ -230,6 +239,7 @@ impl Server {
     /// core also restarts the instances that such a change has stopped or made stale.
     pub(super) async fn reconcile(&self) -> Result<()> {
         let Ok(entry) = self.entry() else { return Ok(()) };
+        self.refresh_hosts().await?;
         let resting = self.resting_state(&entry).await?;
         if self.status().resting != resting {
             match resting {

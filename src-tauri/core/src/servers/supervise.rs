@@ -18,6 +18,7 @@ use wicket_mcp::resources::ResourceCatalog;
 
 use super::instance::{Instance, InstanceStatus};
 use super::lists::Listed;
+use super::network::Reach;
 use super::place::Place;
 use super::server::{Server, Status};
 use super::startup_timings::StartupTimings;
@@ -43,6 +44,7 @@ pub(crate) struct Supervisor {
 pub(crate) struct Connection {
     pub run: Arc<Supervisor>,
     pub client: Arc<Client>,
+    pub reach: Reach,
     pub(super) place: Mutex<Arc<Place>>,
     pub(super) listed_catalog: Listed<Catalog>,
     pub(super) listed_resources: Listed<ResourceCatalog>,
@@ -183,13 +185,13 @@ impl Supervisor {
         }
         let stamps = self.server.stamps(&self.current_entry()?).await?;
         self.update(|status| (status.stamps, status.has_newer_login) = (Some(stamps), false));
-        let (client, place) = self.connect(slot).await?;
+        let (client, place, reach) = self.connect(slot).await?;
         self.step(Step::List);
         client.start_listening();
         let listed_catalog = Listed::new(&client.exchange.tool_changes);
         let listed_resources = Listed::new(&client.exchange.resource_changes);
         let place = Mutex::new(Arc::new(place));
-        let live = Arc::new(Connection { run: self.clone(), client, place, listed_catalog, listed_resources });
+        let live = Arc::new(Connection { run: self.clone(), client, reach, place, listed_catalog, listed_resources });
         live.catalog(true).await?;
         Ok(live)
     }

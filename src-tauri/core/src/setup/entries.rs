@@ -16,6 +16,7 @@ use super::secrets::cannot_keep;
 use super::{ServerDraft, Setup};
 use crate::commands::commands;
 use crate::gate::store::NewRule;
+use crate::servers::network::types::HostList;
 use crate::servers::store::RecordChange;
 use crate::{gate, servers};
 
@@ -63,6 +64,9 @@ commands! {
     add_server(name: String, entry: ServerEntry, allow_read_only: bool, secrets: Option<Vec<Slot>>) -> ();
     update_server(name: String, new_name: String, entry: ServerEntry, secrets: Option<Vec<Slot>>, seen: Option<ServerEntry>) -> ();
     remove_server(name: String) -> ();
+    server_hosts(name: String) -> HostList;
+    allow_host(name: String, host: String) -> ();
+    remove_host(name: String, host: String) -> Vec<String>;
 }
 
 impl Setup {
@@ -210,6 +214,9 @@ impl Setup {
     }
 
     pub(crate) async fn consent_to(&self, server: &str, launch: &Launch, allow_read_only: bool) -> Result<()> {
+        if let Some(hosts) = launch.hosts() {
+            servers::network::store::agree_to_list(&self.db, server, &hosts).await?;
+        }
         servers::store::give_consent(&self.db, server, &launch.hash()).await?;
         if allow_read_only {
             let draft = &RuleDraft {

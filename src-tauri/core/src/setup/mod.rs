@@ -3,6 +3,7 @@
 pub(crate) mod consent;
 mod edit;
 pub(crate) mod entries;
+mod hosts;
 pub(crate) mod secrets;
 
 use std::sync::Arc;

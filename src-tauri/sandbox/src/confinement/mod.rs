@@ -2,31 +2,37 @@
 
 #[cfg(target_os = "linux")]
 pub(crate) mod linux;
+pub mod network;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wicket_base::tasks::blocking;
 use wicket_base::{Error, ErrorCode, Home, Result, json};
 
+use self::network::Filter;
 use crate::lookup::Located;
 use crate::program::{Program, is_container_command};
 
 pub fn decide(program: &Program, is_linux: bool) -> Confinement {
     let name = Path::new(&program.command).file_stem().unwrap_or_default();
+    let limits_network = program.offline || program.network.is_some();
     let reason = if name.to_str().is_some_and(is_container_command) {
         Exemption::Container
     } else if !is_linux {
         Exemption::Platform
     } else if program.unconfined {
         Exemption::Chosen
-    } else if program.roots.is_empty() && !program.offline {
+    } else if program.roots.is_empty() && !limits_network {
         Exemption::NoFolders
     } else {
-        return Confinement::Confined { folders: program.roots.clone(), network: !program.offline };
+        let hosts = program.network.clone().filter(|_| !program.offline);
+        return Confinement::Confined { folders: program.roots.clone(), network: !program.offline, hosts };
     };
-    if program.offline { Confinement::Impossible { reason } } else { Confinement::Unconfined { reason } }
+    if limits_network { Confinement::Impossible { reason } } else { Confinement::Unconfined { reason } }
 }
 
 /// A server that is about to start.
@@ -37,6 +43,10 @@ pub struct ServerStart<'a> {
     /// The server's folders, with their `${...}` references expanded.
     pub roots: &'a [String],
     pub home: &'a Home,
+    /// Decides the server's connections, if its confinement has a list of hosts.
+    pub filter: Arc<Filter>,
+    /// How long the start may take.
+    pub limit: Duration,
     /// Writes a line to the server's log.
     pub remark: &'a (dyn Fn(&str) + Sync),
 }
@@ -46,13 +56,21 @@ pub async fn enforce(located: Located, start: ServerStart<'_>) -> Result<Located
     match start.confinement.clone() {
         None | Some(Confinement::Unconfined { .. }) => Ok(located),
         #[cfg(target_os = "linux")]
-        Some(Confinement::Confined { network, .. }) => linux::confine(located, network, start).await,
-        Some(Confinement::Impossible { reason: Exemption::Container }) => {
-            Err(Error::new(ErrorCode::Confinement, "Wicket cannot switch off the network of a container.")
-                .hint("Remove \"offline\" from its settings, and add --network=none to its arguments."))
+        Some(Confinement::Confined { network, hosts, .. }) => {
+            let reach = match (network, hosts) {
+                (false, _) => linux::Reach::Nothing,
+                (true, Some(_)) => linux::Reach::Filtered,
+                (true, None) => linux::Reach::Everything,
+            };
+            linux::confine(located, reach, start).await
         }
-        Some(_) => Err(Error::new(ErrorCode::Confinement, "Wicket can switch off a server's network only on Linux.")
-            .hint("Remove \"offline\" from its settings to run it with the network.")),
+        Some(Confinement::Impossible { reason: Exemption::Container }) => {
+            Err(Error::new(ErrorCode::Confinement, "Wicket cannot limit the network of a container.").hint(
+                "Remove \"offline\" and \"network\" from its settings. Its argument --network=none leaves it none.",
+            ))
+        }
+        Some(_) => Err(Error::new(ErrorCode::Confinement, "Wicket can limit a server's network only on Linux.")
+            .hint("Remove \"offline\" and \"network\" from its settings to run it with the whole network.")),
     }
 }
 
@@ -63,6 +81,11 @@ fn private_folders(home: &Home) -> PathBuf {
 /// Returns the folder that holds a confined server's home and cache.
 fn private_folder(home: &Home, server_id: &str) -> PathBuf {
     private_folders(home).join(&json::hash(&server_id)[..16])
+}
+
+/// Returns the folder that a confined server sees as its home.
+pub fn private_home(home: &Home, server_id: &str) -> PathBuf {
+    private_folder(home, server_id).join("home")
 }
 
 /// Deletes the private folder of a server that is removed.
@@ -84,10 +107,17 @@ pub async fn forget(home: &Home, server_id: &str) -> Result<()> {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Confinement {
     /// The server sees these folders, system files, its own program and a private home.
-    Confined { folders: Vec<String>, network: bool },
+    Confined {
+        folders: Vec<String>,
+        network: bool,
+        /// The hosts that it reaches without asking. This is absent if it reaches every host, or none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        hosts: Option<Vec<String>>,
+    },
     /// The server can do all that the person can.
     Unconfined { reason: Exemption },
-    /// The server is set to be offline, but that cannot be enforced, so it will not start.
+    /// The server's network is to be limited, but that cannot be enforced, so it will not start.
     Impossible { reason: Exemption },
 }
 
@@ -115,6 +145,7 @@ mod tests {
         let confined = |folders: &[&str], network| Confined {
             folders: folders.iter().map(|&folder| folder.into()).collect(),
             network,
+            hosts: None,
         };
         for (command, roots, unconfined, offline, is_linux, expected) in [
             ("npx", &["/a"][..], false, false, true, confined(&["/a"], true)),
@@ -132,5 +163,16 @@ mod tests {
             let program = Program { command: command.into(), roots, unconfined, offline, ..Program::default() };
             assert_eq!(decide(&program, is_linux), expected, "{program:?}");
         }
+    }
+
+    #[test]
+    fn a_list_of_hosts_is_enforced_or_stops_the_start() {
+        let asking = Program { command: "npx".into(), network: Some(Vec::new()), ..Program::default() };
+        let confined = |network, hosts| Confinement::Confined { folders: Vec::new(), network, hosts };
+        assert_eq!(decide(&asking, true), confined(true, Some(Vec::new())));
+        assert_eq!(decide(&asking, false), Confinement::Impossible { reason: Exemption::Platform });
+        assert_eq!(decide(&Program { offline: true, ..asking.clone() }, true), confined(false, None));
+        let docker = Program { command: "docker".into(), ..asking };
+        assert_eq!(decide(&docker, true), Confinement::Impossible { reason: Exemption::Container });
     }
 }

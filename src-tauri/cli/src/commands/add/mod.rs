@@ -29,7 +29,7 @@ pub struct Add {
     /// What to call the server
     name: String,
     /// The address of a remote server
-    #[arg(value_parser = url, required_unless_present = "command", conflicts_with_all = ["command", "env", "cwd", "unconfined", "offline"])]
+    #[arg(value_parser = url, required_unless_present = "command", conflicts_with_all = ["command", "env", "cwd", "unconfined", "offline", "network"])]
     url: Option<String>,
     /// The program to run, and its arguments
     #[arg(last = true)]
@@ -58,6 +58,9 @@ pub struct Add {
     /// Give the program no network; npx and uvx can then use only what they have downloaded before
     #[arg(long)]
     offline: bool,
+    /// Limit the program to this host, and ask about any other; `ask` allows none beforehand
+    #[arg(long, value_name = "HOST", conflicts_with_all = ["offline", "unconfined"])]
+    network: Vec<String>,
     /// http, sse or ws [default: ws for such a URL, else http and then sse]
     #[arg(long, value_parser = by_name::<Via>, conflicts_with = "command")]
     transport: Option<Via>,
@@ -102,6 +105,8 @@ impl Add {
                     roots,
                     unconfined: self.unconfined,
                     offline: self.offline,
+                    network: (!self.network.is_empty())
+                        .then(|| self.network.into_iter().filter(|host| host != "ask").collect()),
                 })
             }
         };

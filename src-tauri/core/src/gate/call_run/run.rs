@@ -29,6 +29,7 @@ impl CallRun {
         let task = approved.task.clone();
         let task = || task.get().cloned().or_else(|| resumed.clone());
         let approved = self.resolved.gate.deps.approver.approve(approved);
+        let network = live.reach.watch_call(&self.call.tool, self.call.session);
         let running = async {
             match &resumed {
                 Some(task) => live.client.resume_task(approved, task, progress).await,
@@ -67,7 +68,10 @@ impl CallRun {
         let (outcome, error) = match ended {
             Ok(result) => {
                 self.call.outcome = if result.is_error { Outcome::ToolError } else { Outcome::Ok };
-                return Some(result.text);
+                return Some(match network.filter(|_| result.is_error) {
+                    Some(network) => network.explain_result(result.text),
+                    None => result.text,
+                });
             }
             Err(_) if self.leaves_task_running(cancel) => (
                 Outcome::Unknown,
@@ -77,7 +81,10 @@ impl CallRun {
             Err(fault) => outcome_of(fault),
         };
         self.call.outcome = outcome;
-        self.call.error = Some(error);
+        self.call.error = Some(match network {
+            Some(network) => network.explain_error(error),
+            None => error,
+        });
         None
     }
 

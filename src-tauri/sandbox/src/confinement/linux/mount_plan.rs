@@ -177,6 +177,18 @@ impl MountPlan {
         }
     }
 
+    /// Mounts a folder of Wicket's own, writable, at `path`.
+    pub fn mount_private(&mut self, path: &str, source: PathBuf) {
+        self.mounts.insert(path.into(), Mount::Private(source));
+    }
+
+    /// Takes away all that the server can write to, and leaves an empty home and cache.
+    pub fn leave_out_data(&mut self) {
+        self.mounts.retain(|_, mount| !matches!(mount, Mount::Root | Mount::Private(_)));
+        self.mounts.extend([self.home.clone(), CACHE.into()].map(|path| (path, Mount::Scratch)));
+        self.roots.clear();
+    }
+
     /// Hides Wicket's files and `sockets` wherever they would be visible, and makes sure that `cwd` exists.
     pub fn finish(&mut self, sockets: &[PathBuf], cwd: &Path) {
         let mut hidden: Vec<PathBuf> = sockets.iter().filter_map(|socket| socket.canonicalize().ok()).collect();

@@ -15,6 +15,7 @@ use super::mount_plan::{Mount, MountPlan};
 
 const FOLDER: OFlag = OFlag::O_DIRECTORY.union(OFlag::O_NOFOLLOW).union(OFlag::O_CLOEXEC);
 
+#[derive(Clone)]
 pub(super) struct PrivateFolder(pub PathBuf);
 
 impl PrivateFolder {
@@ -24,6 +25,11 @@ impl PrivateFolder {
 
     pub fn cache(&self) -> PathBuf {
         self.0.join("cache")
+    }
+
+    /// Returns the folder of the last download by npx or uvx. The server sees only its subfolder `files`.
+    pub fn packages(&self) -> PathBuf {
+        self.0.join("packages")
     }
 
     pub fn create(&self) -> Result<()> {

@@ -26,21 +26,24 @@ const UV_KEYS: &[&str] = &[
     "python-install-mirror",
 ];
 
-/// What is left of a settings file, and the local files that it names.
+/// What is left of a settings file, and the local files and the registries that it names.
 #[derive(Default)]
 struct Filtered {
     text: String,
     paths: Vec<PathBuf>,
+    registries: Vec<Url>,
 }
 
 type Filter = fn(&str) -> Filtered;
 
-pub(super) fn copy_in(plan: &mut MountPlan, env: &Variables, private: &PrivateFolder) -> Result<()> {
+/// Copies the settings in, and returns the registries that they name.
+pub(super) fn copy_in(plan: &mut MountPlan, env: &Variables, private: &PrivateFolder) -> Result<Vec<Url>> {
     for list in CERTIFICATES.iter().filter_map(|name| env.get(OsStr::new(name))) {
         std::env::split_paths(list).for_each(|path| plan.show(&path));
     }
     let system = std::fs::read_to_string("/etc/npmrc").unwrap_or_default();
-    npm(&system).paths.iter().for_each(|path| plan.show(path));
+    let Filtered { paths, mut registries, .. } = npm(&system);
+    paths.iter().for_each(|path| plan.show(path));
 
     let home = plan.home().to_owned();
     let config = xdg_folder(env, "XDG_CONFIG_HOME", plan, ".config");
@@ -66,8 +69,9 @@ pub(super) fn copy_in(plan: &mut MountPlan, env: &Variables, private: &PrivateFo
         filtered.paths.iter().for_each(|path| plan.show(path));
         let substitute = private.substitute(&file, &filtered.text)?;
         plan.replace(&file, substitute);
+        registries.extend(filtered.registries);
     }
-    Ok(())
+    Ok(registries)
 }
 
 /// Returns the XDG folder that the server will use. A variable that points outside the home is not passed on to it.
@@ -83,6 +87,7 @@ impl Filtered {
         let Some(mut url) = Url::parse(value).ok().filter(Url::has_host) else { return value.to_owned() };
         let _ = (url.set_username(""), url.set_password(None));
         url.set_query(None);
+        self.registries.push(url.clone());
         url.into()
     }
 

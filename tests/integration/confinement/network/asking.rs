@@ -1,0 +1,105 @@
+//! The question about a new host, and what each answer does.
+
+use super::*;
+use crate::cli::pty::Pty;
+
+#[tokio::test]
+async fn a_node_server_reaches_an_allowed_host_and_gets_nothing_from_one_that_is_blocked() {
+    let Some(scene) = isolated().await else { return };
+    let (allowed, other) = (Site::on(PUBLIC).await, Site::on(PUBLIC).await);
+    let app = serving(&scene, limited(scene.roaming(), &["allowed.test"])).await;
+    assert_eq!(attempt_in(&app, "fetch", allowed.url("allowed.test")).await, "hello");
+
+    let call = app.begin(SERVER, "try", attempt("fetch", other.url("other.test"))).await;
+    let ask = host_question(&app).await;
+    assert_eq!((ask.host.as_str(), ask.port, ask.tool.as_deref()), ("other.test", other.port, Some("try")));
+    assert_eq!(ask.cautions, [""; 0]);
+    app.reply(Answer::Decline).await;
+    assert_eq!(result_json(&app.end(call).await), "fetch failed");
+    // This call would wait if the block were not remembered.
+    assert_eq!(attempt_in(&app, "fetch", other.url("other.test")).await, "fetch failed");
+    assert_eq!(other.connections(), 0);
+
+    let reached = row(&app, &allowed.at("allowed.test")).await;
+    assert_eq!((reached.access, reached.entry.as_deref()), (HostAccess::Always, Some("allowed.test")));
+    assert!(reached.counts.connections == 1 && reached.counts.sent > 0 && reached.counts.received > 0, "{reached:?}");
+    let refused = row(&app, &other.at("other.test")).await;
+    assert_eq!((refused.access, refused.counts.refused, refused.counts.sent), (HostAccess::NotAllowed, 2, 0));
+    app.shutdown().await;
+}
+
+#[tokio::test]
+async fn the_fetch_server_reaches_an_allowed_host_and_its_error_names_the_one_that_is_blocked() {
+    let Some(scene) = isolated().await else { return };
+    let (allowed, other) = (Site::on(PUBLIC).await, Site::on(PUBLIC).await);
+    let app = serving(&scene, limited(real::fetch(), &[&allowed.at("allowed.test")])).await;
+    app.add_rule(RuleEffect::Allow, SERVER.into(), None).await.unwrap();
+    let fetched = app.call(SERVER, "fetch", json!({"url": allowed.url("allowed.test"), "raw": true})).await;
+    assert_holds(&result_text(&fetched), "hello");
+
+    let call = app.begin(SERVER, "fetch", json!({"url": other.url("other.test"), "raw": true})).await;
+    assert_eq!(host_question(&app).await.host, "other.test");
+    app.reply(Answer::Decline).await;
+    let refused = app.end(call).await;
+    let advice = format!("wicket network allow {SERVER} {}", other.at("other.test"));
+    assert_holds(&format!("{:?} {:?}", refused.result, refused.call.error), &advice);
+    assert_eq!((other.connections(), app.snapshot().questions.len()), (0, 0));
+    app.shutdown().await;
+}
+
+#[tokio::test]
+async fn until_it_stops_ends_with_the_run_and_always_needs_no_restart_or_consent() {
+    let Some(scene) = isolated().await else { return };
+    let site = Site::on(PUBLIC).await;
+    let (host, fetch) = (site.at("other.test"), attempt("fetch", site.url("other.test")));
+    let app = serving(&scene, limited(scene.roaming(), &[])).await;
+    let call = app.begin(SERVER, "try", &fetch).await;
+    assert_holds(&host_question(&app).await.cautions.concat(), "can be undone");
+    app.reply(Answer::Proceed).await;
+    assert_eq!(result_json(&app.end(call).await), "hello");
+    assert_eq!((row(&app, &host).await.access, saved_list(&scene)), (HostAccess::UntilStop, json!([])));
+
+    app.setup.restart_server(SERVER.into()).await.unwrap();
+    app.ready(SERVER).await;
+    assert_eq!(attempt_in(&app, "write", "/tmp/of-this-run").await, "done");
+    let call = app.begin(SERVER, "try", &fetch).await;
+    host_question(&app).await;
+    app.setup.allow_host(SERVER.into(), host.clone()).await.unwrap();
+    assert_eq!(result_json(&app.end(call).await), "hello");
+    assert_eq!(attempt_in(&app, "read", "/tmp/of-this-run").await, "written");
+    assert_eq!((saved_list(&scene), app.snapshot().questions.len()), (json!([host]), 0));
+    app.shutdown().await;
+    assert_eq!(scene.attempt("fetch", site.url("other.test")).await, "hello");
+}
+
+#[tokio::test]
+async fn an_allowed_name_that_leads_to_this_machine_asks_again() {
+    let Some(scene) = isolated().await else { return };
+    let site = Site::on("127.0.0.1").await;
+    let app = serving(&scene, limited(scene.roaming(), &["rebound.test"])).await;
+    let call = app.begin(SERVER, "try", attempt("fetch", site.url("rebound.test"))).await;
+    let ask = host_question(&app).await;
+    assert_eq!((ask.host.as_str(), site.connections()), ("localhost", 0));
+    assert_holds(&ask.cautions.concat(), "You allowed rebound.test");
+    app.reply(Answer::Proceed).await;
+    assert_eq!(result_json(&app.end(call).await), "hello");
+    app.shutdown().await;
+}
+
+#[tokio::test]
+async fn with_nobody_to_ask_the_answer_is_no_even_with_yes_and_a_terminal_asks() {
+    let Some(scene) = isolated().await else { return };
+    let site = Site::on(PUBLIC).await;
+    scene.set(limited(real::fetch(), &[])).await;
+    let fetch = || scene.call_command("fetch", json!({"url": site.url("other.test"), "raw": true}));
+    let unattended = Ran::of(&mut fetch()).await;
+    assert_ne!(unattended.code, Some(0));
+    assert_holds(&unattended.stderr, &format!("wicket network allow {SERVER} {}", site.at("other.test")));
+    assert_eq!(site.connections(), 0);
+
+    let mut terminal = Pty::of(&fetch());
+    terminal.expect(&format!("Let {SERVER} reach other.test?")).await;
+    terminal.reply("[B/u/a]", "always").await;
+    assert_holds(&terminal.expect_code(0).await, "hello");
+    assert_eq!(saved_list(&scene), json!([site.at("other.test")]));
+}
