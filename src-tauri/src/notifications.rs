@@ -47,7 +47,7 @@ fn announce(app: &AppHandle, question: &Question) -> bool {
     let Some(window) = window::find(app).filter(|window| !window.is_focused().unwrap_or(false)) else { return false };
     // Desktops read the body as markup and the title as plain text, so the name goes in the title alone.
     let subject = match &question.ask {
-        QuestionKind::NewApp { app } => app.as_str(),
+        QuestionKind::NewApp { app } | QuestionKind::NewProject { app, .. } => app.as_str(),
         QuestionKind::Command { .. } => "a command",
         _ => &question.server,
     };
@@ -61,6 +61,7 @@ fn announce(app: &AppHandle, question: &Question) -> bool {
         QuestionKind::Host(_) => "This server wants to reach a new host.",
         QuestionKind::SignIn { .. } => "This server needs you to sign in.",
         QuestionKind::NewApp { .. } => "A new app wants to use your servers.",
+        QuestionKind::NewProject { .. } => "An app has started in a new folder.",
         QuestionKind::Missed { .. } => "An app gave up a call that waited for you.",
         QuestionKind::Command { .. } => "A command needs your confirmation.",
         QuestionKind::View { .. } => "This server's view needs your say.",

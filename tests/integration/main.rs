@@ -37,6 +37,7 @@ mod released_home;
 mod safeguards;
 #[cfg(target_os = "linux")]
 mod secrets;
+mod sessions;
 mod shared_home;
 mod support;
 mod todo;

@@ -6,6 +6,7 @@ mod exit;
 mod flags;
 mod inbox;
 mod schema;
+mod script;
 mod session;
 mod signals;
 mod starting;

@@ -51,6 +51,7 @@ pub use crate::diagnostics::types::{About, Folder};
 pub use crate::feed::state::{Change, Event, Snapshot};
 pub use crate::gate::changes::GateChange;
 pub use crate::gate::types::{CallRequest, ConnectedApp, Hook, RunStart, Safeguards, Unaccepted, check_app_name};
+pub use crate::gateway::script_messages::{CallEnd, ScriptCall, ScriptReply, ScriptRun};
 pub use crate::gateway::types::{AppToken, GatewayState, Snippet};
 pub use crate::host::typescript;
 pub use crate::import::types::{Candidate, ImportChoice, ImportReview, ImportSource, Imported, Novelty, Suggestion};
@@ -59,6 +60,7 @@ pub use crate::inbox::changes::InboxChange;
 pub use crate::inbox::host::HostQuestion;
 pub use crate::inbox::types::{Answer, Question, QuestionKind, Scope, ViewRequest};
 pub use crate::projects::Project;
+pub use crate::projects::folders::real_folder;
 pub use crate::secrets::types::{Kept, SecretView, SecretsState};
 pub use crate::servers::changes::ServersChange;
 pub use crate::servers::network::types::{HostAccess, HostCounts, HostList, HostRow};
@@ -66,8 +68,8 @@ pub use crate::servers::startup_timings::CheckStep;
 pub use crate::servers::types::{
     Completions, Failure, InstanceOwner, InstanceView, ResourceContents, ServerState, ServerView, Step,
 };
-pub use crate::sessions::Session;
-pub use crate::sessions::types::{AppLink, SessionKind};
+pub use crate::sessions::types::{AppLink, OpenCall, SessionFilter, SessionKind, SessionSummary};
+pub use crate::sessions::{Session, check_script_name};
 pub use crate::settings::Settings;
 pub use crate::setup::ServerDraft;
 pub use crate::toolset::commands::ItemHit;

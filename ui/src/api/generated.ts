@@ -254,7 +254,7 @@ problem: ApiError | null, };
 
 export type CardState = { "kind": "pending" } | { "kind": "call", call: Call, shortened: boolean, } | { "kind": "answered", text: string, isError: boolean, };
 
-export type Change = { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "gateway", state: GatewayState, } | { "kind": "chat", change: ChatChange, } | ClientChange | GateChange | ServersChange | InboxChange | ActivityChange;
+export type Change = { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "gateway", state: GatewayState, } | { "kind": "projects", projects: Array<Project>, } | { "kind": "chat", change: ChatChange, } | ClientChange | GateChange | ServersChange | InboxChange | ActivityChange;
 
 /**
  * One top-level field of a tool's definition that has changed.
@@ -814,6 +814,8 @@ hostVersion: string, };
  */
 export type Origin = "person" | "chat" | "app" | "view" | "server";
 
+export type OpenCall = { summary: string, } & Call;
+
 export type Outcome = "waiting" | "running" | "ok" | "tool_error" | "failed" | "cancelled" | "timed_out" | "not_run" | "unknown";
 
 export type Phase = { "kind": "preparing" } | { "kind": "answering" } | { "kind": "summarising" } | { "kind": "calling" } | { "kind": "waiting", problem: Problem, retryAt: number, };
@@ -862,6 +864,8 @@ unconfined: boolean,
  */
 offline: boolean, };
 
+export type Project = { id: number, path: string, name: string, servers: Array<string> | null, };
+
 export type Progress = { progress: number, total: number | null, message: string | null, };
 
 export type PromptList = { prompts: Array<PromptSummary>, 
@@ -907,7 +911,7 @@ server: string, ask: QuestionKind, };
 /**
  * What a question asks. An optional `tool` is absent when the question cannot be tied to one call.
  */
-export type QuestionKind = { "kind": "approval" } & Approval | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, } | { "kind": "view", wish: ViewRequest, };
+export type QuestionKind = { "kind": "approval" } & Approval | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "new_project", app: string, folder: string, shortPath: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, } | { "kind": "view", wish: ViewRequest, };
 
 export type Reading = { "kind": "records" } & Records | { "kind": "patch", file: string, difference: Difference, } | { "kind": "markdown", text: string, };
 
@@ -1173,6 +1177,14 @@ logLevel: LogLevel | null, };
 
 export type ServersChange = { "kind": "server", server: ServerView, } | { "kind": "server_removed", name: string, } | { "kind": "config_problem", problem: ApiError | null, };
 
+export type AppLink = "attached" | "headless" | "http";
+
+export type SessionFilter = { query?: string, id?: number, project?: number, now?: boolean, };
+
+export type SessionKind = "person" | "chat" | "app" | "script";
+
+export type SessionSummary = { id: number, kind: SessionKind, name: string | null, chat: number | null, link: AppLink | null, project: string | null, projectName: string | null, projectId: number | null, now: boolean, paused: boolean, canGoOn: boolean, startedAt: number, lastCallAt: number | null, endedAt: number | null, calls: number, allowed: number, approved: number, denied: number, refused: number, openCall: OpenCall | null, };
+
 export type Settings = { 
 /**
  * Where the person hosts an OAuth client metadata document for Wicket.
@@ -1221,7 +1233,7 @@ calls: Array<Call>,
 /**
  * The progress of a deletion of activity, while this process runs one.
  */
-cleanup: Progress | null, rules: Array<Described<Rule>>, safeguards: Safeguards, chat: ChatState, secrets: SecretsState, settings: Settings, gateway: GatewayState, };
+cleanup: Progress | null, rules: Array<Described<Rule>>, safeguards: Safeguards, chat: ChatState, secrets: SecretsState, settings: Settings, gateway: GatewayState, projects: Array<Project>, };
 
 /**
  * The configuration or command that connects one app to the gateway.
@@ -1598,6 +1610,15 @@ export type Commands = {
   accept_tools: { args: { server: string, hashes: Array<string>, }; reply: null };
   save_app: { args: { name: string, servers: Array<string> | null, search: boolean, }; reply: null };
   remove_app: { args: { name: string, }; reply: null };
+  add_project: { args: { folder: string, servers: Array<string> | null, }; reply: Project };
+  limit_project: { args: { id: number, servers: Array<string> | null, }; reply: null };
+  remove_project: { args: { id: number, }; reply: null };
+  check_project: { args: { id: number, }; reply: null };
+  list_sessions: { args: { filter: SessionFilter, limit: number, }; reply: Array<SessionSummary> };
+  pause_session: { args: { id: number, paused: boolean, }; reply: null };
+  end_session: { args: { id: number, }; reply: null };
+  chat_project: { args: { chat: number, }; reply: number | null };
+  set_chat_project: { args: { chat: number, project: number | null, }; reply: null };
   gateway_snippets: { args: Record<symbol, never>; reply: Array<Snippet> };
   set_confirm_commands: { args: { on: boolean, }; reply: null };
   set_http_gateway: { args: { port: number | null, }; reply: null };

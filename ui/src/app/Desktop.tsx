@@ -16,6 +16,7 @@ import { WaitingPage } from "../features/inbox/WaitingPage";
 import { HelpSettings } from "../features/menu/HelpSettings";
 import menuKeys from "../features/menu/keys.json";
 import { MenuCommands } from "../features/menu/MenuCommands";
+import { ProjectPage } from "../features/projects/ProjectPage";
 import { RegistryPage } from "../features/registry/RegistryPage";
 import { RulesPage } from "../features/rules/RulesPage";
 import { Palette } from "../features/search/Palette";
@@ -98,6 +99,8 @@ function CurrentPage(): ReactElement {
       return <WaitingPage />;
     case "activity":
       return <ActivityPage />;
+    case "project":
+      return <ProjectPage />;
     case "rules":
       return <RulesPage />;
     case "apps":

@@ -16,6 +16,7 @@ import { FULL_CHAT_KEY, openPage, openServer, type Page, usePlace } from "../sta
 import { openPalette } from "../state/palette";
 import { useRemembered } from "../state/remembered";
 import { signIn } from "../state/signIn";
+import { SidebarProjects } from "./SidebarProjects";
 import { useShownServer } from "./useShownServer";
 
 const PAGES: { page: Page; label: string; icon: LucideIcon }[] = [
@@ -87,6 +88,7 @@ export function Sidebar(): ReactElement {
             ))}
             {servers.length === 0 && <p className="dim sidebar-none">None yet. Add one to see its tools.</p>}
           </nav>
+          <SidebarProjects current={open === "project" ? (place.project ?? null) : null} />
           <nav aria-label="Pages" className="sidebar-list">
             {PAGES.map(({ page, label, icon: Icon }) => (
               <Item key={page} current={open === page} onPress={() => openPage(page)}>

@@ -1,7 +1,7 @@
 // Shows a virtual list box with rows of equal height and one selected row.
 
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type ReactElement, type ReactNode, useEffect, useRef } from "react";
+import { type KeyboardEvent, type ReactElement, type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
 
 export type Rows<Item> = {
   /** The list's DOM id, which must be unique in the page. */
@@ -16,6 +16,7 @@ export type Rows<Item> = {
 };
 
 const PAGE_ROWS = 10;
+const HEADING_HEIGHT = 30;
 
 /**
  * Returns the props for the element that controls the list by keyboard: the list itself, or a search field above it.
@@ -43,22 +44,31 @@ type Props<Item> = {
   rows: Rows<Item>;
   label: string;
   rowHeight: number;
+  /** Names the group of an item. A heading is drawn wherever the name changes. */
+  groupOf?: (item: Item) => string;
   /** Called when the last row is rendered. */
   onEnd?: () => void;
   children: (item: Item) => ReactNode;
 };
 
-export function VirtualListBox<Item>({ rows, label, rowHeight, onEnd, children }: Props<Item>): ReactElement {
+export function VirtualListBox<Item>({ rows, label, rowHeight, groupOf, onEnd, children }: Props<Item>): ReactElement {
   const { id, items, chosen } = rows;
   const scroller = useRef<HTMLDivElement>(null);
+  const groups = groupOf ? items.map(groupOf) : [];
+  const headings = groups.map((group, index) => (group === groups[index - 1] ? undefined : group));
   const virtual = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller.current,
-    estimateSize: () => rowHeight,
+    estimateSize: (index) => rowHeight + (headings[index] ? HEADING_HEIGHT : 0),
     overscan: 8,
     paddingEnd: 8,
   });
   const drawn = virtual.getVirtualItems();
+
+  const layout = headings.join("\n");
+  useLayoutEffect(() => {
+    if (layout) virtual.measure();
+  }, [layout, virtual]);
 
   useEffect(() => {
     if (chosen >= 0) virtual.scrollToIndex(chosen);
@@ -80,7 +90,20 @@ export function VirtualListBox<Item>({ rows, label, rowHeight, onEnd, children }
       {...listKeyboardProps(rows)}
     >
       <div className="virtual-space" style={{ height: virtual.getTotalSize() }}>
-        {drawn.map(({ index, start }) => {
+        {drawn.map(
+          ({ index, start }) =>
+            headings[index] && (
+              <div
+                key={index}
+                aria-hidden
+                className="virtual-row listbox-heading"
+                style={{ top: start, height: HEADING_HEIGHT }}
+              >
+                {headings[index]}
+              </div>
+            ),
+        )}
+        {drawn.map(({ index, end }) => {
           const item = items[index] as Item;
           return (
             // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the list keeps the focus and takes the keys
@@ -91,8 +114,9 @@ export function VirtualListBox<Item>({ rows, label, rowHeight, onEnd, children }
               aria-selected={index === chosen}
               aria-posinset={index + 1}
               aria-setsize={items.length}
+              aria-description={groups[index]}
               className="virtual-row listbox-row"
-              style={{ top: start, height: rowHeight }}
+              style={{ top: end - rowHeight, height: rowHeight }}
               onClick={() => rows.onOpen(item, index)}
             >
               <div>{children(item)}</div>

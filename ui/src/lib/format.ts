@@ -2,6 +2,8 @@
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+const MINUTE = new Intl.DateTimeFormat(undefined, { timeStyle: "short", hourCycle: "h23" });
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
 export function pluralize(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -9,6 +11,17 @@ export function pluralize(count: number, noun: string): string {
 
 export function formatClock(at: number): string {
   return CLOCK.format(at);
+}
+
+export function formatMinute(at: number): string {
+  return MINUTE.format(at);
+}
+
+/** Names a day: "Today", "Yesterday" or its date. */
+export function formatDay(at: number): string {
+  const midnight = (time: number): number => new Date(time).setHours(0, 0, 0, 0);
+  const daysAgo = Math.round((midnight(Date.now()) - midnight(at)) / 86_400_000);
+  return ["Today", "Yesterday"][daysAgo] ?? DAY.format(at);
 }
 
 /** Formats a date and time, or only the time if the date is today. */

@@ -16,6 +16,7 @@ export function aSnapshot(parts: Partial<Snapshot> = {}): Snapshot {
     chat: { providers: [], defaultModel: null, turns: [] },
     secrets: { keychainProblem: null, secrets: [], signedIn: [] },
     settings: { clientMetadataUrl: null, retentionDays: null, registryUrl: null },
+    projects: [],
     gateway: { apps: [], confirmCommands: true, httpPort: null, httpUrl: null, httpProblem: null },
     ...parts,
   };

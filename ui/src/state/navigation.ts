@@ -5,9 +5,11 @@ import { create } from "zustand";
 import type { ItemId } from "../api";
 import { recalled, remember, serverId, useRemembered } from "./remembered";
 
-export type Page = "server" | "add" | "import" | "registry" | "waiting" | "activity" | "rules" | "apps" | "settings";
+export type Page =
+  "server" | "add" | "import" | "registry" | "waiting" | "activity" | "rules" | "apps" | "settings" | "project";
 export type ServerTab = "tools" | "resources" | "prompts" | "traffic" | "log" | "about" | "setup";
-type Place = { page: Page; server: string | null; tab: ServerTab };
+export type ActivityView = "sessions" | "calls";
+type Place = { page: Page; server: string | null; tab: ServerTab; project?: number; activity?: ActivityView };
 
 export const PLACE_KEY = "place";
 /** This key is set while the chat has the full width. Any navigation clears it. */
@@ -41,6 +43,26 @@ export function openPage(page: Page): void {
 
 export function openServer(server: string, tab: ServerTab = "tools"): void {
   go({ page: "server", server, tab });
+}
+
+export function openProject(project: number): void {
+  go({ page: "project", project });
+}
+
+export function showActivityAs(activity: ActivityView): void {
+  go({ page: "activity", activity });
+}
+
+/** Holds the id of the session that the Activity page shows. */
+export const useChosenSession = create<{ id?: number }>(() => ({}));
+
+export function chooseSession(id: number): void {
+  useChosenSession.setState({ id });
+}
+
+export function openSession(id: number): void {
+  chooseSession(id);
+  showActivityAs("sessions");
 }
 
 /** Holds the call that the Traffic tab is filtered to. */

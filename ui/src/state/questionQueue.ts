@@ -25,7 +25,9 @@ const ids = (questions: Question[]): number[] => questions.map(({ id }) => id);
 
 /** Whether the question comes from outside the window, so that the user's last input cannot have caused it. */
 function comesFromOutside(ask: QuestionKind): boolean {
-  return ask.kind === "approval" ? ask.origin === "app" : ["new_app", "missed", "command"].includes(ask.kind);
+  return ask.kind === "approval"
+    ? ask.origin === "app"
+    : ["new_app", "new_project", "missed", "command"].includes(ask.kind);
 }
 
 /** If no dialog is open, opens the oldest question that would not interrupt the user. */

@@ -89,6 +89,8 @@ function altered(core: Core, change: Change, seq: number): Partial<Core> {
       return { settings: change.settings };
     case "gateway":
       return { gateway: change.state };
+    case "projects":
+      return { projects: change.projects };
     case "calls_deleted": {
       const calls = core.calls.filter(({ id }) => !change.ids.includes(id));
       return { calls, activityChangedAt: seq, activityDeletedAt: seq };

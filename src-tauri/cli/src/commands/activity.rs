@@ -50,9 +50,9 @@ struct Filters {
     /// Only the entry with this id
     #[arg(long)]
     id: Option<i64>,
-    /// Only those of the session with this id
+    /// Only those of this session, by its id or a script's name
     #[arg(long, value_name = "ID")]
-    session: Option<i64>,
+    session: Option<String>,
     /// Only this server's
     #[arg(long)]
     server: Option<String>,
@@ -80,11 +80,18 @@ struct Filters {
 }
 
 impl Filters {
-    fn read(&self) -> Result<ActivityFilter> {
+    async fn read(&self, host: &Host) -> Result<ActivityFilter> {
+        let session = match &self.session {
+            Some(text) => Some(match text.parse() {
+                Ok(id) => id,
+                Err(_) => super::sessions::find(host, text).await?.id,
+            }),
+            None => None,
+        };
         Ok(ActivityFilter {
             query: self.words.join(" "),
             id: self.id,
-            session: self.session,
+            session,
             kind: self.kind,
             server: self.server.clone(),
             tool: self.tool.clone(),
@@ -99,7 +106,7 @@ impl Filters {
 
 impl Activity {
     pub async fn run(self, host: &Host) -> Result {
-        let filter = self.filters.read()?;
+        let filter = self.filters.read(host).await?;
         if self.export {
             return export(host, filter).await;
         }
@@ -135,7 +142,7 @@ impl Activity {
             });
         } else {
             let zone = TimeZone::system();
-            let headings = ["ID", "WHEN", "SERVER", "TOOL", "ORIGIN", "VERDICT", "OUTCOME", "TOOK"];
+            let headings = ["ID", "WHEN", "SESSION", "SERVER", "TOOL", "ORIGIN", "VERDICT", "OUTCOME", "TOOK"];
             print(table(headings, calls.iter().map(|call| row(call, &zone)))).await?;
         }
         if let Some(last) = calls.last().filter(|_| has_more) {
@@ -182,10 +189,11 @@ async fn export(host: &Host, filter: ActivityFilter) -> Result {
         .map(drop)
 }
 
-fn row(call: &Call, zone: &TimeZone) -> [Cell; 8] {
+fn row(call: &Call, zone: &TimeZone) -> [Cell; 9] {
     [
         cell(call.id.to_string()),
         cell(local_time(call.started_at, zone)),
+        cell(call.session.map_or("-".to_owned(), |id| id.to_string())),
         cell(&call.server),
         match call.kind {
             CallKind::Call => cell(&call.tool),

@@ -1,15 +1,23 @@
 //! `wicket call`: calls one tool and prints its result.
 
+use std::path::PathBuf;
+
 use clap::Args;
+use jiff::Span;
 use wicket_core::Host;
-use wicket_core::api::{Answer, CallDetail, CallRequest, Outcome, RunStart};
+use wicket_core::api::{
+    Answer, CallEnd, CallRequest, FieldError, Outcome, Project, RunStart, ScriptCall, ScriptReply, ScriptRun,
+    check_script_name,
+};
 
 use super::Format;
 use crate::arguments::{self, Object, json_object, key_value, object_text};
 use crate::exit::{Result, Status, Stop, command_line};
-use crate::inbox::Inbox;
+use crate::flags::{from_now, span};
+use crate::inbox::{Inbox, rejected_answer};
+use crate::script::Holder;
 use crate::starting;
-use crate::terminal::{content, field_error, print, print_json_text, warn, word};
+use crate::terminal::{content, field_error, note, print, print_json_text, warn, word};
 
 #[derive(Args)]
 pub struct Call {
@@ -28,72 +36,115 @@ pub struct Call {
     yes: bool,
     /// Answer the server's form with a JSON object, @FILE, decline or cancel; repeat it for further forms
     #[arg(long, value_name = "JSON", value_parser = answer)]
-    answer: Vec<Answer>,
+    answer: Vec<String>,
     /// Send arguments that break the tool's schema
     #[arg(long)]
     send_anyway: bool,
+    /// Work in the project that holds this folder
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Keep the server's state for later calls that give the same name
+    #[arg(long, value_name = "NAME")]
+    session: Option<String>,
+    /// End that session after this long without a call, such as 90s or 2h [default: 30m]
+    #[arg(long, value_name = "TIME", value_parser = span, requires = "session")]
+    idle: Option<Span>,
     #[command(flatten)]
     format: Format,
 }
 
+/// A call that has ended, with the reason why an `--answer` was not sent.
+type Ended = (CallEnd, Option<Stop>);
+
 impl Call {
     pub async fn run(mut self, host: &Host) -> Result {
-        let mut inbox = Inbox::new(host).with_answers(self.yes, self.answer.clone());
-        let detail = inbox.answer_during(self.call(host)).await?;
-        match &detail.result {
+        let project = self.project.as_deref().map(|folder| host.projects.require(folder)).transpose()?;
+        let (end, rejection) = match self.session.clone() {
+            Some(name) => self.call_in_script(host, name, project).await?,
+            None => self.call_here(host, project).await?,
+        };
+        match &end.result {
             Some(result) if self.format.json => print_json_text(result).await?,
             Some(result) => print(content::tool_result(result)).await?,
             None => {}
         }
-        for problem in &detail.call.output_problems {
+        for problem in &end.output_problems {
             warn(&format!("The result breaks the tool's outputSchema. {}", field_error(problem)));
         }
         // With a result, an error means that recording it failed. The exit status stays the tool's, or a script might
         // repeat the call.
-        if let (Some(_), Some(error)) = (&detail.result, &detail.call.error) {
+        if let (Some(_), Some(error)) = (&end.result, &end.error) {
             warn(&format!("{error} {}", error.hint.as_deref().unwrap_or_default()));
         }
-        match inbox.take_rejection() {
+        match rejection {
             Some(rejection) => Err(rejection),
-            None => self.ending(host, detail).await,
+            None => self.ending(host, end).await,
         }
     }
 
-    async fn call(&mut self, host: &Host) -> Result<CallDetail> {
-        let server = &self.server;
-        let tool = &self.tool;
-        starting::connect(host, server).await?;
-        let definition = host.servers.get_tool(server.clone(), tool.clone()).await.map_err(|error| {
-            Stop::from(error).hint(format!("{} lists its tools.", command_line(&["tools", server])))
-        })?;
-        // A schema that is nested too deeply gives no types, so each value's type is guessed from its text.
-        let schema = serde_json::from_str(&definition.input_schema).unwrap_or_default();
-        let arguments = arguments::build(&schema, self.args.take().unwrap_or_default(), &self.pairs)?;
-        let arguments = if self.send_anyway { arguments } else { arguments::with_defaults(&schema, arguments) };
-        let request =
-            CallRequest { server: server.clone(), tool: tool.clone(), arguments, send_anyway: self.send_anyway };
-        // A rule covers the call, but neither arguments that break the schema nor answers in the person's name.
-        let exceeds_rules = self.send_anyway || self.answer.iter().any(|it| matches!(it, Answer::Submit { .. }));
-        if host.gateway.commands_need_confirming() && (exceeds_rules || !host.gate.is_ruled_on(&request).await?) {
-            // The window shows the arguments as they will be sent, since the command line may only name a file.
-            let mut words: Vec<&str> = vec!["call", server, tool, "--args", &request.arguments];
-            words.extend(self.send_anyway.then_some("--send-anyway"));
-            words.extend(self.answer.iter().flat_map(|answer| ["--answer", answer_text(answer)]));
-            crate::window::confirm(host, words.into_iter().map(str::to_owned).collect::<Vec<_>>()).await?;
-        }
-        match host.gate.run_tool(request).await? {
-            RunStart::Started { call } => Ok(host.gate.finished(call).await?),
-            RunStart::Invalid { errors } => {
-                let describe = command_line(&["tools", server, tool]);
-                Err(Stop::usage(format!("The arguments do not fit {tool}, so nothing was sent."))
-                    .fields(&errors)
-                    .hint(format!("{describe} shows what it takes. --send-anyway sends them as they are.")))
+    /// Makes the call in this process, as one of the person's own runs of the day.
+    async fn call_here(&mut self, host: &Host, project: Option<Project>) -> Result<Ended> {
+        let answers = self.answer.iter().cloned().map(Answer::to_form).collect();
+        let mut inbox = Inbox::new(host).with_answers(self.yes, answers);
+        let call = async {
+            let (server, tool) = (self.server.clone(), self.tool.clone());
+            let session = host.sessions.of_person(project.as_ref()).await?;
+            let schema = starting::watched(host, &server, host.gate.input_schema(&session, &server, &tool)).await?;
+            let arguments = self.arguments(&schema)?;
+            let request = CallRequest { server, tool, arguments, send_anyway: self.send_anyway };
+            if let Some(words) = host.gateway.words_to_confirm(&session, &request, &self.answer).await? {
+                crate::window::confirm(host, words).await?;
             }
+            let call = match host.gate.run_tool_in(&session, request, false).await? {
+                RunStart::Started { call } => call,
+                RunStart::Invalid { errors } => return Err(self.invalid(&errors)),
+            };
+            if session.is_paused() {
+                let resume = command_line(&["session", "resume", &session.id.to_string()]);
+                note(format_args!("Your session is paused, so the call waits for {resume}. Ctrl+C cancels."));
+            }
+            Ok(host.gate.finished(call).await?)
+        };
+        let detail = inbox.answer_during(call).await?;
+        Ok((detail.into(), inbox.take_rejection()))
+    }
+
+    /// Has the process that holds a script's session make the call.
+    async fn call_in_script(&mut self, host: &Host, name: String, project: Option<Project>) -> Result<Ended> {
+        check_script_name(&name)?;
+        crate::session::server(host, &self.server)?;
+        let idle = self.idle.map(from_now).transpose()?.map(|end| (end - wicket_base::now()).unsigned_abs());
+        let project = project.map(|project| project.id);
+        let call = ScriptCall { name, project, idle, server: self.server.clone(), tool: self.tool.clone() };
+        let (mut holder, schema) = Holder::open(host, call).await?;
+        let arguments = self.arguments(&schema)?;
+        let run =
+            ScriptRun { arguments, send_anyway: self.send_anyway, approve: self.yes, answers: self.answer.clone() };
+        match holder.exchange(&run).await? {
+            Some(ScriptReply::Ended(end)) => Ok((end, holder.rejected.as_deref().map(rejected_answer))),
+            Some(ScriptReply::Invalid(errors)) => Err(self.invalid(&errors)),
+            _ => Err(Stop::new(Status::Unreachable, "The process that held the session ended before the call did.")
+                .hint("The call may have run. `wicket activity` shows what is known.")),
         }
     }
 
-    async fn ending(&self, host: &Host, CallDetail { call, .. }: CallDetail) -> Result {
-        match (call.outcome, call.error) {
+    /// Builds the arguments as JSON text. `schema` is JSON text too.
+    fn arguments(&mut self, schema: &str) -> Result<String> {
+        // A schema that is nested too deeply gives no types, so each value's type is guessed from its text.
+        let schema = serde_json::from_str(schema).unwrap_or_default();
+        let arguments = arguments::build(&schema, self.args.take().unwrap_or_default(), &self.pairs)?;
+        Ok(if self.send_anyway { arguments } else { arguments::with_defaults(&schema, arguments) })
+    }
+
+    fn invalid(&self, errors: &[FieldError]) -> Stop {
+        let describe = command_line(&["tools", &self.server, &self.tool]);
+        Stop::usage(format!("The arguments do not fit {}, so nothing was sent.", self.tool))
+            .fields(errors)
+            .hint(format!("{describe} shows what it takes. --send-anyway sends them as they are."))
+    }
+
+    async fn ending(&self, host: &Host, end: CallEnd) -> Result {
+        match (end.outcome, end.error) {
             (Outcome::Ok, _) => Ok(()),
             (Outcome::ToolError, _) => {
                 Err(Stop::new(Status::ToolError, format!("{} answered with an error.", self.tool)))
@@ -108,18 +159,9 @@ impl Call {
     }
 }
 
-fn answer_text(answer: &Answer) -> &str {
-    match answer {
-        Answer::Submit { content } => content,
-        Answer::Decline => "decline",
-        _ => "cancel",
-    }
-}
-
-fn answer(text: &str) -> Result<Answer, String> {
+fn answer(text: &str) -> Result<String, String> {
     match text {
-        "decline" => Ok(Answer::Decline),
-        "cancel" => Ok(Answer::Cancel),
-        _ => Ok(Answer::Submit { content: object_text(&json_object(text)?) }),
+        "decline" | "cancel" => Ok(text.to_owned()),
+        _ => Ok(object_text(&json_object(text)?)),
     }
 }

@@ -33,6 +33,13 @@ const HARMLESS: &[Harmless] = &[
     with("secret list", &["json"]),
     with("provider list", &["json"]),
     with("provider models", &["name", "json"]),
+    with("project list", &["json"]),
+    with("session list", &["now", "limit", "json"]),
+    with("session pause", &["session", "json"]),
+    // `session end` asks for confirmation itself, once it knows whose session it is.
+    with("session end", &["session", "json"]),
+    // The holder of scripts' sessions has each call confirmed as `call` would.
+    with("session hold", &[]),
     with("rule list", &["json"]),
     with("hook list", &["json"]),
     with("network list", &["server", "json"]),
@@ -64,9 +71,12 @@ const HARMLESS: &[Harmless] = &[
     // A deny rule only tightens.
     with("rule deny", &["target", "equals", "inside", "read_only", "life", "origin", "app", "json"]),
     // Every request to a gateway passes the gate.
-    with("gateway", &["app", "headless"]),
+    with("gateway", &["app", "headless", "project"]),
     // `call` asks for confirmation itself, once it knows its arguments and whether a rule covers them.
-    with("call", &["server", "tool", "pairs", "args", "yes", "answer", "send_anyway", "json"]),
+    with(
+        "call",
+        &["server", "tool", "pairs", "args", "yes", "answer", "send_anyway", "project", "session", "idle", "json"],
+    ),
 ];
 
 /// Returns whether a command line is declared harmless. `matches` is the result of parsing it with `tree`.

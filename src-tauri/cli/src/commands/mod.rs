@@ -11,6 +11,7 @@ mod harmless;
 mod import;
 mod login;
 mod network;
+mod projects;
 mod prompts;
 mod providers;
 mod registry;
@@ -19,6 +20,7 @@ mod rules;
 mod search;
 mod secrets;
 mod servers;
+mod sessions;
 mod setting;
 mod test;
 mod todo_server;
@@ -104,6 +106,12 @@ pub enum Command {
     Hook(rules::HookCommand),
     /// Review a server's changed and new tools, and accept them
     Accept(accept::Accept),
+    /// Accept the folders that servers may work in
+    #[command(subcommand)]
+    Project(projects::ProjectCommand),
+    /// See who is working, and pause or end them
+    #[command(subcommand)]
+    Session(sessions::SessionCommand),
     /// Show the record of calls, newest first
     Activity(activity::Activity),
     /// Show or change Wicket's settings
@@ -174,6 +182,8 @@ impl Command {
             Self::Rule(command) => with_host(async |host| command.run(host).await).await,
             Self::Hook(command) => with_host(async |host| command.run(host).await).await,
             Self::Accept(command) => with_host(async |host| command.run(host).await).await,
+            Self::Project(command) => with_host(async |host| command.run(host).await).await,
+            Self::Session(command) => with_host(async |host| command.run(host).await).await,
             Self::Activity(command) => with_host(async |host| command.run(host).await).await,
             Self::Setting(command) => with_host(async |host| command.run(host).await).await,
             Self::TodoServer(command) => command.run().await,

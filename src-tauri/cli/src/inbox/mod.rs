@@ -15,7 +15,8 @@ use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use wicket_core::Host;
 use wicket_core::api::{
-    ActivityChange, Answer, Approval, Change, Event, InboxChange, Origin, Question, QuestionKind, Scope, Snapshot,
+    ActivityChange, Answer, Approval, Change, Event, FieldError, InboxChange, Origin, Question, QuestionKind, Scope,
+    Snapshot,
 };
 
 pub use self::change::show_change;
@@ -111,9 +112,7 @@ impl<'a> Inbox<'a> {
             if errors.is_empty() {
                 return Ok(());
             }
-            let stop = Stop::usage("--answer does not fit the form, so the form was cancelled.");
-            self.rejected =
-                Some(stop.fields(&errors).hint("Correct these fields, or leave --answer out on a terminal."));
+            self.rejected = Some(rejected_answer(&errors));
             host.inbox.answer(question.id, Answer::Cancel).await?;
             return Ok(());
         }
@@ -173,6 +172,12 @@ impl<'a> Inbox<'a> {
             _ => None,
         }
     }
+}
+
+pub fn rejected_answer(errors: &[FieldError]) -> Stop {
+    Stop::usage("--answer does not fit the form, so the form was cancelled.")
+        .fields(errors)
+        .hint("Correct these fields, or leave --answer out on a terminal.")
 }
 
 fn is_open(host: &Host, id: u64) -> bool {

@@ -37,6 +37,7 @@ pub fn show(question: &Question) {
         }
         // Only the desktop asks these questions.
         QuestionKind::NewApp { .. }
+        | QuestionKind::NewProject { .. }
         | QuestionKind::Missed { .. }
         | QuestionKind::Command { .. }
         | QuestionKind::View { .. } => {}
@@ -91,6 +92,7 @@ pub async fn ask(host: &Host, keyboard: &mut Keyboard, question: &Question, form
         QuestionKind::SigningIn { .. }
         | QuestionKind::Host(_)
         | QuestionKind::NewApp { .. }
+        | QuestionKind::NewProject { .. }
         | QuestionKind::Missed { .. }
         | QuestionKind::Command { .. }
         | QuestionKind::View { .. } => {
@@ -131,6 +133,7 @@ pub fn explain_unanswered(question: &Question) {
         }
         QuestionKind::Approval(_) => warn("There is no terminal to ask on. Pass --yes to approve this call."),
         QuestionKind::NewApp { .. }
+        | QuestionKind::NewProject { .. }
         | QuestionKind::Missed { .. }
         | QuestionKind::Command { .. }
         | QuestionKind::View { .. } => {}

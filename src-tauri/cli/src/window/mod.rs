@@ -3,13 +3,13 @@
 pub mod desktop;
 
 use std::io;
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
 use wicket_base::Home;
-use wicket_core::socket::{CONFIRMED, Hello, Stream};
+use wicket_core::socket::Stream;
 use wicket_core::{Host, socket};
 
 use crate::exit::{Result, Status, Stop};
@@ -46,19 +46,25 @@ pub async fn reach(home: &Home) -> Result<Stream, String> {
 
 /// Starts the desktop in the tray, detached so that it outlives the app that ends this process.
 fn start(home: &Home, variables: desktop::Variables) -> io::Result<tokio::process::Child> {
-    let mut command = Command::new(Home::program("wicket-desktop"));
-    command.arg("--tray").envs(variables).envs(home.tag().map(|_| ("WICKET_HOME", home.data_dir())));
+    spawn_detached(detached_command(Home::program("wicket-desktop"), home).arg("--tray").envs(variables))
+}
+
+/// Prepares one of Wicket's programs to run on this home, holding neither this process's pipes nor its folder.
+pub fn detached_command(program: PathBuf, home: &Home) -> Command {
+    let mut command = Command::new(program);
+    command.envs(home.tag().map(|_| ("WICKET_HOME", home.data_dir())));
     command.current_dir(std::env::home_dir().filter(|folder| folder.is_dir()).unwrap_or_else(std::env::temp_dir));
-    spawn_detached(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()))
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
 }
 
 #[cfg(unix)]
-fn spawn_detached(command: &mut Command) -> io::Result<tokio::process::Child> {
+pub fn spawn_detached(command: &mut Command) -> io::Result<tokio::process::Child> {
     command.process_group(0).spawn()
 }
 
 #[cfg(windows)]
-fn spawn_detached(command: &mut Command) -> io::Result<tokio::process::Child> {
+pub fn spawn_detached(command: &mut Command) -> io::Result<tokio::process::Child> {
     use std::os::windows::io::AsRawHandle;
 
     use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
@@ -85,16 +91,14 @@ pub async fn confirm(host: &Host, words: impl IntoIterator<Item = String>) -> Re
     if !host.gateway.commands_need_confirming() {
         return Ok(());
     }
-    let mut stream = reach(&Home::from_env()?).await.map_err(|why| {
+    let stream = reach(&Home::from_env()?).await.map_err(|why| {
         Stop::new(Status::Refused, format!("This command must be confirmed in Wicket's window, but {why}."))
             .hint("Open Wicket and run it again. Connected apps has the switch for these confirmations.")
     })?;
     note("Confirm this command in Wicket's window. Ctrl+C cancels.");
-    let hello = Hello::Confirm { line: format!("wicket {}", shell_words::join(words)) };
-    let mut reply = String::new();
-    let asked = stream.write_all(hello.line().as_bytes()).await;
-    if asked.is_ok() && BufReader::new(stream).read_line(&mut reply).await.is_ok() && reply.trim_end() == CONFIRMED {
-        return Ok(());
+    if socket::confirm(stream, socket::command_line(words)).await {
+        Ok(())
+    } else {
+        Err(socket::not_confirmed().into())
     }
-    Err(Stop::new(Status::Refused, "The command was not confirmed in Wicket's window, so it did nothing."))
 }

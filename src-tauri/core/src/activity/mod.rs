@@ -58,6 +58,10 @@ impl CallLog {
         self.process_lock.acquire()
     }
 
+    pub fn is_dead(&self, process: &str) -> bool {
+        self.process_lock.is_dead(process)
+    }
+
     /// Writes what is still pending. Call it before the database closes.
     pub async fn flush(&self) {
         self.retry_pending_writes().await;

@@ -223,7 +223,7 @@ impl CallLog {
         Ok(calls)
     }
 
-    pub(super) async fn close_calls_of_dead_processes(&self) -> Result<()> {
+    pub async fn close_calls_of_dead_processes(&self) -> Result<()> {
         let query = sqlx::query_scalar("SELECT DISTINCT process FROM calls WHERE outcome IN ('waiting', 'running')");
         let processes: Vec<String> = query.fetch_all(&mut *self.db.connection().await?).await?;
         for process in processes.iter().filter(|process| self.process_lock.is_dead(process)) {

@@ -17,6 +17,7 @@ use crate::gate::types::Safeguards;
 use crate::gateway::types::GatewayState;
 use crate::inbox::changes::InboxChange;
 use crate::inbox::types::Question;
+use crate::projects::Project;
 use crate::secrets::types::SecretsState;
 use crate::servers::changes::ServersChange;
 use crate::servers::types::ServerView;
@@ -45,6 +46,7 @@ pub struct Snapshot {
     pub secrets: SecretsState,
     pub settings: Settings,
     pub gateway: GatewayState,
+    pub projects: Vec<Project>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -67,6 +69,9 @@ pub enum Change {
     },
     Gateway {
         state: GatewayState,
+    },
+    Projects {
+        projects: Vec<Project>,
     },
     Chat {
         change: ChatChange,
@@ -94,6 +99,7 @@ impl Snapshot {
             Change::Chat { change } => self.chat.apply(change),
             Change::Secrets { state } => replace(&mut self.secrets, state),
             Change::Gateway { state } => replace(&mut self.gateway, state),
+            Change::Projects { projects } => replace(&mut self.projects, projects),
             Change::Settings { settings } => replace(&mut self.settings, settings),
             Change::Client(_) | Change::StoreChanged => true,
         }

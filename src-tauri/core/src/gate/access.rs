@@ -51,7 +51,8 @@ impl Apps {
     }
 
     fn refusal(&self, caller: &Caller, server: &str) -> Option<PolicyDecision> {
-        self.obstacle(caller.connection()?, server).map(|why| PolicyDecision::new(PolicyAction::Refuse, why))
+        let of_app = caller.connection().and_then(|connection| self.obstacle(connection, server));
+        of_app.or_else(|| caller.session().obstacle(server)).map(|why| PolicyDecision::new(PolicyAction::Refuse, why))
     }
 }
 
@@ -77,12 +78,12 @@ impl Gate {
         Ok(())
     }
 
-    /// Returns a refusal if the caller is an app that may not use this server.
+    /// Returns a refusal if the caller's app or session may not use this server.
     pub(super) fn access_refusal(&self, caller: &Caller, server: &str) -> Option<PolicyDecision> {
         self.apps().refusal(caller, server)
     }
 
-    /// Resolves once the caller is an app that may not use this server.
+    /// Resolves once the caller's app or session may not use this server.
     pub(super) async fn access_lost(&self, caller: &Caller, server: &str) -> PolicyDecision {
         let mut changes = self.access.apps.subscribe();
         loop {
@@ -90,7 +91,10 @@ impl Gate {
                 return refusal;
             }
             // The sender is a part of the gate, so it outlives this wait.
-            let _ = changes.changed().await;
+            tokio::select! {
+                _ = changes.changed() => {}
+                why = caller.session().obstructed(server) => return PolicyDecision::new(PolicyAction::Refuse, why),
+            }
         }
     }
 }

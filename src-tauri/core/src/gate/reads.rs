@@ -42,6 +42,7 @@ impl Gate {
         let calls = &self.deps.calls;
         let masks = &self.deps.secrets.masks;
         self.deps.servers.reload().await?;
+        self.deps.sessions.reload().await?;
         self.deps.secrets.learn_all().await;
         let mut call = Call {
             session: Some(caller.session().id),
@@ -65,6 +66,8 @@ impl Gate {
             return Err(error);
         }
         let fetching = Box::pin(async {
+            self.deps.sessions.wait_while_paused(caller.session()).await?;
+            caller.session().check_folder(true)?;
             let live = self.deps.servers.get(server)?.connect_for(caller.session()).await?;
             live.run.check_consent().await?;
             self.deps.secrets.require_complete_masks().await?;

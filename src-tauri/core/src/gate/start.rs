@@ -7,8 +7,9 @@ use wicket_base::error::FieldError;
 use wicket_base::{Error, Result, json};
 use wicket_policy::decision::{PolicyAction, PolicyDecision};
 use wicket_policy::rules::Origin;
+use wicket_policy::tools::Risk;
 
-use super::call_run::CallRun;
+use super::call_run::{CallRun, refusal};
 use super::types::{CallRequest, RunStart};
 use super::unmask::Unmasked;
 use super::{AppConnection, Caller, Gate, ResolvedCall};
@@ -35,22 +36,54 @@ impl Gate {
     /// Starts a call. Every caller comes through here. It returns once the call is on record, and the call goes on in
     /// the background.
     pub(crate) async fn begin(self: &Arc<Self>, caller: Caller, request: CallRequest) -> Result<RunStart> {
-        // A server's error may quote a secret.
-        self.decide_and_record(caller, request).await.map_err(|error| self.deps.secrets.masks.error(error))
+        self.begin_approved(caller, request, false).await
+    }
+
+    /// Starts a call. With `is_approved`, the person has said yes to the question that it may raise.
+    pub(super) async fn begin_approved(
+        self: &Arc<Self>,
+        caller: Caller,
+        request: CallRequest,
+        is_approved: bool,
+    ) -> Result<RunStart> {
+        let session = caller.session();
+        loop {
+            let project = session.project();
+            let error = match self.decide_and_record(caller.clone(), &request, is_approved).await {
+                Ok(started) => return Ok(started),
+                Err(error) => error,
+            };
+            // Another process may have accepted, changed or removed the project a moment ago. Nothing has been sent.
+            if self.deps.sessions.reload().await.is_err() || session.project() == project {
+                // A server's error may quote a secret.
+                return Err(self.deps.secrets.masks.error(error));
+            }
+        }
     }
 
     /// Finds the server and the tool that a request names. It starts the server if need be.
     pub(super) async fn resolve(self: &Arc<Self>, caller: Caller, request: &CallRequest) -> Result<Arc<ResolvedCall>> {
         let arguments = json::Object::parse(&request.arguments, "The arguments")?;
+        // A server that the session may not use is not even started for it.
+        if let Some(why) = caller.session().obstacle(&request.server) {
+            return Err(refusal(&PolicyDecision::new(PolicyAction::Refuse, why)));
+        }
         let live = self.deps.servers.live(&request.server, caller.session()).await?;
         let tool = live.catalog(false).await?.tool(&request.server, &request.tool)?;
         Ok(ResolvedCall::new(self.clone(), live, request.server.clone(), tool, arguments, caller))
     }
 
-    async fn decide_and_record(self: &Arc<Self>, caller: Caller, request: CallRequest) -> Result<RunStart> {
+    async fn decide_and_record(
+        self: &Arc<Self>,
+        caller: Caller,
+        request: &CallRequest,
+        is_approved: bool,
+    ) -> Result<RunStart> {
+        let project = caller.session().project_id();
         let is_person = caller.origin() == Origin::Person;
         let is_overridden = request.send_anyway && is_person;
-        let resolved = self.resolve(caller, &request).await?;
+        let resolved = self.resolve(caller, request).await?;
+        resolved.caller.session().check_folder(resolved.tool.summary.risk == Risk::ReadOnly)?;
         let mut errors = resolved.tool.check(&resolved.arguments.value);
         let unmasked = resolved.unmask().await?;
         // Only the person can mean a mask as text, and says so by sending it anyway.
@@ -61,6 +94,9 @@ impl Gate {
             return Ok(RunStart::Invalid { errors });
         }
         let mut decision = resolved.decide().await?;
+        if resolved.caller.session().project_id() != project {
+            return Err(Error::other("The session's project changed while the call began."));
+        }
         let masks_are_text = is_overridden && matches!(unmasked, Unmasked::Refused(_));
         match unmasked {
             _ if decision.action == PolicyAction::Refuse || masks_are_text => {}
@@ -73,7 +109,10 @@ impl Gate {
         let (started, on_record) = oneshot::channel();
         self.deps.tasks.spawn(async move {
             match CallRun::record(resolved, decision, masks_are_text).await {
-                Ok(run) => gate.follow(run, |call| started.send(Ok(RunStart::Started { call })).is_ok()).await,
+                Ok(mut run) => {
+                    run.is_approved = is_approved;
+                    gate.follow(run, |call| started.send(Ok(RunStart::Started { call })).is_ok()).await;
+                }
                 Err(error) => drop(started.send(Err(error))),
             }
         });

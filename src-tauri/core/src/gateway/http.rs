@@ -26,6 +26,7 @@ use wicket_mcp::jsonrpc::METHOD_NOT_FOUND;
 
 use super::backlog::Queued;
 use super::session::{OUTBOX_SIZE, Session, SessionKind};
+use super::socket::AppFolders;
 use super::wire::{Failure, INVALID_REQUEST, Incoming, Outgoing, Params};
 use super::{Gateway, wire};
 use crate::gate;
@@ -222,7 +223,7 @@ async fn open_session(gateway: &Arc<Gateway>, bearer: &Bearer, id: &str) -> Resu
     let opened = opened.map_err(|error| refusal(StatusCode::INTERNAL_SERVER_ERROR, &error.message))?;
     let (outbox, notices) = mpsc::channel(OUTBOX_SIZE);
     let connection = AppConnection::with_token(&bearer.app, Some(bearer.token_hash.clone()), opened);
-    let session = Session::open(gateway, connection, SessionKind::Attached, outbox);
+    let session = Session::open(gateway, connection, SessionKind::Attached, AppFolders::default(), outbox);
     let unused = session.closed.clone().drop_guard();
     let key = (bearer.token_hash.clone(), id.to_owned());
     let mut sessions = gateway.http.sessions.lock();
@@ -243,6 +244,8 @@ async fn open_session(gateway: &Arc<Gateway>, bearer: &Bearer, id: &str) -> Resu
 }
 
 fn find_session(gateway: &Gateway, bearer: &Bearer, id: &str) -> Result<Arc<HttpSession>, Box<Response>> {
+    // An app over HTTP has no process to restart, so a session that the person has ended makes way for a new one.
+    gateway.http.end_sessions(|http_session| http_session.session.connection.session.is_dismissed());
     let http_session = gateway.http.sessions.lock().get(&(bearer.token_hash.clone(), id.to_owned())).cloned();
     let http_session = http_session.ok_or_else(|| refusal(StatusCode::NOT_FOUND, "That session has ended."))?;
     *http_session.last_seen.lock() = Instant::now();

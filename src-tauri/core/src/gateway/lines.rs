@@ -11,18 +11,15 @@ use wicket_mcp::jsonrpc;
 
 use super::Gateway;
 use super::session::{OUTBOX_SIZE, Session, SessionKind};
-use super::socket::{CONFIRMED, Hello, Listener};
+use super::socket::{AppFolders, CONFIRMED, Hello, Listener, Owner};
 use super::wire::{Incoming, Outgoing, refuse_unread};
 use crate::activity;
 use crate::gate::AppConnection;
 use crate::gate::types::check_app_name;
-use crate::inbox::types::{Answer, QuestionKind};
 use crate::sessions::types::AppLink;
 
 /// The delay after a failed accept, which usually means that the process is out of file handles.
 const ACCEPT_BACKOFF: Duration = Duration::from_secs(1);
-/// A longer command line could not be read in a dialog.
-const MAX_COMMAND_BYTES: usize = 1 << 20;
 
 /// Parses the line that has just been read from `input`. A blank line gives `None`.
 async fn parse_line(input: &mut Lines<impl AsyncRead + Unpin>, line: Line) -> Result<Option<Incoming>, Outgoing> {
@@ -53,24 +50,23 @@ impl Gateway {
         let mut input = Lines::new(input);
         let Ok(Some(hello)) = input.read().await else { return };
         match serde_json::from_slice(&hello.bytes) {
-            Ok(Hello::Attach { app, again, since }) if check_app_name(&app).is_ok() => {
+            Ok(Hello::Attach { app, again, since, key, folders }) if check_app_name(&app).is_ok() => {
                 self.ask_to_accept(&app);
-                match self.attach(&app, since.filter(|_| again), None).await {
+                match self.attach(&app, since.filter(|_| again), key.as_deref()).await {
                     Ok(connection) => {
                         let kind = if again { SessionKind::Reattached } else { SessionKind::Attached };
-                        self.serve(connection, kind, input, output).await;
+                        self.serve(connection, kind, folders, input, output).await;
                     }
                     Err(error) => tracing::warn!("{app} could not attach: {error}"),
                 }
             }
-            Ok(Hello::Confirm { line }) if line.len() <= MAX_COMMAND_BYTES => {
-                let line = self.deps.secrets.mask(&line).into_owned();
-                let Ok(question) = self.deps.inbox.post("", QuestionKind::Command { line }) else { return };
-                let answer = tokio::select! {
-                    answer = question.answer() => answer,
-                    _ = input.read() => Answer::Cancel,
+            Ok(Hello::Script(call)) => self.serve_script(Owner::Desktop, call, input, output).await,
+            Ok(Hello::Confirm { line }) => {
+                let is_confirmed = tokio::select! {
+                    is_confirmed = self.ask_to_confirm(&line) => is_confirmed,
+                    _ = input.read() => false,
                 };
-                if answer == Answer::Proceed {
+                if is_confirmed {
                     // A command that has gone away needs no answer.
                     let _ = output.write_all(format!("{CONFIRMED}\n").as_bytes()).await;
                 }
@@ -94,11 +90,13 @@ impl Gateway {
     pub(crate) async fn serve_headless(
         self: &Arc<Self>,
         app: &str,
+        folders: AppFolders,
         input: impl AsyncRead + Unpin,
         output: impl AsyncWrite + Unpin,
     ) -> wicket_base::Result<()> {
         let session = self.deps.sessions.of_app(app, AppLink::Headless, None).await?;
-        self.serve(AppConnection::new(app, false, session), SessionKind::Headless, Lines::new(input), output).await;
+        self.serve(AppConnection::new(app, false, session), SessionKind::Headless, folders, Lines::new(input), output)
+            .await;
         Ok(())
     }
 
@@ -106,11 +104,12 @@ impl Gateway {
         self: &Arc<Self>,
         connection: AppConnection,
         kind: SessionKind,
+        folders: AppFolders,
         mut input: Lines<impl AsyncRead + Unpin>,
         mut output: impl AsyncWrite + Unpin,
     ) {
         let (outbox, mut outgoing) = mpsc::channel(OUTBOX_SIZE);
-        let session = Session::open(self, connection, kind, outbox.clone());
+        let session = Session::open(self, connection, kind, folders, outbox.clone());
         let _ends = session.closed.drop_guard_ref();
         let read = async {
             while let Ok(Some(line)) = input.read().await {

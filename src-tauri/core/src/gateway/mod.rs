@@ -2,14 +2,18 @@
 
 mod backlog;
 pub(crate) mod commands;
+mod confirmation;
 mod headless;
 mod http;
 mod lines;
 pub(crate) mod notices;
+mod projects;
 mod prompts;
 mod repair;
 mod repair_schema;
 mod resources;
+pub(crate) mod script_messages;
+mod scripts;
 mod session;
 mod snippets;
 pub mod socket;
@@ -39,6 +43,7 @@ use crate::gate::Gate;
 use crate::gate::types::ConnectedApp;
 use crate::inbox::Inbox;
 use crate::inbox::types::{Answer, QuestionKind};
+use crate::projects::Projects;
 use crate::secrets::Secrets;
 use crate::servers::Servers;
 use crate::sessions::Sessions;
@@ -52,6 +57,8 @@ pub struct Gateway {
     deps: Dependencies,
     http: http::HttpListener,
     registry: Mutex<AppRegistry>,
+    project_questions: Mutex<projects::ProjectQuestions>,
+    scripts: scripts::HeldScripts,
     /// Bytes of messages that wait in memory for their clients.
     unread_bytes: backlog::Gauge,
     /// Serializes reloads, so that older rows from the database cannot replace newer ones.
@@ -78,6 +85,8 @@ impl Gateway {
             deps,
             http: http::HttpListener::default(),
             registry: Mutex::default(),
+            project_questions: Mutex::default(),
+            scripts: scripts::HeldScripts::default(),
             unread_bytes: backlog::Gauge::default(),
             reloading: tokio::sync::Mutex::default(),
             notices: broadcast::Sender::new(NOTICES_BUFFERED),
@@ -93,7 +102,7 @@ impl Gateway {
             self.http.set_problem(error);
         }
         self.update(|_| {});
-        let listener = socket::Listener::bind(&self.deps.home)?;
+        let listener = socket::Listener::bind(&self.deps.home, socket::Owner::Desktop)?;
         self.spawn(self.clone().accept(listener));
         Ok(())
     }
@@ -105,6 +114,7 @@ impl Gateway {
         let apps = self.deps.gate.apps();
         let settings = store::gateway_settings(&self.deps.db).await?;
         self.http.end_sessions_without_access(&apps);
+        self.withdraw_project_questions();
         self.update(|registry| {
             registry.pending_questions.retain(|name, _| !apps.accepted.contains_key(name));
             (registry.confirm_commands, registry.http_port) = settings;
@@ -191,6 +201,7 @@ pub(crate) struct Dependencies {
     pub secrets: Arc<Secrets>,
     pub inbox: Arc<Inbox>,
     pub servers: Arc<Servers>,
+    pub projects: Arc<Projects>,
     pub sessions: Arc<Sessions>,
     pub gate: Arc<Gate>,
     pub search: Arc<Search>,

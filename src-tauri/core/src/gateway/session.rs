@@ -16,6 +16,8 @@ use wicket_mcp::jsonrpc::METHOD_NOT_FOUND;
 use super::backlog::{Backlog, Queued, Share};
 use super::headless::ElicitationRelay;
 use super::notices::AppSubscriptions;
+use super::projects::{FolderSearch, ROOTS_ID};
+use super::socket::AppFolders;
 use super::visible::NameCache;
 use super::wire::{Failure, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, Incoming, Outgoing, Params, Reply};
 use super::{Gateway, NAME, views, wire};
@@ -47,6 +49,7 @@ pub(super) struct Session {
     pub legacy_capabilities: Mutex<Option<Value>>,
     pub subscribed: AppSubscriptions,
     pub names: NameCache,
+    pub folder_search: FolderSearch,
     /// When the session stops waiting for servers that have never been listed. The first wait sets it.
     pub first_lists_deadline: OnceLock<Instant>,
     /// Only a headless session has a relay, so no other app can answer a question.
@@ -90,7 +93,13 @@ fn capabilities() -> Value {
 
 impl Session {
     /// Opens a session, which lasts until `closed` is cancelled.
-    pub fn open(gateway: &Arc<Gateway>, connection: AppConnection, kind: SessionKind, outbox: Outbox) -> Arc<Self> {
+    pub fn open(
+        gateway: &Arc<Gateway>,
+        connection: AppConnection,
+        kind: SessionKind,
+        folders: AppFolders,
+        outbox: Outbox,
+    ) -> Arc<Self> {
         let session = Arc::new(Self {
             gateway: gateway.clone(),
             connection: Arc::new(connection),
@@ -101,6 +110,7 @@ impl Session {
             legacy_capabilities: Mutex::default(),
             subscribed: AppSubscriptions::default(),
             names: NameCache::default(),
+            folder_search: FolderSearch::new(folders),
             first_lists_deadline: OnceLock::new(),
             relay: (kind == SessionKind::Headless).then(ElicitationRelay::new),
             in_flight: Mutex::default(),
@@ -129,6 +139,14 @@ impl Session {
                 Ok(params) => Ok(Some(self.begin(id, method, params, self.backlog.note_request(size), outbox))),
                 Err(failure) => Err(failure.to(&id)),
             },
+            (Some(method), None) if method == "notifications/roots/list_changed" => {
+                self.folder_search.note_roots_changed();
+                Ok(None)
+            }
+            (None, Some(id)) if id == ROOTS_ID => {
+                self.folder_search.hear_roots(message.result.as_deref());
+                Ok(None)
+            }
             (Some(method), None) => {
                 if let ("notifications/cancelled", Ok(params)) = (method.as_str(), params) {
                     let id = params.request_id.to_string();
@@ -221,6 +239,9 @@ impl Session {
     }
 
     async fn answer(self: &Arc<Self>, request: &Arc<Request>) -> Reply {
+        if let Some(question) = self.settle_project(request).await? {
+            return Ok(question);
+        }
         match request.method.as_str() {
             "tools/call" | "resources/read" | "prompts/get" if self.may_need_input(request) => {
                 Box::pin(self.answer_in_rounds(request)).await
@@ -247,6 +268,7 @@ impl Session {
         if self.kind == SessionKind::Headless {
             // The window is another process, and may have changed what this app sees a moment ago.
             self.gateway.deps.gate.reload_apps().await?;
+            self.gateway.deps.sessions.reload().await?;
         }
         match (request.method.as_str(), request.is_modern()) {
             (method, _) if method.ends_with("/list") && params.cursor.as_ref().is_some_and(|at| !at.is_empty()) => {

@@ -1,6 +1,6 @@
 //! The socket, or named pipe, by which this user's programs reach the running desktop.
 //!
-//! A peer sends one [`Hello`] line. After that it either speaks MCP, or waits for [`CONFIRMED`].
+//! A peer sends one [`Hello`] line. After that it speaks MCP, waits for [`CONFIRMED`], or makes a script's call.
 
 #[cfg(unix)]
 use std::fs::{self, File, Permissions};
@@ -14,7 +14,10 @@ use interprocess::local_socket::tokio::prelude::*;
 use interprocess::local_socket::{GenericFilePath, ListenerOptions, Name};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use wicket_base::{Error, Home, Result};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use wicket_base::{Error, ErrorCode, Home, Result};
+
+use super::script_messages::ScriptCall;
 
 /// A socket's address may be this long on every Unix. The limit on macOS is 104 bytes.
 #[cfg(unix)]
@@ -28,9 +31,44 @@ pub const CONFIRMED: &str = "confirmed";
 pub enum Hello {
     /// `again` says that the app holds lists from an earlier connection, and `since` when its first connection began,
     /// in milliseconds since 1970.
-    Attach { app: String, again: bool, since: Option<i64> },
+    Attach {
+        app: String,
+        again: bool,
+        since: Option<i64>,
+        /// A gateway gives the same key each time that it attaches, and so keeps its session.
+        #[serde(default)]
+        key: Option<String>,
+        #[serde(default)]
+        folders: AppFolders,
+    },
+    /// Makes one call in a script's session.
+    Script(ScriptCall),
     /// Asks the person about a command line. It grants nothing: the command acts on the answer itself.
     Confirm { line: String },
+}
+
+/// The folders from which an app's project is chosen, besides its roots.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct AppFolders {
+    /// The folder given with `--project`.
+    pub project: Option<PathBuf>,
+    /// The gateway's working folder.
+    pub working: Option<PathBuf>,
+}
+
+/// Who listens on a socket.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
+    Desktop,
+    /// The process that holds scripts' sessions where there is no display.
+    Background,
+}
+
+impl Owner {
+    /// What sets the names of its files apart.
+    fn suffix(self) -> &'static str {
+        if self == Self::Desktop { "" } else { "-scripts" }
+    }
 }
 
 impl Hello {
@@ -46,35 +84,61 @@ fn folder(home: &Home) -> PathBuf {
 }
 
 /// Where the socket is. Gateways of earlier versions keep running through an upgrade, so it must not change.
-fn path(home: &Home) -> PathBuf {
+fn path(home: &Home, owner: Owner) -> PathBuf {
+    let suffix = owner.suffix();
     if cfg!(windows) {
         let own = home.tag().map_or_else(|| wicket_base::json::hash(&folder(home).to_string_lossy()), str::to_owned);
-        format!(r"\\.\pipe\wicket-{own}").into()
+        format!(r"\\.\pipe\wicket-{own}{suffix}").into()
     } else {
-        folder(home).join("socket")
+        folder(home).join(format!("socket{suffix}"))
     }
 }
 
 /// Returns the name to bind or connect to. A path that is too long for a socket address goes through a link in a
 /// temporary folder, which the caller must keep until it has used the name.
-fn address(home: &Home) -> io::Result<(Name<'static>, Option<TempDir>)> {
-    let path = path(home);
+fn address(home: &Home, owner: Owner) -> io::Result<(Name<'static>, Option<TempDir>)> {
+    let path = path(home, owner);
     #[cfg(unix)]
     if path.as_os_str().len() > MAX_ADDRESS_BYTES {
         let short =
             tempfile::Builder::new().prefix("wicket").permissions(Permissions::from_mode(0o700)).tempdir_in("/tmp")?;
         symlink(folder(home), short.path().join("link"))?;
-        return Ok((short.path().join("link/socket").to_fs_name::<GenericFilePath>()?, Some(short)));
+        return Ok((
+            short.path().join(format!("link/socket{}", owner.suffix())).to_fs_name::<GenericFilePath>()?,
+            Some(short),
+        ));
     }
     Ok((path.to_fs_name::<GenericFilePath>()?, None))
 }
 
 pub async fn connect(home: &Home) -> io::Result<Stream> {
-    let (name, _link) = address(home)?;
+    let (name, _link) = address(home, Owner::Desktop)?;
     Stream::connect(name).await
 }
 
-/// The one listener of a home. On Windows, the system refuses a second one, and a pipe's default access lets only its
+pub async fn connect_to_background(home: &Home) -> io::Result<Stream> {
+    let (name, _link) = address(home, Owner::Background)?;
+    Stream::connect(name).await
+}
+
+/// Formats the words after `wicket` as the line that the person is asked to confirm.
+pub fn command_line(words: impl IntoIterator<Item = String>) -> String {
+    format!("wicket {}", shell_words::join(words))
+}
+
+/// Asks the desktop to have a command line confirmed, and returns whether it was.
+pub async fn confirm(mut stream: Stream, line: String) -> bool {
+    let mut reply = String::new();
+    stream.write_all(Hello::Confirm { line }.line().as_bytes()).await.is_ok()
+        && BufReader::new(stream).read_line(&mut reply).await.is_ok()
+        && reply.trim_end() == CONFIRMED
+}
+
+pub fn not_confirmed() -> Error {
+    Error::new(ErrorCode::Refused, "The command was not confirmed in Wicket's window, so it did nothing.")
+}
+
+/// The one listener of a home and an owner. On Windows, the system refuses a second one, and a pipe's default access lets only its
 /// owner and administrators write. Others could read, but nothing is sent before a [`Hello`].
 pub(super) struct Listener {
     socket: LocalSocketListener,
@@ -83,24 +147,24 @@ pub(super) struct Listener {
 }
 
 impl Listener {
-    pub fn bind(home: &Home) -> Result<Self> {
+    pub fn bind(home: &Home, owner: Owner) -> Result<Self> {
         #[cfg(unix)]
         wicket_base::files::create_private_dir(&folder(home))?;
         let bind = || -> io::Result<Self> {
             #[cfg(unix)]
-            let _lock = SocketLock::acquire(home)?;
-            let (name, _link) = address(home)?;
+            let _lock = SocketLock::acquire(home, owner)?;
+            let (name, _link) = address(home, owner)?;
             // `SocketLock` removes the socket by its real path, since the link to a long path is gone by then.
             let socket = ListenerOptions::new().name(name).try_overwrite(true).reclaim_name(false).create_tokio()?;
             #[cfg(unix)]
-            fs::set_permissions(path(home), Permissions::from_mode(0o600))?;
+            fs::set_permissions(path(home, owner), Permissions::from_mode(0o600))?;
             Ok(Self {
                 socket,
                 #[cfg(unix)]
                 _lock,
             })
         };
-        bind().map_err(|cause| Error::file("listen on", &path(home), cause))
+        bind().map_err(|cause| Error::file("listen on", &path(home, owner), cause))
     }
 
     pub async fn accept(&mut self) -> io::Result<Stream> {
@@ -117,12 +181,14 @@ struct SocketLock {
 
 #[cfg(unix)]
 impl SocketLock {
-    fn acquire(home: &Home) -> io::Result<Self> {
+    fn acquire(home: &Home, owner: Owner) -> io::Result<Self> {
         // The folder keeps other users out from the moment that the socket exists.
         fs::set_permissions(folder(home), Permissions::from_mode(0o700))?;
-        let file = wicket_base::files::private_file().create(true).open(folder(home).join("lock"))?;
+        let file = wicket_base::files::private_file()
+            .create(true)
+            .open(folder(home).join(format!("lock{}", owner.suffix())))?;
         file.try_lock().map_err(|_| io::Error::other("another Wicket listens there"))?;
-        Ok(Self { socket: path(home), _file: file })
+        Ok(Self { socket: path(home, owner), _file: file })
     }
 }
 

@@ -170,12 +170,13 @@ impl Session {
         }
     }
 
-    /// Whether a call waits for an answer. A server's question need not name its call, so any from that server counts.
+    /// Whether a call waits for the person. A server's question need not name its call, so any from that server counts.
     fn waits_for_person(&self, server: &str, id: i64) -> bool {
-        self.gateway.deps.inbox.has_question(|question| match question.ask {
-            QuestionKind::Approval(ref approval) => approval.call == id,
-            QuestionKind::Missed { .. } => false,
-            _ => question.server == server,
-        })
+        self.connection.session.is_paused()
+            || self.gateway.deps.inbox.has_question(|question| match question.ask {
+                QuestionKind::Approval(ref approval) => approval.call == id,
+                QuestionKind::Missed { .. } => false,
+                _ => question.server == server,
+            })
     }
 }

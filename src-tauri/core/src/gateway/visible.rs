@@ -38,6 +38,7 @@ impl Session {
         let is_chosen = self.gateway.deps.gate.apps().obstacle(&self.connection, &server.name).is_none();
         let status = server.status();
         is_chosen
+            && self.connection.session.may_use(&server.name)
             && status.entry.as_ref().is_ok_and(|entry| !entry.disabled)
             && status.resting != ServerState::NeedsConsent
             && status.facts.as_ref().is_none_or(|facts| facts.name.as_deref() != Some(NAME))

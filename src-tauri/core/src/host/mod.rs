@@ -21,6 +21,7 @@ pub use self::router::typescript;
 use crate::desktop::Desktop;
 use crate::feed::state::{Event, Snapshot};
 use crate::gate::types::check_app_name;
+use crate::gateway::socket::AppFolders;
 use crate::reload::Reloader;
 
 /// One running core. Clones share it, and it dereferences to its [`Parts`], which have the commands.
@@ -88,13 +89,21 @@ impl Host {
     pub async fn serve_headless(
         &self,
         app: &str,
+        folders: AppFolders,
         input: impl AsyncRead + Unpin,
         output: impl AsyncWrite + Unpin,
     ) -> Result<()> {
         check_app_name(app)?;
         self.start_all();
         self.forward_notices();
-        self.gateway.serve_headless(app, input, output).await
+        self.gateway.serve_headless(app, folders, input, output).await
+    }
+
+    /// Holds the sessions of `wicket call --session` with nobody to ask, until none is left.
+    pub async fn hold_scripts(&self) -> Result<()> {
+        self.tasks.spawn_until_closing(self.clone().watch());
+        self.forward_notices();
+        self.gateway.hold_scripts().await
     }
 
     fn forward_notices(&self) {

@@ -37,7 +37,9 @@ pub(super) async fn forward(rules: Vec<Rule>, mut events: Receiver<Event>, gate:
                 known_rules = rules;
                 Notice::Lists
             }
-            Ok(Change::Servers(_) | Change::Gate(_) | Change::Gateway { .. }) => Notice::Lists,
+            Ok(Change::Servers(_) | Change::Gate(_) | Change::Gateway { .. } | Change::Projects { .. }) => {
+                Notice::Lists
+            }
             Ok(_) => continue,
             // Events were missed, so anything may have changed.
             Err(_) => {

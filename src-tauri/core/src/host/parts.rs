@@ -91,7 +91,11 @@ impl Parts {
             desktop: desktop.clone(),
             cleanups: Cleanups::new(calls.clone(), settings.clone(), tasks.clone()),
         });
-        let projects = Arc::new(Projects::new(db.clone()));
+        let projects = Arc::new(Projects::new(
+            db.clone(),
+            reloader.clone(),
+            feed.publisher(|projects| Change::Projects { projects }),
+        ));
         let sessions = Arc::new(Sessions::new(db.clone(), calls.clone(), projects.clone(), tasks.clone()));
         let inbox = Arc::new(Inbox::new(
             feed.publisher(Change::Inbox),
@@ -167,6 +171,7 @@ impl Parts {
             changes: feed.publisher(|change| Change::Chat { change }),
         }));
         let gateway = Gateway::new(gateway::Dependencies {
+            projects: projects.clone(),
             sessions: sessions.clone(),
             home: home.clone(),
             db: db.clone(),
@@ -255,6 +260,7 @@ impl Parts {
         self.secrets.publish().await?;
         self.settings.publish().await?;
         self.sessions.reload().await?;
+        self.projects.publish();
         self.gateway.reload().await?;
         self.pins.publish().await?;
         self.gate.publish_rules().await

@@ -28,6 +28,7 @@ impl Maskable for Question {
             | QuestionKind::LinkOpened { .. }
             | QuestionKind::SigningIn { .. }
             | QuestionKind::NewApp { .. }
+            | QuestionKind::NewProject { .. }
             | QuestionKind::Missed { .. }
             | QuestionKind::Command { .. } => {}
         }

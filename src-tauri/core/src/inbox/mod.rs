@@ -78,6 +78,7 @@ enum Quota {
     Wicket,
     Server,
     NewApp,
+    NewProject,
     MissedCall,
     Host,
     Command,
@@ -91,6 +92,7 @@ impl QuestionKind {
             Self::View { .. } => Quota::Server,
             Self::NewApp { .. } => Quota::NewApp,
             Self::Host(_) => Quota::Host,
+            Self::NewProject { .. } => Quota::NewProject,
             Self::Missed { .. } => Quota::MissedCall,
             Self::Command { .. } => Quota::Command,
         }
@@ -168,6 +170,7 @@ impl Inbox {
         let (ask, _) = self.question(id)?;
         match (&ask, &mut answer) {
             (_, Answer::Decline | Answer::Cancel)
+            | (QuestionKind::NewProject { .. }, Answer::Proceed)
             | (QuestionKind::Consent { .. }, Answer::Start { .. })
             | (QuestionKind::Host(_), Answer::Proceed)
             | (QuestionKind::Approval(_), Answer::Deny { .. })

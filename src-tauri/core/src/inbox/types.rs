@@ -1,5 +1,7 @@
 //! The questions that wait for a person, and the answers that they can give.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wicket_config::settings::LaunchReview;
@@ -42,6 +44,9 @@ pub enum QuestionKind {
     SigningIn { url: String, host: String, opened: bool },
     /// An app that is not accepted yet has connected. Takes `proceed`, which shows it every server, or `decline`.
     NewApp { app: String },
+    /// An app has started in a folder that no project holds. Takes `proceed`, which accepts it for every app, or
+    /// `decline`. `short_path` has `~` for the home folder.
+    NewProject { app: String, folder: PathBuf, short_path: String },
     /// The app cancelled this call while its approval waited. Takes `proceed`, which allows one identical retry within
     /// an hour, or `decline`.
     Missed { call: i64, tool: String, risk: Risk, app: String, arguments: String },
@@ -103,6 +108,17 @@ pub enum Answer {
     Decline,
     /// Makes no decision: the dialog was dismissed, or there is nobody to ask. Any question takes it.
     Cancel,
+}
+
+impl Answer {
+    /// Reads the answer to a form as a command line gives it: `decline`, `cancel`, or the content as JSON text.
+    pub fn to_form(text: String) -> Self {
+        match text.as_str() {
+            "decline" => Self::Decline,
+            "cancel" => Self::Cancel,
+            _ => Self::Submit { content: text },
+        }
+    }
 }
 
 /// What a view may do only with the person's approval.

@@ -2,14 +2,62 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use wicket_base::{Error, Result};
+use wicket_base::paths::walk;
+use wicket_base::{Error, Home, Result};
 
 use super::Project;
 
 pub(crate) fn name_of(folder: &Path) -> String {
     folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// Makes a path absolute and takes out `.` and `..`, without following a link.
+pub(super) fn as_written(folder: &Path) -> Result<PathBuf> {
+    let absolute = std::path::absolute(folder).map_err(|cause| Error::file("open", folder, cause))?;
+    Ok(walk(&absolute, |_| Some(())).unwrap_or(absolute))
+}
+
+/// Returns the real path of a folder that exists and can be read.
+pub fn real_folder(folder: &Path) -> Result<PathBuf> {
+    let path = folder.display();
+    fs::read_dir(folder).and_then(|_| fs::canonicalize(folder)).map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound => Error::invalid(format!("There is no folder {path}."))
+            .hint("It may have been moved or deleted. Give the path that it has now."),
+        ErrorKind::NotADirectory => Error::invalid(format!("{path} is not a folder.")),
+        _ => Error::invalid(format!("The folder {path} cannot be read: {cause}.")).hint("Check who may read it."),
+    })
+}
+
+/// Fails for a folder that is too wide to be a project, or is one of Wicket's own. `real` must have no links.
+pub(super) fn check_fit(real: &Path, home: &Home) -> Result<()> {
+    let resolved = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let user_home = std::env::home_dir().map(|folder| resolved(&folder));
+    let config_file = home.config_file();
+    let own = [Some(home.data_dir()), config_file.parent()];
+    let why = if real.parent().is_none() {
+        "it is the whole disk"
+    } else if user_home.as_deref() == Some(real) {
+        "it is your home folder"
+    } else if user_home.is_some_and(|user_home| user_home.starts_with(real)) {
+        "it holds your home folder"
+    } else if own.into_iter().flatten().any(|own| real.starts_with(resolved(own))) {
+        "Wicket keeps its own files there"
+    } else if real.to_str().is_none() {
+        "its path is not valid Unicode"
+    } else {
+        return Ok(());
+    };
+    Err(Error::invalid(format!("{} cannot be a project, as {why}.", real.display()))
+        .hint("Choose the folder of one piece of work, such as a repository."))
+}
+
+/// Returns a path as a person would write it, with `~` for the home folder.
+pub(crate) fn short_path(folder: &Path) -> String {
+    let user_home = std::env::home_dir().and_then(|user_home| fs::canonicalize(user_home).ok());
+    let inside = user_home.and_then(|user_home| Some(Path::new("~").join(folder.strip_prefix(user_home).ok()?)));
+    inside.as_deref().unwrap_or(folder).display().to_string()
 }
 
 impl Project {
@@ -18,14 +66,14 @@ impl Project {
     pub fn check(&self) -> Result<()> {
         let path = self.path.display();
         let gone = || {
-            Error::invalid(format!("The project's folder {path} has been moved or deleted."))
+            Error::other(format!("The project's folder {path} has been moved or deleted."))
                 .hint("Put it back, or remove the project and add the folder where it is now.")
         };
         match fs::read_dir(&self.path).and_then(|_| fs::canonicalize(&self.path)) {
             Ok(real) if real == self.path => Ok(()),
             Ok(_) => Err(gone()),
             Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Err(gone()),
-            Err(cause) => Err(Error::invalid(format!("The project's folder {path} cannot be read: {cause}."))
+            Err(cause) => Err(Error::other(format!("The project's folder {path} cannot be read: {cause}."))
                 .hint("Check who may read it.")),
         }
     }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use wicket_base::Result;
+use wicket_base::{Result, json};
 
 use super::{Project, folders};
-use crate::db::Db;
+use crate::db::{Db, Statement};
 
 pub(super) async fn projects(db: &Db) -> Result<Vec<Project>> {
     let query = sqlx::query_as(
@@ -20,4 +20,35 @@ pub(super) async fn projects(db: &Db) -> Result<Vec<Project>> {
         Project { id, name: folders::name_of(&path), path, servers }
     };
     Ok(rows.into_iter().map(read).collect())
+}
+
+/// Adds a project unless it exists, and limits it if `servers` are given.
+pub(super) async fn put(db: &Db, path: &str, servers: Option<&[String]>) -> Result<()> {
+    let mut statements = vec![sqlx::query("INSERT INTO projects (path) VALUES (?) ON CONFLICT DO NOTHING").bind(path)];
+    if servers.is_some() {
+        statements.extend(limiting(path, servers));
+    }
+    db.write_durably(statements).await.map(drop)
+}
+
+pub(super) async fn limit(db: &Db, path: &str, servers: Option<&[String]>) -> Result<()> {
+    db.write_durably(limiting(path, servers).into()).await.map(drop)
+}
+
+/// A form may still list a server that has been removed, so unknown names are skipped.
+fn limiting<'a>(path: &'a str, servers: Option<&[String]>) -> [Statement<'a>; 3] {
+    [
+        sqlx::query("UPDATE projects SET sees_all = ? WHERE path = ?").bind(servers.is_none()).bind(path),
+        sqlx::query("DELETE FROM project_servers WHERE project = (SELECT id FROM projects WHERE path = ?)").bind(path),
+        sqlx::query(
+            "INSERT INTO project_servers SELECT projects.id, name FROM projects, servers
+             WHERE path = ? AND name IN (SELECT value FROM json_each(?))",
+        )
+        .bind(path)
+        .bind(json::text(&servers.unwrap_or_default())),
+    ]
+}
+
+pub(super) async fn remove(db: &Db, id: i64) -> Result<()> {
+    db.write_durably(vec![sqlx::query("DELETE FROM projects WHERE id = ?").bind(id)]).await.map(drop)
 }

@@ -106,7 +106,7 @@ impl Server {
     /// Returns the session's instance, which is asleep if it is new.
     pub fn instance(self: &Arc<Self>, session: &Arc<Session>) -> Result<Arc<Instance>> {
         if self.lacks_project(session) {
-            return Err(no_project(&self.name));
+            return Err(no_project_for(&self.name, session));
         } else if let Some(instance) = self.existing(session) {
             return Ok(instance);
         }
@@ -200,4 +200,13 @@ impl Server {
 pub(super) fn no_project(server: &str) -> Error {
     Error::invalid(format!("{server} works in a project, and this session has none."))
         .hint("Pick a project for the chat, pass --project DIR, or accept the app's folder in Wicket.")
+}
+
+/// An app's model reads only the message, so that names the folder which the person has yet to accept.
+fn no_project_for(server: &str, session: &Session) -> Error {
+    let Some(folder) = session.unaccepted_folder() else { return no_project(server) };
+    Error::invalid(format!(
+        "{server} works in a project, and {} has not been accepted as one in Wicket.",
+        folder.display()
+    ))
 }

@@ -1,23 +1,31 @@
 //! Sessions: one chat, one connection of an app, one named script, or the person's own runs of a day.
 
+pub(crate) mod commands;
 mod session;
 mod store;
+mod summaries;
 pub(crate) mod types;
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::Mutex;
-use wicket_base::Result;
 use wicket_base::tasks::Tasks;
+use wicket_base::{Error, Result};
 
 pub use self::session::Session;
-use self::session::State;
+use self::session::{Awaited, State};
 use self::store::{Opening, Row};
 use self::types::{AppLink, SessionKind};
 use crate::activity::CallLog;
 use crate::db::Db;
-use crate::projects::{Project, Projects};
+use crate::projects::{Location, Project, Projects};
+
+/// How often a held call reads the store. A short command watches no files, and nothing else tells it of a resume.
+const PAUSE_POLL_INTERVAL: Duration = Duration::from_millis(200);
+const MAX_NAME_LENGTH: usize = 64;
 
 pub struct Sessions {
     db: Arc<Db>,
@@ -54,6 +62,73 @@ impl Sessions {
         self.find_or_open(opening).await
     }
 
+    /// Returns the session of a script, which the caller must [`close`](Self::close) once it is idle.
+    pub(crate) async fn of_script(&self, name: &str, link: AppLink, project: Option<i64>) -> Result<Arc<Session>> {
+        check_script_name(name)?;
+        self.reload().await?;
+        let project = project.map(|id| self.projects.with_id(id)).transpose()?;
+        if let Some(held) = self.find_script(name).await? {
+            let end_it = format!("Choose another name, or end it with `wicket session end {name}`.");
+            if !self.open.lock().await.values().any(|open| open.id == held.id) {
+                return Err(Error::other(format!("Another Wicket process holds the session {name}.")).hint(end_it));
+            } else if project.as_ref().is_some_and(|project| held.project_id != Some(project.id)) {
+                let place = held.project.map_or("no project".to_owned(), |folder| folder.display().to_string());
+                return Err(Error::invalid(format!("The session {name} began in {place}.")).hint(end_it));
+            }
+        }
+        let process = Some(self.calls.process()?);
+        let opening = Opening::new(SessionKind::Script, name.to_owned());
+        self.find_or_open(Opening { name: Some(name), link: Some(link), project: project.as_ref(), process, ..opening })
+            .await
+    }
+
+    /// Lists a chat's session as at work for as long as `turn` runs.
+    pub(crate) async fn during_turn<T>(&self, chat: i64, turn: impl Future<Output = T>) -> Result<T> {
+        let id = self.of_chat(chat).await?.id;
+        store::set_process(&self.db, id, Some(self.calls.process()?)).await?;
+        self.calls.announce_change();
+        let ended = turn.await;
+        if let Err(error) = store::set_process(&self.db, id, None).await {
+            tracing::warn!("the end of a chat's work was not recorded: {error}");
+        }
+        self.calls.announce_change();
+        Ok(ended)
+    }
+
+    /// Gives an app's session the project that holds its folder. If none does, it has none until one is accepted.
+    pub(crate) async fn enter(&self, session: &Session, folder: &Path) -> Result<()> {
+        self.projects.reload().await?;
+        let (project, awaited) = match self.projects.locate(folder) {
+            Ok(Location::In(project)) => (Some(project), None),
+            Ok(Location::New(real)) => (None, Some(Awaited::Holder(real))),
+            // A session that attaches again stays in its project, even if the subfolder in which it began has gone.
+            Err(_) => (session.project().filter(|project| folder.starts_with(&project.path)), None),
+        };
+        if project.as_ref().map(|project| project.id) != session.project_id() {
+            store::set_project(&self.db, session.id, project.as_ref()).await?;
+            self.reload().await?;
+            self.calls.announce_change();
+        }
+        *session.awaited.lock() = awaited;
+        Ok(())
+    }
+
+    /// Returns once the session is not paused, or has been ended.
+    pub(crate) async fn wait_while_paused(&self, session: &Session) -> Result<()> {
+        let mut changes = session.state.subscribe();
+        let mut known = None;
+        loop {
+            let version = self.db.outside_version().await?;
+            if known.replace(version) != Some(version) {
+                self.reload().await?;
+            }
+            if !session.is_paused() {
+                return Ok(());
+            }
+            let _ = tokio::time::timeout(PAUSE_POLL_INTERVAL, changes.changed()).await;
+        }
+    }
+
     /// Returns a session in which to go on with a call that is on record: its own if that is open here, else the
     /// chat's or the person's of today.
     pub(crate) async fn to_continue(&self, session: Option<i64>, chat: Option<i64>) -> Result<Arc<Session>> {
@@ -76,7 +151,8 @@ impl Sessions {
         }
         let row = store::open(&self.db, &opening).await?;
         self.projects.reload().await?;
-        let session = Session::new(row.id, opening.kind, self.tasks.closing.child_token(), self.state_of(&row));
+        let session =
+            Session::new(row.id, opening.kind, opening.name, self.tasks.closing.child_token(), self.state_of(&row));
         if row.ended_at.is_some() {
             session.ended.cancel();
         } else {
@@ -87,15 +163,23 @@ impl Sessions {
     }
 
     fn state_of(&self, row: &Row) -> State {
-        State { project: row.project.and_then(|id| self.projects.get(id)), is_paused: row.paused }
+        State {
+            project: row.project.and_then(|id| self.projects.get(id)),
+            is_paused: row.paused,
+            is_dismissed: row.ended_at.is_some(),
+        }
     }
 
-    /// Ends a session whose app has disconnected.
+    /// Ends a session whose app has disconnected, or whose script is idle.
     pub(crate) async fn close(&self, session: &Session) {
         let mut open = self.open.lock().await;
         open.retain(|_, open| open.id != session.id);
         session.ended.cancel();
-        if let Err(error) = store::close(&self.db, session.id).await {
+        let closing = async {
+            store::close(&self.db, session.id).await?;
+            store::delete_empty(&self.db).await
+        };
+        if let Err(error) = closing.await {
             tracing::warn!("the end of a session was not recorded: {error}");
         }
         self.calls.announce_change();
@@ -105,17 +189,48 @@ impl Sessions {
     pub(crate) async fn reload(&self) -> Result<()> {
         let mut open = self.open.lock().await;
         let ids: Vec<i64> = open.values().map(|session| session.id).collect();
-        let rows: HashMap<i64, Row> = store::rows(&self.db, &ids).await?.into_iter().map(|row| (row.id, row)).collect();
+        let mut rows: HashMap<i64, Row> =
+            store::rows(&self.db, &ids).await?.into_iter().map(|row| (row.id, row)).collect();
         // The projects are read second, so that they include each one that a row names.
         self.projects.reload().await?;
-        open.retain(|_, session| {
-            let Some(row) = rows.get(&session.id).filter(|row| row.ended_at.is_none()) else {
-                session.ended.cancel();
-                return false;
-            };
-            session.state.send_if_modified(|state| wicket_base::events::replace(state, &self.state_of(row)));
-            true
-        });
+        for session in open.values() {
+            let gone = State { project: session.project(), is_paused: false, is_dismissed: true };
+            let mut state = rows.remove(&session.id).map_or(gone, |row| self.state_of(&row));
+            if state.project.is_none() && !state.is_dismissed {
+                state.project = self.awaited_project(session);
+                if state.project.is_some() {
+                    store::set_project(&self.db, session.id, state.project.as_ref()).await?;
+                    self.calls.announce_change();
+                }
+            }
+            if state.project.is_some() {
+                *session.awaited.lock() = None;
+            }
+            session.state.send_if_modified(|current| wicket_base::events::replace(current, &state));
+        }
+        open.extract_if(|_, session| session.is_dismissed()).for_each(|(_, session)| session.ended.cancel());
         Ok(())
     }
+
+    /// Returns the project that a session with none has been waiting for, if it has now been accepted.
+    fn awaited_project(&self, session: &Session) -> Option<Project> {
+        let mut awaited = session.awaited.lock();
+        if let Some(removed) = session.project().filter(|project| self.projects.get(project.id).is_none()) {
+            *awaited = Some(Awaited::Exactly(removed.path)).filter(|_| session.kind != SessionKind::Chat);
+        }
+        match awaited.as_ref()? {
+            Awaited::Holder(folder) => self.projects.holding(folder),
+            Awaited::Exactly(folder) => self.projects.holding(folder).filter(|project| project.path == *folder),
+        }
+    }
+}
+
+/// A name is never a number, so that a command can take either a name or an id.
+pub fn check_script_name(name: &str) -> Result<()> {
+    let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
+    if is_plain && (1..=MAX_NAME_LENGTH).contains(&name.len()) && name.parse::<i64>().is_err() {
+        return Ok(());
+    }
+    Err(Error::invalid("That is not a name for a session.")
+        .hint("Use 1 to 64 letters, digits, dots, - and _, and not only digits."))
 }

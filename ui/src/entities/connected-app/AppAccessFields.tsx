@@ -3,9 +3,7 @@
 import type { ReactElement } from "react";
 import type { ConnectedApp } from "../../api";
 import { Checkbox } from "../../components/Checkbox";
-import { RadioGroup } from "../../components/RadioGroup";
-import { VisibleText } from "../../components/VisibleText";
-import { useCore } from "../../state/core";
+import { ServerChoice } from "../../components/ServerChoice";
 
 export type AppAccess = Pick<ConnectedApp, "servers" | "search">;
 
@@ -19,35 +17,13 @@ export function AppAccessFields({
   onChange: (value: AppAccess) => void;
 }): ReactElement {
   const { servers, search } = value;
-  const known = useCore((core) => core.servers).map(({ name }) => name);
-  const choose = (servers: string[] | null): void => onChange({ servers, search });
   return (
     <>
-      <div className="choices">
-        <RadioGroup
-          aria-label="Servers that it sees"
-          value={servers === null ? "all" : "some"}
-          onChange={(id) => choose(id === "all" ? null : known)}
-          options={[
-            { id: "all", label: "Every server, also those that I add later" },
-            { id: "some", label: "Only the servers that I tick" },
-          ]}
-        />
-        {servers !== null && (
-          <div className="choices app-servers">
-            {[...new Set([...known, ...servers])].map((server) => (
-              <Checkbox
-                key={server}
-                isSelected={servers.includes(server)}
-                onChange={(on) => choose(servers.filter((other) => other !== server).concat(on ? server : []))}
-              >
-                <VisibleText text={server} />
-              </Checkbox>
-            ))}
-            {known.length === 0 && <p className="dim">You have no servers yet.</p>}
-          </div>
-        )}
-      </div>
+      <ServerChoice
+        label="Servers that it sees"
+        servers={servers}
+        onChange={(servers) => onChange({ servers, search })}
+      />
       <div className="field">
         <Checkbox isSelected={search} onChange={(search) => onChange({ servers, search })}>
           Search mode

@@ -7,7 +7,7 @@ import { showError } from "../../state/toasts";
 import { useReply } from "../../state/useReply";
 import { type History, PAGE_SIZE, withNewest, withOlder } from "./history";
 
-type HistoryState = {
+export type HistoryState = {
   /** The previous filter's calls stay until the new filter's calls arrive. */
   calls?: Call[];
   error?: ApiError;

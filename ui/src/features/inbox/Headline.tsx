@@ -48,6 +48,12 @@ export function Headline({ server, ask }: { server: string; ask: QuestionKind })
           Let <QuotedName name={ask.app} /> use your servers?
         </>
       );
+    case "new_project":
+      return (
+        <>
+          Work in <QuotedName name={ask.shortPath} />?
+        </>
+      );
     case "missed":
       return (
         <>

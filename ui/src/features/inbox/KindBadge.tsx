@@ -33,6 +33,8 @@ export function KindBadge({ ask }: { ask: QuestionKind }): ReactElement {
       return <Badge tone="accent">Request from a view</Badge>;
     case "new_app":
       return <Badge tone="accent">New app</Badge>;
+    case "new_project":
+      return <Badge tone="accent">New project</Badge>;
     case "command":
       return <Badge tone="attention">Command line</Badge>;
   }

@@ -14,6 +14,7 @@ import { FormDialog } from "./FormDialog";
 import { LinkDialog, LinkOpenedDialog } from "./LinkDialogs";
 import { MissedDialog } from "./MissedDialog";
 import { NewAppDialog } from "./NewAppDialog";
+import { NewProjectDialog } from "./NewProjectDialog";
 import { QuestionChip } from "./QuestionChip";
 import { SamplingDialog } from "./SamplingDialog";
 import { SignInDialog, SigningInDialog } from "./SignInDialogs";
@@ -60,6 +61,8 @@ function QuestionDialog({ question, questions }: Props): ReactElement {
       return <SigningInDialog {...asking} ask={ask} />;
     case "new_app":
       return <NewAppDialog {...asking} ask={ask} />;
+    case "new_project":
+      return <NewProjectDialog {...asking} ask={ask} />;
     case "missed":
       return <MissedDialog {...asking} ask={ask} />;
     case "command":

@@ -3,12 +3,14 @@
 mod relay;
 mod stdio;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
 use wicket_base::Home;
-use wicket_core::api::check_app_name;
+use wicket_core::api::{check_app_name, real_folder};
 use wicket_core::diagnostics::{Writer, start_log};
+use wicket_core::socket::AppFolders;
 use wicket_core::{Desktop, Host, api};
 use wicket_sandbox::environment::CHILD_MARK;
 
@@ -25,6 +27,9 @@ pub struct Gateway {
     /// Run the servers in this process, and refuse calls that no rule allows
     #[arg(long)]
     headless: bool,
+    /// The folder that the app works in [default: its first root, or else the current folder]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
 }
 
 impl Gateway {
@@ -39,10 +44,26 @@ impl Gateway {
         self.serve(home).await.inspect_err(|stop| tracing::warn!("The gateway ends. {}", stop.message))
     }
 
+    fn folders(&self) -> Result<AppFolders> {
+        let project = match &self.project {
+            Some(folder) => {
+                real_folder(folder)?;
+                // Links stay in the path, so that one in the place of a project's folder can be noticed.
+                Some(std::path::absolute(folder).map_err(Stop::from_runtime)?)
+            }
+            None => None,
+        };
+        if project.as_ref().is_some_and(|folder| folder.to_str().is_none()) {
+            return Err(Stop::usage("The project's path is not valid Unicode."));
+        }
+        Ok(AppFolders { project, working: std::env::current_dir().ok().filter(|folder| folder.to_str().is_some()) })
+    }
+
     async fn serve(&self, home: Home) -> Result {
+        let folders = self.folders()?;
         if !self.headless {
             match window::reach(&home).await {
-                Ok(stream) => return relay::run(&home, &self.app, stream).await,
+                Ok(stream) => return relay::run(&home, &self.app, folders, stream).await,
                 Err(why) => {
                     let notice = format!("Running headless, as {why}. Calls that no rule allows are refused.");
                     tracing::warn!("{notice}");
@@ -54,7 +75,7 @@ impl Gateway {
         self.restart_with_desktop_variables()?;
         let mut signals = Signals::take_over()?;
         let host = signals.race(async { Ok(Host::open(home, Arc::new(NoBrowser)).await?) }).await?;
-        let serving = async { Ok(host.serve_headless(&self.app, stdio::input(), stdio::output()).await?) };
+        let serving = async { Ok(host.serve_headless(&self.app, folders, stdio::input(), stdio::output()).await?) };
         let ended = signals.race(serving).await;
         host.shutdown().await;
         ended
@@ -71,9 +92,11 @@ impl Gateway {
             return Ok(());
         }
         let mut again = std::process::Command::new(Home::own_program());
-        Err(Stop::from_runtime(
-            again.args(["gateway", "--headless", &format!("--app={}", self.app)]).envs(missing).exec(),
-        ))
+        again.args(["gateway", "--headless", &format!("--app={}", self.app)]).envs(missing);
+        if let Some(folder) = &self.project {
+            again.arg("--project").arg(std::path::absolute(folder).map_err(Stop::from_runtime)?);
+        }
+        Err(Stop::from_runtime(again.exec()))
     }
 }
 

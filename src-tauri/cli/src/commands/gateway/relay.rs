@@ -12,7 +12,7 @@ use wicket_base::Home;
 use wicket_base::limits::MAX_BYTES;
 use wicket_base::lines::{Line, Lines};
 use wicket_core::socket;
-use wicket_core::socket::{Hello, Stream};
+use wicket_core::socket::{AppFolders, Hello, Stream};
 use wicket_mcp::jsonrpc;
 use wicket_mcp::jsonrpc::{Envelope, INTERNAL_ERROR};
 
@@ -97,9 +97,9 @@ async fn bytes_to_relay(input: &mut Lines<impl AsyncRead + Unpin>, line: Line) -
 }
 
 /// Relays messages until the app closes its input.
-pub async fn run(home: &Home, app: &str, stream: Stream) -> Result {
+pub async fn run(home: &Home, app: &str, folders: AppFolders, stream: Stream) -> Result {
     let mut relay = Relay { input: Lines::new(stdio::input()), output: stdio::output(), session: RefCell::default() };
-    match relay.serve(home, app, stream).await {
+    match relay.serve(home, app, &folders, stream).await {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Stop::new(Status::Failed, format!("The client's messages could not be passed on: {cause}.")))
         }
@@ -108,12 +108,14 @@ pub async fn run(home: &Home, app: &str, stream: Stream) -> Result {
 }
 
 impl Relay {
-    async fn serve(&mut self, home: &Home, app: &str, mut stream: Stream) -> io::Result<()> {
+    async fn serve(&mut self, home: &Home, app: &str, folders: &AppFolders, mut stream: Stream) -> io::Result<()> {
         let mut again = false;
         let mut waiting = Vec::new();
         let since = Some(jiff::Timestamp::now().as_millisecond());
+        let key = Some(format!("{} {}", std::process::id(), jiff::Timestamp::now().as_nanosecond()));
         loop {
-            let opening = Hello::Attach { app: app.to_owned(), again, since }.line() + &self.session.get_mut().replay();
+            let hello = Hello::Attach { app: app.to_owned(), again, since, key: key.clone(), folders: folders.clone() };
+            let opening = hello.line() + &self.session.get_mut().replay();
             self.session.get_mut().record(&waiting);
             if !self.pass(stream, [opening.into_bytes(), waiting].concat()).await? {
                 return Ok(());

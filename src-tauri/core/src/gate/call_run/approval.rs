@@ -25,6 +25,7 @@ const APPROVAL_LIMIT: Duration = HOUR;
 
 impl CallRun {
     pub(super) async fn approve(&mut self) -> Result<AllowedCall> {
+        self.wait_while_paused().await?;
         let view_connection =
             self.caller().view_connection().filter(|_| self.call.outcome == Outcome::Waiting).cloned();
         let turn = OptionFuture::from(view_connection.as_deref().map(ViewConnection::turn)).await.transpose()?;
@@ -35,6 +36,9 @@ impl CallRun {
             let ask = self.resolved.approval(&self.call, may_remember).await?;
             let scope = if self.resolved.take_retry() {
                 self.set_verdict(Verdict::Approved, "You allowed one retry of it.");
+                Scope::Once
+            } else if self.is_approved {
+                self.set_verdict(Verdict::Approved, "You allowed it.");
                 Scope::Once
             } else {
                 self.ask(ask.clone()).await?

@@ -2,6 +2,7 @@
 
 mod allowed;
 mod approval;
+mod pause;
 mod run;
 
 use std::sync::Arc;
@@ -28,6 +29,10 @@ pub(super) struct CallRun {
     is_quiet: bool,
     /// Whether masks in the arguments stay as text, because the person chose that or the call was already sent.
     masks_are_text: bool,
+    /// Whether it waits for its session to be resumed.
+    is_held: bool,
+    /// Whether the person approved it beforehand, with `--yes`.
+    pub is_approved: bool,
     recorded_at: Instant,
     /// This token is cancelled once the call no longer waits for approval.
     pub decided: CancellationToken,
@@ -62,18 +67,24 @@ fn unattended(resolved: &ResolvedCall, decision: &PolicyDecision) -> Error {
     error.hint(format!("`wicket {}` would allow it.", shell_words::join(words)))
 }
 
+/// Returns how a call stands once the rules have decided it, and before anyone is asked.
+fn first_verdict(resolved: &ResolvedCall, decision: &PolicyDecision) -> (Verdict, Outcome, Option<Error>) {
+    match decision.action {
+        PolicyAction::Run => (Verdict::Allowed, Outcome::Running, None),
+        PolicyAction::Ask { .. } if resolved.caller.connection().is_some_and(|connection| !connection.is_attended) => {
+            (Verdict::Refused, Outcome::NotRun, Some(unattended(resolved, decision)))
+        }
+        PolicyAction::Ask { .. } => (Verdict::Asked, Outcome::Waiting, None),
+        PolicyAction::Refuse => (Verdict::Refused, Outcome::NotRun, Some(refusal(decision))),
+    }
+}
+
 impl CallRun {
     pub async fn record(resolved: Arc<ResolvedCall>, decision: PolicyDecision, masks_are_text: bool) -> Result<Self> {
-        let (verdict, outcome, error) = match decision.action {
-            PolicyAction::Run => (Verdict::Allowed, Outcome::Running, None),
-            PolicyAction::Ask { .. }
-                if resolved.caller.connection().is_some_and(|connection| !connection.is_attended) =>
-            {
-                (Verdict::Refused, Outcome::NotRun, Some(unattended(&resolved, &decision)))
-            }
-            PolicyAction::Ask { .. } => (Verdict::Asked, Outcome::Waiting, None),
-            PolicyAction::Refuse => (Verdict::Refused, Outcome::NotRun, Some(refusal(&decision))),
-        };
+        let (verdict, outcome, error) = first_verdict(&resolved, &decision);
+        let is_held = !outcome.is_final() && resolved.caller.session().is_paused();
+        let (outcome, reason) =
+            if is_held { (Outcome::Waiting, pause::HELD.into()) } else { (outcome, decision.reason) };
         let ResolvedCall { gate, tool, arguments, caller, .. } = &*resolved;
         let mut call = Call {
             session: Some(caller.session().id),
@@ -82,7 +93,7 @@ impl CallRun {
             view: tool.view.clone().filter(|_| matches!(caller, Caller::Person(_) | Caller::Chat { .. })),
             risk: tool.summary.risk,
             verdict,
-            reason: decision.reason,
+            reason,
             rule: decision.rule,
             outcome,
             error,
@@ -92,7 +103,7 @@ impl CallRun {
         let masked_call = masks.apply(call.clone());
         let masked_arguments = masks.json(arguments.raw.get());
         let recorded_at = Instant::now();
-        let is_quiet = matches!(caller, Caller::App { .. } | Caller::View(_)) && decision.action == PolicyAction::Run;
+        let is_quiet = matches!(caller, Caller::App { .. } | Caller::View(_)) && outcome == Outcome::Running;
         call.id = match is_quiet {
             true => gate.deps.calls.insert_call_quietly(&masked_call, tool.hash(), &masked_arguments).await?,
             false => gate.deps.calls.insert_call(&masked_call, tool.hash(), &masked_arguments).await?,
@@ -104,6 +115,8 @@ impl CallRun {
             action: decision.action,
             is_quiet,
             masks_are_text,
+            is_held,
+            is_approved: false,
             recorded_at,
             decided: CancellationToken::new(),
             user_cancel,
@@ -118,6 +131,8 @@ impl CallRun {
             action: PolicyAction::Run,
             is_quiet: false,
             masks_are_text: true,
+            is_held: false,
+            is_approved: false,
             recorded_at: Instant::now(),
             decided: CancellationToken::new(),
             user_cancel: CancellationToken::new(),
@@ -169,7 +184,10 @@ impl CallRun {
                 Ok(approved) => result = self.run(approved, &cancel).await,
                 Err(error) => (self.call.outcome, self.call.error) = (Outcome::NotRun, Some(error)),
             }
-            if self.call.verdict == Verdict::Asked && self.caller().client_cancel().is_some_and(|it| it.is_cancelled())
+            if self.is_held {
+                self.set_verdict(Verdict::Refused, "It ended while the session was paused.");
+            } else if self.call.verdict == Verdict::Asked
+                && self.caller().client_cancel().is_some_and(|it| it.is_cancelled())
             {
                 self.set_verdict(Verdict::Refused, "The app gave up before anyone answered.");
                 self.resolved.offer_retry(&self.call);

@@ -1,0 +1,48 @@
+// Puts into words who works in a session, and how it stands.
+
+import type { AppLink, SessionSummary } from "../../api";
+import type { Tone } from "../../components/Badge";
+
+const LINKS: Record<AppLink, string> = { attached: "Attached", headless: "Headless", http: "Over HTTP" };
+
+/** Returns who works in the session, and what sets it apart from their others. */
+export function namesOf({ kind, name, projectName }: SessionSummary): { who: string; which: string } {
+  const place = projectName ?? "";
+  switch (kind) {
+    case "person":
+      return { who: "You", which: place };
+    case "app":
+      return { who: name ?? "An app", which: place };
+    case "chat":
+      return { who: "Chat", which: [name ?? "(deleted)", place].filter(Boolean).join(" · ") };
+    case "script":
+      return { who: "Script", which: [name, place].filter(Boolean).join(" · ") };
+  }
+}
+
+export function titleOfSession({ kind, name, projectName }: SessionSummary): string {
+  const who = {
+    person: "Your runs",
+    app: name ?? "An app",
+    chat: name === null ? "A deleted chat" : `The chat “${name}”`,
+    script: `The script “${name}”`,
+  }[kind];
+  return projectName === null ? who : `${who} in ${projectName}`;
+}
+
+export function isPaused({ paused, canGoOn }: SessionSummary): boolean {
+  return paused && canGoOn;
+}
+
+export function stateOf(session: SessionSummary): { word: string; tone: Tone } | undefined {
+  const { kind, link, now, endedAt } = session;
+  if (isPaused(session)) return { word: "Paused", tone: "attention" };
+  if (!now) return endedAt === null ? undefined : { word: "Ended", tone: "neutral" };
+  if (kind === "script") return { word: link === "headless" ? "Open in the background" : "Open", tone: "accent" };
+  return { word: link === null ? "Working" : LINKS[link], tone: "accent" };
+}
+
+/** The time under which a session is listed: its start while it works, and afterwards its latest call. */
+export function listedAt({ now, startedAt, lastCallAt }: SessionSummary): number {
+  return now ? startedAt : (lastCallAt ?? startedAt);
+}
