@@ -34,6 +34,12 @@ impl Bridge {
         self.opened().is_some_and(|host| host.snapshot().gateway.apps.iter().any(|app| app.connections > 0))
     }
 
+    /// Ends what the core holds for a page that is about to be destroyed. It blocks.
+    pub fn forget_page(&self) {
+        self.subscription.blocking_lock().take().inspect(AbortHandle::abort);
+        self.opened().inspect(|host| host.views.close_all_views());
+    }
+
     /// Shuts the core down. It first waits for one that is still opening, so that no server can start afterwards.
     pub async fn shutdown(&self) {
         if let Ok(host) = self.host.get_or_init(|| async { Err(Error::other("Wicket is closing.")) }).await {

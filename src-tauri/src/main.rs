@@ -9,6 +9,7 @@ mod desktop;
 mod graphics;
 mod menu;
 mod notifications;
+mod presence;
 mod recovery;
 mod reply;
 mod tray;
@@ -26,7 +27,7 @@ use wicket_core::diagnostics::{Writer, start_log};
 
 use crate::bridge::Bridge;
 
-/// The flag with which a gateway starts the desktop with its window hidden.
+/// The flag with which a gateway starts the desktop in the tray, with no window.
 const TRAY_FLAG: &str = "--tray";
 
 fn main() -> ExitCode {
@@ -55,11 +56,12 @@ fn run() -> tauri::Result<()> {
         // This plugin comes first, so that a second instance exits before it touches anything.
         .plugin(tauri_plugin_single_instance::init(|app, words, _| {
             if !words.iter().any(|word| word == TRAY_FLAG) {
-                window::bring_forward(app);
+                presence::bring_forward(app);
             }
         }))
         .plugin(window::remembered_placement())
         .manage(Bridge::new(home))
+        .manage(presence::Presence::default())
         .manage(recovery::Recovery::default())
         .invoke_handler(tauri::generate_handler![
             bridge::rpc,
@@ -79,25 +81,32 @@ fn run() -> tauri::Result<()> {
             exit_on_signals(app)?;
             bridge::open_early(app);
             let is_for_gateway = is_for_gateway();
-            window::open(app, !is_for_gateway, if is_for_gateway { drop } else { start })?;
-            // These plugins are added after the window, so that they inject no scripts into its page.
+            if !is_for_gateway {
+                window::open(app, start)?;
+            }
+            // Only the state that these plugins set up is used. They are removed, so that they inject no scripts into a
+            // page.
             app.plugin(tauri_plugin_dialog::init())?;
             app.plugin(tauri_plugin_notification::init())?;
+            app.remove_plugin("dialog");
+            app.remove_plugin("notification");
             recovery::watch(app);
             if is_for_gateway {
                 start(app.clone());
-                tray::show(app);
+                presence::enter_tray(app);
             }
             Ok(())
         })
         .build(context)?;
 
     app.run(|app, event| match event {
+        // An exit with no code follows the end of the last window.
+        RunEvent::ExitRequested { code: None, api, .. } if presence::is_in_tray(app) => api.prevent_exit(),
         // Every way out passes here: Quit, the window's close button and a signal.
         RunEvent::Exit => async_runtime::block_on(app.state::<Bridge>().shutdown()),
         // A click in the Dock starts no second instance.
         #[cfg(target_os = "macos")]
-        RunEvent::Reopen { .. } => window::bring_forward(app),
+        RunEvent::Reopen { .. } => presence::bring_forward(app),
         _ => {}
     });
     Ok(())
@@ -107,14 +116,14 @@ fn is_for_gateway() -> bool {
     std::env::args_os().any(|word| word == TRAY_FLAG)
 }
 
-/// While an app is attached, closing the window only hides it.
+/// While an app is attached, closing the window leaves Wicket in the tray.
 fn close_to_tray(window: &Window, event: &WindowEvent) {
     if let WindowEvent::CloseRequested { api, .. } = event
         && window.state::<Bridge>().has_attached_app()
         && window.hide().is_ok()
     {
         api.prevent_close();
-        tray::show(window.app_handle());
+        presence::enter_tray(window.app_handle());
     }
 }
 
@@ -134,7 +143,7 @@ fn isolate_home(home: &Home, config: &mut Config) {
     }
 }
 
-/// Starts the servers, the gateway and notifications. It runs once the page has loaded, or at once if a gateway is
+/// Starts the gateway and notifications. It runs once the page has loaded, or at once if a gateway is
 /// waiting.
 fn start(app: AppHandle) {
     async_runtime::spawn(async move {

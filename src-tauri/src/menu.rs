@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tauri::menu::{HELP_SUBMENU_ID, Menu, MenuEvent, MenuItem, SubmenuBuilder, WINDOW_SUBMENU_ID};
 use tauri::{AppHandle, Wry};
 
-use crate::window;
+use crate::{presence, window};
 
 /// The menu's shortcuts, which the page also binds and lists. Each goes with Ctrl, or with Command on macOS.
 const KEYS: &str = include_str!("../../ui/src/features/menu/keys.json");
@@ -74,15 +74,18 @@ pub fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
 
 /// Handles a choice in the window's menu or the tray's.
 pub fn act(app: &AppHandle, event: MenuEvent) {
-    let (id, Some(page)) = (event.id().as_ref(), window::find(app)) else { return };
+    let id = event.id().as_ref();
+    let page = match (id, window::find(app).filter(|_| !presence::is_in_tray(app))) {
+        (QUIT, _) => return app.exit(0),
+        (CLOSE, None) => return,
+        // On macOS the whole menu outlasts the window.
+        (OPEN, _) | (_, None) => return presence::bring_forward(app),
+        (_, Some(page)) => page,
+    };
     let done = match id {
-        QUIT => return app.exit(0),
-        OPEN => return window::bring_forward(app),
         CLOSE => page.close(),
         FULL_SCREEN => page.is_fullscreen().and_then(|is_full| page.set_fullscreen(!is_full)),
         _ => {
-            // On macOS the menu outlasts the window.
-            window::reveal(&page);
             let choice = serde_json::json!({"detail": id});
             page.eval(format!("dispatchEvent(new CustomEvent('wicket-menu', {choice}))"))
         }

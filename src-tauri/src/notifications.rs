@@ -9,14 +9,14 @@ use tokio::sync::broadcast::Receiver;
 use wicket_base::text::visible;
 use wicket_core::api::{Change, Event, InboxChange, Question, QuestionKind};
 
-use crate::{bridge, window};
+use crate::{bridge, presence, recovery, window};
 
 /// Questions from one server within this time share one notification.
 const QUIET_TIME: Duration = Duration::from_secs(5);
 
 pub async fn announce_questions(app: &AppHandle, mut events: Receiver<Event>) {
     let clicked = app.clone();
-    if let Err(cause) = app.notification().on_action(move |_| window::bring_forward(&clicked)) {
+    if let Err(cause) = app.notification().on_action(move |_| presence::bring_forward(&clicked)) {
         tracing::warn!("A click on a notification will not raise the window: {cause}");
     }
 
@@ -44,7 +44,9 @@ pub async fn announce_questions(app: &AppHandle, mut events: Receiver<Event>) {
 
 /// Shows a notification, and returns whether it did. It shows none while the window is in front.
 fn announce(app: &AppHandle, question: &Question) -> bool {
-    let Some(window) = window::find(app).filter(|window| !window.is_focused().unwrap_or(false)) else { return false };
+    if !presence::is_in_tray(app) && window::find(app).is_some_and(|window| window.is_focused().unwrap_or(false)) {
+        return false;
+    }
     // Desktops read the body as markup and the title as plain text, so the name goes in the title alone.
     let subject = match &question.ask {
         QuestionKind::NewApp { app } | QuestionKind::NewProject { app, .. } => app.as_str(),
@@ -72,7 +74,10 @@ fn announce(app: &AppHandle, question: &Question) -> bool {
         tracing::warn!("Could not show a notification: {cause}");
     }
     // Not every desktop has a tray, or notifications that can be clicked.
-    window::reveal(&window);
+    if window::find(app).is_none() {
+        recovery::open_on(app, question.id);
+    }
+    let Some(window) = presence::reveal(app) else { return true };
     if let Err(cause) = window.request_user_attention(Some(UserAttentionType::Informational)) {
         tracing::warn!("Could not mark the window as waiting: {cause}");
     }

@@ -46,6 +46,8 @@ struct State {
     drafts: HashMap<String, String>,
     /// The calls whose views are running.
     views: Vec<i64>,
+    /// The question for which the window is being opened.
+    question: Option<u64>,
 }
 
 /// What is known about the page that is loaded now.
@@ -81,7 +83,8 @@ pub fn resume(app: AppHandle) -> Value {
     let mut state = state(&app);
     state.page.has_started = true;
     let was_reloaded = std::mem::take(&mut state.was_reloaded);
-    json!({"drafts": state.drafts, "views": state.views, "wasReloaded": was_reloaded})
+    let question = state.question.take();
+    json!({"question": question, "drafts": state.drafts, "views": state.views, "wasReloaded": was_reloaded})
 }
 
 /// Keeps a draft for the next page. `None` removes it.
@@ -102,6 +105,18 @@ pub fn set_running_views(app: AppHandle, calls: Vec<i64>) {
 /// A page that is loading cannot answer, so it is not watched until it calls [`resume`].
 pub fn page_is_loading(app: &AppHandle) {
     state(app).forget_page();
+}
+
+/// Forgets a page that the person has closed. Its drafts stay, and its views have done nothing wrong.
+pub fn page_is_closed(app: &AppHandle) {
+    let mut state = state(app);
+    state.forget_page();
+    state.views.clear();
+}
+
+/// Has the next page show this question first.
+pub fn open_on(app: &AppHandle, question: u64) {
+    state(app).question = Some(question);
 }
 
 /// Checks on the page for as long as the desktop runs.

@@ -1,4 +1,4 @@
-//! Creates and shows the one window, and keeps it from navigating away from Wicket's own page.
+//! Creates the one window, and keeps it from navigating away from Wicket's own page.
 
 use std::sync::Once;
 
@@ -15,8 +15,8 @@ const LABEL: &str = "main";
 const DARK_PAGE: Color = Color(0x17, 0x18, 0x1a, 0xff);
 const SEE_THROUGH: Color = Color(0, 0, 0, 0);
 
-/// Creates the window. It calls `loaded` after the page's first load, and not after a reload.
-pub fn open(app: &AppHandle, is_shown: bool, loaded: fn(AppHandle)) -> tauri::Result<()> {
+/// Creates and shows the window. It calls `loaded` after the page's first load, and not after a reload.
+pub fn open(app: &AppHandle, loaded: fn(AppHandle)) -> tauri::Result<()> {
     let first_load = Once::new();
     let own_app = app.clone();
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
@@ -62,7 +62,7 @@ pub fn open(app: &AppHandle, is_shown: bool, loaded: fn(AppHandle)) -> tauri::Re
     if window.theme()? == Theme::Dark {
         window.as_ref().window().set_background_color(Some(DARK_PAGE))?;
     }
-    if is_shown { window.show() } else { Ok(()) }
+    window.show()
 }
 
 /// Tells the page the paths of dragged files. A page cannot see them itself, and an import needs them to find
@@ -94,25 +94,6 @@ pub fn remembered_placement() -> TauriPlugin<Wry> {
 
 pub fn find(app: &AppHandle) -> Option<WebviewWindow> {
     app.get_webview_window(LABEL)
-}
-
-/// Brings a closed window back from the tray.
-pub fn reveal(window: &WebviewWindow) {
-    if !window.is_visible().unwrap_or(false) {
-        match window.show() {
-            Ok(()) => crate::tray::hide(window.app_handle()),
-            Err(cause) => tracing::warn!("Could not show the window: {cause}"),
-        }
-    }
-}
-
-pub fn bring_forward(app: &AppHandle) {
-    find(app).inspect(reveal);
-    if let Some(window) = find(app)
-        && let Err(cause) = window.unminimize().and_then(|()| window.set_focus())
-    {
-        tracing::warn!("Could not raise the window: {cause}");
-    }
 }
 
 fn is_own_page(url: &Url) -> bool {

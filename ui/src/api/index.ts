@@ -42,7 +42,13 @@ export function copyText(text: string): Promise<void> {
 }
 
 /** The state that the previous page left: unsaved drafts as JSON text, and the calls whose views were running. */
-type RecoveredState = { drafts: Record<string, string>; views: number[]; wasReloaded: boolean };
+type RecoveredState = {
+  drafts: Record<string, string>;
+  views: number[];
+  wasReloaded: boolean;
+  /** The question for which the window was opened from the tray. */
+  question?: number | null;
+};
 
 /** Returns what the previous page left. After this call, the window reloads the page if it crashes or hangs. */
 export function resume(): Promise<RecoveredState> {

@@ -1,9 +1,10 @@
-// Recovers after the page crashed or hung: it restores unsaved drafts, and keeps the views that were running stopped.
+// Recovers after the page crashed, hung or was closed: it restores unsaved drafts, and keeps the views that were running stopped.
 
 import { keepDraft, resume } from "../api";
 import { stopViews } from "../entities/view/freeze";
 import { coalesce } from "../lib/coalesce";
 import { JsonNumber } from "../lib/json/value";
+import { useQueue } from "../state/questionQueue";
 import { showError, showNotice } from "../state/toasts";
 import { useUnsavedValues } from "../state/unsaved";
 
@@ -35,11 +36,12 @@ function mirrorDrafts(): void {
 
 /** Restores the previous page's state. It must finish before the first render. */
 export async function recover(): Promise<void> {
-  const { drafts, views, wasReloaded } = await resume();
+  const { drafts, views, wasReloaded, question } = await resume();
   useUnsavedValues.setState({
     values: new Map(Object.entries(drafts).map(([key, json]) => [key, JSON.parse(json, unpack)])),
   });
   mirrorDrafts();
+  useQueue.setState({ first: question ?? undefined });
   await stopViews(views);
   if (wasReloaded)
     showNotice("The window stopped working, so Wicket reloaded it. Your drafts and waiting questions are kept.");

@@ -9,6 +9,8 @@ import { isField, isTyping, watchTyping } from "./typing";
 
 type Queue = {
   shown?: number;
+  /** The question for which the window was opened. It goes before older ones. */
+  first?: number;
   /** The questions that the user postponed. They stay listed under "Waiting for you". */
   postponed: number[];
   /** The questions that arrived while the user was typing. They stay in the chip until the user opens one. */
@@ -32,14 +34,15 @@ function comesFromOutside(ask: QuestionKind): boolean {
 
 /** If no dialog is open, opens the oldest question that would not interrupt the user. */
 function advance(): void {
-  const { shown, postponed, held } = useQueue.getState();
+  const { shown, first, postponed, held } = useQueue.getState();
   const questions = waiting();
   if (questions.some(({ id }) => id === shown)) return;
   const due = questions.filter(({ id }) => !postponed.includes(id) && !held.includes(id));
   if (shown === undefined && due.length === 0) return;
   // If a dialog has just closed, the user's answer caused the next one to open, whatever its origin.
   const early = due.filter(({ ask }) => isTyping(shown !== undefined || !comesFromOutside(ask)));
-  const next = due.find((question) => !early.includes(question));
+  const ready = due.filter((question) => !early.includes(question));
+  const next = ready.find(({ id }) => id === first) ?? ready[0];
   const interrupted = shown === undefined ? document.activeElement : (unnoticed?.interrupted ?? null);
   unnoticed = next && { since: performance.now(), interrupted };
   useQueue.setState({ shown: next?.id, held: [...held, ...ids(early)] });
