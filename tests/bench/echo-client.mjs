@@ -12,7 +12,8 @@ export class EchoClient {
 
   /** @param {NodeJS.ProcessEnv} env @param {string[]} command @param {string} tool */
   constructor(env, [program, ...args], tool) {
-    this.#process = spawn(program, args, { env, stdio: ["pipe", "pipe", "ignore"] });
+    // The home folder is never a project, so a gateway there asks about none.
+    this.#process = spawn(program, args, { env, cwd: env.HOME, stdio: ["pipe", "pipe", "ignore"] });
     this.#lines = createInterface(this.#process.stdout)[Symbol.asyncIterator]();
     this.#tool = tool;
     this.pid = this.#process.pid ?? 0;
@@ -28,12 +29,21 @@ export class EchoClient {
     this.#process.stdin.end();
   }
 
+  async tools() {
+    return (await this.#ask("tools/list", {})).result.tools;
+  }
+
+  /** Calls its tool once, and returns the result. */
+  async call() {
+    return (await this.#ask("tools/call", { name: this.#tool, arguments: { message: "hi" } })).result;
+  }
+
   /** Each echo's milliseconds. @param {number} count */
   async echo(count) {
     const times = [];
     while (times.length < count) {
       const start = performance.now();
-      const { result } = await this.#ask("tools/call", { name: this.#tool, arguments: { message: "hi" } });
+      const result = await this.call();
       times.push(performance.now() - start);
       assert.deepEqual(result?.content, [{ type: "text", text: "Echo: hi" }]);
     }

@@ -3,7 +3,20 @@
 import { cpus } from "node:os";
 import { HEADING, markdown } from "./figures.mjs";
 
-const JOBS = ["start", "idle", "result", "views", "call", "search", "stream", "growth", "gateway", "package"];
+const JOBS = [
+  "start",
+  "idle",
+  "result",
+  "views",
+  "call",
+  "search",
+  "stream",
+  "growth",
+  "gateway",
+  "sessions",
+  "tray",
+  "package",
+];
 
 console.log(`${cpus().length} cores, ${cpus()[0].model}\n\n${HEADING}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : JOBS) {

@@ -48,21 +48,32 @@ export async function rehearseStart(contender, servers) {
   await settle();
   await contender.screenshot(`bench-start-${contender.constructor.name}`);
   const box = await contender.page.byText(serverName(1)).evaluate(placeOnScreen);
-  const drawn = () => pixels(contender.framebuffer, box);
-  const name = drawn();
-  assert.ok(new Set(name).size > 16, `There is no text at ${JSON.stringify(box)}.`);
+  const name = sight(contender, box);
   await contender.quit();
-  const showsServers = () => drawn().every((byte, index) => Math.abs(byte - name[index]) <= ROUNDING);
+  return { start: () => name.time(() => contender.launch()), showsServers: name.shows };
+}
 
-  async function start() {
-    assert.ok(!showsServers(), "The window before this one is still on the screen.");
+/**
+ * Notes what a part of the screen shows now. `time` then tells how many milliseconds pass from `cause` until it shows
+ * that again.
+ * @param {import("./contender.mjs").Contender} contender @param {Box} box
+ */
+export function sight(contender, box) {
+  const drawn = () => pixels(contender.framebuffer, box);
+  const noted = drawn();
+  assert.ok(new Set(noted).size > 16, `There is no text at ${JSON.stringify(box)}.`);
+  const shows = () => drawn().every((byte, index) => Math.abs(byte - noted[index]) <= ROUNDING);
+
+  /** @param {() => unknown} cause */
+  async function time(cause) {
+    assert.ok(!shows(), "The window before this one is still on the screen.");
     const began = performance.now();
-    await contender.launch();
-    while (!showsServers()) {
-      assert.ok(performance.now() - began < DEADLINE_MS, `${contender.constructor.name} never listed its servers.`);
+    await cause();
+    while (!shows()) {
+      assert.ok(performance.now() - began < DEADLINE_MS, `${contender.constructor.name} never drew it again.`);
       await sleep(POLL_MS);
     }
     return performance.now() - began;
   }
-  return { start, showsServers };
+  return { shows, time };
 }

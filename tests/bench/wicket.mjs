@@ -36,6 +36,16 @@ export class Wicket extends Contender {
     return this.cli("call", serverName(0), "echo", `message=${message}`);
   }
 
+  /** No command accepts an app, since an app could run it. @param {string} name */
+  acceptApp(name) {
+    this.sql(`INSERT INTO apps (name, sees_all, search) VALUES ('${name}', 1, 0)`);
+  }
+
+  /** The command line of an app's gateway. @param {string} app */
+  gateway(app) {
+    return [this.command, "gateway", "--app", app];
+  }
+
   /** Runs one statement on its store, and returns the first row. @param {string} statement */
   sql(statement) {
     const store = new DatabaseSync(join(this.home, "wicket.sqlite"));

@@ -27,8 +27,7 @@ create_proxy(StdioTransport(sys.argv[1], sys.argv[2:])).run(show_banner=False)
 async function allowEcho(wicket) {
   await wicket.cli("add", "all", "--", ...SERVER);
   await wicket.cli("rule", "allow", "all/echo", "--app", "bench");
-  // No command accepts an app, since an app could run it.
-  wicket.sql("INSERT INTO apps (name, sees_all, search) VALUES ('bench', 1, 0)");
+  wicket.acceptApp("bench");
 }
 
 /** @param {Wicket} headless @param {Wicket} attached */

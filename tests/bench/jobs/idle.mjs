@@ -23,7 +23,7 @@ function idle(Kind) {
     await sleep(WATCHED_MS);
     const figures = { percent: (100 * cpuMs()) / WATCHED_MS, mib: memoryMib(contender.processes()) };
     assert.ok(showsServers(), `${Kind.name} no longer shows its servers.`);
-    assert.equal(contender.runningServers(), Kind === Wicket ? SERVERS : 0);
+    assert.equal(contender.runningServers(), 0);
     return figures;
   });
 }

@@ -54,9 +54,10 @@ async function firstKey(wicket) {
 
 export async function* measure() {
   const [first, ...times] = await using(Wicket, { servers: SERVERS, tools: 200 }, async (wicket) => {
+    await wicket.cli("tools");
     await wicket.start();
-    const ready = serverItem(wicket, "server-\\d+", "Ready, 200 tools");
-    await until("every server to be ready", async () => (await ready.count()) === SERVERS);
+    const listed = serverItem(wicket, "server-\\d+", "Asleep");
+    await until("every server to be shown", async () => (await listed.count()) === SERVERS);
     await settle();
     const times = [await firstKey(wicket)];
     for (const query of QUERIES) times.push(...(await type(wicket, query)));
