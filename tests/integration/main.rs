@@ -22,6 +22,8 @@ mod handshake;
 mod http;
 mod identity;
 mod import;
+#[cfg(unix)]
+mod instances;
 mod launch;
 mod layers;
 mod links;

@@ -40,7 +40,7 @@ async fn a_command_obeys_the_apps_rules() {
 }
 
 #[tokio::test]
-async fn consent_given_in_a_terminal_starts_the_server_in_the_app() {
+async fn consent_given_in_a_terminal_lets_the_app_start_the_server() {
     let rig = Rig::unsaved(Wire::LegacyStdio, Script::default()).await;
     rig.sandbox.write_config(json!({"mcpServers": {SERVER: rig.fixture.entry_json()}}).to_string());
     rig.wait_state(SERVER, |state| *state == ServerState::NeedsConsent).await;

@@ -96,12 +96,24 @@ impl App {
         .await
     }
 
+    /// Like `wait_state`, but makes the first use of a server that this host has never started.
+    pub async fn reach_state(&self, name: &str, wanted: impl Fn(&ServerState) -> bool) -> ServerView {
+        let is_unused = |server: &ServerView| server.state == ServerState::Asleep && server.instances.is_empty();
+        let is_due = |server: &ServerView| server.name == name && (wanted(&server.state) || is_unused(server));
+        let found = self.wait_for(&format!("a state of {name}"), |all| all.servers.into_iter().find(is_due)).await;
+        if !is_unused(&found) {
+            return found;
+        }
+        self.setup.start_server(name.into()).await.unwrap();
+        self.wait_state(name, wanted).await
+    }
+
     pub async fn ready(&self, name: &str) -> ServerView {
-        self.wait_state(name, |state| *state == ServerState::Ready).await
+        self.reach_state(name, |state| *state == ServerState::Ready).await
     }
 
     pub async fn failure(&self, name: &str) -> Failure {
-        match self.wait_state(name, |state| matches!(state, ServerState::Failed { .. })).await.state {
+        match self.reach_state(name, |state| matches!(state, ServerState::Failed { .. })).await.state {
             ServerState::Failed { failure } => failure,
             _ => unreachable!(),
         }

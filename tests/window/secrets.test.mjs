@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { until, windowTest } from "./harness/index.mjs";
-import { button, configOf, dialog, isStored, MIRROR, pasteServer, script, serverItem } from "./steps.mjs";
+import { button, configOf, dialog, isStored, MIRROR, pasteServer, script, serverItem, wake } from "./steps.mjs";
 
 const KEY = "planted-key-5f1d07";
 
@@ -60,6 +60,7 @@ windowTest(
     assert.equal(await page.byRole("textbox", "Paste a server").value(), "");
 
     await app.restart();
+    await wake(app, "keyed");
     await serverItem(app, "keyed", "Ready").waitFor();
     await button(page, "Settings").click();
     const row = secretRow(app, /^keyed\.API_KEY For keyed/);
@@ -97,7 +98,7 @@ windowTest(
     assert.equal(isStored(app, KEY), false);
     await secretRow(app, /Lost when Wicket quit/).waitFor();
     await app.audit("Settings");
-    await serverItem(app, "keyed", "Failed").click();
+    await wake(app, "keyed");
     await button(page, "Enter keyed.API_KEY").click();
     await dialog(app).byLabel("Value").type("again-key-31aa\n");
     await server.receives("again-key-31aa");
@@ -124,7 +125,7 @@ windowTest(
 
     const { path, receives } = keyedServer(app);
     await app.cli("add", "second", "-e", `API_KEY=\${secret:first.DOOR}`, "--", process.execPath, path);
-    await serverItem(app, "second", "Failed").click();
+    await serverItem(app, "second", "Asleep").click();
     await button(page, "Share first.DOOR").click();
     await dialog(app).byRole("checkbox", "second").click();
     await app.auditInLongRun("a secret's servers");

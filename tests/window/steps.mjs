@@ -26,6 +26,12 @@ export const outcome = (app) => app.page.byRole("region", "Outcome");
 export const serverItem = (app, name, state) =>
   app.page.byRole("navigation", "Servers").byRole("button", new RegExp(`^${name} ?, ${state}`));
 
+/** Opens the page of a server that has been listed before, and starts the window's instance of it. */
+export async function wake(app, name) {
+  await serverItem(app, name, "Asleep").click();
+  await button(app.page, "Wake").click();
+}
+
 export async function pasteServer(app, text) {
   await button(app.page, "Add a server").click();
   await app.page.byRole("textbox", "Paste a server").paste(text);

@@ -73,7 +73,7 @@ windowTest(
 
     await probing(app, () => localStorage.setItem("mine", "probe's"));
     await probing(app, (url) => probe.leave(url), [`${undeclared.origin}/away`]);
-    await serverItem(app, "twin", "Ready").click();
+    await serverItem(app, "twin", "Asleep").click();
     await runTool(app, "probe");
     assert.equal(await probing(app, () => localStorage.getItem("mine"), [], "twin"), null);
     assert.equal(await app.evaluate(() => localStorage.getItem("mine")), null);

@@ -1,8 +1,10 @@
 //! Starts a server for a command, shows its log if it is slow, and explains a failure.
 
 use std::convert::Infallible;
+use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::Args;
 use wicket_core::Host;
 use wicket_core::api::{Error, ErrorCode, Failure, Launch, ServerState, Step};
 
@@ -15,6 +17,30 @@ const SLOW_START: Duration = Duration::from_secs(2);
 const LOG_POLL: Duration = Duration::from_millis(200);
 /// The longest wait for the state of a server whose connection has ended.
 const EXIT_WAIT: Duration = Duration::from_secs(5);
+
+// The flag of the commands that look into a server. Clap would take a doc comment for the command's own.
+#[derive(Args)]
+pub struct InProject {
+    /// Start the server in the project that holds this folder
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+}
+
+impl InProject {
+    pub async fn enter(&self, host: &Host) -> Result {
+        if let Some(folder) = &self.project {
+            let project = host.projects.require(folder)?;
+            host.servers.act_for(host.sessions.of_person(Some(&project)).await?);
+        }
+        Ok(())
+    }
+}
+
+/// Like [`connect`], but makes do with the stored tools of a server that cannot start for want of a project.
+pub async fn connect_to_list(host: &Host, name: &str) -> Result {
+    let is_stored = session::server(host, name)?.tool_count.is_some();
+    if is_stored && host.servers.lacks_project(name) { Ok(()) } else { connect(host, name).await }
+}
 
 /// Waits until the server is ready, with live tools.
 pub async fn connect(host: &Host, name: &str) -> Result {

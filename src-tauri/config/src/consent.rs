@@ -1,10 +1,13 @@
 //! Puts launch settings into the words that a person reads before consenting, in the terminal or the window.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wicket_base::phrase::Phrase;
 use wicket_mcp::facts::Via;
 use wicket_sandbox::confinement::{Confinement, Exemption};
+use wicket_sandbox::launchers::CommandLine;
 
 use crate::credentials::Slot;
 use crate::settings::{Launch, LaunchReview, OAuth, Remote, Tls};
@@ -39,9 +42,14 @@ pub(crate) fn rows(review: &LaunchReview) -> Vec<ReviewRow> {
                 let is_concealed = is_token(value) && review.credentials.contains(&Slot::Env { name: name.clone() });
                 verbatim(format!("{name}={}", if is_concealed { CONCEALED } else { value }))
             };
+            let is_folder_bound = CommandLine::new(Path::new(&program.command), &program.args).is_folder_bound();
             let folder = match (&program.cwd, &review.confinement) {
                 (Some(folder), _) => verbatim(folder),
-                (None, _) if review.follows_project => Phrase::new("The project"),
+                (None, _) if review.follows_project && !is_folder_bound => Phrase::new("The project"),
+                (None, Some(Confinement::Confined { .. })) if is_folder_bound => {
+                    Phrase::new("A home folder of its own")
+                }
+                (None, _) if is_folder_bound => Phrase::new("Your home folder"),
                 (None, Some(Confinement::Confined { .. })) => {
                     Phrase::new("The project if its folders hold it, or else a home folder of its own")
                 }

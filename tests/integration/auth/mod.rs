@@ -94,7 +94,7 @@ impl Portal {
 }
 
 pub async fn wait_for_sign_in(app: &App, server: &str) {
-    app.wait_state(server, |state| *state == ServerState::SignIn).await;
+    app.reach_state(server, |state| *state == ServerState::SignIn).await;
 }
 
 /// Waits until Wicket waits for the browser, and gives that question's id and address.

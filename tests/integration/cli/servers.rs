@@ -8,7 +8,7 @@ use wicket_tests::within;
 use super::*;
 
 #[tokio::test]
-async fn add_records_the_settings_and_the_current_folder() {
+async fn add_records_the_settings() {
     let sandbox = Sandbox::new();
     let program = Fixture::plain(&sandbox).program();
     let mut add = vec!["add", "fix", "-e", "MODE=a=b", "--timeout", "7.5", "--", &program.command];
@@ -18,7 +18,7 @@ async fn add_records_the_settings_and_the_current_folder() {
 
     let mut elsewhere = sandbox.wicket(&["call", "fix", "surroundings", "--json"]);
     let seen = said(&Ran::of(elsewhere.current_dir(sandbox.folder("elsewhere"))).await.expect_code(0));
-    assert_eq!(seen["cwd"], json!(sandbox.root()));
+    assert_eq!(seen["cwd"], json!(sandbox.path("user")));
     assert_eq!(seen["env"]["MODE"], "a=b");
     assert_eq!(seen["args"], json!(["--flag", "two words"]));
 }

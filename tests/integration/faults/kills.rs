@@ -177,7 +177,7 @@ impl Scene {
         assert_eq!(snapshot.config_problem, None, "after {mark}");
         assert!(self.sandbox.read_config().starts_with(COMMENT));
         assert_eq!(BTreeSet::from_iter(app.server_names()), promises.servers);
-        assert!(snapshot.servers.iter().all(|server| server.state == ServerState::Off), "{:#?}", snapshot.servers);
+        assert!(snapshot.servers.iter().all(|server| server.state == ServerState::Asleep), "{:#?}", snapshot.servers);
         for tool in &promises.rules {
             assert!(snapshot.rules.iter().any(|rule| rule.tool.as_ref() == Some(tool)), "the rule of {tool} is gone");
         }

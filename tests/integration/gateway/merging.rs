@@ -22,7 +22,7 @@ async fn a_modern_client_discovers_listens_and_is_told_of_a_wrong_version() {
     assert_eq!(client.call("fix__echo", json!({})).await["resultType"], "complete");
     let id = client.begin("subscriptions/listen", json!({"notifications": {"toolsListChanged": true}})).await;
     client.hear("notifications/subscriptions/acknowledged").await;
-    rig.set_tool(read_only_tool("write")).await;
+    said(&client.call("fix__set_tool", json!({"tool": read_only_tool("write")})).await);
     let changed = client.hear("notifications/tools/list_changed").await;
     assert_eq!(changed["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"], id);
     assert!(!has(&client.tools().await, "fix__write"), "a changed tool is hidden");
@@ -92,7 +92,7 @@ async fn resources_and_prompts_are_merged_recorded_and_covered_by_a_deny_for_the
 
     assert_eq!(client.ask("resources/subscribe", json!({"uri": of_b})).await, json!({}));
     app.add_rule(RuleEffect::Allow, "b".into(), None).await.unwrap();
-    app.call("b", "toggle-subscriber-updates", "{}").await;
+    client.call("b__toggle-subscriber-updates", json!({})).await;
     assert_eq!(client.hear("notifications/resources/updated").await["params"]["uri"], *of_b);
 
     app.add_rule(RuleEffect::Deny, "b".into(), None).await.unwrap();
@@ -101,9 +101,10 @@ async fn resources_and_prompts_are_merged_recorded_and_covered_by_a_deny_for_the
     assert!(client.ask("resources/read", json!({"uri": of_b})).await["code"].is_i64());
     let entries: Vec<_> =
         record(&app).await.iter().map(|it| format!("{:?} {} {:?}", it.kind, it.server, it.outcome)).collect();
-    assert_eq!(entries, ["Read a Ok", "Read b Ok", "Read a Ok", "Prompt b Ok", "Read b NotRun"]);
+    assert_eq!(entries, ["Read a Ok", "Read b Ok", "Read a Ok", "Prompt b Ok", "Call b Ok", "Read b NotRun"]);
     drop(client);
-    app.wait_for("the subscription's end", |state| state.servers[1].watched.is_empty().then_some(())).await;
+    app.wait_for("its instance's end", |state| state.servers[1].instances[1].has_ended.then_some(())).await;
+    assert_eq!(app.server("b").watched, [""; 0], "the window's instance never subscribed");
 }
 
 #[tokio::test]

@@ -6,7 +6,9 @@ use super::*;
 
 #[tokio::test]
 async fn two_clients_share_one_process_and_get_only_their_own_replies_and_progress() {
-    let rig = allowing(Wire::LegacyStdio).await;
+    let rig = Rig::unsaved(Wire::LegacyStdio, Script::default()).await;
+    rig.serve(SERVER, ServerEntry { instances: Instances::Shared, ..rig.entry() }).await;
+    rig.add_rule(RuleEffect::Allow, SERVER.into(), None).await.unwrap();
     let mut clients = [(attached(&rig, "first").await, 5), (attached(&rig, "second").await, 7)];
     for (client, steps) in &mut clients {
         let call = json!({"name": "fix__progress", "arguments": {"steps": *steps}, "_meta": {"progressToken": 1}});
@@ -22,6 +24,18 @@ async fn two_clients_share_one_process_and_get_only_their_own_replies_and_progre
         );
     }
     assert_eq!(rig.journal().starts().len(), 1);
+}
+
+#[tokio::test]
+async fn a_shared_server_stays_subscribed_only_while_an_app_wants_it() {
+    let app = App::new().await;
+    app.serve("a", ServerEntry { instances: Instances::Shared, ..Launch::Stdio(real::everything()).into() }).await;
+    let mut client = attached(&app, "agent").await;
+    let uri = client.list("resources", "uri").await.remove(0);
+    assert_eq!(client.ask("resources/subscribe", json!({"uri": uri})).await, json!({}));
+    assert_eq!(app.server("a").watched, [uri]);
+    drop(client);
+    app.wait_for("the subscription's end", |state| state.servers[0].watched.is_empty().then_some(())).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

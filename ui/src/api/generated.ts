@@ -354,7 +354,7 @@ export type CheckStep = { step: Step, durationMs: number,
  */
 detail: string, };
 
-export type ClientChange = { "kind": "log_grew", server: string, } | { "kind": "resource_updated", server: string, uri: string, } | { "kind": "traffic_changed", server: string, };
+export type ClientChange = { "kind": "log_grew", server: string, } | { "kind": "resource_updated", server: string, instance: number, uri: string, } | { "kind": "traffic_changed", server: string, };
 
 export type Completions = { 
 /**
@@ -660,6 +660,12 @@ export type KeySource = { "kind": "none" } | { "kind": "keychain" } | { "kind": 
 /**
  * The settings that a person consents to.
  */
+export type InstanceOwner = { "kind": "window" } | { "kind": "project" } | { "kind": "session", id: number, of: SessionKind, name: string | null, } | { "kind": "trial" };
+
+export type InstanceView = { id: number, owner: InstanceOwner, project: Project | null, state: ServerState, workingFolder: string | null, startedAt: number, hasEnded: boolean, };
+
+export type Instances = "session" | "project" | "shared";
+
 export type Launch = { "transport": "stdio" } & Program | { "transport": "http" } & Remote;
 
 /**
@@ -690,6 +696,7 @@ confinement: Confinement | null,
  * Existing folders among the arguments that are not roots yet.
  */
 offeredFolders: Array<string>, 
+followsProject: boolean, 
 /**
  * The settings in words, except for the roots and the confinement.
  */
@@ -1110,7 +1117,7 @@ timeout: number | null,
 /**
  * Seconds that a start may take; 120 when unset.
  */
-startTimeout: number | null, disabled: boolean, };
+startTimeout: number | null, instances: Instances, idleTimeout: number | null, disabled: boolean, };
 
 /**
  * What a server says of itself, and how it was reached.
@@ -1145,7 +1152,7 @@ id: string, name: string,
 /**
  * Absent when the entry in `mcp.json` cannot be read; `state` then says why.
  */
-entry: ServerEntry | null, review: LaunchReview | null, state: ServerState, 
+entry: ServerEntry | null, review: LaunchReview | null, state: ServerState, instances: Array<InstanceView>, leadingInstance: number, 
 /**
  * What the server said of itself in the last handshake.
  */
@@ -1411,7 +1418,7 @@ message: TrafficFrame | null, reply: TrafficFrame | null, http: HttpDetail | nul
 /**
  * A row must match every field that is set. The default matches all rows.
  */
-export type TrafficFilter = { server: string | null, 
+export type TrafficFilter = { server: string | null, instance?: number, 
 /**
  * Text to find in the masked message or reply, ignoring case.
  */
@@ -1640,7 +1647,10 @@ export type Commands = {
   set_secret: { args: { name: string, value: string, }; reply: null };
   remove_secret: { args: { name: string, }; reply: null };
   set_log_level: { args: { server: string, level: LogLevel, }; reply: null };
-  server_log: { args: { server: string, after: number, }; reply: Array<LogLine> };
+  server_log: { args: { server: string, instance: number | null, after: number, }; reply: Array<LogLine> };
+  list_once: { args: { server: string, }; reply: null };
+  stop_instance: { args: { server: string, instance: number, }; reply: null };
+  restart_instance: { args: { server: string, instance: number, }; reply: null };
   list_resources: { args: { server: string, }; reply: ResourceList };
   list_prompts: { args: { server: string, }; reply: PromptList };
   refresh_lists: { args: { server: string, }; reply: null };
@@ -1666,6 +1676,7 @@ export type Commands = {
   restart_server: { args: { name: string, }; reply: null };
   sample_server: { args: Record<symbol, never>; reply: ServerDraft };
   review_launch: { args: { launch: Launch, }; reply: LaunchReview };
+  follow_project: { args: { launch: Launch, }; reply: Launch };
   add_server: { args: { name: string, entry: ServerEntry, allowReadOnly: boolean, secrets: Array<Slot> | null, }; reply: null };
   update_server: { args: { name: string, newName: string, entry: ServerEntry, secrets: Array<Slot> | null, seen: ServerEntry | null, }; reply: null };
   remove_server: { args: { name: string, }; reply: null };

@@ -8,8 +8,11 @@ import { Button } from "../components/Button";
 import { Page } from "../components/Page";
 import { VisibleText } from "../components/VisibleText";
 import { ConfinementBadge } from "../entities/launch/Confinement";
+import { runningCount } from "../entities/server/instances";
 import { STATES } from "../entities/server/StateDot";
+import { useFirstListing } from "../entities/server/useFirstListing";
 import { AboutTab } from "../features/about/AboutTab";
+import { InstancesTab } from "../features/instances/InstancesTab";
 import { LogTab } from "../features/log/LogTab";
 import { PromptsTab } from "../features/prompts/PromptsTab";
 import { ResourcesTab } from "../features/resources/ResourcesTab";
@@ -25,6 +28,11 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
   const { tab } = usePlace();
   const { name, state, entry, facts, toolCount, resourceCount, promptCount } = server;
   const isOff = state.kind === "off" || state.kind === "needs_consent";
+  const running = runningCount(server);
+  const isAsleep = state.kind === "asleep";
+  // The window has no project, so it cannot start a server that follows one.
+  const canRestart = !isOff && !(isAsleep && server.review?.followsProject);
+  useFirstListing(server, toolCount === null);
   const beside = (
     <>
       <Badge tone={STATES[state.kind].tone}>{STATES[state.kind].word}</Badge>
@@ -39,7 +47,9 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
       <ConfinementBadge review={server.review} />
       <div className="row push server-controls">
         <SignOutButton server={server} />
-        {!isOff && <Button onPress={() => send("restart_server", { name })}>Restart</Button>}
+        {canRestart && (
+          <Button onPress={() => send("restart_server", { name })}>{isAsleep ? "Wake" : "Restart"}</Button>
+        )}
         {/* Start and Stop are one button, so that it keeps the focus when the state changes. */}
         <Button onPress={() => send(isOff ? "start_server" : "stop_server", { name })}>
           {isOff ? "Start" : "Stop"}
@@ -57,6 +67,7 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
           <Tab id="prompts">Prompts {Boolean(promptCount) && <span className="dim">{promptCount}</span>}</Tab>
           <Tab id="traffic">Traffic</Tab>
           <Tab id="log">Log</Tab>
+          <Tab id="instances">Instances {running > 1 && <span className="dim">{running}</span>}</Tab>
           <Tab id="about">About</Tab>
           <Tab id="setup">Setup</Tab>
         </TabList>
@@ -70,10 +81,13 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
           <PromptsTab server={server} />
         </TabPanel>
         <TabPanel id="traffic" className="fill">
-          <TrafficTab server={name} />
+          <TrafficTab server={server} />
         </TabPanel>
         <TabPanel id="log" className="fill">
           <LogTab server={server} />
+        </TabPanel>
+        <TabPanel id="instances" className="fill">
+          <InstancesTab server={server} />
         </TabPanel>
         <TabPanel id="about" className="split">
           <AboutTab server={server} />

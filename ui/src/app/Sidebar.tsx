@@ -9,6 +9,7 @@ import { Button } from "../components/Button";
 import { Logo } from "../components/Logo";
 import { Pane } from "../components/Pane";
 import { VisibleText, visible } from "../components/VisibleText";
+import { runningCount } from "../entities/server/instances";
 import { STATES, StateDot } from "../entities/server/StateDot";
 import { pluralize } from "../lib/format";
 import { useCore } from "../state/core";
@@ -119,6 +120,8 @@ const ServerItem = memo(function ServerItem({
   const { name, state, toolCount } = server;
   const { word, tone } = STATES[state.kind];
   const tools = state.kind === "ready" ? toolCount : null;
+  const running = runningCount(server);
+  const summary = running > 1 ? `${running} running` : tools === null ? word : pluralize(tools, "tool");
   const changed = useCore(({ safeguards }) =>
     safeguards.unaccepted.some((tool) => tool.server === name && !tool.isNew),
   );
@@ -131,10 +134,10 @@ const ServerItem = memo(function ServerItem({
       <VisuallyHidden elementType="span">{isUnsaid ? `, ${word},` : ","}</VisuallyHidden>
       {state.kind === "sign_in" ? null : tone === "attention" || tone === "danger" ? (
         <Badge tone={tone}>{word}</Badge>
-      ) : changed && state.kind === "ready" ? (
+      ) : changed && (state.kind === "ready" || state.kind === "asleep") ? (
         <Badge tone="attention">Changed</Badge>
       ) : (
-        <span className="dim sidebar-state">{tools === null ? word : pluralize(tools, "tool")}</span>
+        <span className="dim sidebar-state">{summary}</span>
       )}
     </Item>
   );

@@ -17,12 +17,15 @@ pub struct Accept {
     /// Accept without being asked
     #[arg(short, long)]
     yes: bool,
+    #[command(flatten)]
+    project: starting::InProject,
 }
 
 impl Accept {
     pub async fn run(self, host: &Host) -> Result {
+        self.project.enter(host).await?;
         let server = &self.server;
-        Inbox::new(host).answer_during(starting::connect(host, server)).await?;
+        Inbox::new(host).answer_during(starting::connect_to_list(host, server)).await?;
         let mut changes = host.gate.tool_changes(server.clone()).await?;
         if let Some(tool) = &self.tool {
             let hint = format!("{} lists its tools.", command_line(&["tools", server]));

@@ -17,11 +17,14 @@ pub struct Prompts {
     /// The server
     server: String,
     #[command(flatten)]
+    project: starting::InProject,
+    #[command(flatten)]
     format: Format,
 }
 
 impl Prompts {
     pub async fn run(self, host: &Host) -> Result {
+        self.project.enter(host).await?;
         let server = &self.server;
         Inbox::new(host).answer_during(starting::connect(host, server)).await?;
         let list = host.servers.list_prompts(server.clone()).await?;
@@ -55,11 +58,14 @@ pub struct Prompt {
     #[arg(value_name = "KEY=VALUE", value_parser = key_value)]
     pairs: Vec<(String, String)>,
     #[command(flatten)]
+    project: starting::InProject,
+    #[command(flatten)]
     format: Format,
 }
 
 impl Prompt {
     pub async fn run(self, host: &Host) -> Result {
+        self.project.enter(host).await?;
         let server = &self.server;
         let values = ArgumentValues(text_values(&self.pairs)?);
         let getting = async {

@@ -22,11 +22,14 @@ pub struct Resources {
     /// The server
     server: String,
     #[command(flatten)]
+    project: starting::InProject,
+    #[command(flatten)]
     format: Format,
 }
 
 impl Resources {
     pub async fn run(self, host: &Host) -> Result {
+        self.project.enter(host).await?;
         let server = &self.server;
         Inbox::new(host).answer_during(starting::connect(host, server)).await?;
         let list = host.servers.list_resources(server.clone()).await?;
@@ -62,11 +65,14 @@ pub struct Read {
     #[arg(short, long, value_name = "FILE", conflicts_with = "json")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    project: starting::InProject,
+    #[command(flatten)]
     format: Format,
 }
 
 impl Read {
     pub async fn run(self, host: &Host) -> Result {
+        self.project.enter(host).await?;
         let result = Inbox::new(host).answer_during(self.read(host)).await?;
         match &self.output {
             Some(path) => {

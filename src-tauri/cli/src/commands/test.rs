@@ -17,6 +17,8 @@ pub struct Test {
     /// The server
     name: String,
     #[command(flatten)]
+    project: starting::InProject,
+    #[command(flatten)]
     format: Format,
 }
 
@@ -30,6 +32,7 @@ struct Timing<'a> {
 
 impl Test {
     pub async fn run(self, host: &Host) -> Result {
+        self.project.enter(host).await?;
         let name = &self.name;
         let checking = starting::watched(host, name, host.checks.check_server(name.clone()));
         let report = Inbox::new(host).answer_during(checking).await?;

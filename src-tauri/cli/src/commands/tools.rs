@@ -26,11 +26,14 @@ pub struct Tools {
     /// Describe this tool and its arguments
     tool: Option<String>,
     #[command(flatten)]
+    project: starting::InProject,
+    #[command(flatten)]
     format: Format,
 }
 
 impl Tools {
     pub async fn run(self, host: &Host) -> Result {
+        self.project.enter(host).await?;
         let mut inbox = Inbox::new(host);
         let mut listing = Listing { host, json: self.format.json.then(Vec::new) };
         let Some(server) = self.server else {
@@ -38,7 +41,7 @@ impl Tools {
             listing.finish().await?;
             return unreached.map_or(Ok(()), Err);
         };
-        inbox.answer_during(starting::connect(host, &server)).await?;
+        inbox.answer_during(starting::connect_to_list(host, &server)).await?;
         match self.tool {
             None => {
                 listing.add(&server).await?;
@@ -68,6 +71,10 @@ pub async fn for_each_listed(host: &Host, mut visit: impl AsyncFnMut(&str) -> Re
         let name = server.name.clone();
         match TrustStatus::of(server) {
             _ if server.tool_count.is_some() => visit(&name).await?,
+            TrustStatus::Trusted if host.servers.lacks_project(&name) => {
+                let list = command_line(&["tools", &name, "--project", "DIR"]);
+                warn(&format!("{name} is left out, as it has yet to run in a project. {list} lists it."));
+            }
             TrustStatus::Trusted => {
                 let host = host.clone();
                 starts.spawn(async move { (starting::connect(&host, &name).await, name) });

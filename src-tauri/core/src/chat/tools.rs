@@ -13,31 +13,31 @@ use super::context_window::Refusals;
 use super::types::chats::{ChatTools, ServerSwitch, Switches, ToolSwitch};
 use crate::servers::Server;
 use crate::servers::types::ServerState;
+use crate::sessions::Session;
 use crate::toolset::{OfferedTool, Toolset};
 
 impl Chats {
     /// Returns the servers that are enabled and have consent, and have neither failed nor wait for a sign-in.
-    pub(super) fn usable_servers(&self) -> Vec<Arc<Server>> {
+    pub(super) fn usable_servers(&self, session: &Session) -> Vec<Arc<Server>> {
         let is_usable = |server: &Arc<Server>| {
-            let status = server.status();
-            status.entry.as_ref().is_ok_and(|entry| !entry.disabled)
-                && !matches!(status.state, ServerState::NeedsConsent | ServerState::SignIn | ServerState::Failed { .. })
+            use ServerState::{Failed, NeedsConsent, Off, SignIn};
+            !matches!(server.state_for(session), Off | NeedsConsent | SignIn | Failed { .. })
         };
         self.deps.servers.all().into_iter().filter(is_usable).collect()
     }
 
-    pub(super) async fn toolset(&self, switches: &Switches, refusals: &Refusals) -> Result<Toolset> {
+    pub(super) async fn toolset(&self, session: &Session, switches: &Switches, refusals: &Refusals) -> Result<Toolset> {
         let tools_off: HashSet<&ToolName> = switches.tools_off.iter().collect();
         let is_refused = |offered: &OfferedTool| {
             let mut refused = refusals.tools.iter();
             refused.any(|refused| refused.name == offered.name && refused.definition_hash == offered.tool.hash())
         };
         let mut tools = Vec::new();
-        for server in self.usable_servers() {
+        for server in self.usable_servers(session) {
             if switches.servers_off.contains(&server.name) {
                 continue;
             }
-            let catalog = server.catalog().await?;
+            let catalog = server.catalog_for(session).await?;
             let denied = self.deps.gate.denied_tools(&server.name, &catalog).await?;
             let all = catalog.tools.values().map(|tool| OfferedTool::new(&server.name, tool));
             tools.extend(
@@ -49,10 +49,11 @@ impl Chats {
 
     /// Lists what a model would be offered with these switches, and what each tool costs. It starts no server.
     pub async fn chat_tools(&self, switches: Switches) -> Result<ChatTools> {
-        let toolset = self.toolset(&switches, &Refusals::default()).await?;
+        let session = Session::window();
+        let toolset = self.toolset(session, &switches, &Refusals::default()).await?;
         let mut catalogs = Vec::new();
-        for server in self.usable_servers() {
-            let catalog = server.catalog().await?;
+        for server in self.usable_servers(session) {
+            let catalog = server.catalog_for(session).await?;
             catalogs.push((server.name.clone(), self.deps.gate.denied_tools(&server.name, &catalog).await?, catalog));
         }
         blocking(move || {

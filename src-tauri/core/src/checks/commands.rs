@@ -12,7 +12,6 @@ use super::types::{CheckReport, Replayed};
 use super::{Checks, findings};
 use crate::commands::commands;
 use crate::gate::types::CallRequest;
-use crate::sessions::Session;
 
 #[derive(Deserialize)]
 struct Message {
@@ -46,7 +45,7 @@ impl Checks {
             return Err(Error::invalid(format!("Wicket does not replay {}.", excerpt(&method, 80)))
                 .hint("It replays tool calls, and requests that only list or read."));
         }
-        let row = self.servers.live(&server, Session::window()).await?.client.replay(&method, params).await;
+        let row = self.servers.live(&server, self.servers.acting()).await?.client.replay(&method, params).await;
         Ok(Replayed::Sent { row: self.servers.masked(row)? })
     }
 
@@ -57,7 +56,7 @@ impl Checks {
             return Err(Error::invalid(format!("{name} has a call in flight, which a restart would end."))
                 .hint("Wait for the call, or cancel it."));
         }
-        findings::check(&self.servers.get(&name)?, Session::window()).await
+        findings::check(&self.servers.get(&name)?, self.servers.acting()).await
     }
 
     /// The `wicket call` line that makes this call: for a POSIX shell, or for PowerShell on Windows.

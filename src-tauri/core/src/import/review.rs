@@ -147,13 +147,10 @@ impl Taken {
         if choice.ask_network {
             entry.launch = entry.launch.asking_for_hosts();
         }
-        let roots: indexmap::IndexSet<String> = entry.launch.roots().iter().chain(&choice.roots).cloned().collect();
-        match (ServerEntry {
-            launch: placed(entry.launch.clone().with_roots(roots.into_iter().collect())),
-            ..entry.clone()
-        })
-        .checked()
-        {
+        // The chosen folders are those that the review offers once the project has taken the served folder's place.
+        let launch = placed(entry.launch.clone());
+        let roots: indexmap::IndexSet<String> = launch.roots().iter().chain(&choice.roots).cloned().collect();
+        match (ServerEntry { launch: launch.with_roots(roots.into_iter().collect()), ..entry.clone() }).checked() {
             Ok(with_roots) => entry = with_roots,
             Err(error) => problem = problem.or(Some(error)),
         }

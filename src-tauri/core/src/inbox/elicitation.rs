@@ -13,6 +13,7 @@ use wicket_mcp::input::elicitation::{Action, Elicitation};
 
 use super::Inbox;
 use super::record::QuestionRecord;
+use super::server_input::ServerInput;
 use super::types::{Answer, QuestionKind};
 use crate::activity::types::{CallKind, Verdict};
 
@@ -54,12 +55,8 @@ pub(super) fn complete_form(schema: &str, content: &str) -> Result<Result<String
     Ok(if errors.is_empty() { Ok(completed.raw.get().to_owned()) } else { Err(errors) })
 }
 
-pub(super) async fn ask(
-    elicitation: &Elicitation,
-    inbox: &Arc<Inbox>,
-    server: &str,
-    tool: Option<&str>,
-) -> Result<Action> {
+pub(super) async fn ask(elicitation: &Elicitation, asker: &ServerInput, tool: Option<&str>) -> Result<Action> {
+    let ServerInput { inbox, server, .. } = asker;
     let request = match elicitation {
         Elicitation::Form { message, .. } => serde_json::json!({"mode": "form", "message": message}),
         // The rest of such a link is often a key to the person's account.
@@ -67,7 +64,7 @@ pub(super) async fn ask(
             serde_json::json!({"mode": "url", "message": message, "host": host_of(url)})
         }
     };
-    let record = QuestionRecord::open(inbox, CallKind::Elicitation, server, tool, &request.to_string()).await?;
+    let record = QuestionRecord::open(asker, CallKind::Elicitation, tool, &request.to_string()).await?;
     let tool = tool.map(str::to_owned);
     let ask = match elicitation {
         Elicitation::Form { message, schema } => {

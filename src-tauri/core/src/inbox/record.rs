@@ -6,6 +6,7 @@ use wicket_base::Result;
 use wicket_policy::rules::Origin;
 
 use super::Inbox;
+use super::server_input::ServerInput;
 use crate::activity::types::{Call, CallKind, Outcome, Verdict};
 
 /// The activity record of a waiting question. If it is dropped unanswered, the question is recorded as withdrawn.
@@ -16,15 +17,10 @@ pub(super) struct QuestionRecord {
 
 impl QuestionRecord {
     /// Records a question as waiting. `request` is JSON text.
-    pub async fn open(
-        inbox: &Arc<Inbox>,
-        kind: CallKind,
-        server: &str,
-        tool: Option<&str>,
-        request: &str,
-    ) -> Result<Self> {
+    pub async fn open(asker: &ServerInput, kind: CallKind, tool: Option<&str>, request: &str) -> Result<Self> {
+        let ServerInput { inbox, server, session } = asker;
         let call = Call {
-            session: inbox.calls.only_session_calling(server).await?,
+            session: if session.is_some() { *session } else { inbox.calls.only_session_calling(server).await? },
             reason: "The server asked.".into(),
             ..Call::asked(kind, server, tool.unwrap_or_default(), Origin::Server)
         };

@@ -1,14 +1,12 @@
 //! Asks the person about a server's request to use a model. They read or write whatever goes back.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 use serde_json::value::RawValue;
 use wicket_base::{Error, ErrorCode, Result, json};
 use wicket_mcp::input::sampling::Sampling;
 
-use super::Inbox;
 use super::record::QuestionRecord;
+use super::server_input::ServerInput;
 use super::types::{Answer, QuestionKind};
 use crate::activity::types::{CallKind, Verdict};
 
@@ -31,20 +29,15 @@ pub(super) fn complete_reply(content: &str) -> Result<String> {
 }
 
 /// Returns the result for the server, or a `Refused` error.
-pub(super) async fn ask(
-    sampling: &Sampling,
-    inbox: &Arc<Inbox>,
-    server: &str,
-    tool: Option<&str>,
-) -> Result<Box<RawValue>> {
+pub(super) async fn ask(sampling: &Sampling, asker: &ServerInput, tool: Option<&str>) -> Result<Box<RawValue>> {
     let ask = QuestionKind::Sampling {
         tool: tool.map(str::to_owned),
         params: sampling.params.clone(),
         draft: None,
         limit: sampling.limit,
     };
-    let record = QuestionRecord::open(inbox, CallKind::Sampling, server, tool, &sampling.params).await?;
-    let verdict = match inbox.post(server, ask)?.answer().await {
+    let record = QuestionRecord::open(asker, CallKind::Sampling, tool, &sampling.params).await?;
+    let verdict = match asker.inbox.post(&asker.server, ask)?.answer().await {
         Answer::Submit { content } => {
             record.close(Verdict::Approved, Some(&content)).await?;
             return Ok(RawValue::from_string(content).expect("the inbox has checked it"));

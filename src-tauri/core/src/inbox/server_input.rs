@@ -1,4 +1,4 @@
-//! Lets one server's client put its questions in the inbox.
+//! Lets the client of one server's instance put its questions in the inbox.
 
 use std::sync::Arc;
 
@@ -15,12 +15,14 @@ use super::{Inbox, elicitation, sampling};
 pub(crate) struct ServerInput {
     pub inbox: Arc<Inbox>,
     pub server: String,
+    /// The session that has the instance to itself, if one has.
+    pub session: Option<i64>,
 }
 
 #[async_trait::async_trait]
 impl UserInput for ServerInput {
     async fn elicit(&self, elicitation: &Elicitation, tool: Option<&str>) -> Result<Action> {
-        elicitation::ask(elicitation, &self.inbox, &self.server, tool).await
+        elicitation::ask(elicitation, self, tool).await
     }
 
     async fn await_return(&self, url: &Url, tool: Option<&str>) -> Result<Action> {
@@ -28,7 +30,7 @@ impl UserInput for ServerInput {
     }
 
     async fn sample(&self, sampling: &Sampling, tool: Option<&str>) -> Result<Box<RawValue>> {
-        sampling::ask(sampling, &self.inbox, &self.server, tool).await
+        sampling::ask(sampling, self, tool).await
     }
 
     async fn offer_sign_in(&self, scopes: Vec<String>, tool: Option<&str>) -> Result<bool> {

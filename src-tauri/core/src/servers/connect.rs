@@ -149,7 +149,11 @@ impl Supervisor {
                 Transport::Stdio(stdio::spawn(program, exchange.clone())?)
             }
         };
-        let user_input = Box::new(ServerInput { inbox: server.deps.inbox.clone(), server: server.name.clone() });
+        let user_input = Box::new(ServerInput {
+            inbox: server.deps.inbox.clone(),
+            server: server.name.clone(),
+            session: instance.owner.session(),
+        });
         let verifier = server.deps.verifier.clone();
         Ok(Client::new(
             &server.name,

@@ -22,8 +22,8 @@ mod supervise;
 pub(crate) mod types;
 
 use std::fs::File;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use parking_lot::RwLock;
@@ -38,6 +38,7 @@ pub use self::place::Place;
 pub(crate) use self::server::{Server, Status};
 use self::store::RecordChange;
 pub(crate) use self::supervise::Connection;
+use crate::sessions::Session;
 
 pub struct Servers {
     deps: Arc<Dependencies>,
@@ -46,6 +47,8 @@ pub struct Servers {
     config_problem: RwLock<Option<Error>>,
     /// The bytes of `mcp.json` as last loaded. The lock lets one reload run at a time.
     known_bytes: tokio::sync::Mutex<Option<Vec<u8>>>,
+    /// The session that a command line has chosen in place of the window's.
+    acting: OnceLock<Arc<Session>>,
 }
 
 pub(crate) fn unknown(name: &str) -> Error {
@@ -59,16 +62,28 @@ impl Servers {
             by_name: RwLock::default(),
             config_problem: RwLock::default(),
             known_bytes: tokio::sync::Mutex::new(None),
+            acting: OnceLock::new(),
         }
+    }
+
+    /// Has the commands that list, read and check use this session's instances from now on.
+    pub fn act_for(&self, session: Arc<Session>) {
+        self.acting.get_or_init(|| session);
+    }
+
+    /// The session whose instances those commands use.
+    pub(crate) fn acting(&self) -> &Arc<Session> {
+        self.acting.get().unwrap_or(Session::window())
+    }
+
+    /// Whether a server names `${project}` and those commands have none.
+    pub fn lacks_project(&self, name: &str) -> bool {
+        self.get(name).is_ok_and(|server| server.lacks_project(self.acting()))
     }
 
     /// From now on, instances are restarted when their settings change. Returns whether that was so already.
     pub(crate) fn become_long_running(&self) -> bool {
         self.deps.long_running.swap(true, Relaxed)
-    }
-
-    pub(crate) fn autostarts(&self) -> bool {
-        self.is_long_running()
     }
 
     pub(crate) fn is_long_running(&self) -> bool {

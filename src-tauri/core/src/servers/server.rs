@@ -65,7 +65,7 @@ pub(crate) struct Status {
 
 impl Status {
     /// The instance that stands for the server: the window's if it is awake, and else the one that fares best.
-    pub(super) fn leading(&self) -> Option<&InstanceView> {
+    fn leading(&self) -> Option<&InstanceView> {
         let rank = |state: &ServerState| match state {
             ServerState::Ready => 0,
             ServerState::Starting { .. } => 1,
@@ -159,6 +159,12 @@ impl Server {
         });
     }
 
+    /// Returns the id of the leading instance, or else of the one that was started last.
+    pub(super) fn leading_id(&self, status: &Status) -> u32 {
+        let latest = || status.instances.iter().max_by_key(|instance| instance.started_at);
+        status.leading().or_else(latest).map_or(self.window.id, |instance| instance.id)
+    }
+
     fn view(&self, status: &Status) -> ServerView {
         ServerView {
             id: self.id.clone(),
@@ -167,6 +173,7 @@ impl Server {
             review: status.entry.as_ref().ok().map(|entry| entry.launch.review()),
             state: status.state.clone(),
             instances: status.instances.clone(),
+            leading_instance: self.leading_id(status),
             facts: status.facts.clone(),
             tool_count: status.tool_count,
             catalog_revision: status.catalog_revision,

@@ -48,12 +48,19 @@ impl Owner {
         }
     }
 
+    /// Returns the id of the session that has the instance to itself.
+    pub fn session(&self) -> Option<i64> {
+        if let Self::Session(session, _) = self { Some(session.id) } else { None }
+    }
+
     pub fn view(&self) -> InstanceOwner {
         match self {
             Self::Window => InstanceOwner::Window,
             Self::Project(_) => InstanceOwner::Project,
             Self::Trial(_) => InstanceOwner::Trial,
-            Self::Session(session, _) => InstanceOwner::Session { id: session.id, of: session.kind, name: None },
+            Self::Session(session, _) => {
+                InstanceOwner::Session { id: session.id, of: session.kind, name: session.name.clone() }
+            }
         }
     }
 
@@ -127,10 +134,6 @@ impl Server {
     pub async fn connect_for(self: &Arc<Self>, session: &Arc<Session>) -> Result<Arc<Connection>> {
         self.check_enabled()?;
         self.instance(session)?.connect().await
-    }
-
-    pub async fn connect(self: &Arc<Self>) -> Result<Arc<Connection>> {
-        self.connect_for(Session::window()).await
     }
 
     pub(super) fn add_instance(self: &Arc<Self>, owner: Owner) -> Arc<Instance> {

@@ -25,6 +25,8 @@ pub struct ServerView {
     pub state: ServerState,
     /// The instances that this process has started, with the latest few that have ended.
     pub instances: Vec<InstanceView>,
+    /// The id of the instance whose state is `state`. With none awake, it is the one that was started last.
+    pub leading_instance: u32,
     /// What the server said of itself in the last handshake.
     pub facts: Option<ServerFacts>,
     /// Absent until the server has been listed once.

@@ -107,6 +107,9 @@ impl Setup {
 
     pub async fn restart_server(self: &Arc<Self>, name: String) -> Result<()> {
         let server = self.servers.get(&name)?;
+        if !server.has_consent(&server.entry()?).await? {
+            server.stop();
+        }
         server.restart();
         // The window's instance is not woken for a server that only other sessions are using.
         let is_awake = matches!(server.status().state, ServerState::Starting { .. } | ServerState::Ready);

@@ -7,7 +7,9 @@ import { Button } from "../../components/Button";
 import { Empty, ErrorNotice } from "../../components/Notice";
 import { Column } from "../../components/Page";
 import { useAction } from "../../state/useAction";
+import { isUsable } from "../server/instances";
 import { StateCard } from "../server/StateCard";
+import { useFirstListing } from "../server/useFirstListing";
 import { CatalogNotices } from "./CatalogNotices";
 
 type Props = { server: ServerView; what: "resources" | "prompts"; icon: LucideIcon; notices: string[] };
@@ -19,7 +21,10 @@ const MEANINGS = {
 
 export function NothingListed({ server, what, icon, notices }: Props): ReactElement {
   const { busy, error, run } = useAction();
-  if (server.state.kind !== "ready") {
+  const isUnlisted = server.resourceCount === null && server.facts?.features[what] !== false;
+  useFirstListing(server, isUnlisted);
+  const isUnknown = isUnlisted && server.review?.followsProject;
+  if (!isUsable(server) || server.toolCount === null || isUnknown) {
     return (
       <div className="split narrow">
         <Column>

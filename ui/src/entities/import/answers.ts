@@ -24,8 +24,8 @@ export function isTicked({ novelty, rules }: Candidate, answer: Answer = {}): bo
  * answers imply.
  */
 export function choiceOf(key: number, answer: Answer = {}): ImportChoice {
-  const { name, values = {}, secrets = null, offers = [], allowReadOnly = false } = answer;
-  return { key, name: name?.trim() ?? null, values, roots: [], secrets, offers, allowReadOnly };
+  const { name, values = {}, secrets = null, offers = [], allowReadOnly = false, followProject = false } = answer;
+  return { key, name: name?.trim() ?? null, values, roots: [], secrets, offers, allowReadOnly, followProject };
 }
 
 export function finalChoice({ key, review }: Candidate, answer: Answer = {}): ImportChoice {

@@ -8,6 +8,7 @@ import { VisibleText, visible } from "../../components/VisibleText";
 import { openServer } from "../../state/navigation";
 import { send } from "../../state/toasts";
 import { RetryKeychain } from "../secret/RetryKeychain";
+import { useChosenInstance } from "./instances";
 import { MissingSecrets, useMissingSecrets } from "./MissingSecrets";
 import { RunUnconfined } from "./RunUnconfined";
 import { SignInCard } from "./SignInCard";
@@ -28,7 +29,18 @@ export function StateCard({ server, brief }: { server: ServerView; brief?: boole
   );
   switch (state.kind) {
     case "ready":
-      return null;
+    case "asleep":
+      if (server.review?.followsProject) return <FollowsProject server={server} />;
+      return state.kind === "asleep" && server.toolCount === null ? (
+        <StateCardFrame
+          tone="neutral"
+          badge="Asleep"
+          title={`${visible(name)} is asleep`}
+          footer={start("Start server")}
+        >
+          <p className="dim">It starts when it is first used, and Wicket then lists what it offers.</p>
+        </StateCardFrame>
+      ) : null;
     case "off":
       return brief ? (
         <Notice actions={start("Start server")}>This server is off. What it offers is shown as last listed.</Notice>
@@ -61,9 +73,23 @@ export function StateCard({ server, brief }: { server: ServerView; brief?: boole
   }
 }
 
-function FullLog({ name }: { name: string }): ReactElement {
+function FollowsProject({ server }: { server: ServerView }): ReactElement {
   return (
-    <Button variant="quiet" onPress={() => openServer(name, "log")}>
+    <Notice>
+      This server follows the project, so it runs for apps and chats that have one.
+      {server.toolCount === null && " Its tools appear here after its first use."}
+    </Notice>
+  );
+}
+
+function FullLog({ server }: { server: ServerView }): ReactElement {
+  const [, choose] = useChosenInstance(server);
+  function open(): void {
+    choose(undefined);
+    openServer(server.name, "log");
+  }
+  return (
+    <Button variant="quiet" onPress={open}>
       Full log
     </Button>
   );
@@ -71,12 +97,18 @@ function FullLog({ name }: { name: string }): ReactElement {
 
 function Starting({ server, step, brief }: { server: ServerView; step: Step; brief?: boolean }): ReactElement {
   const { name } = server;
-  const { lines = [] } = useLog(name);
+  const { lines = [] } = useLog(name, server.leadingInstance);
   const stderr = lines
     .filter((line) => line.source === "stderr")
     .slice(-LIVE_LINES)
     .map((line) => line.text);
-  const cancel = <Button onPress={() => send("stop_server", { name })}>Cancel</Button>;
+  // Cancelling a start switches the server off, unless that would take it from a session.
+  const isShared = server.instances.some(({ owner, hasEnded }) => owner.kind !== "window" && !hasEnded);
+  const stop = (): void =>
+    isShared
+      ? send("stop_instance", { server: name, instance: server.leadingInstance })
+      : send("stop_server", { name });
+  const cancel = <Button onPress={stop}>Cancel</Button>;
   if (brief) {
     return (
       <Notice busy actions={cancel}>
@@ -88,7 +120,7 @@ function Starting({ server, step, brief }: { server: ServerView; step: Step; bri
   }
   const footer = (
     <>
-      <FullLog name={name} />
+      <FullLog server={server} />
       {cancel}
     </>
   );
@@ -122,17 +154,18 @@ function Failed({
   const { step, error, exitCode, stderr } = failure;
   const missing = useMissingSecrets(server);
   const lacksSecrets = step === "setup" && missing.some((secret) => error.message.includes(secret.name));
+  const hasFailed = server.instances.some(({ id }) => id === server.leadingInstance);
+  const tryAgain = (): void =>
+    hasFailed
+      ? send("restart_instance", { server: name, instance: server.leadingInstance })
+      : send("restart_server", { name });
   const ran = step === "run";
   const what = exitCode !== null ? `exited with code ${exitCode}` : ran ? "stopped answering" : "could not start";
   const footer = (
     <>
-      <FullLog name={name} />
+      <FullLog server={server} />
       {error.code === "confinement" && <RunUnconfined server={server} />}
-      {error.code === "keychain" ? (
-        <RetryKeychain />
-      ) : (
-        <Button onPress={() => send("restart_server", { name })}>Try again</Button>
-      )}
+      {error.code === "keychain" ? <RetryKeychain /> : <Button onPress={tryAgain}>Try again</Button>}
       <Button variant={lacksSecrets ? "plain" : "primary"} onPress={() => openServer(name, "setup")}>
         Edit setup
       </Button>

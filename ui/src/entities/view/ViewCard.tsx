@@ -28,8 +28,12 @@ export function ViewCard({ detail, children }: { detail: CallDetail; children: R
   const [tab = "view", setTab] = useUnsaved<Tab>(`view-face:${id}`);
   const [failure, setFailure] = useState<ApiError>();
   const state = useCore(({ servers }) => servers.find(({ name }) => name === server)?.state.kind);
+  // Opening the view wakes a server that is asleep, and the view stays open through that start.
+  const [isWaking, setWaking] = useState(state === "asleep");
+  if (isWaking && state !== "asleep" && state !== "starting") setWaking(false);
+  const isUp = state === "ready" || isWaking;
   const isOn = tab === "view" && !failure;
-  const view = useOpenedView(id, isOn && state === "ready", useSitesRevision(server), setFailure);
+  const view = useOpenedView(id, isOn && isUp, useSitesRevision(server), setFailure);
   const [choice, setChoice] = useState<{ view: string; isOnline: boolean }>();
   const isChosen = view && choice?.view === view.id;
   const isOnline = isChosen ? choice.isOnline : view?.isAccepted;
@@ -65,11 +69,13 @@ export function ViewCard({ detail, children }: { detail: CallDetail; children: R
         </>
       );
     }
-    const isComing = state === "ready" || state === "starting" || state === "restarting";
+    const starts = { off: () => send("start_server", { name: server }), asleep: () => setWaking(true) };
+    const start = state === "off" || state === "asleep" ? starts[state] : undefined;
+    const isComing = isUp || state === "starting" || state === "restarting";
     if (failure || !isComing) {
       return (
         <>
-          <Unavailable server={server} failure={failure} isOff={state === "off"} retry={() => switchTo("view")} />
+          <Unavailable server={server} failure={failure} onStart={start} retry={() => switchTo("view")} />
           {children}
         </>
       );
@@ -148,16 +154,16 @@ function Loading(): ReactElement {
   );
 }
 
-type UnavailableProps = { server: string; failure?: ApiError; isOff: boolean; retry: () => void };
+type UnavailableProps = { server: string; failure?: ApiError; onStart?: () => void; retry: () => void };
 
-function Unavailable({ server, failure, isOff, retry }: UnavailableProps): ReactElement {
+function Unavailable({ server, failure, onStart, retry }: UnavailableProps): ReactElement {
   return failure ? (
     <Notice tone="attention" actions={<Button onPress={retry}>Try again</Button>}>
       <strong>The view could not be shown.</strong>
       <ErrorText error={failure} />
     </Notice>
   ) : (
-    <Notice actions={isOff && <Button onPress={() => send("start_server", { name: server })}>Start</Button>}>
+    <Notice actions={onStart && <Button onPress={onStart}>Start</Button>}>
       The view needs <VisibleText text={server} />, which is not running.
     </Notice>
   );

@@ -32,7 +32,7 @@ export function Check({ server }: { server: ServerView }): ReactElement {
       about="Times a fresh start, and looks for noise on stdout, invalid schemas, missing hints and names that providers refuse."
       action={
         <Button isPending={busy} onPress={() => run(check)}>
-          {state.kind === "off" ? "Start and check" : "Restart and check"}
+          {state.kind === "off" || state.kind === "asleep" ? "Start and check" : "Restart and check"}
         </Button>
       }
     >

@@ -9,6 +9,7 @@ import { TextField } from "../../components/TextField";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { type Answer, isDuplicate, willStart } from "../../entities/import/answers";
 import { DEFAULT_CHOICES } from "../../entities/launch/choices";
+import { FollowChoice } from "../../entities/launch/FollowChoice";
 import { LaunchBadge } from "../../entities/launch/LaunchBadge";
 import { LaunchConsent } from "../../entities/launch/LaunchConsent";
 import { ReadOnlyChoice } from "../../entities/launch/ReadOnlyChoice";
@@ -68,7 +69,8 @@ export function CandidateCard({ isTicked, children, ...part }: Props): ReactElem
 
 function Details({ candidate, answer, onAnswer }: Part): ReactElement {
   const { description, novelty, fields, review, credentials, notes, missing, problem } = candidate;
-  const { values = {}, folders = DEFAULT_CHOICES } = answer;
+  const { values = {}, folders = DEFAULT_CHOICES, followProject = false } = answer;
+  const namesFolder = !review.followsProject && review.offeredFolders.length + review.launch.roots.length > 0;
   const remarks = [
     ...(novelty.kind === "clash" ? [`Another server is named ${novelty.wanted}.`] : []),
     ...(novelty.kind === "duplicate" ? [`It is the same as ${novelty.of}, so it is not added again.`] : []),
@@ -85,6 +87,9 @@ function Details({ candidate, answer, onAnswer }: Part): ReactElement {
           onChange={(given) => onAnswer({ values: { ...values, [field.key]: given } })}
         />
       ))}
+      {(followProject || namesFolder) && (
+        <FollowChoice isSelected={followProject} onChange={(followProject) => onAnswer({ followProject })} />
+      )}
       <ErrorNotice error={problem ?? undefined} />
       {isDuplicate(candidate) ? (
         <VisibleText className="mono dim prose" text={review.line} />

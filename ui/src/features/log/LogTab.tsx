@@ -9,6 +9,8 @@ import { Empty, Pending } from "../../components/Notice";
 import { Select } from "../../components/Select";
 import { VirtualLines } from "../../components/VirtualLines";
 import { VisibleText, visible } from "../../components/VisibleText";
+import { InstanceSelect } from "../../entities/server/InstanceSelect";
+import { useChosenInstance } from "../../entities/server/instances";
 import { useLog } from "../../entities/server/useLog";
 import { formatClock, pluralize } from "../../lib/format";
 import { send } from "../../state/toasts";
@@ -25,8 +27,10 @@ const LEVELS: LogLevel[] = ["debug", "info", "notice", "warning", "error", "crit
 const sourceOf = (line: LogLine): string => line.level ?? SOURCES[line.source];
 const asText = (line: LogLine): string => `${sourceOf(line)} ${line.logger ? `${line.logger}: ` : ""}${line.text}`;
 
-export function LogTab({ server: { name, facts, logLevel } }: { server: ServerView }): ReactElement {
-  const { lines, error, retry } = useLog(name);
+export function LogTab({ server }: { server: ServerView }): ReactElement {
+  const { name, facts, logLevel, leadingInstance } = server;
+  const [instance] = useChosenInstance(server);
+  const { lines, error, retry } = useLog(name, instance?.id ?? leadingInstance);
   const [query = "", setQuery] = useUnsaved<string>(`log-filter:${name}`);
   const [source = "all", setSource] = useUnsaved<LogSource | "all">(`log-source:${name}`);
   const isWhole = query === "" && source === "all";
@@ -44,6 +48,7 @@ export function LogTab({ server: { name, facts, logLevel } }: { server: ServerVi
           <Search size={14} aria-hidden />
           <Input placeholder="Filter lines" autoComplete="off" spellCheck={false} className="input" />
         </TextField>
+        <InstanceSelect server={server} fallback={leadingInstance} />
         <Select
           aria-label="Source"
           className="log-choice"

@@ -9,6 +9,7 @@ import { Column } from "../../components/Page";
 import { ItemList } from "../../entities/catalog/ItemList";
 import { ItemRow } from "../../entities/catalog/ItemRow";
 import { NothingListed } from "../../entities/catalog/NothingListed";
+import { isUsable } from "../../entities/server/instances";
 import { StateCard } from "../../entities/server/StateCard";
 import { chooseItem, openItem, useChosenItem } from "../../state/navigation";
 import { useReply } from "../../state/useReply";
@@ -43,7 +44,7 @@ export function PromptsTab({ server }: { server: ServerView }): ReactElement {
             <PromptPage server={name} prompt={chosen} />
           </ErrorBoundary>
         ) : (
-          state.kind === "ready" && (
+          isUsable(server) && (
             <Empty icon={MousePointerClick} title="Choose a prompt">
               Fill it in, see what it says, and send it to the chat. There, typing / does the same.
             </Empty>

@@ -11,6 +11,7 @@ import { ItemList } from "../../entities/catalog/ItemList";
 import { ItemRow } from "../../entities/catalog/ItemRow";
 import { NothingListed } from "../../entities/catalog/NothingListed";
 import { idOf, listed, unlisted } from "../../entities/catalog/resourceItems";
+import { isUsable } from "../../entities/server/instances";
 import { StateCard } from "../../entities/server/StateCard";
 import { chooseItem, openItem, useChosenItem } from "../../state/navigation";
 import { useReply } from "../../state/useReply";
@@ -59,7 +60,7 @@ export function ResourcesTab({ server }: { server: ServerView }): ReactElement {
             <ResourcePage server={server} item={chosen} />
           </ErrorBoundary>
         ) : (
-          state.kind === "ready" && (
+          isUsable(server) && (
             <Empty icon={MousePointerClick} title="Choose a resource">
               Read it here, save it, or attach it to a chat. A template asks for its parts first.
             </Empty>

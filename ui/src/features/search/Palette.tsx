@@ -5,6 +5,7 @@ import { Dialog, Modal, ModalOverlay } from "react-aria-components";
 import { ErrorNotice } from "../../components/Notice";
 import { SearchBox } from "../../components/SearchBox";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
+import { useFirstListings } from "../../entities/server/useFirstListing";
 import { closePalette, usePalette } from "../../state/palette";
 import { type Hit, useHits } from "./hits";
 
@@ -34,6 +35,7 @@ function Finder(): ReactElement {
   const [typed, setTyped] = useState("");
   const [chosen, setChosen] = useState(0);
   const { hits, settled, error, retry } = useHits(typed.trim());
+  useFirstListings();
 
   // If the user presses Enter before the search ends, the palette waits and opens the best hit for the current text.
   const [entered, setEntered] = useState(false);

@@ -11,6 +11,7 @@ import {
   Inbox,
   Info,
   Keyboard,
+  Layers,
   Library,
   Logs,
   type LucideIcon,
@@ -83,6 +84,7 @@ export function serverActions({ name, state }: ServerView): Action[] {
       : [command("Restart", RotateCw, "restart_server"), command("Stop", Square, "stop_server")]),
     tab("traffic", ArrowLeftRight, "Traffic of", "Its messages, as they travelled"),
     tab("log", Logs, "Log of", "Its log messages and stderr"),
+    tab("instances", Layers, "Instances of", "Its processes, and whom each serves"),
     tab("about", Info, "About", "Its facts, and the check for authors"),
     tab("setup", Settings, "Setup of", "Edit, rename or remove it"),
   ];

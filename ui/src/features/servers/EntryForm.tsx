@@ -17,6 +17,7 @@ import { useReply } from "../../state/useReply";
 import { AccessFields } from "./AccessFields";
 import { type EntryFields, fromFields } from "./entryFields";
 import { OAuthFields } from "./OAuthFields";
+import { FollowProject, InstanceFields } from "./ProjectFields";
 import { RowsField } from "./RowsField";
 import { TlsFields } from "./TlsFields";
 
@@ -123,12 +124,7 @@ export function EntryForm({
             columns={["name", "value"]}
             {...bind("env")}
           />
-          <TextField
-            mono
-            label="Starts in"
-            note="when empty, your home folder, or its own if confined"
-            {...bind("cwd")}
-          />
+          <TextField mono label="Starts in" note="when empty, the project, or else a home folder" {...bind("cwd")} />
         </>
       ) : (
         <>
@@ -146,7 +142,14 @@ export function EntryForm({
           <TlsFields {...bind("tls")} />
         </>
       )}
+      <FollowProject
+        fields={fields}
+        onChange={onChange}
+        launch={problems.command || problems.url ? undefined : entry.launch}
+        isOn={review.latest?.followsProject ?? false}
+      />
       <AccessFields fields={fields} onChange={onChange} />
+      <InstanceFields fields={fields} onChange={onChange} error={bind("idleTimeout").error} />
       <div className="field-pair">
         <TextField
           label="Call timeout"

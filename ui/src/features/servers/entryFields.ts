@@ -1,6 +1,6 @@
 // Converts a server's entry to and from the text in its form.
 
-import type { Launch, OAuth, ServerEntry, Tls, Via } from "../../api";
+import type { Instances, Launch, OAuth, ServerEntry, Tls, Via } from "../../api";
 import { type Choices, DEFAULT_CHOICES } from "../../entities/launch/choices";
 
 export type OAuthText = Record<Exclude<keyof OAuth, "clientCredentials" | "params">, string> & {
@@ -32,6 +32,8 @@ export type EntryFields = {
   choices: Choices;
   timeout: string;
   startTimeout: string;
+  instances: Instances;
+  idleTimeout: string;
   /** The launch settings that filled the form. Settings that have no field are kept from here. */
   original?: Launch;
 };
@@ -78,7 +80,7 @@ function tlsOf(text: TlsText): Tls {
   };
 }
 
-export function toFields(name: string, entry: ServerEntry | null): EntryFields {
+export function toFields(name: string, entry: (Partial<ServerEntry> & { launch: Launch }) | null): EntryFields {
   const program = entry?.launch.transport === "stdio" ? entry.launch : undefined;
   const remote = entry?.launch.transport === "http" ? entry.launch : undefined;
   return {
@@ -99,6 +101,8 @@ export function toFields(name: string, entry: ServerEntry | null): EntryFields {
     choices: DEFAULT_CHOICES,
     timeout: String(entry?.timeout ?? ""),
     startTimeout: String(entry?.startTimeout ?? ""),
+    instances: entry?.instances ?? "session",
+    idleTimeout: String(entry?.idleTimeout ?? ""),
     original: entry?.launch,
   };
 }
@@ -112,9 +116,10 @@ export function fromFields(fields: EntryFields): { entry: ServerEntry; problems:
     return fields[field].trim();
   }
 
-  function seconds(field: "timeout" | "startTimeout"): number | null {
+  function seconds(field: "timeout" | "startTimeout" | "idleTimeout"): number | null {
     if (!fields[field].trim()) return null;
     const value = Number(fields[field]);
+    if (field === "idleTimeout" && value === 0) return value;
     if (!(value > 0 && Number.isFinite(value))) problems[field] = "Enter a number of seconds above 0.";
     return value;
   }
@@ -157,7 +162,14 @@ export function fromFields(fields: EntryFields): { entry: ServerEntry; problems:
           roots,
         };
   return {
-    entry: { launch, timeout: seconds("timeout"), startTimeout: seconds("startTimeout"), disabled: false },
+    entry: {
+      launch,
+      timeout: seconds("timeout"),
+      startTimeout: seconds("startTimeout"),
+      instances: fields.instances,
+      idleTimeout: seconds("idleTimeout"),
+      disabled: false,
+    },
     problems,
   };
 }

@@ -23,6 +23,8 @@ const FIELD_LABELS: Partial<Record<keyof EntryFields, string>> = {
   unconfined: "Confinement",
   timeout: "Call timeout",
   startTimeout: "Start timeout",
+  instances: "Instances",
+  idleTimeout: "Idle timeout",
 };
 
 const same = (one: unknown, other: unknown): boolean => JSON.stringify(one) === JSON.stringify(other);

@@ -10,6 +10,7 @@ import { VisibleText } from "../../components/VisibleText";
 import { CatalogNotices } from "../../entities/catalog/CatalogNotices";
 import { ItemList } from "../../entities/catalog/ItemList";
 import { ToolRow } from "../../entities/catalog/ToolRow";
+import { isUsable } from "../../entities/server/instances";
 import { StateCard } from "../../entities/server/StateCard";
 import { pluralize } from "../../lib/format";
 import { chooseTool, openTool, useChosenTool } from "../../state/navigation";
@@ -24,9 +25,9 @@ export function ToolsTab({ server }: { server: ServerView }): ReactElement {
     retry,
   } = useReply("list_tools", toolCount === null ? null : { server: name }, catalogRevision);
   const chosen = useChosenTool(name);
-  const ready = server.state.kind === "ready";
+  const ready = isUsable(server);
 
-  if (!ready && !toolCount) {
+  if (toolCount === null || (!ready && toolCount === 0)) {
     return (
       <div className="split narrow">
         <Column>

@@ -2,7 +2,7 @@
 
 import { ArrowDownLeft, ArrowLeftRight, ArrowUpRight, MousePointerClick, SearchX, X } from "lucide-react";
 import { type ReactElement, useCallback, useMemo, useState } from "react";
-import { rpc, type TrafficFilter, type TrafficRow } from "../../api";
+import { rpc, type ServerView, type TrafficFilter, type TrafficRow } from "../../api";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { ErrorBoundary } from "../../components/ErrorBoundary";
@@ -13,6 +13,8 @@ import { SearchBox } from "../../components/SearchBox";
 import { Select } from "../../components/Select";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
 import { VisibleText } from "../../components/VisibleText";
+import { InstanceSelect } from "../../entities/server/InstanceSelect";
+import { useChosenInstance } from "../../entities/server/instances";
 import { textToBase64 } from "../../lib/bytes";
 import { clipped } from "../../lib/clip";
 import { fileName } from "../../lib/files";
@@ -39,18 +41,23 @@ type Preset = keyof typeof PRESETS;
 
 const wholeTraffic = (): void => useTrafficCall.setState({ server: undefined, call: undefined });
 
-export function TrafficTab({ server }: { server: string }): ReactElement {
+export function TrafficTab({ server: view }: { server: ServerView }): ReactElement {
+  const server = view.name;
+  const [chosenInstance] = useChosenInstance(view);
   const call = useTrafficCall((narrowed) => (narrowed.server === server ? narrowed.call : undefined)) ?? null;
   // Each call gets its own filter and selection, so that an earlier filter cannot hide its rows.
   const place = JSON.stringify([server, call]);
   const [text = "", setText] = useUnsaved<string>(`traffic-text:${place}`);
   const [preset = "all", setPreset] = useUnsaved<Preset>(`traffic-view:${place}`);
   const [picked, pick] = useUnsaved<number>(`traffic-row:${place}`);
-  const filter: TrafficFilter = { ...EVERYTHING, ...PRESETS[preset].filter, server, text, call };
+  const instance = call === null ? chosenInstance?.id : undefined;
+  const filter: TrafficFilter = { ...EVERYTHING, ...PRESETS[preset].filter, server, instance, text, call };
 
   const [limit, setLimit] = useState(STEP);
   const changedAt = useCore((core) => core.trafficChangedAt.get(server) ?? core.takenAt);
-  const { reply, latest: list, error, retry } = useReply("traffic", { filter, limit }, changedAt);
+  // A new instance announces no traffic until it has been read once.
+  const revision = `${changedAt} ${view.instances.map(({ id }) => id)}`;
+  const { reply, latest: list, error, retry } = useReply("traffic", { filter, limit }, revision);
   const items = useMemo(() => list?.rows.toReversed() ?? [], [list]);
   const hasMore = reply !== undefined && reply.matching > limit;
   const readOlder = useCallback(() => hasMore && setLimit(limit + STEP), [hasMore, limit]);
@@ -94,6 +101,7 @@ export function TrafficTab({ server }: { server: string }): ReactElement {
           onChange={setPreset}
           options={Object.entries(PRESETS).map(([id, { label }]) => ({ id: id as Preset, label }))}
         />
+        {call === null && <InstanceSelect server={view} />}
         {call !== null && (
           <Button variant="link" icon={X} aria-label="One call: show all traffic instead" onPress={wholeTraffic}>
             One call

@@ -104,7 +104,7 @@ impl Batch<'_> {
         let get_ready = async {
             let place = self.queues[&name].lock().await;
             let slot = self.slots.acquire().await;
-            chats.deps.servers.get(&name.server)?.connect().await?.catalog(false).await?;
+            chats.deps.servers.get(&name.server)?.connect_for(&session).await?.catalog(false).await?;
             Result::<_>::Ok((place, slot))
         };
         let ready = stop.run_until_cancelled(get_ready).await.filter(|_| !stop.is_cancelled());

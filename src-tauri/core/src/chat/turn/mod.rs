@@ -260,7 +260,8 @@ impl Turn {
             };
             known_endpoint = Some((provider, endpoint.clone()));
             self.window.set_author(&endpoint.author(model));
-            let toolset = chats.toolset(&chat.switches, &self.window.refusals).await?;
+            let session = chats.deps.sessions.of_chat(self.chat).await?;
+            let toolset = chats.toolset(&session, &chat.switches, &self.window.refusals).await?;
             self.window.instructions = chats.instructions(&chat).await?;
             self.drop_unreadable_pdfs(&endpoint, model).await?;
             let mut request = self.request(&endpoint, model, &toolset);
@@ -337,24 +338,25 @@ impl Turn {
         let chats = &self.chats;
         let is_on = |server: &Arc<Server>| !switches.servers_off.contains(&server.name);
         // The desktop watches for changes to consent, so it only needs to reload. Other processes reconcile.
-        if chats.deps.servers.autostarts() {
+        if chats.deps.servers.is_long_running() {
             chats.deps.servers.reload().await?
         } else {
             chats.deps.servers.reconcile().await?
         }
-        let is_unknown = |server: &Arc<Server>| server.status().facts.is_none();
-        let unknown: Vec<Arc<Server>> = chats.usable_servers().into_iter().filter(is_on).filter(is_unknown).collect();
-        let wait = if chats.deps.servers.autostarts() { SERVER_WAIT } else { Duration::MAX };
-        let starts = futures::future::join_all(unknown.iter().map(Server::connect));
-        // The results are ignored, because each server's state shows how its start went.
+        let session = chats.deps.sessions.of_chat(self.chat).await?;
+        let usable: Vec<Arc<Server>> = chats.usable_servers(&session).into_iter().filter(is_on).collect();
+        let wait = if chats.deps.servers.is_long_running() { SERVER_WAIT } else { Duration::MAX };
+        let starts = futures::future::join_all(usable.iter().map(|server| server.list_once(&session, false)));
+        // The result is ignored, because each server's state shows how its start went.
         drop(self.unless_stopped(tokio::time::timeout(wait, starts)).await?);
         let absence = |server: Arc<Server>| {
-            let status = server.status();
-            let why = match &status.state {
+            let is_unlisted = server.status().facts.is_none();
+            let why = match server.state_for(&session) {
                 ServerState::Failed { .. } => "it failed to start or to keep running",
                 ServerState::NeedsConsent => "you have not agreed to its launch settings",
                 ServerState::SignIn => "it wants you to sign in",
-                ServerState::Starting { .. } if status.facts.is_none() => "it was still starting",
+                ServerState::Starting { .. } if is_unlisted => "it was still starting",
+                ServerState::Asleep if is_unlisted && server.lacks_project(&session) => "it needs a project",
                 _ => return None,
             };
             Some(format!("The model was not given the tools of {}, as {why}.", server.name))

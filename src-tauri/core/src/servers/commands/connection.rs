@@ -22,9 +22,9 @@ commands! {
 }
 
 impl Servers {
-    /// Starts the window's instance of a server if need be, and waits until its tools are live.
+    /// Starts the window's or the command's instance of a server if need be, and waits until its tools are live.
     pub async fn connect(&self, name: &str) -> Result<()> {
-        self.connect_in(name, Session::window()).await
+        self.connect_in(name, self.acting()).await
     }
 
     /// Starts a session's instance of a server if need be, and waits until its tools are live.
@@ -51,7 +51,7 @@ impl Servers {
 
     /// Starts the window's instance if the server has never been listed, and returns when that start is over.
     pub async fn list_once(&self, server: String) -> Result<()> {
-        self.get(&server)?.list_once(Session::window(), true).await;
+        self.get(&server)?.list_once(self.acting(), true).await;
         Ok(())
     }
 
@@ -69,7 +69,7 @@ impl Servers {
     /// Finds an instance by its id. With none, it returns the one whose state is the server's.
     pub(super) fn instance(&self, server: &str, id: Option<u32>) -> Result<Arc<Instance>> {
         let server = self.get(server)?;
-        let id = id.or_else(|| server.status().leading().map(|leading| leading.id)).unwrap_or(server.window.id);
+        let id = id.unwrap_or_else(|| server.leading_id(&server.status()));
         let found = server.instances.lock().iter().find(|instance| instance.id == id).cloned();
         found.ok_or_else(|| Error::invalid(format!("That instance of {} is no longer kept.", server.name)))
     }

@@ -12,7 +12,6 @@ use wicket_mcp::template;
 use crate::commands::commands;
 use crate::servers::types::{Completions, ResourceContents};
 use crate::servers::{Connection, Servers};
-use crate::sessions::Session;
 
 const MAX_COMPLETIONS: usize = 100;
 
@@ -32,12 +31,12 @@ commands! {
 impl Servers {
     /// Lists resources and templates. A stopped server is not started, and its stored list is used.
     pub async fn list_resources(&self, server: String) -> Result<ResourceList> {
-        Ok(self.get(&server)?.resource_catalog_to_show(Session::window()).await?.resources())
+        Ok(self.get(&server)?.resource_catalog_to_show(self.acting()).await?.resources())
     }
 
     /// Lists prompts. A stopped server is not started, and its stored list is used.
     pub async fn list_prompts(&self, server: String) -> Result<PromptList> {
-        Ok(self.get(&server)?.resource_catalog_to_show(Session::window()).await?.prompts())
+        Ok(self.get(&server)?.resource_catalog_to_show(self.acting()).await?.prompts())
     }
 
     /// Each item of a kind, as the server sent it.
@@ -45,13 +44,13 @@ impl Servers {
         if kind == ItemKind::Tool {
             return self.tool_definitions(server).await;
         }
-        let resource_catalog = self.get(server)?.resource_catalog_to_show(Session::window()).await?;
+        let resource_catalog = self.get(server)?.resource_catalog_to_show(self.acting()).await?;
         Ok(resource_catalog.of_kind(kind).map(|entry| entry.definition.clone()).collect())
     }
 
     /// Starts the server if need be, and lists everything again.
     pub async fn refresh_lists(&self, server: String) -> Result<()> {
-        let live = self.live(&server, Session::window()).await?;
+        let live = self.live(&server, self.acting()).await?;
         self.masked(futures::try_join!(live.catalog(true), live.resource_catalog(true))).map(drop)
     }
 
@@ -72,7 +71,7 @@ impl Servers {
         if !watched {
             return self.masked(self.get(&server)?.window.unwatch(&uri).await);
         }
-        let live = self.live(&server, Session::window()).await?;
+        let live = self.live(&server, self.acting()).await?;
         if !live.client.features().subscriptions {
             return Err(Error::invalid(format!("{server} does not announce changes to its resources."))
                 .hint("Read the resource again to see whether it has changed."));
@@ -127,12 +126,12 @@ impl Servers {
                 .and_then(|mut value| Some(value.get_mut("icons")?.take()))
         };
         let icons = match item {
-            None => Some(server.resource_catalog_to_show(Session::window()).await?.icons.clone()),
+            None => Some(server.resource_catalog_to_show(self.acting()).await?.icons.clone()),
             Some(ItemId { kind: ItemKind::Tool, key }) => {
-                server.catalog_for(Session::window()).await?.tools.get(&key).and_then(|tool| icons_in(&tool.definition))
+                server.catalog_for(self.acting()).await?.tools.get(&key).and_then(|tool| icons_in(&tool.definition))
             }
             Some(ItemId { kind, key }) => server
-                .resource_catalog_for(Session::window())
+                .resource_catalog_for(self.acting())
                 .await?
                 .get(kind, &key)
                 .and_then(|it| icons_in(&it.definition)),
@@ -143,7 +142,7 @@ impl Servers {
     }
 
     async fn live_offering(&self, server: &str, capability: &str) -> Result<Arc<Connection>> {
-        let live = self.live(server, Session::window()).await?;
+        let live = self.live(server, self.acting()).await?;
         if live.client.offers(capability) {
             Ok(live)
         } else {

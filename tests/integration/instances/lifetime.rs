@@ -1,0 +1,178 @@
+//! Which sessions share an instance, and when one starts and ends.
+
+use futures::future::join_all;
+
+use super::*;
+
+/// An open desktop with two projects. Its fixture was added by a command, so it has never been started.
+struct Desk {
+    app: App,
+    fixture: Fixture,
+    shop: String,
+    blog: String,
+}
+
+impl Desk {
+    async fn new(adjust: impl FnOnce(&mut ServerEntry)) -> Self {
+        let sandbox = Sandbox::new();
+        let fixture = Fixture::plain(&sandbox);
+        let (shop, blog) = (project(&sandbox, "shop").await, project(&sandbox, "blog").await);
+        let mut entry = ServerEntry::from(fixture.launch.clone());
+        adjust(&mut entry);
+        let command = App::open(&sandbox).await;
+        command.add(SERVER, entry).await;
+        command.add_rule(RuleEffect::Allow, SERVER.into(), None).await.unwrap();
+        command.shutdown().await;
+        let app = App::start(&sandbox).await;
+        app.open_gateway().await.unwrap();
+        Self { app, fixture, shop, blog }
+    }
+
+    /// Attaches an app, which then calls the fixture.
+    async fn working(&self, name: &str, project: &str) -> Client {
+        let mut client = agent(&self.app, name, project).await;
+        said(&client.call("fix__echo", json!({})).await);
+        client
+    }
+
+    fn starts(&self) -> Vec<u32> {
+        self.fixture.journal.starts()
+    }
+
+    async fn wait_ended(&self, start: usize) {
+        until("the process to end", async || !is_alive(self.starts()[start])).await;
+    }
+}
+
+#[tokio::test]
+async fn each_session_has_its_own_process_log_and_traffic_until_it_ends() {
+    let desk = Desk::new(|_| {}).await;
+    assert_eq!((desk.app.server(SERVER).state, desk.starts()), (ServerState::Asleep, vec![]));
+    let mut first = desk.working("first", &desk.shop).await;
+    let mut second = desk.working("second", &desk.shop).await;
+    said(&first.call("fix__stderr", base64_argument("from the first\n")).await);
+    said(&first.call("fix__set_tool", json!({"tool": read_only_tool("mine")})).await);
+    first.hear("notifications/tools/list_changed").await;
+
+    let ids: Vec<u32> = desk.app.server(SERVER).instances.iter().map(|instance| instance.id).collect();
+    assert_eq!((ids.len(), desk.starts().len()), (2, 2));
+    let has_logged = async |id| {
+        let lines = desk.app.servers.server_log(SERVER.into(), Some(id), 0).await.unwrap();
+        lines.iter().any(|line| line.text.contains("from the first"))
+    };
+    let calls = async |id| {
+        let filter = TrafficFilter { instance: Some(id), text: "tools/call".into(), ..TrafficFilter::default() };
+        desk.app.servers.traffic(filter, 10).await.unwrap().matching
+    };
+    until("the line", async || has_logged(ids[0]).await).await;
+    assert_eq!((has_logged(ids[1]).await, calls(ids[0]).await, calls(ids[1]).await), (false, 3, 1));
+    assert!(first.tools().await.contains(&"fix__mine".into()));
+    assert!(!second.tools().await.contains(&"fix__mine".into()));
+    assert_eq!(desk.app.tool_names(SERVER).await, TOOL_NAMES, "what one session did is not stored");
+
+    drop(first);
+    desk.wait_ended(0).await;
+    said(&second.call("fix__echo", json!({})).await);
+    let ended: Vec<bool> = desk.app.server(SERVER).instances.iter().map(|instance| instance.has_ended).collect();
+    assert_eq!((ended, desk.starts().len(), has_logged(ids[0]).await), (vec![true, false], 2, true));
+}
+
+#[tokio::test]
+async fn sessions_share_by_project_or_altogether_and_a_removed_project_takes_its_instance() {
+    let desk = Desk::new(|entry| entry.instances = Instances::Project).await;
+    drop(desk.working("first", &desk.shop).await);
+    let _clients = (desk.working("second", &desk.shop).await, desk.working("third", &desk.blog).await);
+    assert_eq!(desk.starts().len(), 2);
+    desk.app.sandbox.run(&["project", "remove", &desk.shop]).await.expect_code(0);
+    desk.wait_ended(0).await;
+    assert!(is_alive(desk.starts()[1]));
+
+    let desk = Desk::new(|entry| entry.instances = Instances::Shared).await;
+    let _clients = (desk.working("first", &desk.shop).await, desk.working("second", &desk.blog).await);
+    assert_echoes(&desk.app, SERVER).await;
+    assert_eq!(desk.starts().len(), 1);
+}
+
+#[tokio::test]
+async fn a_server_is_listed_once_in_the_first_sessions_project_and_then_from_the_store() {
+    let desk = Desk::new(|_| {}).await;
+    let mut clients = Vec::new();
+    for number in 0..10 {
+        clients.push(agent(&desk.app, &format!("app-{number}"), &desk.shop).await);
+    }
+    let list = async |client: &mut Client| {
+        // On a slow machine, the first list may be answered before the server has started.
+        until("the tools", async || client.tools().await.len() == TOOL_NAMES.len()).await;
+        client.list("prompts", "name").await;
+        client.list("resources", "uri").await;
+    };
+    join_all(clients.iter_mut().map(list)).await;
+    assert_eq!(desk.starts().len(), 1);
+    assert_eq!(desk.app.server(SERVER).instances[0].working_folder.as_deref(), Some(Path::new(&desk.shop)));
+
+    drop(clients);
+    desk.app.shutdown().await;
+    let mut headless = Client::legacy(&desk.app.sandbox, &["--headless", "--project", &desk.blog], json!({})).await;
+    list(&mut headless).await;
+    assert_eq!(desk.starts().len(), 1);
+}
+
+#[tokio::test]
+async fn an_attached_app_hears_of_a_server_that_a_command_adds() {
+    let desk = Desk::new(|_| {}).await;
+    let mut client = desk.working("first", &desk.shop).await;
+    client.tools().await;
+    desk.app.sandbox.add("later", &real::modern()).await;
+    client.hear("notifications/tools/list_changed").await;
+    until("its tools", async || client.tools().await.contains(&"later__echo".into())).await;
+}
+
+#[tokio::test]
+async fn an_idle_instance_stops_but_never_during_a_call_and_starts_again_when_used() {
+    let desk = Desk::new(|entry| entry.idle_timeout = Some(0.05)).await;
+    let mut client = agent(&desk.app, "first", &desk.shop).await;
+    let release = desk.app.sandbox.path("release");
+    let waiting = client.begin_call("fix__wait", json!({"until": release})).await;
+    desk.fixture.journal.wait_call("wait").await;
+    // The window's instance has the same limit, so its end shows that the limit has passed.
+    assert_echoes(&desk.app, SERVER).await;
+    desk.wait_ended(1).await;
+
+    std::fs::write(release, "").unwrap();
+    said(&client.reply(waiting).await);
+    desk.wait_ended(0).await;
+    assert_eq!(desk.app.server(SERVER).state, ServerState::Asleep);
+    said(&client.call("fix__echo", json!({})).await);
+    assert_eq!(desk.starts().len(), 3);
+}
+
+#[tokio::test]
+async fn only_the_instances_that_may_hold_a_file_are_stopped_for_it_and_they_start_again() {
+    let desk = Desk::new(|_| {}).await;
+    let _clients = (desk.working("first", &desk.shop).await, desk.working("second", &desk.blog).await);
+
+    let stopped = desk.app.servers.stop_holders(SERVER, &[Path::new(&desk.shop).join("app.db")]).await;
+    assert_eq!(desk.starts().into_iter().map(is_alive).collect::<Vec<_>>(), [false, true]);
+    drop(stopped);
+
+    until("the new process", async || desk.starts().len() == 3).await;
+}
+
+#[tokio::test]
+async fn a_servers_question_belongs_to_the_session_whose_instance_asks() {
+    let desk = Desk::new(|_| {}).await;
+    let mut other = agent(&desk.app, "other", &desk.shop).await;
+    other.begin_call("fix__wait", json!({})).await;
+    desk.fixture.journal.wait_call("wait").await;
+    let mut asked = agent(&desk.app, "asked", &desk.shop).await;
+    let call = asked.begin_call("fix__elicit", json!({})).await;
+    desk.app.reply(Answer::Decline).await;
+    asked.reply(call).await;
+
+    let rows = desk.app.activity.activity(None, 10, None).await.unwrap();
+    let session_of = |wanted: fn(&Call) -> bool| rows.iter().find(|row| wanted(row)).unwrap().session.unwrap();
+    assert_eq!(
+        session_of(|row| row.kind == CallKind::Elicitation),
+        session_of(|row| row.app.as_deref() == Some("asked"))
+    );
+}

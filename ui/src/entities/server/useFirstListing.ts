@@ -1,0 +1,28 @@
+// Starts a server that has never been listed, when the window first needs to know what it offers.
+
+import { useEffect } from "react";
+import type { ServerView } from "../../api";
+import { useConnection } from "../../state/core";
+import { send } from "../../state/toasts";
+
+/** A server whose window's instance has been started once is left alone, so that a stop holds. */
+function isUntried({ state, instances }: ServerView): boolean {
+  return state.kind === "asleep" && !instances.some(({ owner }) => owner.kind === "window");
+}
+
+/** Lists every server that has never been listed, for a search across all of them. */
+export function useFirstListings(): void {
+  useEffect(() => {
+    for (const server of useConnection.getState().core?.servers ?? []) {
+      if (server.toolCount === null && isUntried(server)) send("list_once", { server: server.name });
+    }
+  }, []);
+}
+
+export function useFirstListing(server: ServerView, isUnlisted: boolean): void {
+  const { name } = server;
+  const isDue = isUnlisted && isUntried(server);
+  useEffect(() => {
+    if (isDue) send("list_once", { server: name });
+  }, [isDue, name]);
+}
