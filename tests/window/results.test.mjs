@@ -3,7 +3,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { chatTest, messages, say } from "./chatting.mjs";
 import { REPOSITORY, until } from "./harness/index.mjs";
 import { call } from "./provider.mjs";
@@ -70,9 +69,8 @@ chatTest(
   },
   async (app) => {
     const folder = app.desktop.folder("data");
-    const store = new DatabaseSync(join(folder, "shop.db"));
-    store.exec(ORDERS);
-    store.close();
+    const fill = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
+    await app.desktop.run(PYTHON, ["-c", fill, join(folder, "shop.db"), ORDERS]);
     const sqlite = ["-c", "import mcp_server_sqlite as s; s.main()", "--db-path", join(folder, "shop.db")];
     await app.cli("add", "db", "--", PYTHON, ...sqlite);
     const memory = ["-e", `MEMORY_FILE_PATH=${join(folder, "memory.jsonl")}`];

@@ -18,8 +18,10 @@ pub(super) fn is_markdown(text: &str) -> bool {
         RegexSet::new(signs).expect("valid patterns")
     });
     static CODE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r"[;{}]\s*$|^\s*(import|from|def|class|use|fn|export|#!|//|/\*|<)|^\s*[A-Za-z0-9_.]+ ?=|^\s*[a-z_-]+:( |$)";
+        let pattern = r#"(?x) [;{}(\[] \s* $
+            | ^ \s* ( (import|def|class|fn|export|return|fi|then)\b | \#! | // | /\* | \*/ | """ | \*$ )
+            | ^ \s* [A-Za-z0-9_.-]+ \x20? =
+            | ^ \s* (-\x20)? [a-z_-]+ : (\x20|$)"#;
         Regex::new(pattern).expect("a valid pattern")
     });
     let mut seen = [false; 6];
@@ -37,5 +39,5 @@ pub(super) fn is_markdown(text: &str) -> bool {
         }
     }
     let kinds = seen.iter().filter(|seen| **seen).count() + headings.min(1);
-    (seen[0] || seen[1] || kinds >= 2) && like_code * 5 <= lines
+    (seen[0] || seen[1] || kinds >= 2) && like_code * 10 <= lines
 }

@@ -94,7 +94,9 @@ export function ResultView({
   const [chosen, setChosen] = useState<TabName>();
   const reading = read?.reply?.reading;
   const readName = read?.request ? "Table" : reading && READINGS[reading.kind];
-  const names = [...new Set([...(readName ? [readName] : []), ...tabs.keys()])];
+  // Beside a table, one tree is enough, and a narrow card has no room for more tabs.
+  const isSpare = (id: TabName): boolean => id === "Tree" && readName !== undefined && tabs.has("Structured");
+  const names = [...new Set([...(readName ? [readName] : []), ...tabs.keys()])].filter((id) => !isSpare(id));
   const wanted = [chosen, ...(prefers ?? []), read?.reply?.isWhole ? readName : undefined];
   const name = wanted.find((id) => id && names.includes(id)) ?? leading;
   const isRead = name === readName;

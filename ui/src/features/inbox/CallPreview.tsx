@@ -4,13 +4,17 @@ import type { ReactElement, ReactNode } from "react";
 import type { PreviewBody } from "../../api";
 import { Code, Diff, DiffCounts } from "../../components/Diff";
 import { VisibleText } from "../../components/VisibleText";
+import { pluralize } from "../../lib/format";
 
 export function CallPreview({ body, action }: { body: PreviewBody; action: ReactNode }): ReactElement {
+  // The count tells of code that blank lines have pushed out of view.
+  const lines = body.kind === "code" ? body.text.trimEnd().split("\n").length : 0;
   return (
     <section className="card preview" aria-label={body.heading}>
       <div className="card-header">
         <h3>{body.heading}</h3>
         {body.kind === "change" && <DiffCounts {...body.difference} />}
+        {lines > 1 && <span className="dim">{pluralize(lines, "line")}</span>}
         <span className="row push">{action}</span>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and WebKit gives scrollers no focus of their own */}

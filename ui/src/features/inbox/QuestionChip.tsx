@@ -6,10 +6,27 @@ import { createPortal } from "react-dom";
 import type { Question } from "../../api";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
+import { PhraseText } from "../../components/PhraseText";
 import { VisibleText } from "../../components/VisibleText";
 import { localKeys } from "../../lib/shortcuts";
 import { openQuestion } from "../../state/questionQueue";
 import { Headline } from "./Headline";
+
+function Summary({ server, ask }: Question): ReactElement {
+  const headline = <Headline server={server} ask={ask} />;
+  if (ask.kind !== "approval" || ask.origin !== "app") return headline;
+  const app = <VisibleText text={ask.asker ?? "An app"} />;
+  return ask.preview?.action.length ? (
+    <>
+      {app} wants to <PhraseText phrase={ask.preview.action} />
+    </>
+  ) : (
+    <>
+      <span className="dim">{app} asks: </span>
+      {headline}
+    </>
+  );
+}
 
 export function QuestionChip({ questions, shortcut }: { questions: Question[]; shortcut: string }): ReactElement {
   const [first] = questions;
@@ -23,12 +40,7 @@ export function QuestionChip({ questions, shortcut }: { questions: Question[]; s
             <VisuallyHidden elementType="span"> waiting for you:</VisuallyHidden>
           </Badge>
           <span className="truncate">
-            {first.ask.kind === "approval" && first.ask.origin === "app" && (
-              <span className="dim">
-                <VisibleText text={first.ask.asker ?? "An app"} /> asks:{" "}
-              </span>
-            )}
-            <Headline server={first.server} ask={first.ask} />
+            <Summary {...first} />
           </span>
           {/* The focus stays in the user's field, so that the dialog returns it there on closing. */}
           <Button variant="link" shortcut={shortcut} preventFocusOnPress onPress={() => openQuestion(first.id)}>
