@@ -26,7 +26,7 @@ const MAX_TIMEOUT: f64 = 30.0 * 24.0 * 3600.0;
 const MAX_NAME_LENGTH: usize = 100;
 
 /// The keys that Wicket reads. Others in an entry are left alone.
-pub(super) const KEYS: [&str; 18] = [
+pub(super) const KEYS: [&str; 19] = [
     "type",
     "command",
     "args",
@@ -44,6 +44,7 @@ pub(super) const KEYS: [&str; 18] = [
     "startTimeout",
     "instances",
     "idleTimeout",
+    "watch",
     "disabled",
 ];
 
@@ -97,8 +98,20 @@ pub(super) fn read(value: &Value) -> Result<ServerEntry> {
             Some(0.0) => Some(0.0),
             _ => seconds(fields, "idleTimeout")?,
         },
+        watch: read_watch(fields)?,
         disabled,
     })
+}
+
+fn read_watch(fields: &Fields) -> Result<Option<Vec<String>>> {
+    match present(fields, "watch") {
+        None | Some(Value::Bool(false)) => Ok(None),
+        Some(Value::Bool(true)) => Ok(Some(Vec::new())),
+        Some(Value::String(path)) => Ok(Some(vec![path.clone()])),
+        Some(paths) => serde_json::from_value(paths.clone()).map_err(|_| {
+            Error::invalid("\"watch\" must be true, or a list of files and folders.").hint("Write it as [\"src\"].")
+        }),
+    }
 }
 
 fn read_instances(fields: &Fields) -> Result<Instances> {
@@ -373,6 +386,7 @@ pub(super) fn fields(entry: &ServerEntry) -> Fields {
         "startTimeout": entry.start_timeout.map(number),
         "instances": (entry.instances != Instances::default()).then_some(entry.instances),
         "idleTimeout": entry.idle_timeout.map(number),
+        "watch": entry.watch.as_ref().map(|paths| if paths.is_empty() { json!(true) } else { json!(paths) }),
         "disabled": entry.disabled,
     })));
     fields

@@ -19,6 +19,7 @@ pub mod project;
 mod properties;
 pub mod registry;
 pub mod settings;
+pub mod source_files;
 mod tls;
 pub mod variables;
 

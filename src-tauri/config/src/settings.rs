@@ -24,6 +24,9 @@ pub struct ServerEntry {
     /// Seconds after which an unused instance stops, or 0 for never. When unset, only an instance that outlives its
     /// sessions does.
     pub idle_timeout: Option<f64>,
+    /// The files and folders whose changes restart the server. An empty list stands for the server's own files.
+    #[serde(default)]
+    pub watch: Option<Vec<String>>,
     pub disabled: bool,
 }
 
@@ -43,7 +46,7 @@ pub enum Instances {
 impl From<Launch> for ServerEntry {
     fn from(launch: Launch) -> Self {
         let instances = Instances::default();
-        Self { launch, timeout: None, start_timeout: None, instances, idle_timeout: None, disabled: false }
+        Self { launch, timeout: None, start_timeout: None, instances, idle_timeout: None, watch: None, disabled: false }
     }
 }
 

@@ -1117,7 +1117,7 @@ timeout: number | null,
 /**
  * Seconds that a start may take; 120 when unset.
  */
-startTimeout: number | null, instances: Instances, idleTimeout: number | null, disabled: boolean, };
+startTimeout: number | null, instances: Instances, idleTimeout: number | null, watch: Array<string> | null, disabled: boolean, };
 
 /**
  * What a server says of itself, and how it was reached.

@@ -4,6 +4,7 @@ import { type FormEvent, type KeyboardEvent, type ReactElement, type ReactNode, 
 import { flushSync } from "react-dom";
 import { type ApiError, rpc, type ServerEntry, type Slot, type Via } from "../../api";
 import { Button } from "../../components/Button";
+import { Checkbox } from "../../components/Checkbox";
 import { ErrorNotice } from "../../components/Notice";
 import { RadioGroup } from "../../components/RadioGroup";
 import { Select } from "../../components/Select";
@@ -148,6 +149,12 @@ export function EntryForm({
         launch={problems.command || problems.url ? undefined : entry.launch}
         isOn={review.latest?.followsProject ?? false}
       />
+      {(fields.transport === "stdio" || fields.watch) && (
+        <Checkbox isSelected={fields.watch !== null} onChange={(on) => onChange({ ...fields, watch: on ? [] : null })}>
+          Restart when its files change{" "}
+          <span className="dim">({fields.watch?.join(", ") || "for a server that you are writing"})</span>
+        </Checkbox>
+      )}
       <AccessFields fields={fields} onChange={onChange} />
       <InstanceFields fields={fields} onChange={onChange} error={bind("idleTimeout").error} />
       <div className="field-pair">

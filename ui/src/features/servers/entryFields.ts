@@ -34,6 +34,7 @@ export type EntryFields = {
   startTimeout: string;
   instances: Instances;
   idleTimeout: string;
+  watch: ServerEntry["watch"];
   /** The launch settings that filled the form. Settings that have no field are kept from here. */
   original?: Launch;
 };
@@ -103,6 +104,7 @@ export function toFields(name: string, entry: (Partial<ServerEntry> & { launch: 
     startTimeout: String(entry?.startTimeout ?? ""),
     instances: entry?.instances ?? "session",
     idleTimeout: String(entry?.idleTimeout ?? ""),
+    watch: entry?.watch ?? null,
     original: entry?.launch,
   };
 }
@@ -168,6 +170,7 @@ export function fromFields(fields: EntryFields): { entry: ServerEntry; problems:
       startTimeout: seconds("startTimeout"),
       instances: fields.instances,
       idleTimeout: seconds("idleTimeout"),
+      watch: fields.watch,
       disabled: false,
     },
     problems,

@@ -25,6 +25,7 @@ const FIELD_LABELS: Partial<Record<keyof EntryFields, string>> = {
   startTimeout: "Start timeout",
   instances: "Instances",
   idleTimeout: "Idle timeout",
+  watch: "Restart on edit",
 };
 
 const same = (one: unknown, other: unknown): boolean => JSON.stringify(one) === JSON.stringify(other);
