@@ -40,6 +40,12 @@ impl Desktop for NativeDesktop {
         picked.await.ok()??.into_path().ok()
     }
 
+    async fn pick_files(&self) -> Option<Vec<PathBuf>> {
+        let (sender, picked) = oneshot::channel();
+        self.0.dialog().file().set_parent(&window::find(&self.0)?).pick_files(|paths| drop(sender.send(paths)));
+        picked.await.ok()??.into_iter().map(|path| path.into_path().ok()).collect()
+    }
+
     fn webview_version(&self) -> Option<String> {
         tauri::webview_version().ok()
     }

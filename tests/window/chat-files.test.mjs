@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { box, chat, chatTest, idle, messages, say } from "./chatting.mjs";
 import { until } from "./harness/index.mjs";
 import { button, dialog } from "./steps.mjs";
@@ -17,6 +18,14 @@ function drag(app, phase, ...paths) {
     },
     { phase, paths },
   );
+}
+
+/** Puts data of this type on the desktop's clipboard, and pastes it into the message box. */
+async function paste(app, type, data) {
+  app.desktop.spawn("xclip", ["-quiet", "-selection", "clipboard", "-t", type]).stdin?.end(data);
+  const offered = () => app.desktop.run("xclip", ["-out", "-selection", "clipboard", "-t", "TARGETS"]).catch(() => "");
+  await until(`${type} on the clipboard`, async () => (await offered()).includes(type));
+  await box(app).press("Control+v");
 }
 
 chatTest("files are dropped, picked and pasted, survive a restart, and reach the model", async (app, provider) => {
@@ -41,10 +50,13 @@ chatTest("files are dropped, picked and pasted, survive a restart, and reach the
   await app.pickFile(paper);
   await button(chat(app), /^paper\.pdf/).waitFor();
   await box(app).paste("Reply to far@away.test please");
-  app.desktop.spawn("xclip", ["-quiet", "-selection", "clipboard", "-t", "image/png"]).stdin?.end(PICTURE);
-  const offered = () => app.desktop.run("xclip", ["-out", "-selection", "clipboard", "-t", "TARGETS"]).catch(() => "");
-  await until("the picture on the clipboard", async () => (await offered()).includes("image/png"));
-  await box(app).press("Control+v");
+  const copied = ["first list.txt", "second.txt"].map((name) => join(folder, name));
+  for (const path of copied) writeFileSync(path, "Milk");
+  await paste(app, "text/uri-list", copied.map((path) => `${pathToFileURL(path)}\r\n`).join(""));
+  await button(chat(app), /^first list\.txt/).waitFor();
+  await button(chat(app), "Remove second.txt").click();
+  await button(chat(app), "Remove second.txt").waitForGone();
+  await paste(app, "image/png", PICTURE);
   await button(chat(app), /^image\.png/).waitFor();
 
   await app.restart();
@@ -64,7 +76,7 @@ chatTest("files are dropped, picked and pasted, survive a restart, and reach the
   await button(chat(app), "Remove notes.md").waitForGone();
   const [{ passages }] = await app.evaluate(async () => {
     const args = JSON.stringify({ chat: 1, before: null, limit: 9 });
-    return globalThis.__TAURI_INTERNALS__.invoke("rpc", { command: "chat_messages", args });
+    return globalThis.__TAURI_INTERNALS__.invoke("rpc", { command: "chat_messages", args, ticket: "" });
   });
   assert.deepEqual(passages, [{ start: 18, end: 47 }]);
   await app.screenshot("sent files");

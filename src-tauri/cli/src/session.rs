@@ -1,14 +1,18 @@
 //! Opens the core for one command, and shuts it down however the command ends.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use wicket_base::Home;
 use wicket_core::api::ServerView;
 use wicket_core::{Desktop, Host, api};
 
-use crate::exit::{Result, Stop};
+use crate::exit::{Result, Status, Stop};
 use crate::signals::Signals;
 use crate::terminal::warn;
+
+/// How long a command has to react to SIGTERM, and then to say that it has ended.
+const GRACE: Duration = Duration::from_secs(2);
 
 /// Runs `work` with an open core. A signal cancels the work.
 pub async fn with_host(work: impl AsyncFnOnce(&Host) -> Result) -> Result {
@@ -20,9 +24,30 @@ pub async fn with_signals(work: impl AsyncFnOnce(&Host, &mut Signals) -> Result)
     let mut signals = Signals::take_over()?;
     // Nothing needs cleaning up yet, but opening can wait for another process's lock.
     let host = signals.race(async { Ok(Host::open(Home::from_env()?, Arc::new(Browser)).await?) }).await?;
+    let watchdog = tokio::spawn(end_if_stuck(host.clone(), Signals::take_over()?));
     let ended = work(&host, &mut signals).await;
+    watchdog.abort();
     host.shutdown().await;
+    if ended.as_ref().is_err_and(|stop| stop.status == Status::Terminated) {
+        exit_after_grace();
+    }
     ended
+}
+
+/// Ends a command that does not react to SIGTERM, such as one that is blocked on a stderr that nobody reads.
+async fn end_if_stuck(host: Host, mut signals: Signals) {
+    signals.terminated().await;
+    tokio::time::sleep(GRACE).await;
+    host.shutdown().await;
+    exit_after_grace();
+}
+
+/// Makes sure that the process ends, even if its last message cannot be written.
+fn exit_after_grace() {
+    std::thread::spawn(|| {
+        std::thread::sleep(GRACE);
+        std::process::exit(Status::Terminated as i32)
+    });
 }
 
 /// Returns the configured servers. A broken `mcp.json` is an error, so that it is never taken for an empty one.

@@ -37,6 +37,11 @@ impl Signals {
         }
     }
 
+    /// Waits for SIGTERM, whatever other listeners do with it.
+    pub async fn terminated(&mut self) {
+        while self.next().await.status != Status::Terminated {}
+    }
+
     /// Drops `work` at the next signal.
     pub async fn race<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<T> {
         tokio::select! {

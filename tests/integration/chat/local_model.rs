@@ -63,12 +63,12 @@ async fn answer(app: &App, chat: i64) -> String {
     format!("{:?}", app.chats.chat_messages(chat, None, 1).await.unwrap().remove(0).blocks)
 }
 
-/// Starts an app whose default model is the local one, and a chat with `first`.
-async fn start(app: &App, switches: Switches, first: Draft) -> i64 {
+/// Makes the local model the default, and starts a chat with `first`.
+async fn start(app: &App, first: Draft) -> i64 {
     let base_url = Some(std::env::var(URL).expect(URL));
     let kind = ProviderKind::OpenaiCompatible;
     app.chats.add_provider(ProviderDraft { name: "local".into(), kind, base_url, key: KeyDraft::None }).await.unwrap();
-    app.chats.start_chat(None, switches, first).await.unwrap().id
+    app.chats.start_chat(None, Switches::default(), first).await.unwrap().id
 }
 
 #[tokio::test]
@@ -76,7 +76,7 @@ async fn start(app: &App, switches: Switches, first: Draft) -> i64 {
 async fn it_answers_from_an_attached_file() {
     let app = App::new().await;
     let file = app.sandbox.write("office.txt", "The office opens at nine.\r\nThe door code is 73915.\r\n");
-    let chat = start(&app, Switches::default(), Draft { paths: vec![file], ..draft("What is the door code?") }).await;
+    let chat = start(&app, Draft { paths: vec![file], ..draft("What is the door code?") }).await;
     assert_holds(&answer(&app, chat).await, "73915");
     app.shutdown().await;
 }
@@ -88,13 +88,14 @@ async fn it_carries_on_in_a_chat_three_times_its_context() {
     let context = listing.json::<Value>().await.unwrap()["data"][0]["meta"]["n_ctx"].as_u64().unwrap();
     let app = App::new().await;
     let first =
-        Draft { instructions: Some("Answer in one short sentence.".into()), ..draft("My locker number is 73915.") };
-    let chat = start(&app, Switches::default(), first).await;
+        Draft { instructions: Some("Answer in one short sentence.".into()), ..draft("I will send you a weather log.") };
+    let chat = start(&app, first).await;
     answer(&app, chat).await;
-    // Each line has more than 10 tokens, whatever the tokenizer.
-    for week in 0..(3 * context).div_ceil(10 * 30) {
-        let line = |day: u64| format!("On day {} the weather in the valley stayed mild.\n", week * 30 + day);
-        let log: String = (1..=30).map(line).collect();
+    // A line has more than 12 tokens, so each message fills a fifth of the context.
+    let lines = context.div_ceil(5 * 12);
+    for number in 0..15 {
+        let line = |day: u64| format!("On day {} the weather in the valley stayed mild.\n", 100 + number * lines + day);
+        let log: String = (0..lines).map(line).collect();
         app.chats.send_message(chat, draft(&format!("{log}Was the weather mild?"))).await.unwrap();
         answer(&app, chat).await;
     }

@@ -123,9 +123,12 @@ async fn a_smaller_model_gets_a_long_chat_summarised_in_pieces() {
 async fn a_call_in_answer_to_a_request_for_a_summary_never_runs() {
     let talk = Talk::allowing(Format::Openai).await;
     let chat = talk.chat(&long_message(0), [done()]).await;
-    let steps = [refuse(400, TOO_LONG), say([call("fix__echo", "{}")]), say([text(SUMMARY)]), done()];
-    assert_eq!(talk.go_on(chat, steps).await.said[1..], [SUMMARY, "Go on."]);
-    assert!(talk.model.seen()[3].tools.is_empty());
+    talk.model.script([refuse(400, TOO_LONG), say([call("fix__echo", "{}")]), say([text(SUMMARY)]), done()]);
+    talk.chats.send_message(chat, draft(&long_message(1))).await.unwrap();
+    talk.answered(chat).await;
+    let seen = talk.model.seen();
+    assert!(!seen[2].tools.is_empty() && seen[3].tools.is_empty());
+    assert_eq!(seen[4].said[1..], [SUMMARY, &long_message(1)]);
     assert_eq!(talk.calls_received(), 0);
 }
 

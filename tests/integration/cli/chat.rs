@@ -135,3 +135,22 @@ async fn files_and_instructions_go_with_the_message_and_a_missing_file_stops_it(
     assert_mentions(&seen.system, &["Be brief.\nBe kind.", "Rhyme."]);
     assert_eq!(seen.pdfs, [b"%PDF-1.4"]);
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn term_ends_a_chat_whose_stderr_nobody_reads() {
+    use std::process::Stdio;
+
+    use nix::sys::signal::{Signal, kill};
+    use wicket_tests::within;
+
+    let sandbox = Sandbox::new();
+    let model = add_model(&sandbox).await;
+    // The lines of these calls are more than a pipe holds.
+    let calls = || say(vec![call("absent", json!({"text": "x".repeat(150)})); 30]);
+    model.script((0..15).map(|_| calls()).chain([Step::Say(vec![text("Half")], End::Stall)]));
+    let mut chat = sandbox.wicket(&["chat", "Go"]).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    model.wait_asked(16).await;
+    kill(nix::unistd::Pid::from_raw(chat.id().unwrap() as i32), Signal::SIGTERM).unwrap();
+    assert_eq!(within("the command to end", chat.wait()).await.unwrap().code(), Some(143));
+}

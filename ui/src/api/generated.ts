@@ -1697,6 +1697,7 @@ export type Commands = {
   recall: { args: { key: string, }; reply: string | null };
   open_link: { args: { url: string, }; reply: null };
   pick_folder: { args: Record<symbol, never>; reply: string | null };
+  pick_files: { args: Record<symbol, never>; reply: Array<string> };
   pick_file: { args: Record<symbol, never>; reply: string | null };
   save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
 };

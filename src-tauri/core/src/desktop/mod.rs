@@ -24,6 +24,10 @@ pub trait Desktop: Send + Sync {
         None
     }
 
+    async fn pick_files(&self) -> Option<Vec<PathBuf>> {
+        None
+    }
+
     fn webview_version(&self) -> Option<String> {
         None
     }

@@ -23,6 +23,7 @@ commands! {
     open_link(url: String) -> ();
     pick_folder() -> Option<String>;
     pick_file() -> Option<String>;
+    pick_files() -> Vec<String>;
     save_file(suggested_name: String, base64: String) -> bool;
 }
 
@@ -77,6 +78,11 @@ impl Window {
     /// Returns the path that the person picks, or `None` if they cancel.
     pub async fn pick_file(&self) -> Result<Option<String>> {
         Ok(self.desktop.pick_file().await.map(|path| path.to_string_lossy().into_owned()))
+    }
+
+    /// Returns the paths that the person picks, which are none if they cancel.
+    pub async fn pick_files(&self) -> Result<Vec<String>> {
+        Ok(self.desktop.pick_files().await.iter().flatten().map(|path| path.to_string_lossy().into_owned()).collect())
     }
 
     /// Asks where to save a file, and returns whether it was saved.

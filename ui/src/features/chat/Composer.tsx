@@ -2,7 +2,6 @@
 
 import { Paperclip, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactElement, useEffect, useState } from "react";
-import { FileTrigger } from "react-aria-components";
 import { type Chat, type ItemHit, rpc } from "../../api";
 import { Button } from "../../components/Button";
 import { Empty, ErrorNotice, Spinner } from "../../components/Notice";
@@ -18,7 +17,7 @@ import {
   useAttached,
   useNewSwitches,
 } from "../../state/chat/drafts";
-import { attachFiles, refreshFiles, useDraftFiles } from "../../state/chat/files";
+import { attachFiles, pastedFiles, refreshFiles, useDraftFiles } from "../../state/chat/files";
 import { focusComposer, useComposerFocus } from "../../state/chat/pane";
 import { afterEdit, pastedIn, setPasted, usePasteTracking } from "../../state/chat/pasted";
 import { setSwitches } from "../../state/chat/transcript";
@@ -73,6 +72,7 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
   }, [focusWanted, area]);
 
   function attach(added: (File | string)[]): void {
+    if (added.length === 0) return;
     setTried(undefined);
     attachFiles(id, added);
     focusComposer();
@@ -186,16 +186,20 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
           onBlur={() => setCaret(undefined)}
           onKeyDown={onKeyDown}
           onPaste={(event) => {
-            const { files } = event.clipboardData;
-            if (files.length === 0) return;
+            const files = pastedFiles(event.clipboardData);
+            if (!files) return;
             event.preventDefault();
-            attach([...files]);
+            files.then(attach, showError);
           }}
         />
         <div className="row composer-bar">
-          <FileTrigger allowsMultiple onSelect={(picked) => attach([...(picked ?? [])])}>
-            <Button variant="quiet" size="small" icon={Paperclip} aria-label="Attach files" />
-          </FileTrigger>
+          <Button
+            variant="quiet"
+            size="small"
+            icon={Paperclip}
+            aria-label="Attach files"
+            onPress={() => rpc("pick_files", {}).then(attach, showError)}
+          />
           <ModelPicker
             small
             value={model}

@@ -1,8 +1,8 @@
 // Merges the palette's hits of every kind into one ranked list.
 
 import { FileText, type LucideIcon, MessageSquare, ScrollText, Server, SquarePen, Wrench } from "lucide-react";
-import type { ReactElement } from "react";
-import type { ApiError, ItemHit, ServerView } from "../../api";
+import { type ReactElement, useMemo, useState } from "react";
+import type { ApiError, ChatHit, ItemHit, ServerView } from "../../api";
 import { Badge } from "../../components/Badge";
 import { VisibleText } from "../../components/VisibleText";
 import { ItemRow } from "../../entities/catalog/ItemRow";
@@ -15,11 +15,11 @@ import { useCore } from "../../state/core";
 import { openItem, openServer, openTool } from "../../state/navigation";
 import { useReply } from "../../state/useReply";
 import { type Action, findActions, PAGE_ACTIONS, serverActions } from "./actions";
-import { type PaletteChatHit, useChatHits } from "./useChatHits";
 
 export type Hit = { icon: LucideIcon; row: ReactElement; open: () => void };
 
 const ITEM_HITS = 50;
+const CHAT_HITS = 5;
 const LEADING_ITEMS = 3;
 const PARTLY_NAMED_ACTIONS = 8;
 
@@ -39,14 +39,14 @@ function serverHit({ name, state }: ServerView): Hit {
   return actionHit({ icon: Server, name, detail: `Server · ${STATES[state.kind].word}`, run: () => openServer(name) });
 }
 
-function chatHit(hit: PaletteChatHit): Hit {
-  if (!hit.chat)
-    return actionHit({
-      icon: SquarePen,
-      name: "New chat",
-      detail: "Ask a model, with your tools",
-      run: () => openChat(null),
-    });
+const NEW_CHAT = actionHit({
+  icon: SquarePen,
+  name: "New chat",
+  detail: "Ask a model, with your tools",
+  run: () => openChat(null),
+});
+
+function chatHit(hit: ChatHit): Hit {
   return { icon: MessageSquare, row: <ChatRow hit={hit} />, open: () => openChat(hit.chat.id) };
 }
 
@@ -66,27 +66,32 @@ function itemHit({ server, item }: ItemHit): Hit {
   return { icon: item.kind === "prompt" ? ScrollText : FileText, row, open: () => openItem(server, id) };
 }
 
-/** `settled` is true once the hits belong to the current query. */
-export function useHits(query: string): { hits: Hit[]; settled: boolean; error?: ApiError; retry: () => void } {
-  const servers = useCore((core) => core.servers);
-  // An empty query finds nothing, but makes the core build its index before the first keystroke.
-  const search = { query, kinds: [], server: null, limit: query ? ITEM_HITS : 0 };
-  const { reply, latest = [], error, retry } = useReply("search_items", search, servers);
-  const { actions: chatActions, chats } = useChatHits(query);
-  if (!query) {
-    const hits = [...servers.map(serverHit), chatHit({ chat: null }), ...PAGE_ACTIONS.map(actionHit)];
-    return { hits, settled: true, error, retry };
-  }
+function allHits(query: string, servers: ServerView[], found: ItemHit[], chats: ChatHit[]): Hit[] {
+  if (!query) return [...servers.map(serverHit), NEW_CHAT, ...PAGE_ACTIONS.map(actionHit)];
   const { named, partly } = findActions([...PAGE_ACTIONS, ...servers.flatMap(serverActions)], query);
-  const items = latest.map(itemHit);
-  const hits = [
+  const items = found.map(itemHit);
+  return [
     ...servers.filter(({ name }) => name.toLowerCase().includes(query.toLowerCase())).map(serverHit),
-    ...chatActions.map(chatHit),
+    ...(query.length > 2 && " new chat".includes(` ${query.toLowerCase()}`) ? [NEW_CHAT] : []),
     ...named.map(actionHit),
     ...items.slice(0, LEADING_ITEMS),
     ...chats.map(chatHit),
     ...partly.slice(0, PARTLY_NAMED_ACTIONS).map(actionHit),
     ...items.slice(LEADING_ITEMS),
   ];
-  return { hits, settled: reply !== undefined || error !== undefined, error, retry };
+}
+
+/** `settled` is true once the hits belong to the current query. */
+export function useHits(query: string): { hits: Hit[]; settled: boolean; error?: ApiError; retry: () => void } {
+  const servers = useCore((core) => core.servers);
+  // An empty query finds nothing, but makes the core build its index before the first keystroke.
+  const search = { query, kinds: [], server: null, limit: query ? ITEM_HITS : 0 };
+  const { reply, latest: items, error, retry } = useReply("search_items", search, servers);
+  const { latest: chats } = useReply("list_chats", query ? { query, offset: 0, limit: CHAT_HITS } : null);
+  const settled = !query || reply !== undefined || error !== undefined;
+  // The list stays as it is until the core has answered, so that a keystroke draws it once and not twice.
+  const [answered, setAnswered] = useState(query);
+  if (settled && answered !== query) setAnswered(query);
+  const hits = useMemo(() => allHits(answered, servers, items ?? [], chats ?? []), [answered, servers, items, chats]);
+  return { hits, settled, error, retry };
 }

@@ -40,6 +40,24 @@ async function attachFile(chat: number | null, file: File | string): Promise<unk
   return rpc("attach_data", { chat, name: file.name, base64 });
 }
 
+/** Returns the files or paths in a paste, or `undefined` if it is text. It must be called during the paste event. */
+export function pastedFiles(data: DataTransfer): Promise<(File | string)[]> | undefined {
+  // An office program offers a picture of the copied text beside the text itself.
+  const isRichText = data.types.includes("text/html") && data.getData("text/plain") !== "";
+  if (data.files.length > 0) return isRichText ? undefined : Promise.resolve([...data.files]);
+  // WebKitGTK hides images and file URLs from the event, and gives them only through the asynchronous API.
+  const hidesPaths = data.types.includes("text/uri-list") && data.getData("text/uri-list") === "";
+  return hidesPaths || data.getData("text/plain") === "" ? readClipboard() : undefined;
+}
+
+async function readClipboard(): Promise<(File | string)[]> {
+  const [item] = await navigator.clipboard.read();
+  if (item?.types.includes("image/png")) return [new File([await item.getType("image/png")], "image.png")];
+  if (!item?.types.includes("text/uri-list")) return [];
+  const urls = (await (await item.getType("text/uri-list")).text()).split(/\r?\n/);
+  return urls.filter((url) => url.startsWith("file://")).map((url) => decodeURIComponent(new URL(url).pathname));
+}
+
 export function useDraftFiles(chat: number | null): {
   files: AttachmentView[];
   isReading: boolean;

@@ -9,7 +9,7 @@ use crate::toolset::Toolset;
 
 /// No model's context is so small that a request with fewer tokens comes near it.
 const ALWAYS_FITS: u64 = 600;
-const MIN_SUMMARY: u64 = 150;
+const MIN_SUMMARY: u64 = 100;
 const MAX_SUMMARY: u64 = 2_000;
 /// The least room that the messages are given, however much the system prompt and the tools take.
 const MIN_ROOM: u64 = 400;
@@ -77,7 +77,7 @@ impl Turn {
         if is_refused {
             room = room.min(messages * 2 / 3);
         }
-        let summary = (room / 4).clamp(MIN_SUMMARY, MAX_SUMMARY);
+        let summary = (room / 6).clamp(MIN_SUMMARY, MAX_SUMMARY);
         let sizes = self.window.sizes(&self.history, endpoint.binds_reasoning());
         let Some(&(last, last_size)) = sizes.last() else { return Ok(false) };
         let room_for_last = if self.history.len() > 1 { room.saturating_sub(summary) } else { room };

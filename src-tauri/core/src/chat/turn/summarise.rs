@@ -38,7 +38,7 @@ impl Turn {
         let covered = &self.history[..self.history.partition_point(|entry| entry.id <= plan.through)];
         let entries = self.window.entries(covered, endpoint.binds_reasoning());
         let request = covered.iter().rfind(|entry| entry.role == Role::User).filter(|_| plan.covers_request);
-        let request = request.map(|entry| excerpt(&entry.text(), 2 * bytes(plan.summary)).into_owned());
+        let request = request.map(|entry| excerpt(&entry.text(), 3 * bytes(plan.summary)).into_owned());
         let mut text = None;
         if plan.fits_one_request {
             // The request begins exactly as the chat's own did, so the provider's cache serves it and the reasoning in it
