@@ -12,7 +12,9 @@ async function open() {
   const socket = connect({ host: "127.0.0.1", port: proxy ? Number(proxy.port) : port, noDelay: true });
   if (proxy) {
     const login = btoa(decodeURIComponent(`${proxy.username}:${proxy.password}`));
-    socket.write(`CONNECT 127.0.0.1:${port} HTTP/1.1\r\nHost: localhost\r\nProxy-Authorization: Basic ${login}\r\n\r\n`);
+    socket.write(
+      `CONNECT 127.0.0.1:${port} HTTP/1.1\r\nHost: localhost\r\nProxy-Authorization: Basic ${login}\r\n\r\n`,
+    );
     const [reply] = await once(socket, "data");
     if (!String(reply).includes(" 200 ")) throw new Error(`The proxy answered ${reply}`);
   }

@@ -15,6 +15,7 @@ const JOBS = [
   "gateway",
   "sessions",
   "tray",
+  "network",
   "package",
 ];
 

@@ -64,7 +64,10 @@ async function prepare(folder, port) {
   await run(WICKET, "add", "filtered", "--root", env.HOME, "--network", `localhost:${port}`, "--", ...server);
   const settings = join(folder, "peer.json");
   const filesystem = { denyRead: [], allowWrite: [], denyWrite: [] };
-  writeFileSync(settings, JSON.stringify({ network: { allowedDomains: ["127.0.0.1"], deniedDomains: [] }, filesystem }));
+  writeFileSync(
+    settings,
+    JSON.stringify({ network: { allowedDomains: ["127.0.0.1"], deniedDomains: [] }, filesystem }),
+  );
   const call = (/** @type {string} */ name) => (/** @type {number} */ count, /** @type {number} */ bytes) =>
     run(WICKET, "call", name, "measure", "--args", JSON.stringify({ count, bytes }), "--yes");
   const plain =
