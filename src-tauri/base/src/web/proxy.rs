@@ -1,23 +1,24 @@
 //! Opens plain TCP connections through the proxy that Wicket's environment names.
 
+use std::future::Ready;
 use std::io;
+use std::pin::Pin;
 use std::sync::LazyLock;
+use std::task::{Context, Poll};
 
 use http::Uri;
 use hyper_rustls::HttpsConnector;
 use hyper_util::client::legacy::connect::HttpConnector;
-use hyper_util::client::legacy::connect::proxy::{SocksV4, SocksV5};
+use hyper_util::client::legacy::connect::proxy::{SocksV4, SocksV5, Tunnel};
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use hyper_util::rt::TokioIo;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
 use tower_service::Service;
 use url::Url;
 
 use super::Connector;
 use crate::links::is_loopback;
-use crate::text::excerpt;
 
-const MAX_REPLY_BYTES: u64 = 16 << 10;
 const SOCKS_PORT: u16 = 1080;
 
 pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
@@ -62,44 +63,73 @@ impl Proxy {
     }
 
     async fn open(&self, target: &str) -> Result<Box<dyn Stream>, Box<dyn std::error::Error + Send + Sync>> {
+        let proxy = self.0.uri().clone();
+        let (input, output) = tokio::io::split(self.dial().await?);
+        let connected = Connected(Some(TokioIo::new(tokio::io::join(ByteByByte(input), output))));
+        let destination: Uri = format!("tcp://{target}").parse()?;
+        let stream = match self.0.uri().scheme_str() {
+            Some("socks4" | "socks4a") => SocksV4::new(proxy, connected).call(destination).await?,
+            Some("socks5" | "socks5h") => {
+                let mut socks = SocksV5::new(proxy, connected);
+                if let Some((user, password)) = self.0.raw_auth() {
+                    socks = socks.with_auth(user.into(), password.into());
+                }
+                socks.call(destination).await?
+            }
+            _ => {
+                let mut tunnel = Tunnel::new(proxy, connected);
+                if let Some(login) = self.0.basic_auth() {
+                    tunnel = tunnel.with_auth(login.clone());
+                }
+                tunnel.call(destination).await?
+            }
+        };
+        let (ByteByByte(input), output) = stream.into_inner().into_inner();
+        Ok(input.unsplit(output))
+    }
+
+    /// Connects to the proxy itself.
+    async fn dial(&self) -> Result<Box<dyn Stream>, Box<dyn std::error::Error + Send + Sync>> {
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
         let proxy = self.0.uri();
-        let socks = format!("socks://{}:{}", proxy.host().unwrap_or_default(), proxy.port_u16().unwrap_or(SOCKS_PORT));
-        let destination: Uri = format!("tcp://{target}").parse()?;
-        match proxy.scheme_str() {
-            Some("socks4" | "socks4a") => {
-                Ok(Box::new(SocksV4::new(socks.parse()?, tcp).call(destination).await?.into_inner()))
-            }
-            Some("socks5" | "socks5h") => {
-                let mut socks = SocksV5::new(socks.parse()?, tcp);
-                if let Some((user, password)) = self.0.raw_auth() {
-                    socks = socks.with_auth(user.into(), password.into());
-                }
-                Ok(Box::new(socks.call(destination).await?.into_inner()))
-            }
-            _ => {
-                let tls = Connector::default().tls(Default::default());
-                let stream = HttpsConnector::from((tcp, tls)).call(proxy.clone()).await?;
-                Ok(Box::new(self.tunnel(TokioIo::new(stream), target).await?))
-            }
+        if matches!(proxy.scheme_str(), Some("http" | "https")) {
+            let tls = Connector::default().tls(Default::default());
+            return Ok(Box::new(TokioIo::new(HttpsConnector::from((tcp, tls)).call(proxy.clone()).await?)));
         }
+        let socks = format!("tcp://{}:{}", proxy.host().unwrap_or_default(), proxy.port_u16().unwrap_or(SOCKS_PORT));
+        Ok(Box::new(tcp.call(socks.parse()?).await?.into_inner()))
+    }
+}
+
+/// Hands hyper's handshakes a connection that is already open.
+struct Connected<S>(Option<S>);
+
+impl<S> Service<Uri> for Connected<S> {
+    type Response = S;
+    type Error = io::Error;
+    type Future = Ready<io::Result<S>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
     }
 
-    /// Sends CONNECT. Hyper's own tunnel drops what arrives together with the reply, such as a database's greeting.
-    async fn tunnel<S: Stream>(&self, stream: S, target: &str) -> io::Result<BufReader<S>> {
-        let login = self.0.basic_auth().and_then(|login| login.to_str().ok());
-        let login = login.map(|login| format!("Proxy-Authorization: {login}\r\n")).unwrap_or_default();
-        let mut stream = BufReader::new(stream);
-        stream.write_all(format!("CONNECT {target} HTTP/1.1\r\nHost: {target}\r\n{login}\r\n").as_bytes()).await?;
-        stream.flush().await?;
-        let mut lines = (&mut stream).take(MAX_REPLY_BYTES).lines();
-        let status = lines.next_line().await?.ok_or(io::ErrorKind::UnexpectedEof)?;
-        if !status.split(' ').nth(1).is_some_and(|code| code.starts_with('2')) {
-            return Err(io::Error::other(format!("it answered {}", excerpt(&status, 100))));
-        }
-        while !lines.next_line().await?.ok_or(io::ErrorKind::UnexpectedEof)?.is_empty() {}
-        Ok(stream)
+    fn call(&mut self, _: Uri) -> Self::Future {
+        std::future::ready(self.0.take().ok_or_else(|| io::ErrorKind::NotConnected.into()))
+    }
+}
+
+/// Reads one byte at a time. Hyper's handshakes drop whatever they read past the proxy's reply, which would be the
+/// greeting of a host that speaks first.
+struct ByteByByte<R>(R);
+
+impl<R: AsyncRead + Unpin> AsyncRead for ByteByByte<R> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        Pin::new(&mut (&mut self.0).take(1)).poll_read(context, buffer)
     }
 }

@@ -43,7 +43,8 @@ impl PrivateNetwork {
     pub(crate) async fn open(filter: Arc<Filter>, registries: Vec<HostPattern>) -> Result<Self> {
         let (namespace, listener, resolver) = blocking(|| {
             let (namespace, sockets) = Namespace::create().map_err(|cause| failed(&cause, namespaces_hint()))?;
-            let (listener, resolver) = sockets.configure().map_err(|cause| failed(&cause, kernel_hint(&cause)))?;
+            let (listener, resolver) =
+                sockets.configure(&namespace).map_err(|cause| failed(&cause, kernel_hint(&cause)))?;
             Ok((namespace, listener, resolver))
         })
         .await?;

@@ -32,12 +32,13 @@ const BACKLOG: i32 = 1024;
 pub(super) struct Namespace {
     user: OwnedFd,
     network: OwnedFd,
+    /// This stays open, because closing it just after a change waits some milliseconds for the kernel.
+    netfilter: OwnedFd,
 }
 
 /// Sockets that belong to the new network namespace, wherever they are used.
 pub(super) struct Sockets {
     routes: OwnedFd,
-    netfilter: OwnedFd,
     listener: OwnedFd,
     resolver: OwnedFd,
 }
@@ -56,7 +57,7 @@ impl Namespace {
         }
         command.status()?;
         let [user, network, routes, netfilter, listener, resolver] = receive(&ours)?;
-        Ok((Self { user, network }, Sockets { routes, netfilter, listener, resolver }))
+        Ok((Self { user, network, netfilter }, Sockets { routes, listener, resolver }))
     }
 
     pub fn enter(self: Arc<Self>, command: &mut tokio::process::Command) {
@@ -74,9 +75,9 @@ impl Namespace {
 impl Sockets {
     /// Sends every TCP connection to the listener, and returns it with the DNS socket. Wicket may do this from
     /// outside, because the user who made a user namespace has every capability over it.
-    pub fn configure(self) -> io::Result<(TcpListener, UdpSocket)> {
+    pub fn configure(self, namespace: &Namespace) -> io::Result<(TcpListener, UdpSocket)> {
         netlink::make_every_address_local(&self.routes)?;
-        netlink::divert_tcp(&self.netfilter, LISTENER_PORT)?;
+        netlink::divert_tcp(&namespace.netfilter, LISTENER_PORT)?;
         // An accepted connection then keeps the address that the server dialled as its local address.
         setsockopt(&self.listener, sockopt::IpTransparent, &true)?;
         bind(&self.listener, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, LISTENER_PORT))?;

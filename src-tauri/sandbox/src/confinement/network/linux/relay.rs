@@ -21,6 +21,9 @@ const MAX_CONNECTIONS: usize = 256;
 /// The buffer for each direction of a connection.
 const BUFFER_BYTES: usize = 128 << 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+/// How long a connection that will be reset is given to send something. Node's `fetch` never returns if its first
+/// connection is reset before it has written the request.
+const FIRST_BYTE_WAIT: Duration = Duration::from_secs(3);
 /// How long to wait after `accept` fails, which it does while Wicket has too many open files.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 /// The endings of names that exist only in private networks.
@@ -69,31 +72,41 @@ impl Relay {
             None => Destination::at(*dialled.ip(), dialled.port()),
         };
         let is_registry = self.registries.iter().any(|registry| registry.matches(&destination));
-        let request = Request { destination: destination.clone(), resolved_from: None };
-        if !is_registry && !self.filter.admit(request, &self.stopped).await {
-            return None;
-        }
         let record = |event| {
             if !is_registry || matches!(event, Event::Failed(_)) {
                 self.filter.policy.record(&destination, event);
             }
         };
-        let failed = |cause: io::Error| record(Event::Failed(cause.to_string()));
-        let route = self.route(&destination, is_registry).await.map_err(failed).ok()??;
-        let is_allowed = || [&destination].into_iter().chain(&route.private).all(|it| self.filter.allows(it));
-        let copy = async {
-            let outside = route.connect(&destination).await.map_err(failed).ok()?;
-            record(Event::Connected);
-            inside.set_nodelay(true).ok()?;
-            let mut inside = InspectReader::new(inside, |bytes: &[u8]| record(Event::Sent(bytes.len())));
-            let mut outside = InspectReader::new(outside, |bytes: &[u8]| record(Event::Received(bytes.len())));
-            copy_bidirectional_with_sizes(&mut inside, &mut outside, BUFFER_BYTES, BUFFER_BYTES).await.ok().map(drop)
+        let opened = self.open(&destination, is_registry).await;
+        let Ok(Some((route, outside))) = opened.map_err(|cause| record(Event::Failed(cause.to_string()))) else {
+            let _ = timeout(FIRST_BYTE_WAIT, inside.peek(&mut [0])).await;
+            return None;
         };
+        record(Event::Connected);
+        inside.set_nodelay(true).ok()?;
+        let mut inside = InspectReader::new(inside, |bytes: &[u8]| record(Event::Sent(bytes.len())));
+        let mut outside = InspectReader::new(outside, |bytes: &[u8]| record(Event::Received(bytes.len())));
+        let is_allowed = || [&destination].into_iter().chain(&route.private).all(|it| self.filter.allows(it));
         tokio::select! {
             biased;
             () = self.filter.until(|| !is_registry && !is_allowed()) => None,
-            copied = copy => copied,
+            copied = copy_bidirectional_with_sizes(&mut inside, &mut outside, BUFFER_BYTES, BUFFER_BYTES) => {
+                copied.ok().map(drop)
+            }
         }
+    }
+
+    /// Connects to a destination, or returns `None` if it is refused.
+    async fn open(&self, destination: &Destination, is_registry: bool) -> io::Result<Option<(Route, Box<dyn Stream>)>> {
+        let request = Request { destination: destination.clone(), resolved_from: None };
+        if !is_registry && !self.filter.admit(request, &self.stopped).await {
+            return Ok(None);
+        }
+        // The name may be taken away while the question about its private address waits.
+        let route = self.route(destination, is_registry).await?;
+        let Some(route) = route.filter(|_| is_registry || self.filter.allows(destination)) else { return Ok(None) };
+        let outside = route.connect(destination).await?;
+        Ok(Some((route, outside)))
     }
 
     /// Looks up an allowed destination. Returns `None` if it leads to a private address that is not allowed. The
