@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ts_rs::{Config, TS, TypeVisitor};
+use wicket_config::connect::App;
 
 /// Takes the type that has the commands, and one line for each. A line names a method, where its documentation is.
 macro_rules! commands {
@@ -56,10 +57,13 @@ impl Declarations {
         format!(
             "// Generated from the core's commands by `scripts/test types`. Do not edit.\n\n{}\nexport type Commands = {{\n{}}};\n\n\
              /** The characters that a reader would miss or mistake for a space, as the ranges of a character class. */\n\
-             export const HIDDEN_RANGES = {};\n",
+             export const HIDDEN_RANGES = {};\n\n\
+             /** The titles of the apps that Wicket can connect, by the names that it gives them. */\n\
+             export const APP_TITLES = new Map({});\n",
             declarations.join("\n"),
             self.commands,
-            wicket_base::json::text(&wicket_base::text::hidden_ranges())
+            wicket_base::json::text(&wicket_base::text::hidden_ranges()),
+            wicket_base::json::text(&App::ALL.map(|app| [app.name(), app.title()]))
         )
     }
 

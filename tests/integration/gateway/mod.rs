@@ -4,8 +4,11 @@ mod approvals;
 mod apps;
 mod client;
 mod commands;
+#[cfg(target_os = "linux")]
+mod connect;
 mod headless;
 mod http;
+mod instructions;
 mod merging;
 mod odd_lists;
 mod passing;

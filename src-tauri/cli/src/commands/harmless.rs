@@ -68,6 +68,9 @@ const HARMLESS: &[Harmless] = &[
     ),
     dry_run("import", &["file", "sha256", "only", "set", "name", "accept_offers", "plain", "json"]),
     dry_run("registry install", &["server", "version", "way", "set", "name", "accept_offers", "plain", "json"]),
+    with("connect", &["json"]),
+    dry_run("connect", &["app", "follow_project", "keep", "accept_offers", "plain", "json"]),
+    dry_run("disconnect", &["app", "json"]),
     // A deny rule only tightens.
     with("rule deny", &["target", "equals", "inside", "read_only", "life", "origin", "app", "json"]),
     // Every request to a gateway passes the gate.

@@ -5,6 +5,7 @@ mod activity;
 mod add;
 mod call;
 mod chat;
+mod connect;
 mod export;
 mod gateway;
 mod harmless;
@@ -116,6 +117,10 @@ pub enum Command {
     Activity(activity::Activity),
     /// Show or change Wicket's settings
     Setting(setting::Setting),
+    /// Move an app's servers to Wicket, and put the gateway in their place
+    Connect(connect::Connect),
+    /// Give a connected app its own servers back
+    Disconnect(connect::Disconnect),
     /// Serve your servers to another app, over stdio
     Gateway(gateway::Gateway),
     /// Run the sample to-do server
@@ -159,6 +164,8 @@ impl Command {
         match self {
             Self::Gateway(command) => command.run().await,
             Self::Add(command) => with_host(async |host| command.run(host).await).await,
+            Self::Connect(command) => with_host(async |host| command.run(host).await).await,
+            Self::Disconnect(command) => with_host(async |host| command.run(host).await).await,
             Self::Import(command) => with_host(async |host| command.run(host).await).await,
             Self::Registry(command) => with_host(async |host| command.run(host).await).await,
             Self::Export(command) => with_host(async |host| command.run(host).await).await,

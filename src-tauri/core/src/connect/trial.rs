@@ -54,7 +54,7 @@ impl AppSetup {
         let tried = self.servers.try_in(name, own.unwrap_or(empty.path())).await;
         // A server such as Git's does not start in an empty folder.
         let accepted = self.projects.all().first().map(|project| project.path.clone());
-        let real = accepted.or(chosen.choice.here.clone());
+        let real = accepted.or(chosen.choice.here.clone().filter(|here| self.projects.locate(here).is_ok()));
         match real.filter(|_| tried.is_err() && own.is_none() && entry.launch.follows_project()) {
             Some(folder) => self.servers.try_in(name, &folder).await,
             None => tried,

@@ -43,7 +43,11 @@ impl Session {
     /// Returns the instructions of the servers that the app sees, except those that have changed and are not accepted.
     async fn instructions(&self) -> Result<Option<String>> {
         let deps = &self.gateway.deps;
-        let _ = tokio::time::timeout(FIRST_START_WAIT, self.wait_for_first_lists(false)).await;
+        if self.servers().iter().any(|server| server.status().facts.is_none()) {
+            self.assume_project().await?;
+            // A server that takes longer goes on starting, for the app's first list.
+            let _ = tokio::time::timeout(FIRST_START_WAIT, self.wait_for_first_lists(false)).await;
+        }
         let mut texts = Vec::new();
         for server in self.undenied_servers().await? {
             let given = server.status().facts.as_ref().and_then(|facts| facts.instructions.clone());

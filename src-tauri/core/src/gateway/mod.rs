@@ -5,6 +5,7 @@ pub(crate) mod commands;
 mod confirmation;
 mod headless;
 mod http;
+mod instructions;
 mod lines;
 pub(crate) mod notices;
 mod projects;

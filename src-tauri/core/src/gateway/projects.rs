@@ -118,6 +118,16 @@ impl Session {
         Ok(None)
     }
 
+    /// Gives the session the project of the gateway's own folder for now, since a handshake comes before any roots.
+    pub async fn assume_project(&self) -> Result<()> {
+        let AppFolders { project, working } = &self.folder_search.folders;
+        let is_settled = self.folder_search.is_settled.lock().await;
+        match project.as_ref().or(working.as_ref()).filter(|_| !*is_settled) {
+            Some(folder) => self.gateway.deps.sessions.enter(&self.connection.session, folder).await,
+            None => Ok(()),
+        }
+    }
+
     async fn ask_for_roots(&self, request: &Request) -> Option<PathBuf> {
         let (sender, reply) = oneshot::channel();
         *self.folder_search.roots_reply.lock() = Some(sender);

@@ -192,6 +192,9 @@ impl Session {
     }
 
     pub async fn read_resource(&self, request: &Request) -> Reply {
+        if request.params.uri == super::instructions::URI {
+            return self.read_instructions().await;
+        }
         let (server, uri) = self.locate(&request.params.uri, request.is_modern()).await?;
         request.server.get_or_init(|| server.name.clone());
         let params = request.params.with_meta(json!({"uri": uri}));

@@ -274,11 +274,12 @@ impl Session {
             (method, _) if method.ends_with("/list") && params.cursor.as_ref().is_some_and(|at| !at.is_empty()) => {
                 Err(Failure::new(INVALID_PARAMS, "Lists come whole, so there is no such cursor."))
             }
-            ("initialize", false) => Ok(self.initialize(params).await),
+            ("initialize", false) => self.with_instructions(self.initialize(params).await).await,
             ("server/discover", _) => {
                 let meta = json!({"io.modelcontextprotocol/serverInfo": identity()});
-                Ok(json!({"supportedVersions": wire::versions(), "capabilities": capabilities(), "_meta": meta})
-                    .to_string())
+                let result =
+                    json!({"supportedVersions": wire::versions(), "capabilities": capabilities(), "_meta": meta});
+                self.with_instructions(result).await
             }
             ("ping", _) => Ok("{}".into()),
             ("tools/list", _) => self.list_tools(request).await,
@@ -296,13 +297,13 @@ impl Session {
         }
     }
 
-    async fn initialize(self: &Arc<Self>, params: &Params) -> String {
+    async fn initialize(self: &Arc<Self>, params: &Params) -> Value {
         let is_first = self.legacy_capabilities.lock().replace(params.capabilities.clone()).is_none();
         if is_first {
             self.announce_changes(views::is_declared(&params.capabilities)).await;
         }
         let version = LEGACY_VERSIONS.into_iter().find(|known| *known == params.protocol_version);
         let version = version.unwrap_or(LEGACY_VERSIONS[0]);
-        json!({"protocolVersion": version, "capabilities": capabilities(), "serverInfo": identity()}).to_string()
+        json!({"protocolVersion": version, "capabilities": capabilities(), "serverInfo": identity()})
     }
 }

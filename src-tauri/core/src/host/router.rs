@@ -30,6 +30,7 @@ macro_rules! routes {
 
 routes! {
     activity => activity::commands,
+    app_setup => connect::commands,
     chats => chat::commands,
     chats => chat::sampling::commands,
     checks => checks::commands,

@@ -10,6 +10,7 @@ import { Section } from "../../components/Section";
 import { useCore } from "../../state/core";
 import { send } from "../../state/toasts";
 import { AppRow } from "./AppRow";
+import { FoundApps } from "./FoundApps";
 import { HttpGateway } from "./HttpGateway";
 import { Snippets } from "./Snippets";
 
@@ -19,6 +20,7 @@ export function AppsPage(): ReactElement {
       <Column>
         <div className="stack page-sections">
           <Apps />
+          <FoundApps />
           <Snippets />
           <HttpGateway />
           <Commands />
