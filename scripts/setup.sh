@@ -127,6 +127,20 @@ need_npm_packages() {
   cp "$1/package-lock.json" "$1/node_modules/.installed"
 }
 
+# Takes a requirements file, and the folder for a virtual environment.
+need_python_packages() {
+  cmp -s "$1" "$2/.installed" && return
+  python3 -m venv --clear "$2"
+  "$2/bin/pip" install --quiet --disable-pip-version-check --requirement "$1"
+  cp "$1" "$2/.installed"
+}
+
+# Sets $binaries to a folder that the caller named, which must hold both programs.
+take_binaries_from() {
+  binaries=$(cd "$caller_folder" && realpath "$1")
+  [[ -x $binaries/wicket && -x $binaries/wicket-desktop ]] || fail "$1 must hold wicket and wicket-desktop."
+}
+
 # What tests/window/harness runs.
 need_desktop() {
   need_packages webkit2gtk-driver xvfb xdotool xclip xsettingsd dbus gnome-keyring fonts-dejavu-core

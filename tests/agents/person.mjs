@@ -1,0 +1,50 @@
+// Plays the person at the window, who answers every dialog with its most lasting choice and counts them.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { until } from "../window/harness/index.mjs";
+import { button, chip } from "../window/steps.mjs";
+
+/** Runs in the page. It marks the dialog on screen, and returns nothing for one that has been marked before. */
+function takeNewDialog() {
+  const shown = document.querySelector("[role=dialog]");
+  if (!shown || shown.dataset.seen) return null;
+  shown.dataset.seen = "true";
+  return { title: shown.querySelector("h2").textContent, choices: shown.querySelectorAll("[type=radio]").length };
+}
+
+/**
+ * Answers dialogs until `work` is done, and returns a line for each.
+ * @param {Promise<unknown>} work
+ * @param {() => boolean} isOnce Whether to allow the call in hand only this time.
+ * @returns {Promise<{ words: string, isOnce: boolean }[]>}
+ */
+export async function answerDuring(app, work, isOnce) {
+  const answered = [];
+  let isDone = false;
+  const ended = work.finally(() => {
+    isDone = true;
+  });
+  ended.catch(() => {});
+  while (!isDone) {
+    if (await chip(app).count()) await button(chip(app), "Review").click();
+    const shown = await app.evaluate(takeNewDialog);
+    if (!shown) {
+      await sleep(100);
+      continue;
+    }
+    const question = app.page.byCss("[role=dialog][data-seen]");
+    const once = isOnce();
+    await app.screenshot(`agents-dialog-${answered.length + 1}-${shown.title}`.slice(0, 60));
+    let words = shown.title;
+    if (shown.choices > 1 && !once) {
+      const choice = question.byRole("radio").nth(-1);
+      await choice.click();
+      words += ` (${await choice.evaluate((input) => input.closest("label").textContent)})`;
+    }
+    await button(question, /^(Allow|Allow routine work|Accept)$/).click();
+    await until("the dialog to close", async () => (await question.count()) === 0);
+    answered.push({ words, isOnce: once });
+  }
+  await ended;
+  return answered;
+}
