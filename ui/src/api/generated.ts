@@ -369,7 +369,11 @@ values: Array<string>, hasMore: boolean, };
  */
 export type Condition = { "kind": "read_only" } | { "kind": "equals", key: string, value: string, } | { "kind": "inside", key: string, folder: string, } | { "kind": "no_other_paths" } | { "kind": "tool_not_in", tools: Array<string>, };
 
-export type Confinement = { "kind": "confined", folders: Array<string>, network: boolean, } | { "kind": "unconfined", reason: Exemption, } | { "kind": "impossible", reason: Exemption, };
+export type Confinement = { "kind": "confined", folders: Array<string>, network: boolean, 
+/**
+ * The hosts that it reaches without asking. This is absent if it reaches every host, or none.
+ */
+hosts?: Array<string>, } | { "kind": "unconfined", reason: Exemption, } | { "kind": "impossible", reason: Exemption, };
 
 export type ConnectChoices = { keep: Array<string>, followProject: Array<string>, allowRules: boolean, };
 
@@ -538,6 +542,14 @@ command: string,
  */
 timeout: number, };
 
+export type HostAccess = "always" | "until_stop" | "not_agreed" | "not_allowed";
+
+export type HostList = { hosts: Array<HostRow>, caution: string | null, };
+
+export type HostQuestion = { host: string, port: number, tool: string | null, detail: Phrase, cautions: Array<string>, };
+
+export type HostRow = { host: string, access: HostAccess, entry: string | null, connections: number, refused: number, sent: number, received: number, lastAt: number | null, };
+
 export type HttpDetail = { method: string, url: string, 
 /**
  * Names and values, with credentials masked.
@@ -560,6 +572,10 @@ values: Record<string, string[]>,
  * Folders to add to its roots.
  */
 roots: Array<string>, 
+/**
+ * Whether Wicket is to ask before the program reaches a host.
+ */
+askNetwork: boolean, 
 /**
  * The values to keep in the keychain. When unset, all that look like credentials.
  */
@@ -869,7 +885,12 @@ unconfined: boolean,
 /**
  * Whether the server gets no network. An offline server is confined even if it has no folders.
  */
-offline: boolean, };
+offline: boolean, 
+/**
+ * The hosts that the server reaches without asking. With no list it reaches every host. A server with a list is
+ * confined even if it has no folders.
+ */
+network: Array<string> | null, };
 
 export type Project = { id: number, path: string, name: string, servers: Array<string> | null, };
 
@@ -918,7 +939,7 @@ server: string, ask: QuestionKind, };
 /**
  * What a question asks. An optional `tool` is absent when the question cannot be tied to one call.
  */
-export type QuestionKind = { "kind": "approval" } & Approval | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "new_project", app: string, folder: string, shortPath: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, } | { "kind": "view", wish: ViewRequest, };
+export type QuestionKind = { "kind": "approval" } & Approval | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "new_project", app: string, folder: string, shortPath: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, } | { "kind": "command", line: string, } | { "kind": "host" } & HostQuestion | { "kind": "view", wish: ViewRequest, };
 
 export type Reading = { "kind": "records" } & Records | { "kind": "patch", file: string, difference: Difference, } | { "kind": "markdown", text: string, };
 
@@ -1680,6 +1701,9 @@ export type Commands = {
   add_server: { args: { name: string, entry: ServerEntry, allowReadOnly: boolean, secrets: Array<Slot> | null, }; reply: null };
   update_server: { args: { name: string, newName: string, entry: ServerEntry, secrets: Array<Slot> | null, seen: ServerEntry | null, }; reply: null };
   remove_server: { args: { name: string, }; reply: null };
+  server_hosts: { args: { name: string, }; reply: HostList };
+  allow_host: { args: { name: string, host: string, }; reply: null };
+  remove_host: { args: { name: string, host: string, }; reply: Array<string> };
   share_secret: { args: { name: string, server: string, shared: boolean, }; reply: null };
   open_view: { args: { call: number, }; reply: OpenedView };
   close_view: { args: { view: string, }; reply: null };

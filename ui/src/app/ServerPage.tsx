@@ -14,6 +14,7 @@ import { useFirstListing } from "../entities/server/useFirstListing";
 import { AboutTab } from "../features/about/AboutTab";
 import { InstancesTab } from "../features/instances/InstancesTab";
 import { LogTab } from "../features/log/LogTab";
+import { NetworkTab } from "../features/network/NetworkTab";
 import { PromptsTab } from "../features/prompts/PromptsTab";
 import { ResourcesTab } from "../features/resources/ResourcesTab";
 import { ChangedToolsBanner } from "../features/rules/ChangedTools";
@@ -66,6 +67,7 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
           <Tab id="resources">Resources {Boolean(resourceCount) && <span className="dim">{resourceCount}</span>}</Tab>
           <Tab id="prompts">Prompts {Boolean(promptCount) && <span className="dim">{promptCount}</span>}</Tab>
           <Tab id="traffic">Traffic</Tab>
+          {server.review?.confinement?.kind === "confined" && <Tab id="network">Network</Tab>}
           <Tab id="log">Log</Tab>
           <Tab id="instances">Instances {running > 1 && <span className="dim">{running}</span>}</Tab>
           <Tab id="about">About</Tab>
@@ -82,6 +84,9 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
         </TabPanel>
         <TabPanel id="traffic" className="fill">
           <TrafficTab server={server} />
+        </TabPanel>
+        <TabPanel id="network" className="split">
+          <NetworkTab server={server} />
         </TabPanel>
         <TabPanel id="log" className="fill">
           <LogTab server={server} />

@@ -29,7 +29,7 @@ const ids = (questions: Question[]): number[] => questions.map(({ id }) => id);
 function comesFromOutside(ask: QuestionKind): boolean {
   return ask.kind === "approval"
     ? ask.origin === "app"
-    : ["new_app", "new_project", "missed", "command"].includes(ask.kind);
+    : ["host", "new_app", "new_project", "missed", "command"].includes(ask.kind);
 }
 
 /** If no dialog is open, opens the oldest question that would not interrupt the user. */

@@ -1,9 +1,9 @@
 // Holds the user's answers in an import review, and converts them to the choices that the core takes.
 
 import type { ApiError, Candidate, ImportChoice } from "../../api";
-import { type Choices, chosenFolders, DEFAULT_CHOICES } from "../launch/choices";
+import { asksForHosts, type Choices, chosenFolders, DEFAULT_CHOICES } from "../launch/choices";
 
-export type Answer = Partial<Omit<ImportChoice, "key" | "roots">> & {
+export type Answer = Partial<Omit<ImportChoice, "key" | "roots" | "askNetwork">> & {
   ticked?: boolean;
   folders?: Choices;
   /** A save sets one of these two: the name that the server got, or the error. */
@@ -25,11 +25,22 @@ export function isTicked({ novelty, rules }: Candidate, answer: Answer = {}): bo
  */
 export function choiceOf(key: number, answer: Answer = {}): ImportChoice {
   const { name, values = {}, secrets = null, offers = [], allowReadOnly = false, followProject = false } = answer;
-  return { key, name: name?.trim() ?? null, values, roots: [], secrets, offers, allowReadOnly, followProject };
+  return {
+    key,
+    name: name?.trim() ?? null,
+    values,
+    roots: [],
+    askNetwork: false,
+    secrets,
+    offers,
+    allowReadOnly,
+    followProject,
+  };
 }
 
 export function finalChoice({ key, review }: Candidate, answer: Answer = {}): ImportChoice {
-  return { ...choiceOf(key, answer), roots: chosenFolders(review, answer.folders ?? DEFAULT_CHOICES) };
+  const choices = answer.folders ?? DEFAULT_CHOICES;
+  return { ...choiceOf(key, answer), roots: chosenFolders(review, choices), askNetwork: asksForHosts(review, choices) };
 }
 
 export const isDuplicate = ({ novelty }: Candidate): boolean => novelty.kind === "duplicate";

@@ -67,9 +67,9 @@ function Access({ review: { access, confinement } }: { review: LaunchReview }): 
   );
 }
 
-type Props = { review: LaunchReview; folders?: CheckboxSet<string>; secrets?: CheckboxSet<Slot> };
+type Props = { review: LaunchReview; folders?: CheckboxSet<string>; network?: ReactNode; secrets?: CheckboxSet<Slot> };
 
-export function LaunchDetails({ review, folders, secrets }: Props): ReactElement {
+export function LaunchDetails({ review, folders, network, secrets }: Props): ReactElement {
   const { launch, rows } = review;
   return (
     <dl className="card launch">
@@ -77,6 +77,12 @@ export function LaunchDetails({ review, folders, secrets }: Props): ReactElement
         <Row key={row.label} {...row} />
       ))}
       <SharedFolders launch={launch} folders={folders} />
+      {network && (
+        <div>
+          <dt className="dim">Network</dt>
+          <dd>{network}</dd>
+        </div>
+      )}
       <Access review={review} />
       {secrets && <KeychainChoice launch={launch} {...secrets} />}
     </dl>

@@ -1,10 +1,15 @@
-// Tracks the user's choices in a launch review: the folders to share and the values to keep in the keychain.
+// Tracks the user's choices in a launch review: the folders to share, the network, and the values to keep in the keychain.
 
 import type { Launch, LaunchReview, Slot } from "../../api";
 
-/** The differences from the defaults, which share every offered folder and put every credential in the keychain. */
+/**
+ * The differences from the defaults, which share every offered folder, ask about each host of a confined server, and put
+ * every credential in the keychain.
+ */
 export type Choices = {
   unshared: string[];
+  /** Whether a confined server with no list of hosts keeps the whole network. */
+  keepsNetwork?: boolean;
   /** The values that the user marked as secret, by `slotKey`. */
   marked: string[];
   /** The credentials that the user unticked, by `valueKey`, so that a new value in the same slot is ticked again. */
@@ -48,6 +53,21 @@ export function chosenFolders(review: LaunchReview, choices: Choices): string[] 
   return review.offeredFolders.filter((folder) => !choices.unshared.includes(folder));
 }
 
+/** Whether the server will be confined, and its settings say nothing of its network yet. */
+export function canAskForHosts(review: LaunchReview, choices: Choices): boolean {
+  const { confinement, launch } = review;
+  const getsFolders =
+    confinement?.kind === "unconfined" &&
+    confinement.reason === "no_folders" &&
+    chosenFolders(review, choices).length > 0;
+  const isOpen = launch.transport === "stdio" && launch.network === null && !launch.offline;
+  return isOpen && (confinement?.kind === "confined" || getsFolders);
+}
+
+export function asksForHosts(review: LaunchReview, choices: Choices): boolean {
+  return !choices.keepsNetwork && canAskForHosts(review, choices);
+}
+
 function chosenSecrets({ launch, credentials }: LaunchReview, { marked, unmarked }: Choices): Slot[] {
   const isKept = (place: [Slot, string]): boolean =>
     includes(credentials, place[0]) ? !unmarked.includes(valueKey(place)) : marked.includes(slotKey(place));
@@ -76,5 +96,6 @@ export function choicesForSaved(review: LaunchReview, hasKeychain: boolean): Cho
 /** Returns the launch settings and the secrets to save. */
 export function chosen(review: LaunchReview, choices: Choices): { launch: Launch; secrets: Slot[] } {
   const roots = [...review.launch.roots, ...chosenFolders(review, choices)];
-  return { launch: { ...review.launch, roots }, secrets: chosenSecrets(review, choices) };
+  const network = asksForHosts(review, choices) && { network: [] };
+  return { launch: { ...review.launch, roots, ...network }, secrets: chosenSecrets(review, choices) };
 }

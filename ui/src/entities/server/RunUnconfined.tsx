@@ -32,7 +32,7 @@ function UnconfinedDialog({
   onClose: () => void;
 }): ReactNode {
   const program = entry?.launch.transport === "stdio" ? entry.launch : undefined;
-  const launch: Launch | undefined = program && { ...program, unconfined: true, offline: false };
+  const launch: Launch | undefined = program && { ...program, unconfined: true, offline: false, network: null };
   const review = useReply("review_launch", launch ? { launch } : null);
   const saving = useAction();
   if (!entry || !launch) return null;
@@ -46,7 +46,7 @@ function UnconfinedDialog({
           Run <VisibleText text={name} /> unconfined?
         </>
       }
-      subtitle={`Wicket will not limit what it sees${program?.offline ? ", and it will get the network" : ""}. Setup can undo that.`}
+      subtitle={`Wicket will not limit what it sees${program?.offline || program?.network ? ", and it will get the network" : ""}. Setup can undo that.`}
       onEscape={onClose}
       footer={
         <>

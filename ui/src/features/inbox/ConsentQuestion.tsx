@@ -41,7 +41,7 @@ export function ConsentQuestion({ server, ask, corner, answer, error }: Question
       corner={corner}
       error={error ?? saving.error}
       onStart={(allowReadOnly, { launch, secrets }) => {
-        const isAsWritten = secrets.length === 0 && launch.roots.length === ask.review.launch.roots.length;
+        const isAsWritten = secrets.length === 0 && JSON.stringify(launch) === JSON.stringify(ask.review.launch);
         if (isAsWritten) answer({ kind: "start", allowReadOnly });
         else saving.run(() => save(allowReadOnly, launch, secrets));
       }}

@@ -30,6 +30,12 @@ export function Headline({ server, ask }: { server: string; ask: QuestionKind })
     }
     case "consent":
       return <>Start {name}?</>;
+    case "host":
+      return (
+        <>
+          Let {name} reach <VisibleText text={ask.host} />?
+        </>
+      );
     case "form":
       return <>{name} asks you</>;
     case "link":

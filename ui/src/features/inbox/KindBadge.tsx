@@ -19,6 +19,8 @@ export function KindBadge({ ask }: { ask: QuestionKind }): ReactElement {
       return <RiskBadge risk={ask.risk} />;
     case "consent":
       return <LaunchBadge launch={ask.review.launch} />;
+    case "host":
+      return <Badge tone="attention">Network</Badge>;
     case "form":
       return <Badge tone="accent">Question from a server</Badge>;
     case "link":

@@ -11,6 +11,7 @@ import { ApprovalDialog } from "./ApprovalDialog";
 import { CommandDialog } from "./CommandDialog";
 import { ConsentQuestion } from "./ConsentQuestion";
 import { FormDialog } from "./FormDialog";
+import { HostDialog } from "./HostDialog";
 import { LinkDialog, LinkOpenedDialog } from "./LinkDialogs";
 import { MissedDialog } from "./MissedDialog";
 import { NewAppDialog } from "./NewAppDialog";
@@ -47,6 +48,8 @@ function QuestionDialog({ question, questions }: Props): ReactElement {
   switch (ask.kind) {
     case "approval":
       return <ApprovalDialog {...asking} ask={ask} />;
+    case "host":
+      return <HostDialog {...asking} ask={ask} />;
     case "form":
       return <FormDialog {...asking} ask={ask} />;
     case "link":

@@ -11,12 +11,16 @@ import { RowsField } from "./RowsField";
 
 export function AccessFields({
   fields,
+  asksByDefault,
   onChange,
 }: {
   fields: EntryFields;
+  /** Whether saving gives a new server an empty list of hosts, though the form has none. */
+  asksByDefault: boolean;
   onChange: (fields: EntryFields) => void;
 }): ReactElement {
   const { roots, offline, unconfined } = fields;
+  const hosts = fields.network ?? (asksByDefault ? [] : null);
   const isLocal = fields.transport === "stdio";
   async function pick(): Promise<void> {
     const folder = await rpc("pick_folder", {}).catch(showError);
@@ -40,6 +44,20 @@ export function AccessFields({
       {isLocal && (
         <div className="choices">
           <Checkbox
+            isSelected={hosts !== null && !offline}
+            onChange={(on) =>
+              onChange({
+                ...fields,
+                network: on ? (hosts ?? []) : null,
+                choices: { ...fields.choices, keepsNetwork: true },
+                offline: offline && !on,
+                unconfined: unconfined && !on,
+              })
+            }
+          >
+            Ask before it reaches a host <span className="dim">(it is then confined, even with no folders)</span>
+          </Checkbox>
+          <Checkbox
             isSelected={offline}
             onChange={(on) => onChange({ ...fields, offline: on, unconfined: unconfined && !on })}
           >
@@ -47,11 +65,23 @@ export function AccessFields({
           </Checkbox>
           <Checkbox
             isSelected={unconfined}
-            onChange={(on) => onChange({ ...fields, unconfined: on, offline: offline && !on })}
+            onChange={(on) =>
+              onChange({ ...fields, unconfined: on, offline: offline && !on, network: on ? null : fields.network })
+            }
           >
             Run it unconfined <span className="dim">(its folders are then only advice)</span>
           </Checkbox>
         </div>
+      )}
+      {isLocal && hosts !== null && !offline && (
+        <RowsField
+          label="Allowed hosts"
+          note="such as api.example.com, *.example.org:5432 or localhost:8080"
+          noun="host"
+          columns={[""]}
+          value={hosts}
+          onChange={(network) => onChange({ ...fields, network })}
+        />
       )}
     </>
   );

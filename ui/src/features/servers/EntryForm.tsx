@@ -9,7 +9,7 @@ import { ErrorNotice } from "../../components/Notice";
 import { RadioGroup } from "../../components/RadioGroup";
 import { Select } from "../../components/Select";
 import { TextField } from "../../components/TextField";
-import { chosen } from "../../entities/launch/choices";
+import { asksForHosts, chosen } from "../../entities/launch/choices";
 import { LaunchBadge } from "../../entities/launch/LaunchBadge";
 import { LaunchConsent } from "../../entities/launch/LaunchConsent";
 import { VIAS } from "../../entities/launch/transports";
@@ -155,7 +155,11 @@ export function EntryForm({
           <span className="dim">({fields.watch?.join(", ") || "for a server that you are writing"})</span>
         </Checkbox>
       )}
-      <AccessFields fields={fields} onChange={onChange} />
+      <AccessFields
+        fields={fields}
+        asksByDefault={!!review.latest && asksForHosts(review.latest, fields.choices)}
+        onChange={onChange}
+      />
       <InstanceFields fields={fields} onChange={onChange} error={bind("idleTimeout").error} />
       <div className="field-pair">
         <TextField
@@ -179,7 +183,12 @@ export function EntryForm({
             <h3 className="fill">What you agree to</h3>
             <LaunchBadge launch={review.latest.launch} />
           </div>
-          <LaunchConsent review={review.latest} choices={fields.choices} onChange={bind("choices").onChange} />
+          <LaunchConsent
+            hasNetworkField
+            review={review.latest}
+            choices={fields.choices}
+            onChange={bind("choices").onChange}
+          />
         </section>
       )}
       {notice}

@@ -13,6 +13,7 @@ test.each<Launch>([
     cwd: "/a b",
     roots: ["/a b", "/c"],
     offline: true,
+    network: ["api.example.com"],
     unconfined: false,
   },
   {
@@ -35,7 +36,15 @@ test.each<Launch>([
     },
   },
 ])("a $transport entry comes back from the form unchanged", (launch) => {
-  const entry = { launch, timeout: 0.5, startTimeout: null, disabled: false };
+  const entry = {
+    launch,
+    timeout: 0.5,
+    startTimeout: null,
+    instances: "project" as const,
+    idleTimeout: null,
+    watch: null,
+    disabled: false,
+  };
   expect(fromFields(toFields("a", entry))).toEqual({ entry, problems: {} });
 });
 

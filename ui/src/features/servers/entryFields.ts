@@ -28,6 +28,8 @@ export type EntryFields = {
   tls: TlsText;
   roots: string[][];
   offline: boolean;
+  /** The allowed hosts, or `null` if the program has no list. */
+  network: string[][] | null;
   unconfined: boolean;
   choices: Choices;
   timeout: string;
@@ -98,8 +100,10 @@ export function toFields(name: string, entry: (Partial<ServerEntry> & { launch: 
     tls: tlsText(remote?.tls),
     roots: entry?.launch.roots.map((root) => [root]) ?? [],
     offline: program?.offline ?? false,
+    network: program?.network?.map((host) => [host]) ?? null,
     unconfined: program?.unconfined ?? false,
-    choices: DEFAULT_CHOICES,
+    // A saved server keeps the network that it has until the user changes that.
+    choices: entry ? { ...DEFAULT_CHOICES, keepsNetwork: true } : DEFAULT_CHOICES,
     timeout: String(entry?.timeout ?? ""),
     startTimeout: String(entry?.startTimeout ?? ""),
     instances: entry?.instances ?? "session",
@@ -151,6 +155,7 @@ export function fromFields(fields: EntryFields): { entry: ServerEntry; problems:
           cwd: fields.cwd.trim() ? fields.cwd : null,
           roots,
           offline: fields.offline,
+          network: fields.network?.flatMap(([host = ""]) => host.trim() || []) ?? null,
           unconfined: fields.unconfined,
         }
       : {

@@ -20,6 +20,7 @@ const FIELD_LABELS: Partial<Record<keyof EntryFields, string>> = {
   tls: "Certificates",
   roots: "Folders",
   offline: "Network",
+  network: "Allowed hosts",
   unconfined: "Confinement",
   timeout: "Call timeout",
   startTimeout: "Start timeout",
