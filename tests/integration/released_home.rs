@@ -302,3 +302,16 @@ async fn activity_settings_drafts_and_a_views_sites_are_all_there() {
     let view = app.views.open_view(8).await.unwrap();
     assert_eq!((view.sites[0].address.as_str(), view.is_accepted), ("https://tiles.example", true));
 }
+
+#[tokio::test]
+async fn calls_from_before_sessions_are_sorted_into_them() {
+    let home = Released::copy().await;
+
+    let sessions = home.json("session list").await;
+    assert_eq!(
+        columns(&sessions, &["kind", "name", "calls", "now"]),
+        json!([["app", "editor", 1, false], ["chat", "Überblick", 1, false], ["person", null, 8, false]])
+    );
+    let of_app = home.json(&format!("activity --session {}", sessions[0]["id"])).await;
+    assert_eq!(columns(&of_app, &["app"]), json!([["editor"]]));
+}

@@ -132,9 +132,9 @@ async fn with_many_tools_the_model_searches_and_the_gate_sees_the_real_one(forma
 async fn the_search_begins_past_40_tools() {
     let talk =
         Talk::with_script(Format::Openai, Script { filler_tools: 41 - TOOL_NAMES.len(), ..Script::default() }).await;
-    let all = talk.chats.chat_tools(Switches::default()).await.unwrap();
+    let all = talk.chats.chat_tools(Switches::default(), None).await.unwrap();
     let tools_off = vec![ToolName { server: SERVER.into(), tool: "echo".into() }];
-    let fewer = talk.chats.chat_tools(Switches { tools_off, ..Switches::default() }).await.unwrap();
+    let fewer = talk.chats.chat_tools(Switches { tools_off, ..Switches::default() }, None).await.unwrap();
     assert_eq!((all.count, all.searching, fewer.count, fewer.searching), (41, true, 40, false));
     assert_eq!(all.servers[0].tokens - fewer.servers[0].tokens, all.servers[0].tools[0].tokens);
     assert!(all.tokens < fewer.tokens && fewer.tokens == fewer.servers[0].tokens);
@@ -168,4 +168,28 @@ async fn a_server_that_cannot_start_is_named_and_the_others_serve() {
     let chat = talk.chat("Echo.", [say([call("fix__echo", "{}")]), done()]).await;
     assert_holds(&talk.chats.get_chat(chat).await.unwrap().notices[0], "the tools of broken");
     assert_eq!(talk.calls_received(), 1);
+}
+
+#[tokio::test]
+async fn a_chat_is_one_session_and_has_only_the_servers_of_its_project() {
+    let talk = Talk::allowing(Format::Anthropic).await;
+    let shop = talk.projects.add_project(talk.sandbox.folder("shop"), Some(Vec::new())).await.unwrap();
+    talk.model.script([done()]);
+    let first = Draft { project: Some(shop.id), ..draft("Hello.") };
+    let chat = talk.chats.start_chat(Some(MODEL.into()), Switches::default(), first).await.unwrap().id;
+    talk.answered(chat).await;
+    assert!(!talk.model.last().tool_names().contains(&"fix__echo"));
+    assert_eq!(talk.chats.chat_tools(Switches::default(), Some(shop.id)).await.unwrap().count, 0);
+
+    talk.projects.limit_project(shop.id, None).await.unwrap();
+    talk.go_on(chat, [say([call("fix__echo", "{}")]), done()]).await;
+    talk.model.script([say([call("fix__echo", "{}")]), done()]);
+    let blog = talk.projects.add_project(talk.sandbox.folder("blog"), None).await.unwrap();
+    talk.sandbox.run(&["chat", "--continue", "--project", "blog", "Again."]).await.expect_code(0);
+
+    let sessions = talk.sessions.list_sessions(SessionFilter::default(), 10).await.unwrap();
+    let [session] = &sessions[..] else { panic!("{sessions:#?}") };
+    assert_eq!((session.chat, session.calls, session.project_id, session.now), (Some(chat), 2, Some(blog.id), false));
+    talk.projects.remove_project(blog.id).await.unwrap();
+    assert_eq!(talk.sessions.chat_project(chat).await.unwrap(), None);
 }

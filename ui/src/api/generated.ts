@@ -423,7 +423,7 @@ text: string, attachments: Array<Attachment>,
 /**
  * The parts of the text that were pasted. The rest was typed.
  */
-pasted: Array<TextRange>, draftFiles: Array<string>, instructions: string | null, };
+pasted: Array<TextRange>, draftFiles: Array<string>, instructions: string | null, project?: number, };
 
 export type TextRange = { start: number, end: number, };
 
@@ -1595,7 +1595,7 @@ export type Commands = {
   rename_chat: { args: { chat: number, title: string, }; reply: null };
   delete_chat: { args: { chat: number, }; reply: null };
   export_chat: { args: { chat: number, }; reply: string };
-  chat_tools: { args: { switches: Switches, }; reply: ChatTools };
+  chat_tools: { args: { switches: Switches, project: number | null, }; reply: ChatTools };
   set_chat_switches: { args: { chat: number, switches: Switches, }; reply: null };
   set_chat_model: { args: { chat: number, model: string, }; reply: null };
   start_chat: { args: { model: string | null, switches: Switches, draft: Draft, }; reply: Chat };

@@ -20,7 +20,7 @@ commands! {
     rename_chat(chat: i64, title: String) -> ();
     delete_chat(chat: i64) -> ();
     export_chat(chat: i64) -> String;
-    chat_tools(switches: Switches) -> ChatTools;
+    chat_tools(switches: Switches, project: Option<i64>) -> ChatTools;
     set_chat_switches(chat: i64, switches: Switches) -> ();
     set_chat_model(chat: i64, model: String) -> ();
     start_chat(model: Option<String>, switches: Switches, draft: Draft) -> Chat;

@@ -21,7 +21,8 @@ impl Chats {
     pub(super) fn usable_servers(&self, session: &Session) -> Vec<Arc<Server>> {
         let is_usable = |server: &Arc<Server>| {
             use ServerState::{Failed, NeedsConsent, Off, SignIn};
-            !matches!(server.state_for(session), Off | NeedsConsent | SignIn | Failed { .. })
+            session.may_use(&server.name)
+                && !matches!(server.state_for(session), Off | NeedsConsent | SignIn | Failed { .. })
         };
         self.deps.servers.all().into_iter().filter(is_usable).collect()
     }
@@ -47,9 +48,10 @@ impl Chats {
         Ok(Toolset::new(tools, refusals.definitions))
     }
 
-    /// Lists what a model would be offered with these switches, and what each tool costs. It starts no server.
-    pub async fn chat_tools(&self, switches: Switches) -> Result<ChatTools> {
-        let session = Session::window();
+    /// Lists what a model would be offered with these switches in this project, and what each tool costs. It starts
+    /// no server.
+    pub async fn chat_tools(&self, switches: Switches, project: Option<i64>) -> Result<ChatTools> {
+        let session = &self.deps.sessions.stand_in(project);
         let toolset = self.toolset(session, &switches, &Refusals::default()).await?;
         let mut catalogs = Vec::new();
         for server in self.usable_servers(session) {

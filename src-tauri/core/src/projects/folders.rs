@@ -30,19 +30,25 @@ pub fn real_folder(folder: &Path) -> Result<PathBuf> {
     })
 }
 
+fn resolved(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// Returns the real paths of the folders in which Wicket keeps its files.
+pub(crate) fn own_folders(home: &Home) -> Vec<PathBuf> {
+    home.config_file().parent().into_iter().chain([home.data_dir()]).map(resolved).collect()
+}
+
 /// Fails for a folder that is too wide to be a project, or is one of Wicket's own. `real` must have no links.
 pub(super) fn check_fit(real: &Path, home: &Home) -> Result<()> {
-    let resolved = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let user_home = std::env::home_dir().map(|folder| resolved(&folder));
-    let config_file = home.config_file();
-    let own = [Some(home.data_dir()), config_file.parent()];
     let why = if real.parent().is_none() {
         "it is the whole disk"
     } else if user_home.as_deref() == Some(real) {
         "it is your home folder"
     } else if user_home.is_some_and(|user_home| user_home.starts_with(real)) {
         "it holds your home folder"
-    } else if own.into_iter().flatten().any(|own| real.starts_with(resolved(own))) {
+    } else if own_folders(home).iter().any(|own| real.starts_with(own)) {
         "Wicket keeps its own files there"
     } else if real.to_str().is_none() {
         "its path is not valid Unicode"

@@ -21,6 +21,7 @@ use self::store::{Opening, Row};
 use self::types::{AppLink, SessionKind};
 use crate::activity::CallLog;
 use crate::db::Db;
+use crate::projects::folders::own_folders;
 use crate::projects::{Location, Project, Projects};
 
 /// How often a held call reads the store. A short command watches no files, and nothing else tells it of a resume.
@@ -82,8 +83,16 @@ impl Sessions {
             .await
     }
 
+    /// Returns a session that is not on record, to work out what a chat in this project would be offered.
+    pub(crate) fn stand_in(&self, project: Option<i64>) -> Arc<Session> {
+        let state = State { project: project.and_then(|id| self.projects.get(id)), ..State::default() };
+        Session::new(0, SessionKind::Chat, None, self.tasks.closing.child_token(), state)
+    }
+
     /// Lists a chat's session as at work for as long as `turn` runs.
     pub(crate) async fn during_turn<T>(&self, chat: i64, turn: impl Future<Output = T>) -> Result<T> {
+        // Another process may have moved the chat to a project since its last turn here.
+        self.reload().await?;
         let id = self.of_chat(chat).await?.id;
         store::set_process(&self.db, id, Some(self.calls.process()?)).await?;
         self.calls.announce_change();
@@ -100,6 +109,10 @@ impl Sessions {
         self.projects.reload().await?;
         let (project, awaited) = match self.projects.locate(folder) {
             Ok(Location::In(project)) => (Some(project), None),
+            // A folder that holds Wicket's rules becomes a project only if the person thinks of it themselves.
+            Ok(Location::New(real)) if own_folders(&self.db.home).iter().any(|own| own.starts_with(&real)) => {
+                (None, None)
+            }
             Ok(Location::New(real)) => (None, Some(Awaited::Holder(real))),
             // A session that attaches again stays in its project, even if the subfolder in which it began has gone.
             Err(_) => (session.project().filter(|project| folder.starts_with(&project.path)), None),

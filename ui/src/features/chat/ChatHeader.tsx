@@ -9,6 +9,7 @@ import { VisibleText, visible } from "../../components/VisibleText";
 import { openChat } from "../../state/chat/pane";
 import { ChatList } from "./ChatList";
 import { ChatMenu } from "./ChatMenu";
+import { ChatProject } from "./ChatProject";
 
 type Props = { id: number | null; chat?: Chat; children: ReactNode };
 
@@ -26,6 +27,7 @@ export function ChatHeader({ id, chat, children }: Props): ReactElement {
         </Popover>
       </DialogTrigger>
       <span className="push" />
+      <ChatProject chat={id} />
       {id !== null && <Button variant="quiet" icon={SquarePen} aria-label="New chat" onPress={() => openChat(null)} />}
       {chat && <ChatMenu key={chat.id} chat={chat} />}
       {children}

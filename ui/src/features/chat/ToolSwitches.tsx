@@ -14,6 +14,8 @@ import { TextField } from "../../components/TextField";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { RiskBadge } from "../../entities/tool/RiskBadge";
 import { pluralize } from "../../lib/format";
+import { useOpenChat } from "../../state/chat/pane";
+import { useChatProject } from "../../state/chat/project";
 import { useCore } from "../../state/core";
 import { useReply } from "../../state/useReply";
 import { formatTokens } from "./tokenCount";
@@ -24,8 +26,9 @@ type Row = { server: ServerSwitch; tool?: ToolSwitch };
 const ROW_HEIGHT = 30;
 
 export function ToolSwitches(props: Props): ReactElement {
-  const revision = useCore(useShallow(({ servers, rules }) => [servers, rules]));
-  const { latest: tools, error, retry } = useReply("chat_tools", { switches: props.switches }, revision);
+  const revision = useCore(useShallow(({ servers, rules, projects }) => [servers, rules, projects]));
+  const project = useChatProject(useOpenChat() ?? null);
+  const { latest: tools, error, retry } = useReply("chat_tools", { switches: props.switches, project }, revision);
   return (
     <DialogTrigger>
       <Button variant="quiet" size="small" className="chip tools-chip">

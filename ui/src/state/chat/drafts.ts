@@ -8,6 +8,7 @@ import { type Attached, sizeOf } from "./attached";
 import { refreshFiles } from "./files";
 import { OPEN_CHAT_KEY, openChatId, showChat } from "./pane";
 import { afterEdit, pastedIn, pastedKey, setPasted } from "./pasted";
+import { newChatProject } from "./project";
 
 export const textKey = (chat: number | null): string => `chat-text:${chat}`;
 export const editKey = (chat: number): string => `chat-edit:${chat}`;
@@ -89,6 +90,7 @@ export async function sendDraft(chat: number | null, model: string | null, switc
     pasted: pastedIn(chat, "new"),
     draftFiles: (await rpc("draft_files", { chat })).map(({ id }) => id),
     instructions: chat === null ? (recalled(NEW_INSTRUCTIONS_KEY) ?? null) : null,
+    project: newChatProject() ?? undefined,
   };
   let begun = chat;
   if (chat === null) begun = (await rpc("start_chat", { model, switches, draft })).id;

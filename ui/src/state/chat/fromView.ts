@@ -7,6 +7,7 @@ import { useConnection } from "../core";
 import { showError } from "../toasts";
 import { attach, newSwitches } from "./drafts";
 import { openChat, openChatId } from "./pane";
+import { newChatProject } from "./project";
 
 /** The context is limited because it is stored with the draft each time that the view changes it. */
 const MAX_CONTEXT_BYTES = 64 * 1024;
@@ -18,7 +19,14 @@ export async function postFromView(server: string, ownChat: number | null, text:
   const chat = ownChat ?? openChatId();
   const result = JSON.stringify({ messages: [{ role: "user", content: { type: "text", text } }] });
   const attachment: Attachment = { kind: "prompt", server, prompt: text, result };
-  const draft = { text: "", attachments: [attachment], pasted: [], draftFiles: [], instructions: null };
+  const draft = {
+    text: "",
+    attachments: [attachment],
+    pasted: [],
+    draftFiles: [],
+    instructions: null,
+    project: newChatProject() ?? undefined,
+  };
   try {
     const model = useConnection.getState().core?.chat.defaultModel ?? null;
     if (chat === null) return openChat((await rpc("start_chat", { model, switches: await newSwitches(), draft })).id);

@@ -1,7 +1,9 @@
-// Holds the project of the chat that has not started yet. It is stored across restarts.
+// Tracks a chat's project. That of the chat that has not started yet is stored across restarts.
 
+import { useShallow } from "zustand/react/shallow";
 import { useConnection, useCore } from "../core";
 import { recalled, remember, useRemembered } from "../remembered";
+import { useReply } from "../useReply";
 
 const NEW_PROJECT_KEY = "chat-project";
 
@@ -15,8 +17,10 @@ export function newChatProject(): number | null {
   return useConnection.getState().core?.projects.some((project) => project.id === id) ? id : null;
 }
 
-export function useNewChatProject(): number | null {
+/** Returns the id of a chat's project, or `null` if it has none. A `null` chat is the one that has not started. */
+export function useChatProject(chat: number | null): number | null {
   useRemembered(NEW_PROJECT_KEY);
-  useCore((core) => core.projects);
-  return newChatProject();
+  const revision = useCore(useShallow(({ projects, chatsChangedAt }) => [projects, chatsChangedAt]));
+  const { reply } = useReply("chat_project", chat === null ? null : { chat }, revision);
+  return chat === null ? newChatProject() : (reply ?? null);
 }

@@ -29,6 +29,8 @@ pub struct Conversation<'a> {
     instructions: Option<String>,
     /// A message that was refused before it was stored, which a retry sends.
     unsent: Option<Draft>,
+    /// The project of each chat that begins here.
+    project: Option<i64>,
 }
 
 impl<'a> Conversation<'a> {
@@ -42,6 +44,15 @@ impl<'a> Conversation<'a> {
             paths: Vec::new(),
             instructions: None,
             unsent: None,
+            project: None,
+        }
+    }
+
+    pub async fn set_project(&mut self, project: i64) -> Result {
+        self.project = Some(project);
+        match &self.chat {
+            Some(chat) => Ok(self.host.sessions.set_chat_project(chat.id, self.project).await?),
+            None => Ok(()),
         }
     }
 
@@ -154,6 +165,7 @@ impl<'a> Conversation<'a> {
         let host = self.host;
         let Some(chat) = &self.chat else {
             let Turn::Say(draft) = turn else { return Err(Stop::usage("There is no turn to try again.")) };
+            let draft = Draft { project: self.project, ..draft };
             return Ok(self.chat.insert(host.chats.start_chat(None, Switches::default(), draft).await?).id);
         };
         match (turn, &chat.ending) {

@@ -39,6 +39,9 @@ pub struct ChatCommand {
     /// Standing instructions for this chat, which replace its earlier ones
     #[arg(long, value_name = "TEXT")]
     instructions: Option<String>,
+    /// Work in the project that holds this folder
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
     /// Go on with the latest chat
     #[arg(short = 'c', long = "continue")]
     resume: bool,
@@ -52,9 +55,13 @@ pub struct ChatCommand {
 impl ChatCommand {
     pub async fn run(self, host: &Host, signals: &mut Signals) -> Result {
         session::servers(host)?;
+        let project = self.project.as_deref().map(|folder| host.projects.require(folder)).transpose()?;
         let chat = if self.resume || self.retry { Some(latest(host).await?) } else { None };
         let mut conversation = Conversation::new(host, chat, !self.format.json);
         conversation.choose_model(self.model).await?;
+        if let Some(project) = project {
+            conversation.set_project(project.id).await?;
+        }
         signals.race(conversation.attach(self.attach)).await?;
         if let Some(text) = self.instructions {
             conversation.set_instructions(text).await?;

@@ -80,6 +80,9 @@ impl Chats {
         let unworded = entry.attachments().next().filter(|_| draft.text.trim().is_empty());
         let title = one_line(unworded.map_or(&draft.text, |attached| &attached.name), TITLE_LENGTH);
         let id = store::insert_chat(&self.deps.db, &title, &model, &switches, &ContextWindow::new()).await?;
+        if draft.project.is_some() {
+            self.deps.sessions.set_chat_project(id, draft.project).await?;
+        }
         self.begin(id, TurnStart::Send(Box::new(entry)), draft.instructions).await
     }
 
@@ -209,7 +212,9 @@ impl Drop for TurnGuard {
 impl Turn {
     async fn run(mut self, mut guard: TurnGuard) {
         let known = self.history.len();
-        let ending = match self.steps().await {
+        let sessions = self.chats.deps.sessions.clone();
+        let steps = sessions.during_turn(self.chat, Box::pin(self.steps())).await;
+        let ending = match steps.unwrap_or_else(|error| Err(error.into())) {
             Ok(ending) => ending,
             Err(Halt::Stopped) => Ending::Stopped,
             Err(Halt::Failed(problem)) => Ending::Failed { problem },

@@ -27,6 +27,10 @@ pub struct Draft {
     /// Replaces the chat's own instructions, from this message on.
     #[serde(default)]
     pub instructions: Option<String>,
+    /// The id of the project in which a new chat begins. A later message does not change it.
+    #[serde(default)]
+    #[ts(optional)]
+    pub project: Option<i64>,
     /// The parts of the text that were pasted. The rest was typed.
     #[serde(default)]
     pub pasted: Vec<TextRange>,
