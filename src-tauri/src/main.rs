@@ -67,6 +67,7 @@ fn run() -> tauri::Result<()> {
             bridge::rpc,
             bridge::subscribe,
             clipboard::copy,
+            clipboard::copied_files,
             recovery::resume,
             recovery::keep_draft,
             recovery::set_running_views,

@@ -154,3 +154,22 @@ async fn term_ends_a_chat_whose_stderr_nobody_reads() {
     kill(nix::unistd::Pid::from_raw(chat.id().unwrap() as i32), Signal::SIGTERM).unwrap();
     assert_eq!(within("the command to end", chat.wait()).await.unwrap().code(), Some(143));
 }
+
+#[tokio::test]
+async fn a_projects_instructions_reach_only_its_chats_and_go_with_it() {
+    let sandbox = Sandbox::new();
+    let model = add_model(&sandbox).await;
+    let folder = sandbox.folder("shop");
+    let shop = folder.to_str().unwrap();
+    sandbox.run(&["project", "add", shop]).await.expect_code(0);
+    sandbox.run(&["setting", "instructions", "Prices are in euros.", "--project", shop]).await.expect_code(0);
+    model.script([done(), done()]);
+    sandbox.run(&["chat", "--project", shop, "Hello"]).await.expect_code(0);
+    assert_mentions(&model.last().system, &["this project:\nPrices are in euros."]);
+    sandbox.run(&["chat", "Hello"]).await.expect_code(0);
+    assert!(!model.last().system.contains("euros"));
+
+    sandbox.run(&["project", "remove", shop]).await.expect_code(0);
+    sandbox.run(&["project", "add", shop]).await.expect_code(0);
+    assert_eq!(sandbox.run(&["setting", "instructions", "--project", shop, "--json"]).await.json(), Value::Null);
+}

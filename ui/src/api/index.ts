@@ -41,6 +41,11 @@ export function copyText(text: string): Promise<void> {
   return invoke("copy", { text });
 }
 
+/** Returns the paths of the files on the clipboard, where the paste event leaves them out. */
+export function copiedFiles(): Promise<string[]> {
+  return invoke("copied_files");
+}
+
 /** The state that the previous page left: unsaved drafts as JSON text, and the calls whose views were running. */
 type RecoveredState = {
   drafts: Record<string, string>;

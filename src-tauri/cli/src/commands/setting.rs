@@ -109,10 +109,7 @@ async fn project_instructions(
     if !matches!(name, Name::Instructions) {
         return Err(Stop::usage(format!("{} is the same in every project.", name.text())).hint("Leave --project out."));
     }
-    let project = std::fs::canonicalize(folder).ok().and_then(|folder| host.projects.holding(&folder));
-    let project = project.ok_or_else(|| {
-        Stop::usage(format!("{} is in no project.", folder.display())).hint("`wicket project add DIR` adds one.")
-    })?;
+    let project = host.projects.require(folder)?;
     if let Some(text) = change {
         host.chats.set_project_instructions(project.id, text).await?;
     }

@@ -14,6 +14,7 @@ import { QuotedName } from "../../components/QuotedName";
 import { Section } from "../../components/Section";
 import { ServerChoice } from "../../components/ServerChoice";
 import { VisibleText } from "../../components/VisibleText";
+import { ProjectInstructions } from "../../entities/chat/Instructions";
 import { SessionRow } from "../../entities/session/SessionRow";
 import { useSessions } from "../../entities/session/useSessions";
 import { pluralize } from "../../lib/format";
@@ -82,6 +83,9 @@ function KnownProject({ project }: { project: Project }): ReactElement {
             <ErrorNotice error={folder.error} onRetry={folder.retry} />
           </Section>
           <Servers project={project} />
+          <Section title="Instructions" about="The model follows them in every chat in this project.">
+            <ProjectInstructions project={id} />
+          </Section>
           <Section title="Sessions">
             {!sessions.reply ? (
               <Pending what="the sessions" error={sessions.error} retry={sessions.retry} />

@@ -1,7 +1,7 @@
 // Adds files to a chat's unsent message. The core reads, checks and keeps them.
 
 import { create } from "zustand";
-import { type ApiError, type AttachmentView, asApiError, rpc } from "../../api";
+import { type ApiError, type AttachmentView, asApiError, copiedFiles, rpc } from "../../api";
 import { bytesToBase64 } from "../../lib/bytes";
 import { useReply } from "../useReply";
 
@@ -45,17 +45,14 @@ export function pastedFiles(data: DataTransfer): Promise<(File | string)[]> | un
   // An office program offers a picture of the copied text beside the text itself.
   const isRichText = data.types.includes("text/html") && data.getData("text/plain") !== "";
   if (data.files.length > 0) return isRichText ? undefined : Promise.resolve([...data.files]);
-  // WebKitGTK hides images and file URLs from the event, and gives them only through the asynchronous API.
-  const hidesPaths = data.types.includes("text/uri-list") && data.getData("text/uri-list") === "";
-  return hidesPaths || data.getData("text/plain") === "" ? readClipboard() : undefined;
+  // WebKitGTK hides file URLs and images from the event.
+  if (data.types.includes("text/uri-list") && data.getData("text/uri-list") === "") return copiedFiles();
+  return data.getData("text/plain") === "" ? copiedImage() : undefined;
 }
 
-async function readClipboard(): Promise<(File | string)[]> {
-  const [item] = await navigator.clipboard.read();
-  if (item?.types.includes("image/png")) return [new File([await item.getType("image/png")], "image.png")];
-  if (!item?.types.includes("text/uri-list")) return [];
-  const urls = (await (await item.getType("text/uri-list")).text()).split(/\r?\n/);
-  return urls.filter((url) => url.startsWith("file://")).map((url) => decodeURIComponent(new URL(url).pathname));
+async function copiedImage(): Promise<File[]> {
+  const image = (await navigator.clipboard.read()).find(({ types }) => types.includes("image/png"));
+  return image ? [new File([await image.getType("image/png")], "image.png")] : [];
 }
 
 export function useDraftFiles(chat: number | null): {
