@@ -1,0 +1,63 @@
+//! Asks `/proc` which processes have files open or mapped. On a system without it, the answer is none.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::codec::path_from;
+
+/// A process that has a file open for writing.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Holder {
+    pub process: u32,
+    pub program: String,
+    pub path: PathBuf,
+}
+
+pub(crate) fn all() -> Vec<u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+/// Returns a process and all that descend from it.
+pub fn family(process: u32) -> Vec<u32> {
+    let mut found = vec![process];
+    let mut next = 0;
+    while let Some(&process) = found.get(next) {
+        for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
+            let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+            found.extend(children.split_whitespace().filter_map(|child| child.parse::<u32>().ok()));
+        }
+        next += 1;
+    }
+    found
+}
+
+/// Returns the files under `root` that a process can write through memory. Such a write raises no event, and need not
+/// change the file's times.
+pub(crate) fn mapped_files(process: u32, root: &Path) -> Vec<PathBuf> {
+    let maps = fs::read(format!("/proc/{process}/maps")).unwrap_or_default();
+    let shared = maps.split(|&byte| byte == b'\n').filter_map(|line| {
+        let mut fields = line.splitn(6, |&byte| byte == b' ');
+        matches!(fields.nth(1)?, [_, b'w', _, b's']).then(|| fields.nth(3))?
+    });
+    shared.map(|path| path_from(path.trim_ascii_start())).filter(|path| path.starts_with(root)).collect()
+}
+
+/// Finds the processes that would go on writing to the old file if one of these were replaced.
+pub fn holders(paths: &HashSet<&Path>) -> Vec<Holder> {
+    let mut holders = Vec::new();
+    for process in all() {
+        for handle in fs::read_dir(format!("/proc/{process}/fd")).into_iter().flatten().flatten() {
+            // The link's own mode says how the file was opened.
+            if let Ok(path) = fs::read_link(handle.path())
+                && paths.contains(path.as_path())
+                && handle.metadata().is_ok_and(|link| !link.permissions().readonly())
+            {
+                let program = fs::read_to_string(format!("/proc/{process}/comm")).unwrap_or_default();
+                holders.push(Holder { process, program: program.trim().into(), path });
+            }
+        }
+    }
+    holders
+}
