@@ -15,6 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["inbox"],
     &["auth"],
     &["servers"],
+    &["undo"],
     &["gate", "toolset"],
     &["setup"],
     &["chat", "checks", "gateway", "import", "views", "window"],

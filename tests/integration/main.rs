@@ -43,4 +43,6 @@ mod sessions;
 mod shared_home;
 mod support;
 mod todo;
+#[cfg(unix)]
+mod undo;
 mod views;

@@ -37,6 +37,7 @@ pub use wicket_sandbox::confinement::{Confinement, Exemption};
 pub use wicket_sandbox::program::Program;
 
 pub use crate::activity::changes::ActivityChange;
+pub use crate::activity::file_changes::{ChangeCount, Undoability};
 pub use crate::activity::summary::summarize_arguments;
 pub use crate::activity::types::{ActivityFilter, Call, CallDetail, CallKind, Outcome, Verdict};
 pub use crate::chat::changes::{ChatChange, ChatState, Phase, Turn};
@@ -73,4 +74,5 @@ pub use crate::sessions::{Session, check_script_name};
 pub use crate::settings::Settings;
 pub use crate::setup::ServerDraft;
 pub use crate::toolset::commands::ItemHit;
+pub use crate::undo::types::{ChangesOf, CopyProgress, FileChange, FileChangeKind, FileKind, UndoReport};
 pub use crate::views::types::{OpenedView, Purpose, Site};

@@ -24,6 +24,7 @@ mod sessions;
 mod settings;
 mod setup;
 mod toolset;
+mod undo;
 mod views;
 mod window;
 

@@ -89,6 +89,10 @@ impl Process {
         Ok((process, pipes))
     }
 
+    pub fn id(&self) -> Option<u32> {
+        self.child.id()
+    }
+
     /// Waits for the program to exit, without waiting for its children.
     pub async fn exited(&mut self) -> Option<ExitStatus> {
         self.child.inner_mut().wait().await.ok()

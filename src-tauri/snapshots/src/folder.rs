@@ -19,6 +19,8 @@ pub struct Folder {
     store: Arc<Store>,
     root: PathBuf,
     state: Mutex<State>,
+    /// The spans that were dropped. They are kept apart from the state, so that a drop never waits for a scan.
+    dropped: Mutex<Vec<u64>>,
 }
 
 /// What the caller knows that bears on one look at a folder.
@@ -87,13 +89,16 @@ pub struct Span {
 impl Folder {
     /// Touches no file. `root` is canonical.
     pub fn new(store: Arc<Store>, root: PathBuf) -> Arc<Self> {
-        Arc::new(Self { store, root, state: Mutex::default() })
+        Arc::new(Self { store, root, state: Mutex::default(), dropped: Mutex::default() })
     }
 
     /// Brings the copy up to date and begins a span. An error means that there is no whole copy.
     pub fn begin(self: &Arc<Self>, hints: &Hints) -> Result<Span> {
         let lease = self.store.lease()?;
         let mut state = self.state.lock();
+        for span in self.dropped.lock().drain(..) {
+            state.index.spans.remove(&span);
+        }
         self.look(&mut state, &lease, hints, Purpose::Copy)?;
         if state.index.room > hints.limit {
             return Err(too_large(&self.root));
@@ -220,6 +225,6 @@ impl Span {
 
 impl Drop for Span {
     fn drop(&mut self) {
-        self.folder.state.lock().index.spans.remove(&self.id);
+        self.folder.dropped.lock().push(self.id);
     }
 }

@@ -12,6 +12,8 @@ pub struct Holder {
     pub process: u32,
     pub program: String,
     pub path: PathBuf,
+    /// The id and the program of its parent, of that one's parent, and so on.
+    pub ancestors: Vec<(u32, String)>,
 }
 
 pub(crate) fn all() -> Vec<u32> {
@@ -54,10 +56,20 @@ pub fn holders(paths: &HashSet<&Path>) -> Vec<Holder> {
                 && paths.contains(path.as_path())
                 && handle.metadata().is_ok_and(|link| !link.permissions().readonly())
             {
-                let program = fs::read_to_string(format!("/proc/{process}/comm")).unwrap_or_default();
-                holders.push(Holder { process, program: program.trim().into(), path });
+                let ancestors = std::iter::successors(parent(process), |&process| parent(process));
+                let ancestors = ancestors.map(|process| (process, program(process))).collect();
+                holders.push(Holder { process, program: program(process), path, ancestors });
             }
         }
     }
     holders
+}
+
+fn program(process: u32) -> String {
+    fs::read_to_string(format!("/proc/{process}/comm")).unwrap_or_default().trim().into()
+}
+
+fn parent(process: u32) -> Option<u32> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok()).filter(|parent| *parent != 0)
 }

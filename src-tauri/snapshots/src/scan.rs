@@ -132,7 +132,7 @@ impl Scan<'_> {
     }
 
     fn visit_folder(&mut self, path: PathBuf, known: Option<&Node>, metadata: Metadata) {
-        if self.lease.store.excluded.iter().any(|excluded| path.starts_with(excluded)) {
+        if self.lease.store.excluded.contains(&path) {
             let entry = Entry::LeftOut { reason: Omission::Excluded, version: 0 };
             return self.update(path, known, Some(Node { entry, stamp: None }));
         }

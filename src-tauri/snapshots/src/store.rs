@@ -44,7 +44,7 @@ pub(crate) struct Content {
 }
 
 impl Store {
-    /// Touches no file. `excluded` names folders that are never copied, and must cover `dir`. All are canonical.
+    /// Touches no file. The `excluded` folders are left out of any root above them, and one of them must hold `dir`.
     pub fn new(dir: PathBuf, excluded: Vec<PathBuf>) -> Arc<Self> {
         Arc::new(Self { dir, excluded, uncounted: AtomicU64::new(0) })
     }

@@ -62,7 +62,7 @@ export type Approval = { call: number, tool: string, risk: Risk, origin: Origin,
 /**
  * The title of the chat that asks, or the name of the app.
  */
-asker: string | null, project: string | null, preview: Preview | null, 
+asker: string | null, project: string | null, preview: Preview | null, undoability?: Undoability, 
 /**
  * Why it asks, as a sentence.
  */
@@ -178,7 +178,7 @@ task: string | null,
 /**
  * How its result breaks the tool's `outputSchema`.
  */
-outputProblems: Array<FieldError>, };
+outputProblems: Array<FieldError>, changes?: ChangeCount, };
 
 /**
  * How a later call differs from an earlier one. A part that reads the same in both has no lines.
@@ -203,7 +203,7 @@ result: string | null, };
  * What a row records. For a server's question, `arguments` is its request, `result` is Wicket's answer, and `risk` has
  * no meaning.
  */
-export type CallKind = "call" | "sampling" | "elicitation" | "read" | "prompt";
+export type CallKind = "call" | "sampling" | "elicitation" | "read" | "prompt" | "undo";
 
 export type CallRequest = { server: string, tool: string, 
 /**
@@ -254,7 +254,9 @@ problem: ApiError | null, };
 
 export type CardState = { "kind": "pending" } | { "kind": "call", call: Call, shortened: boolean, } | { "kind": "answered", text: string, isError: boolean, };
 
-export type Change = { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "gateway", state: GatewayState, } | { "kind": "projects", projects: Array<Project>, } | { "kind": "chat", change: ChatChange, } | ClientChange | GateChange | ServersChange | InboxChange | ActivityChange;
+export type Change = { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "copying", copying: Array<CopyProgress>, } | { "kind": "gateway", state: GatewayState, } | { "kind": "projects", projects: Array<Project>, } | { "kind": "chat", change: ChatChange, } | ClientChange | GateChange | ServersChange | InboxChange | ActivityChange;
+
+export type ChangeCount = { files: number, uncertain: number, undone: number, added: number | null, removed: number | null, };
 
 /**
  * One top-level field of a tool's definition that has changed.
@@ -272,6 +274,8 @@ key: string,
  * Whether the lines are the sentences of a text, and not JSON.
  */
 isText: boolean, lines: Array<DiffLine>, };
+
+export type ChangesOf = { "call": number } | { "session": number };
 
 export type Chat = { summaries: Array<number>, instructions: string, id: number, title: string, model: string, switches: Switches, 
 /**
@@ -399,6 +403,8 @@ servers: Array<string> | null,
  */
 search: boolean, hasToken: boolean, };
 
+export type CopyProgress = { folder: string, progress: Progress, };
+
 /**
  * A rule or a hook as the window receives it, with its words beside its own fields.
  */
@@ -424,6 +430,12 @@ text: string, attachments: Array<Attachment>,
  * The parts of the text that were pasted. The rest was typed.
  */
 pasted: Array<TextRange>, draftFiles: Array<string>, instructions: string | null, project?: number, };
+
+export type FileChange = { path: string, change: FileChangeKind, kind: FileKind, name: string, added: number | null, removed: number | null, pushed: boolean | null, uncertain: boolean, editedSince: boolean, undone: boolean, copied: boolean, note: string | null, };
+
+export type FileChangeKind = "added" | "modified" | "removed";
+
+export type FileKind = "file" | "folder" | "link" | "database" | "repository";
 
 export type TextRange = { start: number, end: number, };
 
@@ -1211,7 +1223,7 @@ export type SessionFilter = { query?: string, id?: number, project?: number, now
 
 export type SessionKind = "person" | "chat" | "app" | "script";
 
-export type SessionSummary = { id: number, kind: SessionKind, name: string | null, chat: number | null, link: AppLink | null, project: string | null, projectName: string | null, projectId: number | null, now: boolean, paused: boolean, canGoOn: boolean, startedAt: number, lastCallAt: number | null, endedAt: number | null, calls: number, allowed: number, approved: number, denied: number, refused: number, openCall: OpenCall | null, };
+export type SessionSummary = { id: number, kind: SessionKind, name: string | null, chat: number | null, link: AppLink | null, project: string | null, projectName: string | null, projectId: number | null, now: boolean, paused: boolean, canGoOn: boolean, startedAt: number, lastCallAt: number | null, endedAt: number | null, calls: number, allowed: number, approved: number, denied: number, refused: number, changes?: ChangeCount, openCall: OpenCall | null, };
 
 export type Settings = { 
 /**
@@ -1226,7 +1238,7 @@ registryUrl: string | null,
 /**
  * Activity older than this is deleted. It is kept for good when unset.
  */
-retentionDays: number | null, };
+retentionDays: number | null, undoDays?: number | null, undoSize?: number | null, };
 
 export type Severity = "error" | "warning";
 
@@ -1261,7 +1273,7 @@ calls: Array<Call>,
 /**
  * The progress of a deletion of activity, while this process runs one.
  */
-cleanup: Progress | null, rules: Array<Described<Rule>>, safeguards: Safeguards, chat: ChatState, secrets: SecretsState, settings: Settings, gateway: GatewayState, projects: Array<Project>, };
+cleanup: Progress | null, copying: Array<CopyProgress>, rules: Array<Described<Rule>>, safeguards: Safeguards, chat: ChatState, secrets: SecretsState, settings: Settings, gateway: GatewayState, projects: Array<Project>, };
 
 /**
  * The configuration or command that connects one app to the gateway.
@@ -1541,6 +1553,10 @@ export type Unaccepted = { server: string, tool: string,
  */
 isNew: boolean, };
 
+export type UndoReport = { id: number | null, undone: Array<FileChange>, conflicts: Array<string>, skipped: Array<FileChange>, kept: Array<string>, };
+
+export type Undoability = { "kind": "yes" } | { "kind": "no", reason: string, };
+
 export type Unusable = { 
 /**
  * The entry's name. It is absent when the whole file is unusable.
@@ -1724,6 +1740,9 @@ export type Commands = {
   pick_files: { args: Record<symbol, never>; reply: Array<string> };
   pick_file: { args: Record<symbol, never>; reply: string | null };
   save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
+  changed_files: { args: { of: ChangesOf, }; reply: Array<FileChange> };
+  file_difference: { args: { of: ChangesOf, path: string, since: boolean, }; reply: Difference };
+  undo_changes: { args: { of: ChangesOf, paths: Array<string>, all: boolean, force: boolean, }; reply: UndoReport };
 };
 
 /** The characters that a reader would miss or mistake for a space, as the ranges of a character class. */

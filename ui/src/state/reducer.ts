@@ -95,6 +95,8 @@ function altered(core: Core, change: Change, seq: number): Partial<Core> {
       const calls = core.calls.filter(({ id }) => !change.ids.includes(id));
       return { calls, activityChangedAt: seq, activityDeletedAt: seq };
     }
+    case "copying":
+      return { copying: change.copying };
     case "cleanup":
       return { cleanup: change.cleanup };
     case "log_grew":

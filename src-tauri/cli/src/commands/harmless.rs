@@ -46,6 +46,7 @@ const HARMLESS: &[Harmless] = &[
     with("setting", &["name", "json"]),
     with("registry search", &["query", "cursor", "json"]),
     with("completions", &["shell"]),
+    with("changes", &["id", "files", "session", "json"]),
     with("todo-server", &["http"]),
     with(
         "activity",

@@ -26,6 +26,7 @@ mod setting;
 mod test;
 mod todo_server;
 mod tools;
+mod undo;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
@@ -115,6 +116,10 @@ pub enum Command {
     Session(sessions::SessionCommand),
     /// Show the record of calls, newest first
     Activity(activity::Activity),
+    /// List the files that a call or a session changed
+    Changes(undo::Changes),
+    /// Take back what a call or a session did to files
+    Undo(undo::Undo),
     /// Show or change Wicket's settings
     Setting(setting::Setting),
     /// Move an app's servers to Wicket, and put the gateway in their place
@@ -192,6 +197,8 @@ impl Command {
             Self::Project(command) => with_host(async |host| command.run(host).await).await,
             Self::Session(command) => with_host(async |host| command.run(host).await).await,
             Self::Activity(command) => with_host(async |host| command.run(host).await).await,
+            Self::Changes(command) => with_host(async |host| command.run(host).await).await,
+            Self::Undo(command) => with_host(async |host| command.run(host).await).await,
             Self::Setting(command) => with_host(async |host| command.run(host).await).await,
             Self::TodoServer(command) => command.run().await,
             Self::Completions { shell } => {

@@ -22,6 +22,10 @@ enum Name {
     RegistryUrl,
     /// Delete activity that is older than this
     RetentionDays,
+    /// Keep the copies for undo this long; 0 switches undo off
+    UndoDays,
+    /// The most room that the copies for undo may take, such as 500MB or 4GiB
+    UndoSize,
 }
 
 impl Name {
@@ -35,6 +39,8 @@ impl Name {
             Self::Instructions => json!(settings.instructions),
             Self::RegistryUrl => json!(settings.registry_url),
             Self::RetentionDays => json!(settings.retention_days),
+            Self::UndoDays => json!(settings.undo_days()),
+            Self::UndoSize => json!(settings.undo_size()),
         }
     }
 
@@ -43,6 +49,14 @@ impl Name {
             Self::ClientMetadataUrl => settings.client_metadata_url = text,
             Self::Instructions => settings.instructions = text.filter(|text| !text.trim().is_empty()),
             Self::RegistryUrl => settings.registry_url = text,
+            Self::UndoDays => {
+                let unusable = |_| Stop::usage("undo-days takes a whole number.").hint("0 switches undo off.");
+                settings.undo_days = text.map(|text| text.parse().map_err(unusable)).transpose()?;
+            }
+            Self::UndoSize => {
+                let unusable = || Stop::usage("undo-size takes a size, such as 500MB or 4GiB.");
+                settings.undo_size = text.map(|text| bytes(&text).ok_or_else(unusable)).transpose()?;
+            }
             Self::RetentionDays => {
                 let unusable = |_| {
                     Stop::usage("retention-days takes a whole number above 0.").hint("--unset keeps activity for good.")
@@ -52,6 +66,17 @@ impl Name {
         }
         Ok(())
     }
+}
+
+/// Reads a size. A number with no unit counts bytes.
+fn bytes(text: &str) -> Option<u64> {
+    let text = text.trim().to_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = unit.strip_suffix('b').unwrap_or(unit);
+    let (prefix, step) = unit.strip_suffix('i').map_or((unit, 1000_f64), |prefix| (prefix, 1024.0));
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix)?;
+    let size = number.trim().parse::<f64>().ok()? * step.powi(power as i32);
+    (0.0..1e15).contains(&size).then_some(size as u64)
 }
 
 #[derive(Args)]
@@ -81,7 +106,8 @@ impl Setting {
         } else if is_change {
             name.set(&mut settings, self.value)?;
             host.settings.change_settings(settings.clone()).await?;
-            if matches!(name, Name::RetentionDays) && settings.retention_days.is_some() {
+            let is_about_undo = matches!(name, Name::UndoDays | Name::UndoSize);
+            if is_about_undo || matches!(name, Name::RetentionDays) && settings.retention_days.is_some() {
                 super::activity::follow_deletion(host, host.activity.apply_retention()).await?;
             }
         }

@@ -92,7 +92,8 @@ impl<'a> Inbox<'a> {
     pub async fn answer_next(&mut self, snapshot: &Snapshot) -> Result<bool> {
         let Some(question) = snapshot.questions.first() else {
             let mut running = snapshot.calls.iter().filter(|call| !call.outcome.is_final());
-            if let Some(progress) = running.find_map(|call| call.progress.as_ref()) {
+            let copying = snapshot.copying.first().map(|copy| &copy.progress);
+            if let Some(progress) = copying.or_else(|| running.find_map(|call| call.progress.as_ref())) {
                 self.progress_line.show(progress);
             }
             return Ok(false);
@@ -210,6 +211,7 @@ pub async fn next_change(events: &mut Receiver<Event>) {
                 Change::Inbox(InboxChange::QuestionAsked { .. })
                 | Change::Inbox(InboxChange::QuestionClosed { .. })
                 | Change::Activity(ActivityChange::Call { .. })
+                | Change::Copying { .. }
                 | Change::Chat { .. },
             )
             | Err(RecvError::Lagged(_)) => return,

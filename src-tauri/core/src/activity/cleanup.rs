@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use tokio::sync::{Mutex, Notify};
 use tokio::time::sleep;
 use wicket_base::tasks::Tasks;
@@ -16,7 +17,7 @@ use super::cleaner::Cleaner;
 use super::types::ActivityFilter;
 use crate::settings::StoredSettings;
 
-const DAY_MS: i64 = 24 * 3600 * 1000;
+pub(crate) const DAY_MS: i64 = 24 * 3600 * 1000;
 /// How often a process that keeps running applies the retention, and tries a rebuild that had to make way.
 const ROUND_INTERVAL: Duration = Duration::from_secs(300);
 const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -32,9 +33,17 @@ pub(crate) enum Target {
     Expired,
 }
 
+/// Something that is kept outside the store for the calls on record, and must go when they do.
+#[async_trait]
+pub(crate) trait KeptWithCalls: Send + Sync {
+    /// Removes what is due. It is called after each deletion, and in each background round.
+    async fn clean_up(&self) -> Result<()>;
+}
+
 pub(crate) struct Cleanups {
     calls: Arc<CallLog>,
     settings: Arc<StoredSettings>,
+    kept: Arc<dyn KeptWithCalls>,
     tasks: Tasks,
     /// The holder of this lock is the only one in this process to publish progress.
     running: Mutex<()>,
@@ -42,8 +51,13 @@ pub(crate) struct Cleanups {
 }
 
 impl Cleanups {
-    pub fn new(calls: Arc<CallLog>, settings: Arc<StoredSettings>, tasks: Tasks) -> Arc<Self> {
-        Arc::new(Self { calls, settings, tasks, running: Mutex::new(()), wake: Arc::default() })
+    pub fn new(
+        calls: Arc<CallLog>,
+        settings: Arc<StoredSettings>,
+        kept: Arc<dyn KeptWithCalls>,
+        tasks: Tasks,
+    ) -> Arc<Self> {
+        Arc::new(Self { calls, settings, kept, tasks, running: Mutex::new(()), wake: Arc::default() })
     }
 
     /// Applies the retention in the background, now and until the host closes.
@@ -89,7 +103,7 @@ impl Cleanups {
         {
             self.clean(cleaner, Target::Expired, may_rebuild, &mut Report::new(&self.calls)).await?;
         }
-        Ok(())
+        self.kept.clean_up().await
     }
 
     /// Waits for other cleanups, deletes the target, and returns how many calls that was.
@@ -101,6 +115,7 @@ impl Cleanups {
         while !closing.is_cancelled() {
             if let Some(cleaner) = self.calls.cleaner(closing).await? {
                 if self.clean(cleaner, target, true, &mut report).await? {
+                    self.kept.clean_up().await?;
                     return Ok(report.deleted);
                 }
                 break;

@@ -5,6 +5,7 @@ mod cleaner;
 pub(crate) mod cleanup;
 pub(crate) mod commands;
 pub(crate) mod comparison;
+pub(crate) mod file_changes;
 mod pending_writes;
 mod process_lock;
 pub(crate) mod server_names;

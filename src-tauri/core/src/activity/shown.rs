@@ -8,6 +8,7 @@ use wicket_base::mask::Masked;
 
 use super::CallLog;
 use super::changes::{ActivityChange, ENDED_CALLS_KEPT};
+use super::file_changes::ChangeCount;
 use super::types::Call;
 
 /// The latest calls as front ends last saw them, by id.
@@ -26,6 +27,14 @@ impl CallLog {
         shown.insert(call.id, call);
         if shown.len() > ENDED_CALLS_KEPT {
             shown.pop_first();
+        }
+    }
+
+    /// Shows a call again, if front ends have it, after some of its changes were undone or done again.
+    pub fn show_changes(&self, id: i64, changes: Option<ChangeCount>) {
+        if let Some(call) = self.shown.lock().get_mut(&id) {
+            call.changes = changes;
+            self.changes.publish(ActivityChange::Call { call: Box::new(call.clone()) });
         }
     }
 

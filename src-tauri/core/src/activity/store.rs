@@ -10,6 +10,7 @@ use wicket_base::mask::{Masked, MaskedStr};
 use wicket_base::{Error, ErrorCode, Result, json};
 
 use super::CallLog;
+use super::file_changes::ChangeCount;
 use super::server_names::{SERVER_NAME, narrow_to_server};
 use super::types::{ActivityFilter, Call, CallDetail};
 use crate::db::Db;
@@ -178,7 +179,8 @@ impl CallLog {
     }
 
     pub async fn call(&self, id: i64) -> Result<CallDetail> {
-        let mut query = QueryBuilder::new(format!("SELECT *, {SERVER_NAME} AS server_name FROM calls WHERE id = "));
+        let select = format!("SELECT *, {SERVER_NAME} AS server_name, {} AS changed FROM calls", ChangeCount::OF_CALL);
+        let mut query = QueryBuilder::new(select + " WHERE id = ");
         let row = query.push_bind(id).build().fetch_optional(&mut *self.db.connection().await?).await?;
         let row = row.ok_or_else(|| no_such_call(id))?;
         let arguments = row.try_get("arguments")?;
@@ -198,8 +200,10 @@ impl CallLog {
         let words = Words::new(&filter.query);
         let select = format!(
             "SELECT id, kind, {SERVER_NAME} AS server_name, tool, origin, chat, risk, verdict, reason, rule, edited,
-                    outcome, started_at, duration_ms, error, task, output_problems, app, view, session{} FROM calls",
-            if words.is_empty() { "" } else { ", arguments" }
+                    outcome, started_at, duration_ms, error, task, output_problems, app, view, session{},
+                    {} AS changed FROM calls",
+            if words.is_empty() { "" } else { ", arguments" },
+            ChangeCount::OF_CALL
         );
         let mut query = filtered(&select, filter);
         words.narrow_calls(&mut query, SERVER_NAME);
@@ -283,6 +287,7 @@ fn read_call(row: &SqliteRow) -> Result<Call> {
         duration_ms: row.try_get("duration_ms")?,
         error: error.map(|text| serde_json::from_str(text).unwrap_or_else(|_| Error::other(text))),
         progress: None,
+        changes: ChangeCount::read(row.try_get("changed")?),
     })
 }
 

@@ -9,6 +9,8 @@ use wicket_mcp::tools::Progress;
 use wicket_policy::rules::Origin;
 use wicket_policy::tools::Risk;
 
+use super::file_changes::ChangeCount;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
 #[serde(rename_all = "snake_case")]
 #[sqlx(rename_all = "snake_case")]
@@ -88,6 +90,10 @@ pub struct Call {
     pub task: Option<String>,
     /// How its result breaks the tool's `outputSchema`.
     pub output_problems: Vec<FieldError>,
+    /// The files that it has changed, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub changes: Option<ChangeCount>,
 }
 
 impl Call {
@@ -115,6 +121,7 @@ impl Call {
             progress: None,
             task: None,
             output_problems: Vec::new(),
+            changes: None,
         }
     }
 }
@@ -139,6 +146,8 @@ pub enum CallKind {
     Read,
     /// An app got a prompt, and `tool` is its name. The messages are not kept.
     Prompt,
+    /// The person took changes to files back. Its own changes are on record like a call's.
+    Undo,
 }
 
 /// Selects calls. A call must match every field that is set.

@@ -22,6 +22,7 @@ use crate::secrets::types::SecretsState;
 use crate::servers::changes::ServersChange;
 use crate::servers::types::ServerView;
 use crate::settings::Settings;
+use crate::undo::types::CopyProgress;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -38,6 +39,8 @@ pub struct Snapshot {
     pub calls: Vec<Call>,
     /// The progress of a deletion of activity, while this process runs one.
     pub cleanup: Option<Progress>,
+    /// The folders that this process is copying. A call that may write in one waits for its copy.
+    pub copying: Vec<CopyProgress>,
     #[serde(serialize_with = "words::serialize_all")]
     #[ts(as = "Vec<Described<Rule>>")]
     pub rules: Vec<Rule>,
@@ -66,6 +69,9 @@ pub enum Change {
     },
     Settings {
         settings: Settings,
+    },
+    Copying {
+        copying: Vec<CopyProgress>,
     },
     Gateway {
         state: GatewayState,
@@ -100,6 +106,7 @@ impl Snapshot {
             Change::Secrets { state } => replace(&mut self.secrets, state),
             Change::Gateway { state } => replace(&mut self.gateway, state),
             Change::Projects { projects } => replace(&mut self.projects, projects),
+            Change::Copying { copying } => replace(&mut self.copying, copying),
             Change::Settings { settings } => replace(&mut self.settings, settings),
             Change::Client(_) | Change::StoreChanged => true,
         }

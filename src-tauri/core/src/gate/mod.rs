@@ -19,6 +19,7 @@ mod rules;
 mod start;
 pub(crate) mod store;
 pub(crate) mod types;
+mod undoability;
 mod unmask;
 mod view_connection;
 
@@ -44,6 +45,7 @@ use crate::inbox::Inbox;
 use crate::secrets::Secrets;
 use crate::servers::Servers;
 use crate::sessions::Sessions;
+use crate::undo::Copies;
 
 pub struct Gate {
     deps: Dependencies,
@@ -77,6 +79,7 @@ pub(crate) struct Dependencies {
     pub secrets: Arc<Secrets>,
     pub inbox: Arc<Inbox>,
     pub servers: Arc<Servers>,
+    pub copies: Arc<Copies>,
     pub sessions: Arc<Sessions>,
     pub pins: Arc<Pins>,
     /// Hooks are started in it.

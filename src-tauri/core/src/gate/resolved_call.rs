@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::Value;
+use tokio::sync::OnceCell;
 use wicket_base::{Result, json};
 use wicket_mcp::catalog::Tool;
 use wicket_policy::decision::{Facts, PinStatus, PolicyAction, PolicyDecision};
@@ -14,6 +15,7 @@ use wicket_policy::{decision, offers, patterns};
 
 use super::policy_inputs::PolicyInputs;
 use super::{Caller, Gate, hooks, paths, pins, store};
+use crate::activity::file_changes::Undoability;
 use crate::activity::types::Call;
 use crate::inbox::approval::Approval;
 use crate::inbox::types::Scope;
@@ -30,6 +32,8 @@ pub(super) struct ResolvedCall {
     hooks_consulted: Mutex<HashSet<i64>>,
     /// The decision of a hook that said to ask. It applies each time that the call is decided again.
     objection: Mutex<Option<PolicyDecision>>,
+    /// It is `None` for a call that only reads.
+    pub(super) undoability: OnceCell<Option<Undoability>>,
 }
 
 /// The facts that need neither arguments nor the store.
@@ -72,6 +76,7 @@ impl ResolvedCall {
             caller,
             hooks_consulted: Mutex::default(),
             objection: Mutex::default(),
+            undoability: OnceCell::new(),
         })
     }
 
@@ -134,6 +139,8 @@ impl ResolvedCall {
 
     /// Decides the call from `mcp.json`, consent, pins, rules and hooks as they are at this moment.
     pub async fn decide(&self) -> Result<PolicyDecision> {
+        // The first copy may take a while, so it comes before the rules are read.
+        self.undoability().await?;
         let is_due = |hook: &&super::types::Hook| {
             patterns::matches(&hook.settings.server, &self.server)
                 && hook.settings.tool.as_deref().is_none_or(|tool| patterns::matches(tool, &self.tool.summary.name))
@@ -195,6 +202,7 @@ impl ResolvedCall {
             asker: self.caller.title(),
             project: self.caller.session().project().map(|project| project.name),
             preview: None,
+            undoability: self.undoability().await?.cloned(),
             reason: call.reason.clone(),
             arguments: self.arguments.raw.get().to_owned(),
             schema: self.tool.detail().input_schema,

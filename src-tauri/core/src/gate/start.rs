@@ -69,7 +69,9 @@ impl Gate {
             return Err(refusal(&PolicyDecision::new(PolicyAction::Refuse, why)));
         }
         let live = self.deps.servers.live(&request.server, caller.session()).await?;
-        let tool = live.catalog(false).await?.tool(&request.server, &request.tool)?;
+        let catalog = live.catalog(false).await?;
+        let tool = catalog.tool(&request.server, &request.tool)?;
+        self.start_copies(&live, &catalog);
         Ok(ResolvedCall::new(self.clone(), live, request.server.clone(), tool, arguments, caller))
     }
 

@@ -32,6 +32,7 @@ use crate::sessions::Sessions;
 use crate::settings::StoredSettings;
 use crate::setup::Setup;
 use crate::toolset::search::Search;
+use crate::undo::{Copies, Undo};
 use crate::views::Views;
 use crate::window::Window;
 use crate::{chat, gate, gateway, servers};
@@ -45,6 +46,7 @@ pub struct Parts {
     pub sessions: Arc<Sessions>,
     pub inbox: Arc<Inbox>,
     pub servers: Arc<Servers>,
+    pub undo: Arc<Undo>,
     pub gate: Arc<Gate>,
     pub search: Arc<Search>,
     pub setup: Arc<Setup>,
@@ -85,11 +87,13 @@ impl Parts {
         ));
         let masks = secrets.masks.clone();
         let calls = Arc::new(CallLog::new(db.clone(), feed.publisher(Change::Activity)));
+        let copying = feed.publisher(|copying| Change::Copying { copying });
+        let copies = Copies::new(db.clone(), calls.clone(), settings.clone(), masks.clone(), tasks.clone(), copying);
         let activity = Arc::new(Activity {
             calls: calls.clone(),
             settings: settings.clone(),
             desktop: desktop.clone(),
-            cleanups: Cleanups::new(calls.clone(), settings.clone(), tasks.clone()),
+            cleanups: Cleanups::new(calls.clone(), settings.clone(), copies.clone(), tasks.clone()),
         });
         let projects = Arc::new(Projects::new(
             db.clone(),
@@ -130,7 +134,16 @@ impl Parts {
             first_paint: first_paint.clone(),
             long_running: AtomicBool::new(false),
         })));
+        let undo = Arc::new(Undo {
+            copies: copies.clone(),
+            secrets: secrets.clone(),
+            projects: projects.clone(),
+            sessions: sessions.clone(),
+            servers: servers.clone(),
+            is_making_way: Default::default(),
+        });
         let gate = Arc::new(Gate::new(gate::Dependencies {
+            copies,
             home: home.clone(),
             db: db.clone(),
             calls: calls.clone(),
@@ -231,6 +244,7 @@ impl Parts {
             sessions,
             inbox,
             servers,
+            undo,
             gate,
             search,
             setup,

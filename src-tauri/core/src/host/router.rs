@@ -54,6 +54,7 @@ routes! {
     setup => setup::consent,
     setup => setup::entries,
     setup => setup::secrets,
+    undo => undo::commands,
     views => views::commands,
     window => window::commands,
 }

@@ -37,6 +37,7 @@ impl Host {
     }
 
     async fn reload_outside_changes(&self, known_version: &mut Option<i64>) -> Result<()> {
+        self.undo.make_way();
         let version = self.db.outside_version().await?;
         if known_version.is_some_and(|known| known != version) {
             // The keychain may prompt, which must not hold up the other changes.

@@ -10,6 +10,7 @@ use wicket_policy::tools::Risk;
 use wicket_policy::words;
 
 use super::types::Scope;
+use crate::activity::file_changes::Undoability;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -24,6 +25,10 @@ pub struct Approval {
     pub project: Option<String>,
     /// What the call will do, if the shape of its arguments says. It is revised when the files change.
     pub preview: Option<Box<Preview>>,
+    /// Whether its changes can be undone. It is absent for a call that only reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub undoability: Option<Undoability>,
     /// Why it asks, as a sentence.
     pub reason: String,
     /// The arguments exactly as they will be sent, as JSON text.

@@ -33,6 +33,7 @@ use wicket_config::file::{Document, Entries};
 
 use self::changes::ServersChange;
 use self::dependencies::Dependencies;
+pub(crate) use self::holding::Stopped;
 pub(crate) use self::instance::Instance;
 pub use self::place::Place;
 pub(crate) use self::server::{Server, Status};

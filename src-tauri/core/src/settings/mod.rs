@@ -24,6 +24,27 @@ pub struct Settings {
     pub registry_url: Option<String>,
     /// Activity older than this is deleted. It is kept for good when unset.
     pub retention_days: Option<std::num::NonZeroU32>,
+    /// How many days the copies for undo are kept. It is 7 when unset, and 0 switches undo off.
+    #[ts(optional = nullable)]
+    pub undo_days: Option<u32>,
+    /// How many bytes those copies may take. It is 2 GiB when unset.
+    #[ts(optional = nullable)]
+    pub undo_size: Option<u64>,
+}
+
+impl Settings {
+    pub fn undo_days(&self) -> u32 {
+        self.undo_days.unwrap_or(7)
+    }
+
+    pub fn undo_size(&self) -> u64 {
+        self.undo_size.unwrap_or(2 << 30)
+    }
+
+    /// Returns the room for copies, which is none if undo is switched off.
+    pub(crate) fn undo_limit(&self) -> u64 {
+        if self.undo_days() == 0 { 0 } else { self.undo_size() }
+    }
 }
 
 /// Instructions go with every request, and no summary can shorten them.

@@ -74,6 +74,8 @@ impl Drop for ProgressRoute<'_> {
 pub struct Exchange {
     pub log: Arc<Log>,
     pub traffic: Arc<Traffic>,
+    /// The id of the program's process, for a server on stdio.
+    pub process: OnceLock<u32>,
     pub(super) subscriptions: Arc<Subscriptions>,
     next_id: AtomicU64,
     waiters: Mutex<HashMap<u64, Waiter>>,
@@ -99,6 +101,7 @@ impl Exchange {
         let exchange = Self {
             log,
             traffic,
+            process: OnceLock::new(),
             subscriptions,
             next_id: AtomicU64::new(1),
             waiters: Mutex::default(),

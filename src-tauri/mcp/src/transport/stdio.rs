@@ -30,6 +30,9 @@ pub fn spawn(program: &Located, exchange: Arc<Exchange>) -> Result<Queue, Error>
         Error::new(ErrorCode::Unreachable, format!("Could not start {}: {cause}.", program.path.display()))
             .hint("Check that the file is executable, and that the interpreter on its first line is installed.")
     })?;
+    if let Some(id) = process.id() {
+        exchange.process.get_or_init(|| id);
+    }
     Ok(Queue::spawn(|lines, stop| watch(process, pipes, lines, exchange, stop)))
 }
 

@@ -95,7 +95,7 @@ fn tree(root: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
             kind if kind.is_symlink() => path_bytes(&fs::read_link(entry.path()).unwrap()).into(),
             _ => Vec::new(),
         };
-        (entry.path().to_owned(), (entry.metadata().unwrap().mode(), bytes))
+        (entry.path().to_owned(), (entry.path().symlink_metadata().unwrap().mode(), bytes))
     };
     WalkDir::new(root).into_iter().map(|entry| read(entry.unwrap())).collect()
 }

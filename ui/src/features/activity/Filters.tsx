@@ -13,6 +13,7 @@ const KINDS: Record<CallKind, string> = {
   elicitation: "Questions",
   read: "Resource reads",
   prompt: "Prompts",
+  undo: "Undos",
 };
 const CALLERS: Record<Origin, string> = {
   person: "You",

@@ -15,9 +15,37 @@ use crate::activity::types::Outcome;
 use crate::gate::Caller;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
+/// A server that has been told to stop gets this long to do so before its files are compared.
+const STOPPING_TIME: Duration = Duration::from_millis(250);
 
 impl CallRun {
+    /// Sends the call between a copy of its folders and a comparison with that copy.
     pub(super) async fn run(&mut self, approved: AllowedCall, cancel: &CancellationToken) -> Option<String> {
+        let watch = match self.resolved.watch(self.call.id).await {
+            Ok(watch) => watch,
+            Err(error) => {
+                self.call.outcome = Outcome::NotRun;
+                self.call.error = Some(error);
+                return None;
+            }
+        };
+        let result = self.send(approved, cancel).await;
+        let Some(watch) = watch else { return result };
+        if matches!(self.call.outcome, Outcome::Cancelled | Outcome::TimedOut) {
+            sleep(STOPPING_TIME).await;
+        }
+        // The caller waits for this, or what it writes next by its own means would count as this call's.
+        match watch.finish().await {
+            Ok(changes) => self.call.changes = changes,
+            Err(error) => {
+                let message = format!("The call's changes to files could not be recorded. {error}");
+                self.call.error.get_or_insert(Error { message, ..error });
+            }
+        }
+        result
+    }
+
+    async fn send(&mut self, approved: AllowedCall, cancel: &CancellationToken) -> Option<String> {
         let progress = match self.caller() {
             Caller::App { progress, .. } => progress.clone(),
             _ => watch::Sender::new(None),

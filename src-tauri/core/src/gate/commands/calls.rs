@@ -36,6 +36,8 @@ impl Gate {
 
     /// Returns a tool's input schema as JSON text, from the session's own instance, which it starts if need be.
     pub async fn input_schema(self: &Arc<Self>, session: &Arc<Session>, server: &str, tool: &str) -> Result<String> {
+        // What is wrong with the server is reported below, with more to go on.
+        let _ = self.start_copies_early(session, server, tool).await;
         let request = CallRequest::checked(server.to_owned(), tool.to_owned(), "{}".to_owned());
         let resolved = self.deps.servers.masked(self.resolve(Caller::Person(session.clone()), &request).await)?;
         Ok(resolved.tool.detail().input_schema)

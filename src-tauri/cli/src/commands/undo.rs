@@ -1,0 +1,208 @@
+//! `wicket changes` and `wicket undo`: list what a call or a session did to files, and take it back.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use wicket_core::Host;
+use wicket_core::api::{ChangesOf, FileChange, FileChangeKind, FileKind, UndoReport};
+
+use super::Format;
+use crate::exit::{Result, Status, Stop, command_line};
+use crate::terminal::{
+    Cell, Tone, cell, counted, difference_lines, note, one_line, print, print_json, print_line, table, warn, word,
+};
+
+#[derive(Args)]
+struct Subject {
+    /// The id of a call or of an undo, as `wicket activity` shows it
+    #[arg(required_unless_present = "session")]
+    id: Option<PathBuf>,
+    /// Only these files and folders
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// A whole session, in place of one call, by its id or a script's name
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+}
+
+impl Subject {
+    /// With `--session` there is no call's id, so the first word is a file too.
+    async fn read(self, host: &Host) -> Result<(ChangesOf, Vec<PathBuf>)> {
+        if let Some(session) = self.session {
+            let session = super::sessions::find(host, &session).await?;
+            return Ok((ChangesOf::Session(session.id), self.id.into_iter().chain(self.files).collect()));
+        }
+        let word = self.id.unwrap_or_default();
+        let id = word.to_str().and_then(|word| word.parse().ok()).ok_or_else(|| {
+            Stop::usage(format!("{} is not the id of a call.", word.display())).hint("`wicket activity` shows the ids.")
+        })?;
+        Ok((ChangesOf::Call(id), self.files))
+    }
+}
+
+/// Returns the paths that the person means, as the core spells them. A word is a path from the current folder, or else
+/// the name under which a change is listed.
+fn select(words: &[PathBuf], changes: &[FileChange]) -> Result<Vec<String>> {
+    let find = |word: &PathBuf| {
+        let absolute = std::path::absolute(word).unwrap_or_else(|_| word.clone());
+        // The file may be gone, or be a link itself, so only the folders that exist above it are resolved.
+        let real = absolute
+            .ancestors()
+            .skip(1)
+            .find_map(|above| Some(above.canonicalize().ok()?.join(absolute.strip_prefix(above).ok()?)));
+        let spellings = [real, absolute.canonicalize().ok()].into_iter().flatten();
+        let mut spellings = spellings.map(|path| path.to_string_lossy().into_owned());
+        let by_path = spellings.find(|path| changes.iter().any(|change| Path::new(&change.path).starts_with(path)));
+        let named: Vec<_> = changes.iter().filter(|change| Path::new(&change.name) == word).collect();
+        by_path.or_else(|| (named.len() == 1).then(|| named[0].path.clone())).ok_or_else(|| {
+            Stop::usage(format!("{} is not among the changes.", word.display()))
+                .hint("Give a path as `wicket changes` lists it.")
+        })
+    };
+    words.iter().map(find).collect()
+}
+
+#[derive(Args)]
+pub struct Changes {
+    #[command(flatten)]
+    subject: Subject,
+    /// Show how each file differs
+    #[arg(long)]
+    diff: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Changes {
+    pub async fn run(self, host: &Host) -> Result {
+        let (of, words) = self.subject.read(host).await?;
+        let mut changes = host.undo.changed_files(of).await?;
+        let paths = select(&words, &changes)?;
+        changes.retain(|change| paths.is_empty() || paths.iter().any(|path| Path::new(&change.path).starts_with(path)));
+        let mut differences = Vec::new();
+        for change in changes.iter().filter(|change| self.diff && change.copied) {
+            differences.push((change, host.undo.file_difference(of, change.path.clone(), false).await?));
+        }
+        if self.format.json {
+            let mut differences = differences.iter().peekable();
+            let entry = |change: &FileChange| {
+                let mut entry = serde_json::json!(change);
+                if let Some((_, difference)) = differences.next_if(|(known, _)| *known == change) {
+                    entry["lines"] = serde_json::json!(difference.lines);
+                }
+                entry
+            };
+            return print_json(&changes.iter().map(entry).collect::<Vec<_>>()).await;
+        } else if changes.is_empty() {
+            note("No changes to files are on record. An app's own edit and shell tools do not pass through Wicket.");
+            return Ok(());
+        }
+        print(table(["CHANGE", "LINES", "PATH", "STATE"], changes.iter().map(row))).await?;
+        for (change, difference) in &differences {
+            let lines = difference_lines(&difference.lines, true, Tone::on_stdout);
+            print(format!("\n{}\n{}\n", Tone::Strong.on_stdout(one_line(&title(change))), lines.trim_end())).await?;
+        }
+        changes.iter().filter(|change| !change.undone).for_each(explain);
+        Ok(())
+    }
+}
+
+fn title(change: &FileChange) -> String {
+    match change.kind {
+        FileKind::Repository => format!("{} ({})", change.path, change.name),
+        FileKind::Folder => format!("{}{}", change.path, std::path::MAIN_SEPARATOR),
+        _ => change.path.clone(),
+    }
+}
+
+fn row(change: &FileChange) -> [Cell; 4] {
+    let tone = match change.change {
+        FileChangeKind::Added => Tone::Good,
+        FileChangeKind::Modified => Tone::Plain,
+        FileChangeKind::Removed => Tone::Danger,
+    };
+    let counts = [('+', change.added), ('-', change.removed)];
+    let counts = counts.iter().filter_map(|(sign, count)| Some(format!("{sign}{}", count.filter(|count| *count > 0)?)));
+    let states = [
+        (change.undone, "undone"),
+        (change.edited_since, "edited since"),
+        (change.uncertain, "uncertain"),
+        (!change.copied, "no copy"),
+    ];
+    let states: Vec<&str> = states.into_iter().filter_map(|(holds, state)| holds.then_some(state)).collect();
+    [
+        tone.cell(word(change.change)),
+        cell(counts.collect::<Vec<_>>().join(" ")),
+        cell(title(change)),
+        Tone::Attention.cell(states.join(", ")),
+    ]
+}
+
+fn explain(change: &FileChange) {
+    if let Some(why) = &change.note {
+        note(one_line(&format!("{}: {why}", change.path)));
+    }
+}
+
+#[derive(Args)]
+pub struct Undo {
+    #[command(flatten)]
+    subject: Subject,
+    /// Undo the uncertain changes too
+    #[arg(long)]
+    all: bool,
+    /// Overwrite files that have changed since; this too can be undone
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Undo {
+    pub async fn run(self, host: &Host) -> Result {
+        let (of, words) = self.subject.read(host).await?;
+        let paths = if words.is_empty() { Vec::new() } else { select(&words, &host.undo.changed_files(of).await?)? };
+        let report = host.undo.undo_changes(of, paths, self.all, self.force).await?;
+        if self.format.json {
+            print_json(&report).await?;
+        }
+        if !report.conflicts.is_empty() {
+            let message =
+                format!("Nothing was written, because {} changed since:", counted(report.conflicts.len(), "file"));
+            let hint = "Name the other files to undo only those, or pass --force to overwrite these too.";
+            return Err(Stop::new(Status::Failed, message).details(report.conflicts).hint(hint));
+        }
+        if !self.format.json {
+            show(&report).await?;
+        }
+        for change in report.undone.iter().filter(|change| change.pushed == Some(true)) {
+            warn(&format!(
+                "{} has been pushed, and the remote still has it.",
+                change.name.trim_end_matches(", pushed")
+            ));
+        }
+        report
+            .kept
+            .iter()
+            .for_each(|folder| note(one_line(&format!("{folder} stays, because other files are in it."))));
+        for change in &report.skipped {
+            warn(&format!("{} was not undone. {}", change.path, change.note.as_deref().unwrap_or_default()));
+        }
+        if report.skipped.iter().any(|change| change.copied) {
+            note("To undo an uncertain change, name its file or pass --all.");
+        }
+        Ok(())
+    }
+}
+
+async fn show(report: &UndoReport) -> Result {
+    for change in &report.undone {
+        let verb = if change.change == FileChangeKind::Added { "Removed" } else { "Restored" };
+        print_line(&format!("{verb} {}", title(change))).await?;
+    }
+    match report.id {
+        Some(id) => print_line(&format!("{} takes this undo back.", command_line(&["undo", &id.to_string()]))).await,
+        None if report.skipped.is_empty() => print_line("There is nothing left to undo.").await,
+        None => print_line("Nothing was undone.").await,
+    }
+}

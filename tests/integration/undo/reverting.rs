@@ -1,0 +1,137 @@
+//! An undo never causes a second loss.
+
+use super::*;
+
+/// Code that says that it has begun, and then waits for the file `go` beside the shop.
+const WAIT: &str = "fs.writeFileSync('../begun', ''); \
+                    while (!fs.existsSync('../go')) await new Promise((wake) => setTimeout(wake, 10));";
+
+async fn begun(shop: &Shop) {
+    until("the script to begin", async || shop.sandbox.path("begun").exists()).await;
+}
+
+#[tokio::test]
+async fn a_file_that_changed_since_stops_the_whole_undo_until_it_is_left_out_or_forced() {
+    let shop = Shop::new().await;
+    let id = shop.script("sh('echo 1 >a.txt; echo 2 >src/b.txt; echo 3 >c.txt')").await.call.id;
+    shop.sandbox.write("shop/a.txt", "mine\n");
+    let edited = tree(&shop.root);
+
+    assert_holds(&shop.run_undo(id, &[]).await.expect_code(1).stderr, &shop.text("a.txt"));
+    assert_eq!(tree(&shop.root), edited);
+    assert!(shop.undo.changed_files(ChangesOf::Call(id)).await.unwrap()[0].edited_since);
+    let since = shop.undo.file_difference(ChangesOf::Call(id), shop.text("a.txt"), true).await.unwrap();
+    assert_eq!(since.lines.iter().map(|line| &*line.text).collect::<Vec<_>>(), ["1", "mine"]);
+
+    shop.run_undo(id, &["shop/nothing"]).await.expect_code(2);
+    shop.run_undo(id, &["shop/src"]).await.expect_code(0);
+    assert_eq!([shop.read("src/b.txt"), shop.read("c.txt")], ["two\n", "3\n"]);
+    let forced = shop.run_undo(id, &["--force", "--json"]).await.expect_code(0).json();
+    assert_eq!((shop.read("a.txt"), shop.root.join("c.txt").exists()), ("one\n".into(), false));
+    assert_holds(&shop.run_undo(id, &[]).await.expect_code(0).stdout, "nothing left to undo");
+    shop.run_undo(forced["id"].as_i64().unwrap(), &[]).await.expect_code(0);
+    assert_eq!(shop.read("a.txt"), "mine\n");
+}
+
+#[tokio::test]
+async fn an_edit_between_two_calls_of_a_session_is_a_conflict() {
+    let shop = Shop::new().await;
+    shop.write("a.txt", "first\n").await;
+    shop.sandbox.write("shop/a.txt", "mine\n");
+    let session = shop.write("a.txt", "mine\nsecond\n").await.session.unwrap();
+    let report = shop.undo.undo_changes(ChangesOf::Session(session), vec![], false, false).await.unwrap();
+    assert_eq!((report.id, report.conflicts), (None, vec![shop.text("a.txt")]));
+}
+
+#[tokio::test]
+async fn a_change_that_the_call_does_not_name_is_undone_only_on_request() {
+    let shop = Shop::new().await;
+    let arguments = json!({"path": shop.text("a.txt"), "code": "sh('echo 1 >a.txt; echo 2 >src/b.txt')"});
+    let id = shop.call("script", "run", arguments).await.call.id;
+    assert_eq!(shop.changes(ChangesOf::Call(id)).await, ["a.txt Modified", "src/b.txt Modified?"]);
+    assert_holds(&shop.run_undo(id, &[]).await.expect_code(0).stderr, "b.txt was not undone");
+    assert_eq!([shop.read("a.txt"), shop.read("src/b.txt")], ["one\n", "2\n"]);
+    shop.run_undo(id, &["--all"]).await.expect_code(0);
+    assert_eq!(shop.read("src/b.txt"), "two\n");
+}
+
+#[tokio::test]
+async fn a_session_does_not_undo_what_another_process_wrote_during_its_call() {
+    let shop = Shop::new().await;
+    let session = shop.write("a.txt", "ours\n").await.session.unwrap();
+    let slow = shop.begin("script", "run", json!({"code": WAIT})).await;
+    begun(&shop).await;
+    shop.sandbox.run(&["project", "add", "shop"]).await.expect_code(0);
+    let path = format!("path={}", shop.text("theirs.txt"));
+    shop.sandbox
+        .run(&["call", "files", "write_file", &path, "content=theirs", "--project", "shop"])
+        .await
+        .expect_code(0);
+    shop.sandbox.write("go", "");
+    shop.end(slow).await;
+
+    assert_eq!(shop.changes(ChangesOf::Session(session)).await, ["a.txt Modified", "theirs.txt Added?"]);
+    shop.sandbox.run(&["undo", "--session", &session.to_string()]).await.expect_code(0);
+    assert_eq!([shop.read("a.txt"), shop.read("theirs.txt")], ["one\n", "theirs"]);
+}
+
+#[tokio::test]
+async fn a_call_that_fails_or_is_cancelled_has_its_changes_on_record() {
+    let shop = Shop::new().await;
+    let failed = shop.script("sh('rm a.txt; false')").await.call;
+    assert_eq!(failed.outcome, Outcome::ToolError);
+    assert_eq!(shop.changes(ChangesOf::Call(failed.id)).await, ["a.txt Removed"]);
+
+    let id = shop.begin("script", "run", json!({"code": format!("sh('rm -r src'); {WAIT}")})).await;
+    begun(&shop).await;
+    shop.gate.cancel_call(id).await.unwrap();
+    assert_eq!(shop.end(id).await.call.outcome, Outcome::Cancelled);
+    shop.run_undo(id, &[]).await.expect_code(0);
+    assert_eq!(shop.read("src/b.txt"), "two\n");
+}
+
+#[tokio::test]
+async fn the_changes_of_a_call_whose_process_was_killed_are_found_later() {
+    let shop = Shop::new().await;
+    let code = format!("code=sh('rm a.txt'); {WAIT}");
+    let mut command = shop.sandbox.wicket(&["call", "script", "run", &code]).spawn().unwrap();
+    begun(&shop).await;
+    command.kill().await.unwrap();
+    let id = shop.activity.activity(None, 1, None).await.unwrap()[0].id;
+    assert_eq!(shop.changes(ChangesOf::Call(id)).await, ["a.txt Removed?"]);
+    shop.run_undo(id, &["--all"]).await.expect_code(0);
+    assert_eq!(shop.read("a.txt"), "one\n");
+}
+
+#[tokio::test]
+async fn an_undo_that_is_killed_leaves_each_file_whole_and_can_be_finished() {
+    let shop = Shop::new().await;
+    (0..400).for_each(|number| drop(shop.sandbox.write(&format!("shop/many/{number:03}"), format!("old {number}"))));
+    let original = tree(&shop.root);
+    let id = shop.script("for (const name of fs.readdirSync('many')) fs.writeFileSync('many/' + name, 'new')").await;
+    let mut undo = shop.sandbox.wicket(&["undo", &id.call.id.to_string()]).spawn().unwrap();
+    until("the first file to be restored", async || shop.read("many/000") != "new").await;
+    undo.kill().await.unwrap();
+    for number in 0..400 {
+        assert!([format!("old {number}"), "new".into()].contains(&shop.read(&format!("many/{number:03}"))));
+    }
+    shop.run_undo(id.call.id, &[]).await.expect_code(0);
+    assert_eq!(tree(&shop.root), original);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_server_that_holds_a_file_is_stopped_for_an_undo_in_any_process() {
+    let shop = Shop::new().await;
+    let append = "kept.log ??= fs.openSync('a.txt', 'a'); fs.writeSync(kept.log, 'more\\n'); return process.pid";
+    let first = shop.script(append).await;
+    shop.undo.undo_changes(ChangesOf::Call(first.call.id), vec![], false, false).await.unwrap();
+    let second = shop.script(append).await;
+    assert_ne!(result_text(&first), result_text(&second));
+    assert_eq!(shop.read("a.txt"), "one\nmore\n");
+
+    shop.run_undo(second.call.id, &[]).await.expect_code(0);
+    assert_eq!(shop.read("a.txt"), "one\n");
+    assert_ne!(result_text(&shop.script(append).await), result_text(&second));
+    assert_eq!(shop.read("a.txt"), "one\nmore\n");
+}
