@@ -30,3 +30,24 @@ export async function timeToPaint(app, type, act, isDone) {
   await act();
   return app.evaluate(() => globalThis.painted);
 }
+
+/**
+ * Runs `work`, and returns its result with the longest time for which the page drew no frame, in milliseconds.
+ * @template Result
+ * @param {import("../window/harness/app.mjs").App} app @param {() => Promise<Result>} work
+ * @returns {Promise<[Result, number]>}
+ */
+export async function withLongestStall(app, work) {
+  await app.evaluate(() => {
+    const frames = { last: performance.now(), longest: 0, isOver: false };
+    globalThis.frameTimes = frames;
+    (function tick() {
+      const now = performance.now();
+      frames.longest = Math.max(frames.longest, now - frames.last);
+      frames.last = now;
+      if (!frames.isOver) requestAnimationFrame(tick);
+    })();
+  });
+  const result = await work();
+  return [result, await app.evaluate(() => Object.assign(globalThis.frameTimes, { isOver: true }).longest)];
+}

@@ -5,11 +5,13 @@ import { join } from "node:path";
 import { button } from "../../window/steps.mjs";
 import { settle, using } from "../contender.mjs";
 import { alone, inTurns, median } from "../figures.mjs";
-import { timeToPaint } from "../paint.mjs";
+import { timeToPaint, withLongestStall } from "../paint.mjs";
 import { Wicket } from "../wicket.mjs";
 
 const ROUNDS = 3;
 const LINES = 10_000;
+/** A page that draws nothing for longer than this has stalled. */
+const STALL_MS = 250;
 
 function openTable() {
   return using(Wicket, { big: ["json", 10] }, async (wicket) => {
@@ -19,11 +21,13 @@ function openTable() {
     await tab.waitFor();
     await settle();
     // A tab is chosen as the button goes down.
-    const open = await timeToPaint(
-      wicket,
-      "mousedown",
-      () => tab.click(),
-      () => document.querySelector("td")?.closest("table")?.textContent?.includes("Line 0000000") === true,
+    const [open, stall] = await withLongestStall(wicket, () =>
+      timeToPaint(
+        wicket,
+        "mousedown",
+        () => tab.click(),
+        () => document.querySelector("td")?.closest("table")?.textContent?.includes("Line 0000000") === true,
+      ),
     );
     const heading = button(wicket.page, "title");
     await heading.click();
@@ -35,7 +39,7 @@ function openTable() {
       () => document.querySelector("tbody td")?.textContent === "Line 0099999",
     );
     await wicket.screenshot("bench-table");
-    return { open, sort };
+    return { open, stall, sort };
   });
 }
 
@@ -50,21 +54,25 @@ function openDifference() {
     const values = { path, old_string: "net", new_string: "gross", expected_replacements: `${LINES}` };
     for (const [name, value] of Object.entries(values)) await wicket.page.byRole("textbox", name).fill(value);
     await settle();
-    const ms = await timeToPaint(
-      wicket,
-      "mouseup",
-      () => button(wicket.page, "Run").click(),
-      () => document.querySelector("[role=dialog] del mark") !== null,
+    const [ms, stall] = await withLongestStall(wicket, () =>
+      timeToPaint(
+        wicket,
+        "mouseup",
+        () => button(wicket.page, "Run").click(),
+        () => document.querySelector("[role=dialog] del mark") !== null,
+      ),
     );
     await wicket.screenshot("bench-difference");
-    return ms;
+    return { ms, stall };
   });
 }
 
 export async function* measure() {
   const [tables = []] = await inTurns(ROUNDS, [openTable]);
-  yield alone("Open a table of 100,000 rows", "ms", median(tables.map(({ open }) => open)), 1000);
-  yield alone("Sort it by a column of text", "ms", median(tables.map(({ sort }) => sort)), 300);
-  const [differences = []] = await inTurns(ROUNDS, [openDifference]);
-  yield alone("From Run to a dialog in which 10,000 lines differ", "ms", median(differences), 500);
+  yield alone("Open a table of 100,000 rows", "ms", median(tables.map(({ open }) => open)));
+  yield alone("The longest frame meanwhile", "ms", median(tables.map(({ stall }) => stall)), STALL_MS);
+  yield alone("Sort it by a column of text", "ms", median(tables.map(({ sort }) => sort)), STALL_MS);
+  const [dialogs = []] = await inTurns(ROUNDS, [openDifference]);
+  yield alone("From Run to a dialog in which 10,000 lines differ", "ms", median(dialogs.map(({ ms }) => ms)));
+  yield alone("The longest frame meanwhile", "ms", median(dialogs.map(({ stall }) => stall)), STALL_MS);
 }

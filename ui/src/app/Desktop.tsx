@@ -28,6 +28,7 @@ import { PLACE_KEY, usePlace } from "../state/navigation";
 import { useRemembered } from "../state/remembered";
 import { AddPage } from "./AddPage";
 import { ConfigBanner } from "./ConfigBanner";
+import { CopyingBanner } from "./CopyingBanner";
 import { PaneFocus } from "./PaneFocus";
 import { ServerPage } from "./ServerPage";
 import { Sidebar } from "./Sidebar";
@@ -71,6 +72,7 @@ function Shell(): ReactNode {
           <ErrorBoundary key={`${page}:${server}`}>
             <CurrentPage />
           </ErrorBoundary>
+          <CopyingBanner />
         </main>
         <ChatPane />
         <Palette />

@@ -1,7 +1,7 @@
 //! Shows what a call that waits for approval will do.
 
 use wicket_base::json::pretty;
-use wicket_core::api::{Approval, Preview, PreviewBody};
+use wicket_core::api::{Approval, Preview, PreviewBody, Undoability};
 
 use crate::terminal::{Keyboard, Tone, difference_counts, difference_lines, note, one_line, phrase, quoted, warn};
 
@@ -15,6 +15,11 @@ pub fn title(server: &str, approval: &Approval) -> String {
 }
 
 pub fn show(approval: &Approval) {
+    match &approval.undoability {
+        Some(Undoability::Yes) => note(Tone::Good.on_stderr("It can be undone.")),
+        Some(Undoability::No { reason }) => note(one_line(&format!("It cannot be undone. {reason}"))),
+        None => {}
+    }
     let Some(Preview { notes, body, other_arguments, is_outside_project, .. }) = approval.preview.as_deref() else {
         return show_arguments("Arguments", &approval.arguments);
     };

@@ -175,7 +175,8 @@ fn cell(value: &RawValue) -> Option<String> {
     Some(match text.as_bytes()[0] {
         b'n' => return None,
         b'"' => serde_json::from_str(text).unwrap_or_else(|_| text.to_owned()),
-        b'[' | b'{' => as_list().unwrap_or_else(|| json::tokens(text).collect()),
+        b'[' if let Some(list) = as_list() => list,
+        b'[' | b'{' => json::tokens(text).collect(),
         _ => text.to_owned(),
     })
 }

@@ -14,6 +14,7 @@ import { inFlight } from "../../state/reducer";
 import { send } from "../../state/toasts";
 import { useReply } from "../../state/useReply";
 import { ViewCard } from "../view/ViewCard";
+import { CallChanges } from "./ChangedFiles";
 import { ErrorLines } from "./ErrorLines";
 import { outcomeOf } from "./labels";
 import { ProgressMeter } from "./ProgressMeter";
@@ -73,6 +74,9 @@ export function CallOutcome({ call, reveal, withView }: Props): ReactElement {
         )
       ) : (
         !reply && <Pending what="the result" error={error} retry={retry} />
+      )}
+      {call.changes && (!answered || reply || error) && (
+        <CallChanges call={call} opensFirst={read.reply?.reading.kind !== "patch"} />
       )}
     </section>
   );

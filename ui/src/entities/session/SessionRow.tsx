@@ -3,8 +3,10 @@
 import type { ReactElement } from "react";
 import type { OpenCall, SessionSummary } from "../../api";
 import { Badge } from "../../components/Badge";
+import { PhraseText } from "../../components/PhraseText";
 import { VisibleText } from "../../components/VisibleText";
 import { formatMinute, pluralize } from "../../lib/format";
+import { useCore } from "../../state/core";
 import { isPaused, listedAt, namesOf } from "./labels";
 
 function waitedFor({ startedAt }: OpenCall): string {
@@ -40,14 +42,25 @@ export function SessionRow({ session }: { session: SessionSummary }): ReactEleme
 }
 
 function Doing({ call }: { call: OpenCall }): ReactElement {
+  const ask = useCore(
+    ({ questions }) => questions.find(({ ask }) => ask.kind === "approval" && ask.call === call.id)?.ask,
+  );
+  if (ask?.kind === "approval" && ask.preview?.action.length) {
+    return (
+      <>
+        Wants to <PhraseText phrase={ask.preview.action} />
+      </>
+    );
+  }
   const verb = call.outcome === "running" ? "Running" : call.origin === "server" ? "A question during" : "Wants to run";
   return <VisibleText text={`${verb} ${call.tool || call.server} ${call.summary}`} />;
 }
 
-function Counts({ session: { calls, denied, refused } }: { session: SessionSummary }): ReactElement {
+function Counts({ session: { calls, denied, refused, changes } }: { session: SessionSummary }): ReactElement {
   return (
     <>
       {calls === 0 ? "No calls yet" : pluralize(calls, "call")}
+      {changes && ` · ${pluralize(changes.files, "file")} changed${changes.undone === changes.files ? ", undone" : ""}`}
       {denied > 0 && (
         <>
           {" · "}

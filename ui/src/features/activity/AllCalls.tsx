@@ -12,6 +12,7 @@ import { Pane } from "../../components/Pane";
 import { SearchBox } from "../../components/SearchBox";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
 import { VisibleText } from "../../components/VisibleText";
+import { ChangeSummary } from "../../entities/call/ChangeSummary";
 import { ORIGINS, outcomeOf } from "../../entities/call/labels";
 import { formatTimestamp } from "../../lib/format";
 import { useUnsaved } from "../../state/unsaved";
@@ -117,6 +118,7 @@ function CallRow({ call }: { call: Call }): ReactElement {
       <div className="row">
         <VisibleText className={isQuestion(call) ? "truncate" : "mono truncate"} text={titleOf(call)} />
         <span className="row push row-end">
+          <ChangeSummary changes={call.changes} />
           <Badge tone={tone}>{word}</Badge>
         </span>
       </div>

@@ -12,6 +12,7 @@ import { QuotedName } from "../../components/QuotedName";
 import { VisibleText } from "../../components/VisibleText";
 import { Arguments } from "../../entities/call/Arguments";
 import { CallOutcome } from "../../entities/call/CallOutcome";
+import { CallChanges } from "../../entities/call/ChangedFiles";
 import { ORIGINS, VERDICTS } from "../../entities/call/labels";
 import { RuleDialog } from "../../entities/rule/RuleDialog";
 import { RuleSummary } from "../../entities/rule/RuleSummary";
@@ -28,6 +29,7 @@ const PAST_TENSES: Partial<Record<CallKind, string>> = {
   call: "Called",
   read: "Resource read",
   prompt: "Prompt fetched",
+  undo: "Made",
 };
 
 /** Whether the entry is a question from a server. All other entries are requests to a server. */
@@ -51,7 +53,7 @@ export function CallRecord({ call }: { call: Call }): ReactElement {
               <VisibleText text={titleOf(call)} />
             </h2>
             <span className="dim">
-              {isCall ? "on" : "from"} <VisibleText text={call.server} />
+              {isCall ? "on" : call.kind === "undo" ? "in" : "from"} <VisibleText text={call.server} />
             </span>
             {isCall && <RiskBadge risk={call.risk} />}
           </div>
@@ -76,7 +78,7 @@ export function CallRecord({ call }: { call: Call }): ReactElement {
       <Decision call={call} />
       {!reply ? (
         <Pending what="the arguments" error={error} retry={retry} />
-      ) : call.kind === "read" ? null : !isQuestion(call) ? (
+      ) : call.kind === "read" || call.kind === "undo" ? null : !isQuestion(call) ? (
         <Arguments json={reply.arguments} />
       ) : (
         <>
@@ -90,6 +92,7 @@ export function CallRecord({ call }: { call: Call }): ReactElement {
 }
 
 function Ending({ call }: { call: Call }): ReactElement {
+  if (call.kind === "undo" && call.outcome === "ok") return <CallChanges call={call} opensFirst />;
   if (call.kind !== "call" && call.outcome === "ok") {
     return <Notice>It was passed on to the app. Wicket keeps no copy of what the server sent.</Notice>;
   }

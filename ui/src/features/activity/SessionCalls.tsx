@@ -7,6 +7,7 @@ import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { Pending } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
+import { ChangeSummary } from "../../entities/call/ChangeSummary";
 import { outcomeOf } from "../../entities/call/labels";
 import { formatDuration, formatMinute } from "../../lib/format";
 import { useReply } from "../../state/useReply";
@@ -65,7 +66,9 @@ const Cells = memo(function Cells({ call }: { call: Call }): ReactElement {
     <>
       <time className="dim">{formatMinute(call.startedAt)}</time>
       <VisibleText className="mono truncate" text={`${call.server} · ${titleOf(call)}`} />
-      <VisibleText className="truncate session-call-summary" text={summary} />
+      <span className="row session-call-summary">
+        <VisibleText className="truncate" text={summary} /> <ChangeSummary changes={call.changes} />
+      </span>
       <span className="session-call-verdict">
         <Standing call={call} />
       </span>

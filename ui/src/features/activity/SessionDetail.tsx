@@ -9,6 +9,9 @@ import { Button } from "../../components/Button";
 import { Confirm } from "../../components/Confirm";
 import { ErrorNotice, Notice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
+import { ChangedFiles } from "../../entities/call/ChangedFiles";
+import { UndoAll } from "../../entities/call/UndoDialogs";
+import { useChanges } from "../../entities/call/useChanges";
 import { useQuestionOf } from "../../entities/call/useQuestionOf";
 import { isPaused, stateOf, titleOfSession } from "../../entities/session/labels";
 import { formatDay, formatMinute, pluralize } from "../../lib/format";
@@ -53,6 +56,7 @@ export function SessionDetail({ session, query, onChanged }: Props): ReactElemen
   const [lastOpenedId, setLastOpenedId] = useState<number>();
   const opened = history.calls?.find((call) => call.id === openedId);
   const { busy, error, run } = useAction();
+  const changes = useChanges({ session: id });
   const state = stateOf(session);
   const paused = isPaused(session);
 
@@ -88,6 +92,7 @@ export function SessionDetail({ session, query, onChanged }: Props): ReactElemen
                 {paused ? "Resume" : "Pause"}
               </Button>
             )}
+            <UndoAll changes={changes} />
             <More session={session} onChanged={onChanged} />
           </div>
         </div>
@@ -101,6 +106,9 @@ export function SessionDetail({ session, query, onChanged }: Props): ReactElemen
         </Notice>
       ) : (
         openCall && <Waiting call={openCall} />
+      )}
+      {(session.changes || session.kind === "app") && (
+        <ChangedFiles changes={changes} isByApp={session.kind === "app"} opensFirst />
       )}
       <SessionCalls
         history={history}

@@ -10,6 +10,7 @@ import { Spinner } from "../../components/Notice";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { Arguments } from "../../entities/call/Arguments";
 import { CallOutcome, hasView } from "../../entities/call/CallOutcome";
+import { ChangeSummary } from "../../entities/call/ChangeSummary";
 import { outcomeOf } from "../../entities/call/labels";
 import { useQuestionOf } from "../../entities/call/useQuestionOf";
 import { RiskBadge } from "../../entities/tool/RiskBadge";
@@ -55,14 +56,22 @@ export function ToolCardView({ abandoned, ...folding }: Folding & { abandoned: b
 }
 
 function CallCard({ stored, shortened, ...folding }: Folding & { stored: Call; shortened: boolean }): ReactElement {
-  const call = useCore(({ calls }) => (inFlight(stored) && calls.find(({ id }) => id === stored.id)) || stored);
+  const call = useCore(
+    ({ calls }) => ((inFlight(stored) || stored.changes) && calls.find(({ id }) => id === stored.id)) || stored,
+  );
   const forThisChat = useCore(({ rules }) => rules.some(({ id, chat }) => id === call.rule && chat !== null));
   const asking = useQuestionOf(call) !== undefined || call.outcome === "waiting";
   const sent = useReply("call_arguments", call.edited && folding.open ? { id: call.id } : null).reply;
   const json = sent ?? folding.card.arguments;
   const { word, tone } = outcomeOf(call);
   const why = call.verdict === "approved" ? "you allowed" : forThisChat ? "for this chat" : "by rule";
-  const done = call.durationMs === null ? why : `${why} · ${formatDuration(call.durationMs)}`;
+  const done = call.changes ? (
+    <ChangeSummary changes={call.changes} />
+  ) : call.durationMs === null ? (
+    why
+  ) : (
+    `${why} · ${formatDuration(call.durationMs)}`
+  );
   const marks = { accent: Check, neutral: Ban, attention: CircleAlert, danger: CircleAlert };
   const Mark = asking ? Clock : marks[tone];
   return (

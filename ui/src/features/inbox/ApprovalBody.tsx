@@ -92,6 +92,11 @@ export function ApprovalBody(props: Props): ReactElement {
       ) : (
         <EditableArguments {...props} back={toggle} />
       )}
+      {ask.undoability?.kind === "no" && (
+        <p className="dim prose">
+          <strong>This cannot be undone.</strong> <VisibleText text={ask.undoability.reason} />
+        </p>
+      )}
     </>
   );
 }

@@ -18,8 +18,8 @@ export function ApprovalDialog(asking: QuestionProps<"approval">): ReactElement 
   const [scope, setScope] = useState<Scope>("once");
   const [json = ask.arguments, setJson] = useUnsaved<string>(`answer:${id}`);
   const edited = json !== ask.arguments && !sameJson(parseJson(json), parseJson(ask.arguments));
-  // The preview is of the arguments that were asked about, so it says nothing of edited ones.
-  const shown = edited ? { ...ask, preview: null } : ask;
+  // The preview and the promise are of the arguments that were asked about, and say nothing of edited ones.
+  const shown = edited ? { ...ask, preview: null, undoability: undefined } : ask;
   const [why, setWhy] = useState<string>();
   const denial: Answer = why?.trim() ? { kind: "deny", reason: why } : { kind: "decline" };
   const deny = (): void => answer(denial);
@@ -52,7 +52,11 @@ export function ApprovalDialog(asking: QuestionProps<"approval">): ReactElement 
             />
           )}
           <SafeButton onPress={deny}>Deny</SafeButton>
-          <GuardedButton subject={ask.preview} variant={isHarmless(ask.risk) ? "primary" : "danger"} onPress={allow}>
+          <GuardedButton
+            subject={ask.preview}
+            variant={isHarmless(ask.risk) || shown.undoability?.kind === "yes" ? "primary" : "danger"}
+            onPress={allow}
+          >
             Allow
           </GuardedButton>
         </>

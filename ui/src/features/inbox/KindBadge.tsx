@@ -12,6 +12,8 @@ export function KindBadge({ ask }: { ask: QuestionKind }): ReactElement {
       return (
         <>
           <RiskBadge risk={ask.risk} />
+          {ask.undoability?.kind === "yes" && <Badge tone="accent">Can be undone</Badge>}
+          {ask.undoability?.kind === "no" && <Badge>Cannot be undone</Badge>}
           {ask.preview?.isOutsideProject && <Badge tone="attention">Outside the project</Badge>}
         </>
       );

@@ -8,6 +8,7 @@ import { AddressSetting } from "./AddressSetting";
 import { ProviderSettings } from "./ProviderSettings";
 import { Retention } from "./Retention";
 import { Secrets } from "./Secrets";
+import { UndoLimits } from "./UndoLimits";
 import { useSettings } from "./useSettings";
 
 type Props = { cleanupProgress: ReactElement; help: ReactElement };
@@ -34,6 +35,12 @@ export function SettingsPage({ cleanupProgress, help }: Props): ReactElement {
           <Section title="Activity" about="Every call is recorded with its arguments and its result.">
             <Retention />
             {cleanupProgress}
+          </Section>
+          <Section
+            title="Undo"
+            about="Before a call may write, Wicket has a copy of the files. The oldest copies go first."
+          >
+            <UndoLimits />
           </Section>
           <Section title="Addresses">
             <AddressSetting
