@@ -51,7 +51,7 @@ async fn each_connection_and_the_persons_day_is_a_session_that_goes_with_its_act
 async fn a_session_keeps_its_id_its_project_and_its_end_when_the_desktop_restarts() {
     let sandbox = Sandbox::new();
     let _fixture = add_follower(&sandbox).await;
-    let shop = project(&sandbox, "shop").await;
+    let shop = project(&sandbox, "code/shop").await;
     let restart = async |app: App| {
         app.shutdown().await;
         let app = App::start(&sandbox).await;
@@ -65,9 +65,17 @@ async fn a_session_keeps_its_id_its_project_and_its_end_when_the_desktop_restart
     assert_eq!(place(&mut client).await, Ok(shop.clone()));
 
     let app = restart(app).await;
-    assert_eq!(place(&mut client).await, Ok(shop));
+    let paths = json!({"in": shop.join("src"), "out": "/code/shopping"});
+    assert_eq!(place_in(&client.call("fix__surroundings", paths).await), Ok(shop));
+    assert_eq!(app.activity.call_summary(2).await.unwrap(), "in: src, out: /code/shopping");
     let [session] = &listed(&sandbox).await[..] else { panic!("{:#?}", listed(&sandbox).await) };
     assert_eq!((&session["calls"], &session["now"]), (&json!(2), &json!(true)));
+
+    // Not even attaching again moves it to a wider project once its own has been removed.
+    app.projects.add_project(sandbox.path("code"), None).await.unwrap();
+    app.projects.remove_project(session["projectId"].as_i64().unwrap()).await.unwrap();
+    let app = restart(app).await;
+    assert_holds(&place(&mut client).await.unwrap_err(), "has not been accepted");
 
     app.sessions.end_session(session["id"].as_i64().unwrap()).await.unwrap();
     assert_holds(&place(&mut client).await.unwrap_err(), "ended this session");

@@ -10,7 +10,6 @@ use wicket_policy::results::{self, ResultReading};
 use super::Activity;
 use super::cleanup::{Target, cutoff};
 use super::comparison::{CallComparison, compare};
-use super::summary::summarize_arguments;
 use super::types::{ActivityFilter, Call, CallDetail};
 use crate::commands::commands;
 
@@ -54,7 +53,7 @@ impl Activity {
 
     /// Returns a call's arguments as one short line.
     pub async fn call_summary(&self, id: i64) -> Result<String> {
-        Ok(summarize_arguments(&self.call_arguments(id).await?))
+        self.calls.call_summary(id).await
     }
 
     /// Compares the arguments and the results of the calls with these ids.

@@ -1,5 +1,6 @@
 //! Writes and reads the rows of the record.
 
+use std::path::Path;
 use std::time::Duration;
 
 use futures::TryStreamExt;
@@ -12,6 +13,7 @@ use wicket_base::{Error, ErrorCode, Result, json};
 use super::CallLog;
 use super::file_changes::ChangeCount;
 use super::server_names::{SERVER_NAME, narrow_to_server};
+use super::summary::summarize_in;
 use super::types::{ActivityFilter, Call, CallDetail};
 use crate::db::Db;
 use crate::db::Statement;
@@ -192,6 +194,16 @@ impl CallLog {
     pub async fn call_arguments(&self, id: i64) -> Result<String> {
         let query = sqlx::query_scalar("SELECT arguments FROM calls WHERE id = ?").bind(id);
         query.fetch_optional(&mut *self.db.connection().await?).await?.ok_or_else(|| no_such_call(id))
+    }
+
+    /// Returns a call's arguments as one short line, with paths given from its session's project.
+    pub async fn call_summary(&self, id: i64) -> Result<String> {
+        let query = sqlx::query_as(
+            "SELECT arguments, (SELECT folder FROM sessions WHERE sessions.id = session) FROM calls WHERE id = ?",
+        );
+        let row = query.bind(id).fetch_optional(&mut *self.db.connection().await?).await?;
+        let (arguments, folder): (String, Option<String>) = row.ok_or_else(|| no_such_call(id))?;
+        Ok(summarize_in(folder.as_deref().map(Path::new), &arguments))
     }
 
     pub async fn calls(&self, filter: &ActivityFilter, before: Option<i64>, limit: u32) -> Result<Vec<Call>> {

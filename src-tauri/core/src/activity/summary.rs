@@ -1,5 +1,7 @@
 //! Summarises a call's arguments on one line, for a row in the terminal or the window.
 
+use std::path::Path;
+
 use indexmap::IndexMap;
 use serde_json::value::RawValue;
 use wicket_base::text::excerpt;
@@ -10,12 +12,19 @@ const MAX_BYTES: usize = 400;
 /// Returns the arguments as `path: notes, depth: 2`, with numbers as they were written. Text that is not a JSON object
 /// is summarised as it is. A front end must still escape the result.
 pub fn summarize_arguments(arguments: &str) -> String {
+    summarize_in(None, arguments)
+}
+
+/// Summarises the arguments of a call in a project, and gives a path inside that project from there.
+pub(crate) fn summarize_in(project: Option<&Path>, arguments: &str) -> String {
     let Ok(members) = serde_json::from_str::<IndexMap<String, &RawValue>>(arguments) else {
         return excerpt(&squeeze(arguments), MAX_BYTES).into_owned();
     };
     let pairs = members.iter().take(MAX_BYTES).map(|(name, value)| {
         let text = serde_json::from_str::<String>(value.get());
-        format!("{}: {}", squeeze(name), squeeze(text.as_deref().unwrap_or(value.get())))
+        let text = text.as_deref().unwrap_or(value.get());
+        let inside = project.and_then(|project| Path::new(text).strip_prefix(project).ok()?.to_str());
+        format!("{}: {}", squeeze(name), squeeze(if inside == Some("") { "." } else { inside.unwrap_or(text) }))
     });
     excerpt(&pairs.collect::<Vec<_>>().join(", "), MAX_BYTES).into_owned()
 }

@@ -119,10 +119,11 @@ impl Session {
     }
 
     /// Gives the session the project of the gateway's own folder for now, since a handshake comes before any roots.
+    /// A session that attaches again still has the project that it had.
     pub async fn assume_project(&self) -> Result<()> {
         let AppFolders { project, working } = &self.folder_search.folders;
         let is_settled = self.folder_search.is_settled.lock().await;
-        match project.as_ref().or(working.as_ref()).filter(|_| !*is_settled) {
+        match project.as_ref().or(working.as_ref()).filter(|_| !*is_settled && self.kind != SessionKind::Reattached) {
             Some(folder) => self.gateway.deps.sessions.enter(&self.connection.session, folder).await,
             None => Ok(()),
         }

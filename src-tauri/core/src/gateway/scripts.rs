@@ -69,7 +69,7 @@ impl Gateway {
         loop {
             let stream = match timeout(LINGER, listener.accept()).await {
                 Ok(stream) => stream.map_err(|cause| Error::other(format!("A command could not connect: {cause}.")))?,
-                Err(_) if self.scripts.work.is_empty() => return Ok(()),
+                Err(_) if self.scripts.work.is_empty() || listener.is_lost() => return Ok(()),
                 Err(_) => continue,
             };
             let gateway = self.clone();

@@ -142,6 +142,7 @@ pub fn not_confirmed() -> Error {
 /// owner and administrators write. Others could read, but nothing is sent before a [`Hello`].
 pub(super) struct Listener {
     socket: LocalSocketListener,
+    path: PathBuf,
     #[cfg(unix)]
     _lock: SocketLock,
 }
@@ -160,11 +161,17 @@ impl Listener {
             fs::set_permissions(path(home, owner), Permissions::from_mode(0o600))?;
             Ok(Self {
                 socket,
+                path: path(home, owner),
                 #[cfg(unix)]
                 _lock,
             })
         };
         bind().map_err(|cause| Error::file("listen on", &path(home, owner), cause))
+    }
+
+    /// Whether nobody can connect any more, because the home has been deleted or moved.
+    pub fn is_lost(&self) -> bool {
+        cfg!(unix) && !self.path.exists()
     }
 
     pub async fn accept(&mut self) -> io::Result<Stream> {

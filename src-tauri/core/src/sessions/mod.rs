@@ -21,7 +21,7 @@ use self::store::{Opening, Row};
 use self::types::{AppLink, SessionKind};
 use crate::activity::CallLog;
 use crate::db::Db;
-use crate::projects::folders::own_folders;
+use crate::projects::folders::{own_folders, real_folder};
 use crate::projects::{Location, Project, Projects};
 
 /// How often a held call reads the store. A short command watches no files, and nothing else tells it of a resume.
@@ -106,7 +106,14 @@ impl Sessions {
 
     /// Gives an app's session the project that holds its folder. If none does, it has none until one is accepted.
     pub(crate) async fn enter(&self, session: &Session, folder: &Path) -> Result<()> {
-        self.projects.reload().await?;
+        self.reload().await?;
+        let is_in_removed_project = match session.awaited.lock().as_ref() {
+            Some(Awaited::Exactly(removed)) => real_folder(folder).is_ok_and(|real| real.starts_with(removed)),
+            _ => false,
+        };
+        if is_in_removed_project {
+            return Ok(());
+        }
         let (project, awaited) = match self.projects.locate(folder) {
             Ok(Location::In(project)) => (Some(project), None),
             // A folder that holds Wicket's rules becomes a project only if the person thinks of it themselves.
@@ -166,6 +173,9 @@ impl Sessions {
         self.projects.reload().await?;
         let session =
             Session::new(row.id, opening.kind, opening.name, self.tasks.closing.child_token(), self.state_of(&row));
+        if let (SessionKind::App, None, Some(removed)) = (opening.kind, row.project, &row.folder) {
+            *session.awaited.lock() = Some(Awaited::Exactly(removed.into()));
+        }
         if row.ended_at.is_some() {
             session.ended.cancel();
         } else {

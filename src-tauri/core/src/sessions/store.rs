@@ -31,6 +31,7 @@ impl Opening<'_> {
 pub(super) struct Row {
     pub id: i64,
     pub project: Option<i64>,
+    pub folder: Option<String>,
     pub paused: bool,
     pub ended_at: Option<i64>,
 }
@@ -51,13 +52,13 @@ pub(super) async fn open(db: &Db, opening: &Opening<'_>) -> Result<Row> {
     .bind(opening.process)
     .bind(wicket_base::now());
     db.write_record(statement).await?;
-    let query = sqlx::query_as("SELECT id, project, paused, ended_at FROM sessions WHERE kind = ? AND key = ?");
+    let query = sqlx::query_as("SELECT id, project, folder, paused, ended_at FROM sessions WHERE kind = ? AND key = ?");
     Ok(query.bind(opening.kind).bind(&opening.key).fetch_one(&mut *db.connection().await?).await?)
 }
 
 pub(super) async fn rows(db: &Db, ids: &[i64]) -> Result<Vec<Row>> {
     let query = sqlx::query_as(
-        "SELECT id, project, paused, ended_at FROM sessions WHERE id IN (SELECT value FROM json_each(?))",
+        "SELECT id, project, folder, paused, ended_at FROM sessions WHERE id IN (SELECT value FROM json_each(?))",
     );
     Ok(query.bind(json::text(ids)).fetch_all(&mut *db.connection().await?).await?)
 }

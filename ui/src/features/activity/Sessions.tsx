@@ -59,7 +59,7 @@ export function Sessions(): ReactElement {
             <div className="row activity-heading">
               <SearchBox
                 label="Search sessions"
-                placeholder="Search tools, paths and arguments"
+                placeholder="Search tools and arguments"
                 value={query}
                 onChange={setQuery}
                 rows={rows}
