@@ -50,6 +50,12 @@ export class EchoClient {
     return times;
   }
 
+  /** Calls any tool, which must succeed. @param {string} name @param {object} args */
+  async call(name, args) {
+    const reply = await this.#ask("tools/call", { name, arguments: args });
+    assert.ok(reply.result && !reply.result.isError, JSON.stringify(reply));
+  }
+
   /** @param {object} message */
   #send(message) {
     this.#process.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);

@@ -120,7 +120,7 @@ fn an_arrow_that_runs_up_or_sideways_is_reported() {
         ("chat/turn/mod.rs", "use super::super::views::Views;", "chat/turn/mod.rs: chat may not use views"),
         ("inbox/mod.rs", "let host: crate::Host;", "inbox/mod.rs: inbox may not use Host"),
         ("chat/store.rs", "impl Db {\n}", "chat/store.rs: chat may not add methods to Db"),
-        ("undo/mod.rs", "", "undo/mod.rs: undo has no place in LAYERS"),
+        ("mail/mod.rs", "", "mail/mod.rs: mail has no place in LAYERS"),
     ] {
         assert_eq!(violations(&[Source::new(path, code)]), [expected]);
     }

@@ -96,6 +96,17 @@ fn reflog(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
     })
 }
 
+fn starts_with_any(message: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| message.starts_with(start))
+}
+
+/// Whether a line of a reflog is about a new commit. Libraries such as GitPython write only the commit's own message,
+/// so this goes by what Git writes for everything else.
+fn is_commit(message: &str) -> bool {
+    !starts_with_any(message, &["checkout: ", "reset: ", "rebase (", "clone: ", "pull", "Branch: "])
+        && !message.ends_with(": Fast-forward")
+}
+
 fn texts_in(path: &Path) -> impl Iterator<Item = String> {
     let files = WalkDir::new(path).follow_root_links(false).into_iter().flatten();
     let files = files.filter(|file| file.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES));
@@ -107,8 +118,7 @@ fn is_pushed(repository: &Path, commits: &[String]) -> bool {
     let mut ids: HashSet<String> = commits.iter().cloned().collect();
     for text in texts_in(&repository.join("logs/HEAD")) {
         for (old, new, message) in reflog(&text) {
-            let is_on_top = ["commit:", "commit (merge)", "merge ", "cherry-pick", "revert", "pull:"];
-            if ids.contains(old) && is_on_top.iter().any(|start| message.starts_with(start)) {
+            if ids.contains(old) && !starts_with_any(message, &["checkout: ", "reset: ", "rebase", "commit (amend)"]) {
                 ids.insert(new.into());
             }
         }
@@ -134,7 +144,10 @@ impl Lease {
             let later = text(later);
             let added = reflog(later.strip_prefix(&text(earlier)).unwrap_or_default());
             let is_id = |id: &str| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-            added.filter(|(_, id, message)| message.starts_with("commit") && is_id(id)).map(|it| it.1.into()).collect()
+            let commits = added.filter(|(old, new, message)| old != new && is_id(new) && is_commit(message));
+            let mut commits: Vec<String> = commits.map(|(_, new, _)| new.into()).collect();
+            commits.dedup();
+            commits
         };
         let log = change("logs/HEAD");
         let made = log.map(|log| commits_between(&log.before, &log.after)).unwrap_or_default();

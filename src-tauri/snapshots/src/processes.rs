@@ -12,8 +12,8 @@ pub struct Holder {
     pub process: u32,
     pub program: String,
     pub path: PathBuf,
-    /// The id and the program of its parent, of that one's parent, and so on.
-    pub ancestors: Vec<(u32, String)>,
+    /// Its parent, that one's parent, and so on.
+    pub ancestors: Vec<u32>,
 }
 
 pub(crate) fn all() -> Vec<u32> {
@@ -56,8 +56,7 @@ pub fn holders(paths: &HashSet<&Path>) -> Vec<Holder> {
                 && paths.contains(path.as_path())
                 && handle.metadata().is_ok_and(|link| !link.permissions().readonly())
             {
-                let ancestors = std::iter::successors(parent(process), |&process| parent(process));
-                let ancestors = ancestors.map(|process| (process, program(process))).collect();
+                let ancestors = std::iter::successors(parent(process), |&process| parent(process)).collect();
                 holders.push(Holder { process, program: program(process), path, ancestors });
             }
         }

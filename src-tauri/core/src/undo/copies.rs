@@ -17,6 +17,7 @@ use super::Work;
 use super::types::CopyProgress;
 use crate::activity::CallLog;
 use crate::db::Db;
+use crate::projects::folders::own_folders;
 use crate::settings::StoredSettings;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
@@ -68,8 +69,7 @@ impl Copies {
         publisher: Publisher<Vec<CopyProgress>>,
     ) -> Arc<Self> {
         let homes = [Some(db.home.clone()), Home::standard().ok()].into_iter().flatten();
-        let folders = homes.flat_map(|home| [home.data_dir().to_owned(), home.config_file().with_file_name("")]);
-        let own_folders: Vec<PathBuf> = folders.filter_map(|folder| folder.canonicalize().ok()).collect();
+        let own_folders: Vec<PathBuf> = homes.flat_map(|home| own_folders(&home)).collect();
         Arc::new(Self {
             store: Store::new(db.home.data_dir().join("undo"), own_folders.clone()),
             db,

@@ -37,14 +37,16 @@ async fn holders_of(files: &[PathBuf]) -> Result<Vec<Holder>> {
     blocking(move || Ok(processes::holders(&files.iter().map(PathBuf::as_path).collect()))).await
 }
 
-/// Whether some Wicket process has started the holder.
-fn is_server(holder: &Holder) -> bool {
-    holder.ancestors.iter().any(|(process, program)| *process == std::process::id() || program.starts_with("wicket"))
-}
-
 impl Undo {
     fn stop_request_path(&self) -> PathBuf {
         self.copies.db.home.lock_path("undo-stop-request")
+    }
+
+    /// Returns the Wicket processes on this home, which are those that have its store open.
+    async fn hosts(&self) -> Result<Vec<u32>> {
+        let store = self.copies.db.options.get_filename();
+        let store = store.canonicalize().map_err(|cause| Error::file("read", store, cause))?;
+        Ok(holders_of(&[store]).await?.iter().map(|holder| holder.process).collect())
     }
 
     /// The caller holds the undo lock.
@@ -65,6 +67,8 @@ impl Undo {
             items.iter().filter(|it| it.kind == ItemKind::Database).flat_map(paths).collect();
         let all: Vec<PathBuf> = items.iter().flat_map(paths).collect();
         let mut holders = holders_of(&all).await?;
+        let hosts = if holders.is_empty() { Vec::new() } else { self.hosts().await? };
+        let is_server = |holder: &Holder| holder.ancestors.iter().any(|process| hosts.contains(process));
         let mut files: Vec<PathBuf> = match cfg!(target_os = "linux") {
             true => holders.iter().filter(|holder| is_server(holder)).map(|holder| holder.path.clone()).collect(),
             false => databases.iter().cloned().collect(),
@@ -104,7 +108,7 @@ impl Undo {
     async fn stop_own(&self, request: &StopRequest) -> Vec<Stopped> {
         let mut names: Vec<String> = self.servers.all().iter().map(|server| server.name.clone()).collect();
         names.sort_by_key(|name| !request.servers.contains(name));
-        let is_ours = |holder: &Holder| holder.ancestors.iter().any(|(process, _)| *process == std::process::id());
+        let is_ours = |holder: &Holder| holder.ancestors.contains(&std::process::id());
         let mut stopped = Vec::new();
         for name in names {
             let is_needed = match cfg!(target_os = "linux") {

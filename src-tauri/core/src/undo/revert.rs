@@ -73,6 +73,8 @@ impl Undo {
         }
 
         let plan = Arc::new(plan);
+        // The changes are described first, since the undo may take back the record that a commit was pushed.
+        let (undone, kept) = selection.outcome(&plan, &copies.masks).await?;
         let is_taken_back =
             |change: &&NetChange| !plan.kept.contains(&change.item.path) || change.item.changes.len() > 1;
         let ids: Vec<i64> = selection.changes.iter().filter(is_taken_back).flat_map(|it| &it.ids).copied().collect();
@@ -83,18 +85,7 @@ impl Undo {
         copies.db.notify_peers();
         copies.calls.announce_change();
 
-        let masks = copies.masks.clone();
-        blocking(move || {
-            let written: HashSet<&Path> = plan.items.iter().map(|item| item.path.as_path()).collect();
-            let changes = || selection.changes.iter();
-            let mut undone =
-                describe(&selection.lease, &masks, changes().filter(|it| written.contains(&*it.item.path)));
-            undone.iter_mut().for_each(|file| (file.undone, file.edited_since) = (true, false));
-            let is_kept = |change: &&NetChange| change.item.is_whole_folder() && plan.kept.contains(&change.item.path);
-            let kept = changes().filter(is_kept).map(|change| shown_path(&masks, &change.item.path)).collect();
-            Ok(UndoReport { id, undone, kept, ..report })
-        })
-        .await
+        Ok(UndoReport { id, undone, kept, ..report })
     }
 
     /// Records the undo with all that it will change, and only then writes. So one that is killed can be undone too.
@@ -127,9 +118,7 @@ impl Undo {
             let (selected, planned) = (selection.clone(), plan.clone());
             let changes = blocking(move || Ok(watch::describe(Some(&selected.lease), planned.items.clone()))).await?;
             store::add_changes(&copies.db, &watched, &changes).await?;
-            let written: HashSet<&Path> = plan.items.iter().map(|item| item.path.as_path()).collect();
-            let undone = selection.changes.iter().filter(|change| written.contains(&*change.item.path));
-            let ids: Vec<i64> = undone.flat_map(|change| &change.ids).copied().collect();
+            let ids: Vec<i64> = selection.written(plan).into_iter().flat_map(|change| &change.ids).copied().collect();
             store::assign(&copies.db, &ids, call.id).await?;
 
             let (selected, planned) = (selection.clone(), plan.clone());
@@ -158,6 +147,27 @@ impl Undo {
 }
 
 impl Selection {
+    /// Returns the changes that the plan writes something for.
+    fn written(&self, plan: &Plan) -> Vec<&NetChange> {
+        let paths: HashSet<&Path> = plan.items.iter().map(|item| item.path.as_path()).collect();
+        self.changes.iter().filter(|change| paths.contains(&*change.item.path)).collect()
+    }
+
+    /// Returns the changes that the plan takes back, and the folders that it keeps.
+    async fn outcome(self: &Arc<Self>, plan: &Arc<Plan>, masks: &Arc<Mask>) -> Result<(Vec<FileChange>, Vec<String>)> {
+        let selection = self.clone();
+        let plan = plan.clone();
+        let masks = masks.clone();
+        blocking(move || {
+            let undone = describe(&selection.lease, &masks, selection.written(&plan).into_iter());
+            let undone = undone.into_iter().map(|file| FileChange { undone: true, edited_since: false, ..file });
+            let kept = selection.changes.iter().map(|change| &change.item);
+            let kept = kept.filter(|item| item.is_whole_folder() && plan.kept.contains(&item.path));
+            Ok((undone.collect(), kept.map(|item| shown_path(&masks, &item.path)).collect()))
+        })
+        .await
+    }
+
     async fn plan(self: &Arc<Self>) -> Result<Plan> {
         let selection = self.clone();
         blocking(move || {

@@ -53,6 +53,17 @@ fn an_added_folder_stays_while_it_holds_other_work() {
 }
 
 #[test]
+fn read_only_files_and_folders_come_back_and_go() {
+    let bench = Bench::with(&[("locked/a", "1")]);
+    bench.shell("chmod 444 locked/a; chmod 555 locked");
+    let original = tree(&bench.root);
+    let script = "chmod 755 locked; rm -rf locked; mkdir new; echo >new/b; chmod 555 new";
+    bench.undo(&bench.during(|| drop(bench.shell(script))));
+    assert_eq!(tree(&bench.root), original);
+    bench.shell("chmod 755 locked");
+}
+
+#[test]
 fn a_damaged_copy_stops_the_restore_before_anything_is_written() {
     let bench = Bench::with(&[("a", "one"), ("b", "two")]);
     let items = bench.during(|| drop(bench.shell("rm a b")));
