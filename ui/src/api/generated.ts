@@ -1223,7 +1223,7 @@ export type SessionFilter = { query?: string, id?: number, project?: number, now
 
 export type SessionKind = "person" | "chat" | "app" | "script";
 
-export type SessionSummary = { id: number, kind: SessionKind, name: string | null, chat: number | null, link: AppLink | null, project: string | null, projectName: string | null, projectId: number | null, now: boolean, paused: boolean, canGoOn: boolean, startedAt: number, lastCallAt: number | null, endedAt: number | null, calls: number, allowed: number, approved: number, denied: number, refused: number, changes?: ChangeCount, openCall: OpenCall | null, };
+export type SessionSummary = { id: number, kind: SessionKind, name: string | null, chat: number | null, link: AppLink | null, project: string | null, projectName: string | null, projectId: number | null, now: boolean, paused: boolean, canGoOn: boolean, startedAt: number, lastCallAt: number | null, endedAt: number | null, calls: number, allowed: number, approved: number, denied: number, refused: number, hosts: Array<string>, changes?: ChangeCount, openCall: OpenCall | null, };
 
 export type Settings = { 
 /**

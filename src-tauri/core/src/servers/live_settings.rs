@@ -1,14 +1,20 @@
 //! Applies the settings that need no restart: a server's hosts, its roots, its log level and its watched resources.
 
+use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
 use wicket_base::{Error, Result};
 use wicket_config::settings::{Launch, ServerEntry};
 use wicket_mcp::client::Roots;
 use wicket_mcp::log::LogLevel;
 
+use super::network::Reach;
 use super::types::ServerState;
 use super::{Connection, Instance, Place, Server, store};
+
+/// How often a command that runs a server looks for hosts that were taken away.
+const HOSTS_POLL: Duration = Duration::from_secs(1);
 
 impl Server {
     /// Applies a new entry if only its hosts differ. Returns whether it did.
@@ -89,6 +95,18 @@ impl Instance {
 }
 
 impl Connection {
+    /// Notices when another process takes a host away. A long-running core hears of that through its watch on the store.
+    pub(super) async fn follow_hosts(&self) -> Infallible {
+        let server = &self.run.server;
+        while matches!(self.reach, Reach::Filtered(_)) && !server.deps.is_long_running() {
+            tokio::time::sleep(HOSTS_POLL).await;
+            if let Err(error) = server.refresh_hosts().await {
+                tracing::warn!("the hosts of {} could not be read: {error}", server.name);
+            }
+        }
+        std::future::pending().await
+    }
+
     /// Returns this instance's place and roots as they would be with the roots of `launch`.
     async fn place_with(&self, launch: &Launch) -> Result<(Place, Roots)> {
         let project = self.run.instance.project.as_ref();

@@ -143,6 +143,7 @@ impl Supervisor {
         tokio::select! {
             ending = live.client.exchange.ending() => ending.error,
             never = live.follow_lists() => match never {},
+            never = live.follow_hosts() => match never {},
             never = self.stop_when_idle() => match never {},
         }
     }

@@ -31,6 +31,7 @@ const SUMMARIES: &str = "
     )
     SELECT page.*, (SELECT title FROM chats WHERE chats.id = page.chat) AS title,
            NOT EXISTS (SELECT 1 FROM past_sessions WHERE past_sessions.id = page.id) AS is_current,
+           (SELECT json_group_array(host ORDER BY host) FROM session_hosts WHERE session = page.id) AS hosts,
            (SELECT count(*) FROM calls WHERE session = page.id) AS calls,
            (SELECT count(*) FROM calls WHERE session = page.id AND verdict != 'allowed') AS not_allowed,
            (SELECT count(*) FROM calls WHERE session = page.id AND verdict != 'allowed' AND verdict = 'approved')
@@ -109,6 +110,7 @@ fn read_summary(row: &SqliteRow) -> Result<SessionSummary> {
         approved: row.try_get("approved")?,
         denied: row.try_get("denied")?,
         refused: row.try_get("refused")?,
+        hosts: serde_json::from_str(&row.try_get::<String, _>("hosts")?).unwrap_or_default(),
         open_call: None,
     })
 }

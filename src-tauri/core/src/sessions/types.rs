@@ -74,6 +74,8 @@ pub struct SessionSummary {
     pub approved: u32,
     pub denied: u32,
     pub refused: u32,
+    /// The hosts that servers with a list of hosts reached for it, each with its port.
+    pub hosts: Vec<String>,
     /// The call that has waited longest, or else the latest that runs.
     pub open_call: Option<OpenCall>,
 }

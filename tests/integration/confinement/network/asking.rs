@@ -26,6 +26,8 @@ async fn a_node_server_reaches_an_allowed_host_and_gets_nothing_from_one_that_is
     let refused = row(&app, &other.at("other.test")).await;
     assert_eq!((refused.access, refused.counts.refused, refused.counts.sent), (HostAccess::NotAllowed, 2, 0));
     app.shutdown().await;
+    let sessions = scene.run(&["session", "list", "--json"]).await.json();
+    assert_eq!(sessions[0]["hosts"], json!([allowed.at("allowed.test")]));
 }
 
 #[tokio::test]

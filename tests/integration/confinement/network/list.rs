@@ -60,6 +60,15 @@ async fn taking_a_host_away_in_another_process_closes_its_connections() {
     }
     assert_eq!(saved_list(&scene), json!([]));
     app.shutdown().await;
+
+    scene.run(&["network", "allow", SERVER, "allowed.test"]).await.expect_code(0);
+    let take_away = async {
+        let (connection, _) = listener.accept().await.unwrap();
+        scene.run(&["network", "remove", SERVER, "allowed.test"]).await.expect_code(0);
+        connection
+    };
+    let (fetched, _open) = tokio::join!(scene.attempt("fetch", format!("http://allowed.test:{port}")), take_away);
+    assert_eq!(fetched, "fetch failed");
 }
 
 #[tokio::test]

@@ -47,6 +47,14 @@ function summaryOf({ now, startedAt, lastCallAt, calls, allowed, approved, denie
   return `${time} · ${pluralize(calls, "call")}${verdicts.length > 0 ? `: ${verdicts.join(", ")}` : ""}`;
 }
 
+const NAMED_HOSTS = 5;
+
+function reachedBy({ hosts }: SessionSummary): string {
+  if (hosts.length === 0) return "";
+  const more = hosts.length > NAMED_HOSTS ? ` and ${hosts.length - NAMED_HOSTS} more` : "";
+  return ` · reached ${hosts.slice(0, NAMED_HOSTS).join(", ")}${more}`;
+}
+
 export function SessionDetail({ session, query, onChanged }: Props): ReactElement {
   const { id, openCall } = session;
   const [filter, setFilter] = useState({ session: id, query });
@@ -96,7 +104,7 @@ export function SessionDetail({ session, query, onChanged }: Props): ReactElemen
             <More session={session} onChanged={onChanged} />
           </div>
         </div>
-        <p className="dim prose">{summaryOf(session)}</p>
+        <p className="dim prose">{summaryOf(session) + reachedBy(session)}</p>
       </header>
       <ErrorNotice error={error} />
       {paused ? (

@@ -2,9 +2,10 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use rustix::process::{Resource, getrlimit};
 use tokio::io::copy_bidirectional_with_sizes;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
@@ -16,8 +17,8 @@ use wicket_base::web::{Proxy, Stream};
 use super::names::Names;
 use crate::confinement::network::{Destination, Event, Filter, HostPattern, Request};
 
-/// The most connections that are served at once. Further ones wait in the kernel's backlog.
-const MAX_CONNECTIONS: usize = 256;
+/// The most connections of one server that are served at once. Further ones wait in the kernel's backlog.
+const MAX_CONNECTIONS: usize = 192;
 /// The buffer for each direction of a connection.
 const BUFFER_BYTES: usize = 128 << 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -28,6 +29,12 @@ const FIRST_BYTE_WAIT: Duration = Duration::from_secs(3);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 /// The endings of names that exist only in private networks.
 const PRIVATE_DOMAINS: [&str; 4] = [".local", ".lan", ".internal", ".home.arpa"];
+
+/// The connections of all servers together. Each takes two descriptors, and half of those stay for the rest of Wicket.
+static ALL_SLOTS: LazyLock<Semaphore> = LazyLock::new(|| {
+    let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX).min(1 << 20);
+    Semaphore::new(descriptors as usize / 4)
+});
 
 pub(super) struct Relay {
     pub filter: Arc<Filter>,
@@ -48,7 +55,7 @@ struct Route {
 impl Relay {
     pub async fn serve(self: Arc<Self>, listener: TcpListener) {
         let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-        while let Ok(slot) = slots.clone().acquire_owned().await {
+        while let (Ok(own_slot), Ok(shared_slot)) = (slots.clone().acquire_owned().await, ALL_SLOTS.acquire().await) {
             let Ok((mut inside, _)) = listener.accept().await else {
                 sleep(ACCEPT_PAUSE).await;
                 continue;
@@ -59,7 +66,7 @@ impl Relay {
                     // A reset tells the server that the connection failed, where a close would read as an empty reply.
                     let _ = inside.set_zero_linger();
                 }
-                drop(slot);
+                drop((own_slot, shared_slot));
             });
         }
     }
