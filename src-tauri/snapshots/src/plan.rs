@@ -159,6 +159,12 @@ impl Lease {
             let mut others = children(&anchor, &folder)?;
             others.retain(|path| !plan.writes.contains_key(path));
             if !others.is_empty() && plan.writes[&folder].wanted.is_none() {
+                // Taking a new repository's own files away would break the work that has been done in it since.
+                let repository = git::repository_of(&root, &folder);
+                let is_work = |path: &PathBuf| !plan.kept.contains(path) && !git::is_object(&root, path);
+                if repository.and_then(|it| plan.writes.get(it)).is_some_and(goes) && others.iter().any(is_work) {
+                    plan.conflicts.extend(repository.map(Path::to_owned));
+                }
                 plan.writes.remove(&folder);
                 plan.kept.insert(folder);
                 continue;

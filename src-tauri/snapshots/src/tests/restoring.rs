@@ -108,6 +108,17 @@ fn a_commit_is_one_item_whose_objects_stay() {
 }
 
 #[test]
+fn a_new_repository_goes_apart_from_its_objects_unless_it_has_been_used_since() {
+    let bench = Bench::with(&[("a", "1")]);
+    let items = bench.during(|| drop(bench.shell(NEW_REPOSITORY)));
+    let undo = bench.undo(&items);
+    assert_eq!(bench.shell("ls .git"), "objects");
+    bench.undo(&undo);
+    bench.shell("git fsck; git tag mine");
+    assert_eq!(bench.conflicts(&items), [bench.path(".git")]);
+}
+
+#[test]
 fn a_removed_repository_comes_back() {
     let bench = Bench::with(&[("a", "1")]);
     bench.shell(NEW_REPOSITORY);
