@@ -30,6 +30,7 @@ async function answer(method, params) {
 createInterface(process.stdin)
   .on("line", async (line) => {
     const { id, method, params } = JSON.parse(line);
-    if (id !== undefined && method) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...(await answer(method, params)) }));
+    if (id !== undefined && method)
+      console.log(JSON.stringify({ jsonrpc: "2.0", id, ...(await answer(method, params)) }));
   })
   .on("close", () => process.exit());

@@ -91,7 +91,13 @@ export async function* measure() {
     const files = `${count.toLocaleString("en")} files`;
     const added = writes[0] - writes[1];
     yield alone(`What undo adds to a write among ${files}`, "ms", added, hasTargets ? 15 : undefined);
-    yield compared("The same, beside a checkpoint", "ms", added, ["Shadow Git", writes[2]], hasTargets ? 0.5 : undefined);
+    yield compared(
+      "The same, beside a checkpoint",
+      "ms",
+      added,
+      ["Shadow Git", writes[2]],
+      hasTargets ? 0.5 : undefined,
+    );
     yield compared("A read there", "ms", reads[0], ["Undo off", reads[1]]);
     yield compared("A whole `wicket call` that writes there", "ms", commands[0], ["Undo off", commands[1]]);
     yield compared(`The first copy of ${files}`, "ms", first.ours, ["Shadow Git", first.git]);

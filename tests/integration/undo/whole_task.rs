@@ -59,9 +59,16 @@ async fn a_session_on_three_real_servers_is_undone_byte_for_byte_and_done_again(
     let report = shop.sandbox.run(&["undo", "--session", &session.to_string(), "--json"]).await.expect_code(0).json();
     assert_eq!(tree(&shop.root), original);
     assert_eq!(git(&shop.root, &format!("cat-file -t {commit}")), "commit");
+    let summary = async || {
+        let filter = SessionFilter { id: Some(session), ..SessionFilter::default() };
+        let count = shop.sessions.list_sessions(filter, 1).await.unwrap().remove(0).changes.unwrap();
+        (count.files, count.undone)
+    };
+    assert_eq!(summary().await, (6, 6));
 
     let undo = report["id"].as_i64().unwrap();
     assert_eq!(shop.activity.get_call(undo).await.unwrap().call.kind, CallKind::Undo);
     shop.run_undo(undo, &[]).await.expect_code(0);
     assert_eq!(tree(&shop.root), finished);
+    assert_eq!(summary().await, (6, 0));
 }

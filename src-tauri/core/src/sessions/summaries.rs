@@ -9,6 +9,7 @@ use wicket_base::{Result, json};
 
 use super::Sessions;
 use super::types::{OpenCall, SessionFilter, SessionKind, SessionSummary};
+use crate::activity::file_changes::ChangeCount;
 use crate::activity::summary::summarize_arguments;
 use crate::activity::types::ActivityFilter;
 use crate::projects::folders;
@@ -29,7 +30,7 @@ const SUMMARIES: &str = "
             AND (is_now OR ?1 IS NOT NULL OR last_at IS NOT NULL OR paused AND ended_at IS NULL)
         ORDER BY is_now DESC, iif(is_now, started_at, ifnull(last_at, started_at)) DESC, id DESC LIMIT ?5
     )
-    SELECT page.*, (SELECT title FROM chats WHERE chats.id = page.chat) AS title,
+    SELECT page.*, {changed} AS changed, (SELECT title FROM chats WHERE chats.id = page.chat) AS title,
            NOT EXISTS (SELECT 1 FROM past_sessions WHERE past_sessions.id = page.id) AS is_current,
            (SELECT json_group_array(host ORDER BY host) FROM session_hosts WHERE session = page.id) AS hosts,
            (SELECT count(*) FROM calls WHERE session = page.id) AS calls,
@@ -50,7 +51,8 @@ impl Sessions {
         };
         // Counting a long session's calls takes a while, so it has a connection of its own and no call waits for it.
         let mut connection = self.db.options.connect().await?;
-        let query = sqlx::query(SUMMARIES).bind(filter.id).bind(filter.project).bind(filter.now).bind(found);
+        let text = sqlx::AssertSqlSafe(SUMMARIES.replace("{changed}", &ChangeCount::of_session("page.id")));
+        let query = sqlx::query(text).bind(filter.id).bind(filter.project).bind(filter.now).bind(found);
         let rows = query.bind(limit).fetch_all(&mut connection).await?;
         connection.close().await?;
         let mut summaries = Vec::new();
@@ -111,6 +113,7 @@ fn read_summary(row: &SqliteRow) -> Result<SessionSummary> {
         denied: row.try_get("denied")?,
         refused: row.try_get("refused")?,
         hosts: serde_json::from_str(&row.try_get::<String, _>("hosts")?).unwrap_or_default(),
+        changes: ChangeCount::read(row.try_get("changed")?),
         open_call: None,
     })
 }

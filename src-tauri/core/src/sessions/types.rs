@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::activity::file_changes::ChangeCount;
 use crate::activity::types::Call;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS, sqlx::Type)]
@@ -76,6 +77,10 @@ pub struct SessionSummary {
     pub refused: u32,
     /// The hosts that servers with a list of hosts reached for it, each with its port.
     pub hosts: Vec<String>,
+    /// The files that it has changed, if there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub changes: Option<ChangeCount>,
     /// The call that has waited longest, or else the latest that runs.
     pub open_call: Option<OpenCall>,
 }
