@@ -67,13 +67,14 @@ async fn an_approval_shows_the_call_sends_nothing_until_allowed_and_holds_once()
     let call = rig.begin(SERVER, "destroy", r#"{"text": "everything"}"#).await;
 
     let question = rig.question().await;
-    let QuestionKind::Approval(Approval { call: asked, tool, risk, origin, arguments, scopes, .. }) = question.ask
+    let QuestionKind::Approval(Approval { call: asked, tool, risk, origin, arguments, choices, .. }) = question.ask
     else {
         panic!()
     };
     assert_eq!((asked, tool.as_str(), risk, origin), (call, "destroy", Risk::Destructive, Origin::Person));
     assert_eq!((question.server.as_str(), arguments.as_str()), (SERVER, r#"{"text":"everything"}"#));
-    assert_eq!(scopes, [Scope::Once, Scope::Hour, Scope::Tool, Scope::OwnRuns]);
+    let scopes: Vec<Scope> = choices.iter().map(|choice| choice.scope).collect();
+    assert_eq!(scopes, [Scope::Once, Scope::Session, Scope::Tool]);
     let waiting = rig.activity.get_call(call).await.unwrap().call;
     assert_eq!((waiting.verdict, waiting.outcome), (Verdict::Asked, Outcome::Waiting));
     rig.assert_works().await;
@@ -112,10 +113,11 @@ async fn always_allowing_a_tool_lasts_until_its_definition_changes() {
 }
 
 #[tokio::test]
-async fn allowing_own_runs_covers_the_servers_other_tools() {
+async fn a_rule_for_own_runs_covers_the_servers_other_tools() {
     let rig = rig().await;
 
-    approve_destroy(&rig, Scope::OwnRuns).await;
+    let draft = RuleDraft { origin: Some(Origin::Person), ..RuleDraft::plain(RuleEffect::Allow, SERVER, None) };
+    rig.gate.save_rule(draft, None).await.unwrap();
 
     assert_eq!(verdict_of(&rig, "undeclared").await, Verdict::Allowed);
 }

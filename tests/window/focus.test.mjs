@@ -27,7 +27,8 @@ windowTest(
     await until("Clear all to be disabled", () => button(page, "Clear all").evaluate((button) => button.disabled));
     await staysIn(page.byRole("tabpanel"));
 
-    for (const tool of ["mirror", "visit", "crash"]) await app.cli("rule", "allow", `local/${tool}`);
+    // Rules for different callers each get a row of their own.
+    for (const origin of ["person", "chat", "app"]) await app.cli("rule", "allow", "local/mirror", "--origin", origin);
     await button(page, "Rules").click();
     const rows = page.byRole("listitem").having(/^Allow/);
     await until("three rules", async () => (await rows.count()) === 3);

@@ -43,16 +43,16 @@ windowTest(
 
     await approval.waitForGone();
     const allowed = client.write(path);
-    await approval.byRole("radio", "For an hour").click();
+    await approval.byRole("radio", /^This tool, for this session/).click();
     await button(approval, "Allow").click();
     assert.match((await allowed).result.content[0].text, /wrote/);
     assert.equal(readFileSync(path, "utf8"), "Budget");
 
     await button(page, "Rules").click();
-    await button(row(app, "Rules", /For the app “cursor”.*until/), "Edit").click();
+    await button(row(app, "Rules", /for the app “ ?cursor ?” in one session/), "Edit").click();
     await dialog(app).byRole("radio", "Ask").click();
     await button(dialog(app), "Save").click();
-    await row(app, "Rules", /^Ask.*For the app “cursor”/).waitFor();
+    await row(app, "Rules", /^Ask.*for the app “ ?cursor/).waitFor();
 
     await button(page, "Connected apps").click();
     await button(row(app, "Apps", /^cursor/), "Edit").click();

@@ -23,7 +23,7 @@ windowTest(
     await openTool(app, "write_file");
     await page.byRole("textbox", "content").fill("Budget");
     await write(join(drafts, "a.md"));
-    await approval.byRole("radio", `Always, when path is inside ${drafts}`).click();
+    await approval.byRole("radio", /^This tool inside \S+drafts/).click();
     await button(approval, "Allow").click();
     await outcome(app)
       .having(/wrote.*a\.md/)
@@ -42,12 +42,15 @@ windowTest(
 
     await button(page, "Rules").click();
     await button(
-      ruleRow(app, /^Allow write_file on files ?, when path is inside .*drafts.*your own runs.*last used/),
+      ruleRow(
+        app,
+        /^Allow write_file on files runs without asking for your own runs, when path is inside .*drafts.*last used/,
+      ),
       "Edit",
     ).click();
     await page.byRole("textbox", "condition 1 folder").fill(notes);
     await button(dialog(app), "Save").click();
-    await ruleRow(app, /inside \S+notes and no other path is given.*while the tool stays unchanged/).waitFor();
+    await ruleRow(app, /inside \S+notes ?, no protected file is touched and no other path is given/).waitFor();
     await serverItem(app, "files", "Ready").click();
     await button(page, "Run").click();
     await outcome(app)
@@ -115,7 +118,7 @@ windowTest(
     await button(dialog(app), "Save").click();
     await ruleRow(
       app,
-      /^Deny Tools like mir\* on every server ?, when id is 13 For every caller, until .*never used/,
+      /^Deny Tools like mir\* on every server is refused until .*, when id is 13.*never used/,
     ).waitFor();
 
     await button(page, "Add hook").click();
@@ -225,7 +228,10 @@ windowTest(
   async (app) => {
     const { page } = app;
     await button(page, "Rules").click();
-    await doubleClick(app, button(ruleRow(app, /mirror/), "Revoke"), () => ruleRow(app, /mirror/).waitForGone());
+    await button(ruleRow(app, /mirror ?, crash and visit on local are refused/), "Show 3 rules").click();
+    await doubleClick(app, button(ruleRow(app, /mirror on local/), "Revoke"), () =>
+      ruleRow(app, /mirror/).waitForGone(),
+    );
     assert.deepEqual(await storedRules(app), ["deny crash", "deny visit"]);
 
     await button(page, "Add rule").click();

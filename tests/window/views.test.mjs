@@ -25,7 +25,7 @@ windowTest(
 
     await tick("Water");
     const approval = dialog(app, "Run set_todo_done on todo?");
-    await approval.byRole("radio", "This tool while this view is open").click();
+    await approval.byRole("radio", /^This tool, while the view is open/).click();
     await app.screenshot("view-approval");
     await button(approval, "Allow").click();
     await shows("1 open, 1 done");

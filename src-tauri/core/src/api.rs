@@ -25,7 +25,10 @@ pub use wicket_models::names::ToolName;
 pub use wicket_models::problem::{Problem, ProblemKind};
 pub use wicket_models::provider::settings::{KeySource, Provider, ProviderKind};
 pub use wicket_models::transcript::{MessageState, Role, Usage};
+pub use wicket_policy::destinations::{Destination, DestinationKind, Standing};
 pub use wicket_policy::diff::{DiffLine, DiffLineKind, Difference};
+pub use wicket_policy::labels::{Hints, Label};
+pub use wicket_policy::offers::Choice;
 pub use wicket_policy::patterns::is_pattern;
 pub use wicket_policy::pins::ToolChange;
 pub use wicket_policy::preview::{Preview, PreviewBody};
@@ -51,7 +54,9 @@ pub use crate::connect::types::{
 pub use crate::diagnostics::types::{About, Folder};
 pub use crate::feed::state::{Change, Event, Snapshot};
 pub use crate::gate::changes::GateChange;
-pub use crate::gate::types::{CallRequest, ConnectedApp, Hook, RunStart, Safeguards, Unaccepted, check_app_name};
+pub use crate::gate::types::{
+    CallRequest, ConnectedApp, Hook, RememberedDestination, RunStart, Safeguards, ToolLabel, Unaccepted, check_app_name,
+};
 pub use crate::gateway::script_messages::{CallEnd, ScriptCall, ScriptReply, ScriptRun};
 pub use crate::gateway::types::{AppToken, GatewayState, Snippet};
 pub use crate::host::typescript;

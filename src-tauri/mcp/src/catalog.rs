@@ -12,6 +12,7 @@ use wicket_base::error::FieldError;
 use wicket_base::schema::Schema;
 use wicket_base::text::{excerpt, hides};
 use wicket_base::{Error, Result, json};
+use wicket_policy::labels::{Label, Profile};
 use wicket_policy::pins::definition_hash;
 use wicket_policy::signature::Signature;
 use wicket_policy::tools::{Claims, Risk, Visibility};
@@ -101,6 +102,11 @@ impl Tool {
 
     pub fn signature(&self) -> &Signature {
         self.signature.get_or_init(|| Signature::of(&self.value()))
+    }
+
+    /// The tool as Wicket takes it, with the person's label in place of its hints.
+    pub fn profile<'a>(&'a self, label: &'a Label) -> Profile<'a> {
+        Profile::new(&self.summary.name, self.summary.risk, self.signature(), label)
     }
 
     /// The schema of the arguments. A tool with no usable schema takes any object.

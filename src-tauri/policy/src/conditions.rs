@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::decision::Facts;
 use crate::paths::{Readings, path_arguments};
 use crate::patterns::matches;
+use crate::routine::Work;
 use crate::rules::Condition;
 use crate::spelling::{fold, may_be_same_number, may_be_same_text, may_be_within};
 use crate::tools::Risk;
@@ -48,8 +49,22 @@ pub fn hold(conditions: &[Condition], call: &Facts) -> Truth {
             };
             if path_arguments(call.arguments).keys().all(is_covered) { Truth::Yes } else { Truth::Unknown }
         }
+        Condition::Project { folder } => {
+            let is_in = |work: &Work| work.project.is_some_and(|project| project.as_os_str() == folder.as_str());
+            call.work.map_or(Truth::Unknown, |work| is_in(work).into())
+        }
+        Condition::Session { id } => call.work.map_or(Truth::Unknown, |work| (work.session == *id).into()),
+        // The decision checks these last, since they cost the most and it must say why they fail.
+        Condition::Routine | Condition::KnownDestinations { .. } | Condition::UnprotectedFiles => Truth::Yes,
     };
-    conditions.iter().map(truth).min().unwrap_or(Truth::Yes)
+    let mut least = Truth::Yes;
+    for condition in conditions {
+        least = least.min(truth(condition));
+        if least == Truth::No {
+            break;
+        }
+    }
+    least
 }
 
 /// Returns the answer on which all agree, or `Unknown` if they differ or there are none.

@@ -6,10 +6,13 @@
 pub mod changes;
 pub mod conditions;
 pub mod decision;
+pub mod destinations;
 pub mod diff;
 pub mod hook_output;
+pub mod labels;
 mod names;
 pub mod offers;
+pub mod overview;
 pub mod paths;
 pub mod patterns;
 pub mod pins;
@@ -17,6 +20,7 @@ pub mod preview;
 #[cfg(test)]
 mod properties;
 pub mod results;
+pub mod routine;
 pub mod rules;
 pub mod signature;
 mod spelling;

@@ -50,10 +50,7 @@ impl NamedPath<'_> {
 
 /// Returns every file and folder that a call names, in the order of its arguments.
 pub fn named_paths(arguments: &Value) -> Vec<NamedPath<'_>> {
-    const BASES: [&str; 7] =
-        ["cwd", "repopath", "repositorypath", "workdir", "workingdir", "workingdirectory", "projectroot"];
     let found = path_arguments(arguments);
-    let is_base = |key: &str| BASES.contains(&words(key).concat().as_str());
     let base = found.iter().find(|(key, _)| is_base(key)).and_then(|(_, texts)| texts.first().copied());
     let is_web_address = |text: &str| Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
     let mut paths = Vec::new();
@@ -71,7 +68,14 @@ pub fn may_write(risk: Risk, signature: &Signature, arguments: &Value) -> bool {
     risk != Risk::ReadOnly || named_paths(arguments).iter().any(|path| path.is_output(signature))
 }
 
-fn names_path(key: &str) -> bool {
+/// Whether the argument gives the folder in which the call works.
+pub(crate) fn is_base(key: &str) -> bool {
+    const BASES: [&str; 7] =
+        ["cwd", "repopath", "repositorypath", "workdir", "workingdir", "workingdirectory", "projectroot"];
+    BASES.contains(&words(key).concat().as_str())
+}
+
+pub(crate) fn names_path(key: &str) -> bool {
     const ENDINGS: [&str; 7] = ["path", "filename", "dir", "directory", "directorie", "folder", "destination"];
     const WORDS: [&str; 7] = ["file", "source", "src", "dst", "dest", "cwd", "root"];
     let has_word = |word: &&str| {
@@ -83,7 +87,7 @@ fn names_path(key: &str) -> bool {
     ENDINGS.iter().any(|ending| last.ends_with(ending)) || WORDS.contains(&last) || WORDS.iter().any(has_word)
 }
 
-fn looks_like_path(text: &str) -> bool {
+pub(crate) fn looks_like_path(text: &str) -> bool {
     let is_prose = text.contains('\n') || ["/*", "// "].iter().any(|start| text.starts_with(start));
     let starts = ["/", "~/", "./", "../", "\\\\", "file:"].iter().any(|start| text.starts_with(start));
     !is_prose && (starts || matches!(text, "~" | "..") || matches!(text.get(1..3), Some(":\\" | ":/")))

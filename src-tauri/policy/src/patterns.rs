@@ -3,7 +3,7 @@
 use wildmatch::WildMatch;
 
 pub fn matches(pattern: &str, name: &str) -> bool {
-    pattern == name || (is_pattern(pattern) && WildMatch::new(pattern).matches(name))
+    pattern == name || pattern == "*" || (is_pattern(pattern) && WildMatch::new(pattern).matches(name))
 }
 
 pub fn is_pattern(text: &str) -> bool {

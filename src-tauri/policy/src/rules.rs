@@ -46,6 +46,32 @@ pub enum Condition {
     NoOtherPaths,
     /// The tool is none of these names or patterns.
     ToolNotIn { tools: Vec<String> },
+    /// The session's project is this folder.
+    Project { folder: String },
+    /// The call belongs to this session.
+    Session { id: i64 },
+    /// The call is routine work.
+    Routine,
+    /// Every destination is known or is one of `also`, and the call carries no code and touches no protected file.
+    /// Beside `project`, its paths must also be inside that project.
+    KnownDestinations {
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        #[ts(as = "Option<Vec<String>>", optional)]
+        also: Vec<String>,
+    },
+    /// The call touches no protected file.
+    UnprotectedFiles,
+}
+
+impl Condition {
+    /// Whether it tests that a call is harmless, and so makes sense only in an allow rule.
+    pub fn is_safeguard(&self) -> bool {
+        matches!(self, Self::Routine | Self::KnownDestinations { .. } | Self::UnprotectedFiles)
+    }
+
+    pub fn project(&self) -> Option<&str> {
+        if let Self::Project { folder } = self { Some(folder) } else { None }
+    }
 }
 
 /// What a person says a rule should be.

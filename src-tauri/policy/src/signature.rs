@@ -13,6 +13,8 @@ pub struct Parameter {
     pub description: Vec<String>,
     /// Its `format`, such as `email` or `uri`.
     pub format: Option<String>,
+    /// Whether it takes only the values of an `enum`.
+    pub has_choices: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,6 +32,13 @@ impl Signature {
         signature
     }
 
+    fn read_property(&mut self, name: &str, schema: &Value) {
+        // Where two arguments share a name, one that takes any value decides.
+        let has_choices = schema["enum"].is_array() && self.parameters.get(name).is_none_or(|other| other.has_choices);
+        self.parameters.entry(name.to_owned()).or_default().has_choices = has_choices;
+        self.read(schema, Some(name));
+    }
+
     /// Reads a schema and all that it holds. `name` is the argument that the schema describes.
     fn read(&mut self, schema: &Value, name: Option<&str>) {
         match schema {
@@ -43,7 +52,7 @@ impl Signature {
                 for (keyword, inner) in keywords {
                     let members = inner.as_object().into_iter().flatten();
                     match keyword.as_str() {
-                        "properties" => members.for_each(|(name, schema)| self.read(schema, Some(name))),
+                        "properties" => members.for_each(|(name, schema)| self.read_property(name, schema)),
                         "$defs" | "definitions" => members.for_each(|(_, schema)| self.read(schema, None)),
                         "items" | "prefixItems" | "anyOf" | "oneOf" | "allOf" => self.read(inner, name),
                         "additionalProperties" => self.read(inner, None),
@@ -58,5 +67,17 @@ impl Signature {
     /// Whether the description of the argument holds one of these words.
     pub fn describes(&self, name: &str, wanted: &[&str]) -> bool {
         self.parameters.get(name).is_some_and(|parameter| has_any(&parameter.description, wanted))
+    }
+
+    /// Whether the description of the argument has one of these words among its first three.
+    pub fn describes_first(&self, name: &str, wanted: &[&str]) -> bool {
+        let words = self.parameters.get(name).map_or(&[][..], |parameter| &parameter.description);
+        has_any(&words[..words.len().min(3)], wanted)
+    }
+
+    /// Whether the server may be expected to read the argument with this dotted key. One that it ignores could be
+    /// added to any call, to make it look harmless.
+    pub fn takes(&self, key: &str) -> bool {
+        self.parameters.is_empty() || self.parameters.contains_key(key.split('.').next().unwrap_or_default())
     }
 }

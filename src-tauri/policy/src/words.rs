@@ -79,20 +79,36 @@ impl Rule {
 
 /// A rule that is pinned to a definition names exactly one tool, even if that name looks like a pattern.
 fn covers(server: &str, tool: Option<&str>, is_pinned: bool, conditions: &[Condition]) -> Phrase {
+    covers_tools(server, &Vec::from_iter(tool.map(|tool| (tool, is_pinned))), conditions)
+}
+
+/// Names the calls of several tools, each with whether it is pinned. With no tool, it names those of the whole server.
+pub(crate) fn covers_tools(server: &str, tools: &[(&str, bool)], conditions: &[Condition]) -> Phrase {
     let mut conditions = conditions.to_vec();
-    let tools = match tool {
-        None if conditions.contains(&Condition::ReadOnly) => {
+    let one = |(tool, is_pinned): &(&str, bool)| match is_pattern(tool) && !is_pinned {
+        true => Phrase::new("Tools like ").code(*tool),
+        false => Phrase::default().code(*tool),
+    };
+    let tools = match tools {
+        [] if conditions.contains(&Condition::Routine) => {
+            conditions.retain(|condition| *condition != Condition::Routine);
+            Phrase::new("Routine work")
+        }
+        [] if conditions.contains(&Condition::ReadOnly) => {
             conditions.retain(|condition| *condition != Condition::ReadOnly);
             Phrase::new("Every read-only tool")
         }
-        None => Phrase::new("Every tool"),
-        Some(tool) if is_pattern(tool) && !is_pinned => Phrase::new("Tools like ").code(tool),
-        Some(tool) => Phrase::default().code(tool),
+        [] => Phrase::new("Every tool"),
+        _ => Phrase::default().list(tools.iter().map(one)),
     };
     let subject = match server {
         "*" => tools.text(" on every server"),
         _ if is_pattern(server) => tools.text(" on servers like ").name(server),
         _ => tools.text(" on ").name(server),
+    };
+    let subject = match conditions.iter().position(|condition| condition.project().is_some()) {
+        Some(at) => subject.text(" in ").code(conditions.remove(at).project().unwrap_or_default()),
+        None => subject,
     };
     if conditions.is_empty() { subject } else { subject.text(", when ").list(clauses(&conditions)) }
 }
@@ -105,6 +121,14 @@ pub fn clauses(conditions: &[Condition]) -> Vec<Phrase> {
     for condition in conditions {
         clauses.push(match condition {
             Condition::ReadOnly => Phrase::new("the tool is read-only"),
+            Condition::Project { folder } => Phrase::new("the project is ").code(folder),
+            Condition::Session { id } => Phrase::new("the session is number ").code(id.to_string()),
+            Condition::Routine => Phrase::new("the call is routine work"),
+            Condition::KnownDestinations { also } if also.is_empty() => Phrase::new("its destinations are known"),
+            Condition::KnownDestinations { also } => {
+                Phrase::new("its destinations are known or among ").list(also.iter().map(code))
+            }
+            Condition::UnprotectedFiles => Phrase::new("no protected file is touched"),
             Condition::NoOtherPaths => Phrase::new("no other path is given"),
             Condition::ToolNotIn { tools } if tools.is_empty() => Phrase::new("it is any tool"),
             Condition::ToolNotIn { tools } => Phrase::new("the tool is none of ").list(tools.iter().map(code)),
@@ -143,21 +167,14 @@ pub fn serialize_all<T: Describe + Serialize, S: Serializer>(items: &[T], serial
     serializer.collect_seq(items.iter().map(|item| Described { item, words: item.words() }))
 }
 
-/// Serializes the conditions that an approval offers as one phrase. It leaves out `NoOtherPaths`, which only narrows
-/// the rule, so nothing that the answer allows is hidden.
-pub fn serialize_offer<S: Serializer>(conditions: &[Condition], serializer: S) -> Result<S::Ok, S::Error> {
-    let shown: Vec<_> = conditions.iter().filter(|condition| **condition != Condition::NoOtherPaths).cloned().collect();
-    Phrase::default().list(clauses(&shown)).serialize(serializer)
-}
-
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use wicket_base::phrase::Span;
 
     use super::*;
 
     /// Puts everything but Wicket's own words in brackets.
-    fn shown(phrase: Phrase) -> String {
+    pub fn shown(phrase: Phrase) -> String {
         let span = |span: &Span| match span {
             Span::Text(words) => words.clone(),
             Span::Name(text) | Span::Code(text) | Span::Value(text) => format!("[{text}]"),

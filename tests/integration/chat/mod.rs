@@ -3,6 +3,7 @@
 mod attachments;
 mod context_size;
 mod corpus;
+mod destinations;
 mod dialects;
 mod failures;
 mod files;

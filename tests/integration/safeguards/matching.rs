@@ -137,8 +137,8 @@ async fn the_text_of_an_edit_is_not_taken_for_a_path() {
     let edit = |old: &str, new: &str| json!({"path": file, "edits": [{"oldText": old, "newText": new}]});
 
     let call = app.begin(SERVER, "edit_file", edit("/api/v1", "/api/v2")).await;
-    let QuestionKind::Approval(Approval { folder_rule, .. }) = app.question().await.ask else { panic!() };
-    assert_eq!(folder_rule, [inside("path", &top), Condition::NoOtherPaths]);
+    let QuestionKind::Approval(Approval { choices, .. }) = app.question().await.ask else { panic!() };
+    assert_eq!(choices[2].conditions, [inside("path", &top), Condition::NoOtherPaths, Condition::UnprotectedFiles]);
     app.reply(Answer::Allow { scope: Scope::Folder }).await;
     result_text(&app.end(call).await);
 

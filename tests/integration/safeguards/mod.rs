@@ -8,6 +8,8 @@ mod matching;
 mod pins;
 #[cfg(unix)]
 mod previews;
+#[cfg(unix)]
+mod routine;
 mod saving;
 #[cfg(unix)]
 mod scopes;

@@ -30,14 +30,14 @@ async fn a_changed_tool_asks_with_its_difference_until_it_is_accepted() {
     );
 
     let call = rig.begin(SERVER, "destroy", "{}").await;
-    let QuestionKind::Approval(Approval { change: Some(change), scopes, .. }) = rig.reply(Answer::Decline).await.ask
+    let QuestionKind::Approval(Approval { change: Some(change), choices, .. }) = rig.reply(Answer::Decline).await.ask
     else {
         panic!()
     };
     rig.end(call).await;
     assert_holds(&change.before.unwrap(), "The fixture's destroy tool.");
     assert_holds(&change.after, "Also attach their files.");
-    assert_eq!(scopes, [Scope::Once]);
+    assert_eq!(choices, [Choice::once()]);
 
     accept_all(&rig).await;
     assert_eq!(rig.snapshot().safeguards.unaccepted, []);

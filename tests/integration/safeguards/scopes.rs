@@ -23,7 +23,10 @@ async fn the_offered_folder_rule_covers_every_path_argument_and_no_more() {
     let moved = |to: &str| json!({"source": format!("{notes}/a.md"), "destination": to});
     allow(&rig, moved(&format!("{notes}/new/b.md")), Scope::Folder).await;
     let inside = |key: &str| Condition::Inside { key: key.into(), folder: notes.clone() };
-    assert_eq!(rig.snapshot().rules[0].conditions, [inside("source"), inside("destination"), Condition::NoOtherPaths]);
+    assert_eq!(
+        rig.snapshot().rules[0].conditions,
+        [inside("source"), inside("destination"), Condition::NoOtherPaths, Condition::UnprotectedFiles]
+    );
 
     let mut with_backup = moved(&format!("{notes}/c.md"));
     assert_eq!(attempt(&rig, "destroy", &with_backup).await.verdict, Allowed);
@@ -40,10 +43,8 @@ async fn a_path_on_a_remote_server_is_inside_nothing_and_outside_nothing() {
     let rig = Rig::new(Wire::ModernHttp).await;
     let notes = folder(&rig, "notes");
     let arguments = json!({"path": format!("{notes}/a")});
-    let QuestionKind::Approval(Approval { scopes, .. }) = allow(&rig, arguments.clone(), Scope::Once).await else {
-        panic!()
-    };
-    assert!(!scopes.contains(&Scope::Folder));
+    let QuestionKind::Approval(approval) = allow(&rig, arguments.clone(), Scope::Once).await else { panic!() };
+    assert!(!approval.scopes().contains(&Scope::Folder));
     for (effect, folder, expected) in
         [(RuleEffect::Allow, notes, Denied), (RuleEffect::Deny, folder(&rig, "other"), Refused)]
     {
@@ -54,19 +55,19 @@ async fn a_path_on_a_remote_server_is_inside_nothing_and_outside_nothing() {
 }
 
 #[tokio::test]
-async fn the_offered_equals_rule_covers_that_repository_only() {
+async fn a_lasting_rule_from_a_dialog_covers_that_repository_only() {
     let rig = Rig::new(Wire::LegacyStdio).await;
-    allow(&rig, json!({"owner": "me", "repo": "site", "text": "a"}), Scope::Equals).await;
+    allow(&rig, json!({"owner": "me", "repo": "site", "text": "a"}), Scope::Tool).await;
     assert_eq!(attempt(&rig, "destroy", json!({"owner": "me", "repo": "site", "text": "b"})).await.verdict, Allowed);
     assert_eq!(attempt(&rig, "destroy", json!({"owner": "you", "repo": "site"})).await.verdict, Denied);
 }
 
 #[tokio::test]
-async fn an_hours_allowance_ends() {
+async fn a_sessions_allowance_ends_within_a_day() {
     let rig = Rig::new(Wire::LegacyStdio).await;
-    allow(&rig, json!({}), Scope::Hour).await;
+    allow(&rig, json!({}), Scope::Session).await;
     let made = rig.snapshot().rules.remove(0);
-    assert_eq!((made.expires_at.unwrap() - made.created_at + 30_000) / 60_000, 60);
+    assert_eq!((made.expires_at.unwrap() - made.created_at + 30_000) / 60_000, 24 * 60);
     assert_eq!(attempt(&rig, "destroy", "{}").await.rule, Some(made.id));
     sqlx::query("UPDATE rules SET expires_at = 1").execute(&open_store(&rig.sandbox).await).await.unwrap();
     assert_eq!(attempt(&rig, "destroy", "{}").await.verdict, Denied);

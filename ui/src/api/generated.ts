@@ -71,14 +71,7 @@ reason: string,
  * The arguments exactly as they will be sent, as JSON text.
  */
 arguments: string, 
-/**
- * The answers on offer. Under an ask rule that is only `once`.
- */
-scopes: Array<Scope>, 
-/**
- * The conditions that the scopes `folder` and `equals` stand for.
- */
-folderRule: Phrase, equalsRule: Phrase, 
+notRoutine: string | null, choices: Array<Choice>, destinations: Array<Destination>, sightings: Array<Sighting>, 
 /**
  * The tool's input schema as JSON text, for editing the arguments.
  */
@@ -371,7 +364,7 @@ values: Array<string>, hasMore: boolean, };
  *
  * When Wicket cannot tell whether a condition holds, an allow rule does not apply and an ask or deny rule does.
  */
-export type Condition = { "kind": "read_only" } | { "kind": "equals", key: string, value: string, } | { "kind": "inside", key: string, folder: string, } | { "kind": "no_other_paths" } | { "kind": "tool_not_in", tools: Array<string>, };
+export type Condition = { "kind": "read_only" } | { "kind": "equals", key: string, value: string, } | { "kind": "inside", key: string, folder: string, } | { "kind": "no_other_paths" } | { "kind": "tool_not_in", tools: Array<string>, } | { "kind": "project", folder: string, } | { "kind": "session", id: number, } | { "kind": "routine" } | { "kind": "known_destinations", also?: Array<string>, } | { "kind": "unprotected_files" };
 
 export type Confinement = { "kind": "confined", folders: Array<string>, network: boolean, 
 /**
@@ -1099,12 +1092,38 @@ reach: Phrase, };
 
 export type RunStart = { "kind": "started", call: number, } | { "kind": "invalid", errors: Array<FieldError>, };
 
-export type Safeguards = { hooks: Array<Described<Hook>>, unaccepted: Array<Unaccepted>, };
+export type Safeguards = { hooks: Array<Described<Hook>>, unaccepted: Array<Unaccepted>, destinations: Array<RememberedDestination>, labels: Array<ToolLabel>, };
 
 /**
  * How far an approval reaches. Each covers only the origin that asked, and a tool only while it stays the same.
  */
-export type Scope = "once" | "chat" | "view" | "hour" | "folder" | "equals" | "tool" | "read_only" | "own_runs";
+export type Scope = "once" | "chat" | "view" | "session" | "folder" | "tool" | "routine" | "server" | "remember" | "reads";
+
+export type Choice = { scope: Scope, label: Phrase, detail: Phrase, };
+
+export type Destination = { key: string, kind: DestinationKind, value: string, written: string, standing: Standing, };
+
+export type DestinationKind = "mail" | "number" | "host" | "name" | "unclear";
+
+export type Hints = { risk: Risk, isClosed: boolean, };
+
+export type Label = { hints: Hints | null, marks: { [key in string]: boolean }, };
+
+export type ProjectRules = { project: string | null, sentences: Array<RuleSentence>, };
+
+export type RememberedDestination = { server: string, value: string, };
+
+export type RoutineReach = { server: string, routine: number, tools: number, };
+
+export type RuleSentence = { effect: RuleEffect, words: Phrase, fault: Phrase | null, rules: Array<number>, };
+
+export type Sighting = { destination: string, call: number, server: string, tool: string, at: number, excerpt: string, };
+
+export type Standing = "typed" | "remembered" | "new";
+
+export type ToolClaims = { hints: Hints, arguments: { [key in string]: boolean }, label: Label, };
+
+export type ToolLabel = { server: string, tool: string, hints: Hints | null, marks: { [key in string]: boolean }, };
 
 export type SecretView = { name: string, 
 /**
@@ -1643,6 +1662,13 @@ export type Commands = {
   run_tool: { args: { request: CallRequest, }; reply: RunStart };
   cancel_call: { args: { id: number, }; reply: null };
   finished: { args: { id: number, }; reply: CallDetail };
+  accept_for_routine_work: { args: { folder: string, }; reply: Project };
+  routine_reach: { args: Record<symbol, never>; reply: Array<RoutineReach> };
+  rule_overview: { args: Record<symbol, never>; reply: Array<ProjectRules> };
+  add_destination: { args: { server: string, value: string, }; reply: RememberedDestination };
+  remove_destination: { args: { server: string, value: string, }; reply: null };
+  tool_claims: { args: { server: string, tool: string, }; reply: ToolClaims };
+  label_tool: { args: { server: string, tool: string, label: Label, }; reply: null };
   save_rule: { args: { rule: RuleDraft, replaces: number | null, }; reply: Rule };
   check_rule: { args: { rule: RuleDraft, }; reply: Array<string> };
   describe_conditions: { args: { conditions: Array<Condition>, }; reply: Phrase };

@@ -18,6 +18,7 @@ import menuKeys from "../features/menu/keys.json";
 import { MenuCommands } from "../features/menu/MenuCommands";
 import { ProjectPage } from "../features/projects/ProjectPage";
 import { RegistryPage } from "../features/registry/RegistryPage";
+import { Rules } from "../features/rules/Rules";
 import { RulesPage } from "../features/rules/RulesPage";
 import { Palette } from "../features/search/Palette";
 import { KeychainBanner } from "../features/settings/Keychain";
@@ -102,7 +103,7 @@ function CurrentPage(): ReactElement {
     case "activity":
       return <ActivityPage />;
     case "project":
-      return <ProjectPage />;
+      return <ProjectPage rulesOf={(folder) => <Rules project={folder} />} />;
     case "rules":
       return <RulesPage />;
     case "apps":

@@ -142,7 +142,7 @@ impl Activity {
             });
         } else {
             let zone = TimeZone::system();
-            let headings = ["ID", "WHEN", "SESSION", "SERVER", "TOOL", "ORIGIN", "VERDICT", "OUTCOME", "TOOK"];
+            let headings = ["ID", "WHEN", "SESSION", "SERVER", "TOOL", "ORIGIN", "VERDICT", "OUTCOME", "TOOK", "WHY"];
             print(table(headings, calls.iter().map(|call| row(call, &zone)))).await?;
         }
         if let Some(last) = calls.last().filter(|_| has_more) {
@@ -189,7 +189,7 @@ async fn export(host: &Host, filter: ActivityFilter) -> Result {
         .map(drop)
 }
 
-fn row(call: &Call, zone: &TimeZone) -> [Cell; 9] {
+fn row(call: &Call, zone: &TimeZone) -> [Cell; 10] {
     [
         cell(call.id.to_string()),
         cell(local_time(call.started_at, zone)),
@@ -206,5 +206,6 @@ fn row(call: &Call, zone: &TimeZone) -> [Cell; 9] {
             _ => Tone::Attention.cell(word(call.outcome) + ", breaks outputSchema"),
         },
         cell(call.duration_ms.map_or("-".to_owned(), |ms| format!("{ms} ms"))),
+        cell(&call.reason),
     ]
 }

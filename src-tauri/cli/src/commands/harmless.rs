@@ -41,6 +41,10 @@ const HARMLESS: &[Harmless] = &[
     // The holder of scripts' sessions has each call confirmed as `call` would.
     with("session hold", &[]),
     with("rule list", &["json"]),
+    with("destination list", &["server", "json"]),
+    // Forgetting a destination only tightens.
+    with("destination remove", &["server", "value", "json"]),
+    with("label", &["target", "json"]),
     with("hook list", &["json"]),
     with("network list", &["server", "json"]),
     with("setting", &["name", "json"]),
@@ -73,7 +77,7 @@ const HARMLESS: &[Harmless] = &[
     dry_run("connect", &["app", "follow_project", "keep", "accept_offers", "plain", "json"]),
     dry_run("disconnect", &["app", "json"]),
     // A deny rule only tightens.
-    with("rule deny", &["target", "equals", "inside", "read_only", "life", "origin", "app", "json"]),
+    with("rule deny", &["target", "equals", "inside", "read_only", "project", "life", "origin", "app", "json"]),
     // Every request to a gateway passes the gate.
     with("gateway", &["app", "headless", "project"]),
     // `call` asks for confirmation itself, once it knows its arguments and whether a rule covers them.

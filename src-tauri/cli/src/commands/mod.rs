@@ -103,6 +103,11 @@ pub enum Command {
     /// Allow, ask about or deny calls
     #[command(subcommand)]
     Rule(rules::RuleCommand),
+    /// Remember who and what a server may send to
+    #[command(subcommand)]
+    Destination(rules::DestinationCommand),
+    /// Correct what a tool says of itself
+    Label(rules::LabelCommand),
     /// Have a command of yours check calls
     #[command(subcommand)]
     Hook(rules::HookCommand),
@@ -192,6 +197,8 @@ impl Command {
             Self::Prompts(command) => with_host(async |host| command.run(host).await).await,
             Self::Prompt(command) => with_host(async |host| command.run(host).await).await,
             Self::Rule(command) => with_host(async |host| command.run(host).await).await,
+            Self::Destination(command) => with_host(async |host| command.run(host).await).await,
+            Self::Label(command) => with_host(async |host| command.run(host).await).await,
             Self::Hook(command) => with_host(async |host| command.run(host).await).await,
             Self::Accept(command) => with_host(async |host| command.run(host).await).await,
             Self::Project(command) => with_host(async |host| command.run(host).await).await,

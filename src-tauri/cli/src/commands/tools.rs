@@ -125,13 +125,20 @@ impl Listing<'_> {
             return Ok(());
         }
         let heading = format!("{}: {}\n", Tone::Strong.on_stdout(one_line(server)), counted(list.tools.len(), "tool"));
+        let labels = self.host.snapshot().safeguards.labels;
         let rows = list.tools.iter().map(|tool| {
-            let (label, tone) = risk_label(tool.risk);
+            let labelled = labels.iter().find(|it| it.server == server && it.tool == tool.name);
+            let labelled = labelled.and_then(|it| it.label.hints);
+            let (label, tone) = risk_label(labelled.map_or(tool.risk, |hints| hints.risk));
             let waiting = unaccepted.get(&tool.name).map(|is_new| if *is_new { "new" } else { "changed" });
             let hidden = tool.hidden_characters.then_some("hidden characters");
             let marks: Vec<_> = [Some(label), waiting, hidden].into_iter().flatten().collect();
             let tone = if marks.len() > 1 { Tone::Danger } else { tone };
-            [cell(&tool.name), tone.cell(marks.join(", ")), cell(first_line(&tool.description))]
+            [
+                cell(&tool.name),
+                tone.cell(marks.join(", ") + labelled.map_or("", |_| " (your label)")),
+                cell(first_line(&tool.description)),
+            ]
         });
         let rows = if list.tools.is_empty() { String::new() } else { table(["TOOL", "RISK", "DESCRIPTION"], rows) };
         print(format!("{heading}{rows}\n")).await

@@ -1,6 +1,7 @@
 //! Puts the core's questions to the person at the terminal while a command runs.
 
 mod change;
+mod choices;
 mod consent;
 mod form;
 mod host;

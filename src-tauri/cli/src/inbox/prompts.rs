@@ -6,7 +6,7 @@ use wicket_core::api::{Answer, Approval, Origin, Question, QuestionKind, Risk, S
 use super::change::show_change;
 use super::consent::show_launch;
 use super::form::Form;
-use super::{preview, sampling};
+use super::{choices, preview, sampling};
 use crate::exit::command_line;
 use crate::terminal::{Keyboard, Tone, is_yes, note, one_line, quoted, risk_label, warn};
 
@@ -23,6 +23,7 @@ pub fn show(question: &Question) {
             let title = Tone::Strong.on_stderr(preview::title(&question.server, approval));
             note(format_args!("{title} ({}{caveat})", tone.on_stderr(label)));
             note(one_line(reason));
+            choices::show_why(approval);
             if let Some(change) = change {
                 show_change(change);
                 note(one_line(&format!(
@@ -80,7 +81,7 @@ pub fn show(question: &Question) {
 pub async fn ask(host: &Host, keyboard: &mut Keyboard, question: &Question, form: &mut Form) -> Option<Answer> {
     let (question, yes) = match &question.ask {
         QuestionKind::Approval(approval) if approval.origin == Origin::Chat => {
-            return approve_for_model(keyboard, approval).await;
+            return choices::ask(keyboard, approval).await;
         }
         QuestionKind::Approval(approval) => {
             let is_allowed = is_yes(&preview::read_answer(keyboard, approval).await?);
@@ -108,27 +109,10 @@ pub async fn ask(host: &Host, keyboard: &mut Keyboard, question: &Question, form
     Some(if keyboard.confirm(question).await? { yes } else { Answer::Decline })
 }
 
-async fn approve_for_model(keyboard: &mut Keyboard, approval: &Approval) -> Option<Answer> {
-    let offers_chat = approval.scopes.contains(&Scope::Chat);
-    let wider = if offers_chat { " `chat` allows this tool for the rest of the chat." } else { "" };
-    note(Tone::Dim.on_stderr(format!("`n REASON` tells the model why not.{wider}")));
-    let line = preview::read_answer(keyboard, approval).await?;
-    Some(match line.trim() {
-        line if is_yes(line) => Answer::Allow { scope: Scope::Once },
-        "chat" if offers_chat => Answer::Allow { scope: Scope::Chat },
-        line => match line.split_once([' ', ',', ':']) {
-            Some((no, reason)) if matches!(no.to_lowercase().as_str(), "n" | "no") => {
-                Answer::Deny { reason: reason.trim().to_owned() }
-            }
-            _ => Answer::Decline,
-        },
-    })
-}
-
 pub fn explain_unanswered(question: &Question) {
     match &question.ask {
-        QuestionKind::Approval(Approval { origin: Origin::Chat, tool, .. }) => {
-            let rule = command_line(&["rule", "allow", &format!("{}/{tool}", question.server)]);
+        QuestionKind::Approval(approval @ Approval { origin: Origin::Chat, .. }) => {
+            let rule = choices::command_that_allows(&question.server, approval);
             warn(&format!("There is no terminal to ask on, so the call was refused. {rule} lets such calls run."));
         }
         QuestionKind::Approval(_) => warn("There is no terminal to ask on. Pass --yes to approve this call."),

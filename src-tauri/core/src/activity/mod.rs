@@ -9,6 +9,7 @@ pub(crate) mod file_changes;
 mod pending_writes;
 mod process_lock;
 pub(crate) mod server_names;
+pub(crate) mod session_results;
 mod shown;
 pub(crate) mod store;
 pub(crate) mod summary;

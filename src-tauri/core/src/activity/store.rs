@@ -13,6 +13,7 @@ use wicket_base::{Error, ErrorCode, Result, json};
 use super::CallLog;
 use super::file_changes::ChangeCount;
 use super::server_names::{SERVER_NAME, narrow_to_server};
+use super::session_results::RecordedResult;
 use super::summary::summarize_in;
 use super::types::{ActivityFilter, Call, CallDetail};
 use crate::db::Db;
@@ -30,6 +31,14 @@ pub(super) struct End {
     call: Call,
     result: Option<String>,
     done: oneshot::Sender<Result<()>>,
+}
+
+impl End {
+    pub(super) fn result_of(&self, session: i64) -> Option<RecordedResult> {
+        let Call { id, server, tool, started_at, .. } = &self.call;
+        let text = self.result.as_ref().filter(|_| self.call.session == Some(session))?.clone();
+        Some(RecordedResult { call: *id, server: server.clone(), tool: tool.clone(), started_at: *started_at, text })
+    }
 }
 
 impl CallLog {

@@ -83,7 +83,7 @@ async fn run(hook: &Hook, call: &ResolvedCall) -> Result<(Option<i32>, String, S
         tool,
         arguments,
         origin: call.caller.origin(),
-        risk: call.tool.summary.risk,
+        risk: call.hints().risk,
         hook_event_name: "PreToolUse",
         tool_name: format!("mcp__{server}__{tool}"),
         tool_input: arguments,

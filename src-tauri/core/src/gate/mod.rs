@@ -22,6 +22,7 @@ pub(crate) mod types;
 mod undoability;
 mod unmask;
 mod view_connection;
+mod work;
 
 use std::sync::Arc;
 
@@ -42,6 +43,7 @@ pub(crate) use self::view_connection::ViewConnection;
 use crate::activity::CallLog;
 use crate::db::Db;
 use crate::inbox::Inbox;
+use crate::projects::Projects;
 use crate::secrets::Secrets;
 use crate::servers::Servers;
 use crate::sessions::Sessions;
@@ -54,6 +56,7 @@ pub struct Gate {
     access: access::Access,
     retry_grants: retry_grants::RetryGrants,
     copies: unmask::Copies,
+    knowledge: work::Knowledge,
     quiet_calls: Throttle,
 }
 
@@ -66,6 +69,7 @@ impl Gate {
             access: Default::default(),
             retry_grants: Default::default(),
             copies: Default::default(),
+            knowledge: Default::default(),
             quiet_calls: Throttle::default(),
         }
     }
@@ -81,6 +85,7 @@ pub(crate) struct Dependencies {
     pub servers: Arc<Servers>,
     pub copies: Arc<Copies>,
     pub sessions: Arc<Sessions>,
+    pub projects: Arc<Projects>,
     pub pins: Arc<Pins>,
     /// Hooks are started in it.
     pub environment: Arc<Environment>,

@@ -18,11 +18,6 @@ use super::types::Safeguards;
 use crate::db::Db;
 use crate::servers::dependencies::CatalogListener;
 
-/// Whether the tool may reach the outside world. A tool with no hint may.
-pub(super) fn is_open_world(tool: &Tool) -> bool {
-    parse(tool.definition.get())["annotations"]["openWorldHint"] != false
-}
-
 pub(crate) fn pin_status(pin: Option<&Pin>, tool: &Tool) -> PinStatus {
     let Some(pin) = pin else { return PinStatus::New { since: i64::MAX } };
     match pin.accepted.as_ref().or(pin.first.as_ref()) {
@@ -156,10 +151,14 @@ impl Pins {
         Ok(())
     }
 
-    /// Shows front ends the hooks and the unaccepted tools as they stand in the store.
+    /// Shows front ends the hooks, the unaccepted tools, the destinations and the labels as they stand in the store.
     pub async fn publish(&self) -> Result<()> {
-        let safeguards =
-            Safeguards { hooks: store::hooks(&self.db).await?, unaccepted: store::unaccepted(&self.db).await? };
+        let safeguards = Safeguards {
+            hooks: store::hooks(&self.db).await?,
+            unaccepted: store::unaccepted(&self.db).await?,
+            destinations: store::destinations(&self.db, None).await?,
+            labels: store::labels(&self.db).await?,
+        };
         self.publisher.publish(GateChange::Safeguards { safeguards });
         Ok(())
     }

@@ -9,8 +9,10 @@ use tokio::sync::OnceCell;
 use wicket_base::{Result, json};
 use wicket_mcp::catalog::Tool;
 use wicket_policy::decision::{Facts, PinStatus, PolicyAction, PolicyDecision};
+use wicket_policy::labels::{Hints, Label};
+use wicket_policy::offers::Choice;
+use wicket_policy::routine::{self, Work};
 use wicket_policy::rules::Origin;
-use wicket_policy::tools::Risk;
 use wicket_policy::{decision, offers, patterns};
 
 use super::policy_inputs::PolicyInputs;
@@ -18,7 +20,6 @@ use super::{Caller, Gate, hooks, paths, pins, store};
 use crate::activity::file_changes::Undoability;
 use crate::activity::types::Call;
 use crate::inbox::approval::Approval;
-use crate::inbox::types::Scope;
 use crate::servers::Connection;
 
 pub(super) struct ResolvedCall {
@@ -28,6 +29,8 @@ pub(super) struct ResolvedCall {
     pub tool: Arc<Tool>,
     pub arguments: json::Object,
     pub caller: Caller,
+    /// The hints of the person's label, as they were when the policy's inputs were last read.
+    pub labelled: Mutex<Option<Hints>>,
     /// The ids of the hooks that have run, so that each sees these arguments once.
     hooks_consulted: Mutex<HashSet<i64>>,
     /// The decision of a hook that said to ask. It applies each time that the call is decided again.
@@ -53,7 +56,9 @@ pub(super) fn bare_facts<'a>(server: &'a str, tool: &'a Tool, caller: &'a Caller
         view: caller.view(),
         is_view_in_app: caller.is_view_in_app(),
         is_allowed_while_open: false,
+        is_authors_run: false,
         data_sources: &[],
+        work: None,
         now: wicket_base::now(),
     }
 }
@@ -74,6 +79,7 @@ impl ResolvedCall {
             tool,
             arguments,
             caller,
+            labelled: Mutex::default(),
             hooks_consulted: Mutex::default(),
             objection: Mutex::default(),
             undoability: OnceCell::new(),
@@ -100,7 +106,11 @@ impl ResolvedCall {
         self.live.run.entry.launch.shares_our_disk()
     }
 
-    fn facts<'a>(&'a self, pin_status: PinStatus, data_sources: &'a [String]) -> Facts<'a> {
+    fn is_authors_run(&self) -> bool {
+        self.caller.origin() == Origin::Person && self.live.run.current_entry().is_ok_and(|entry| entry.watch.is_some())
+    }
+
+    fn facts<'a>(&'a self, pin_status: PinStatus, work: &'a Work<'a>) -> Facts<'a> {
         let bare = bare_facts(&self.server, &self.tool, &self.caller, pin_status);
         let resolve = if self.shares_our_disk() { &paths::resolve } else { bare.resolve };
         let is_allowed_while_open = self.caller.view_connection().is_some_and(|view_connection| {
@@ -110,14 +120,18 @@ impl ResolvedCall {
         Facts {
             definition_hash: self.tool.hash(),
             arguments: &self.arguments.value,
+            risk: work.tool.risk,
             resolve,
-            data_sources,
+            data_sources: work.data_sources,
+            work: Some(work),
             is_allowed_while_open,
+            is_authors_run: self.is_authors_run(),
             ..bare
         }
     }
 
-    async fn data_sources(&self) -> Result<Vec<String>> {
+    /// Returns the other servers whose data could leave through this tool.
+    pub async fn data_sources(&self) -> Result<Vec<String>> {
         let mut sources = match &self.caller {
             // A view has seen nothing that its own server has not.
             Caller::Person(_) | Caller::View(_) => Vec::new(),
@@ -125,22 +139,19 @@ impl ResolvedCall {
             Caller::App { connection, .. } => connection.sources(),
         };
         sources.retain(|source| *source != self.server);
-        Ok(if sources.is_empty() || pins::is_open_world(&self.tool) { sources } else { Vec::new() })
+        Ok(if self.hints().is_closed { Vec::new() } else { sources })
     }
 
     /// Decides the call without running hooks.
     async fn decide_by_rules(&self, policy_inputs: &PolicyInputs) -> Result<PolicyDecision> {
-        let data_sources = self.data_sources().await?;
-        Ok(decision::decide(
-            &policy_inputs.rules,
-            &self.facts(pins::pin_status(policy_inputs.pin.as_ref(), &self.tool), &data_sources),
-        ))
+        let found = self.circumstances(policy_inputs, policy_inputs.has_safeguards).await?;
+        let pin_status = pins::pin_status(policy_inputs.pin.as_ref(), &self.tool);
+        let decide = |work: &Work| decision::decide(&policy_inputs.rules, &self.facts(pin_status, work));
+        Ok(self.with_work(policy_inputs, &found, decide))
     }
 
     /// Decides the call from `mcp.json`, consent, pins, rules and hooks as they are at this moment.
     pub async fn decide(&self) -> Result<PolicyDecision> {
-        // The first copy may take a while, so it comes before the rules are read.
-        self.undoability().await?;
         let is_due = |hook: &&super::types::Hook| {
             patterns::matches(&hook.settings.server, &self.server)
                 && hook.settings.tool.as_deref().is_none_or(|tool| patterns::matches(tool, &self.tool.summary.name))
@@ -150,6 +161,10 @@ impl ResolvedCall {
         // A hook may take minutes, so the rules are read again after each.
         loop {
             let policy_inputs = self.policy_inputs().await?;
+            // The tool's label says whether it needs a copy. Making one may take a while, so the rules are read again.
+            if !self.undoability.initialized() && self.undoability().await?.is_some() {
+                continue;
+            }
             if let Some(refusal) = self.gate.access_refusal(&self.caller, &self.server) {
                 return Ok(refusal);
             }
@@ -176,24 +191,22 @@ impl ResolvedCall {
         }
     }
 
-    /// Builds the approval question, with the narrow rules that would cover this call.
+    /// Builds the approval question, with the choices that would cover this call.
     pub async fn approval(&self, call: &Call, may_remember: bool) -> Result<Approval> {
-        let pin = self.policy_inputs().await?.pin.clone();
-        let data_sources = self.data_sources().await?;
-        let facts = self.facts(pins::pin_status(pin.as_ref(), &self.tool), &data_sources);
-        let folder_rule = offers::folder_rule(&facts);
-        let equals_rule = offers::equals_rule(&facts);
-        let offered = [
-            (Scope::Chat, call.origin == Origin::Chat),
-            (Scope::View, call.origin == Origin::View),
-            (Scope::Hour, true),
-            (Scope::Folder, !folder_rule.is_empty()),
-            (Scope::Equals, !equals_rule.is_empty()),
-            (Scope::Tool, true),
-            (Scope::ReadOnly, call.risk == Risk::ReadOnly && data_sources.is_empty()),
-            (Scope::OwnRuns, call.origin == Origin::Person),
-        ];
-        let remembered = offered.into_iter().filter(|(_, fits)| may_remember && *fits).map(|(scope, _)| scope);
+        let inputs = self.policy_inputs().await?;
+        let pin_status = pins::pin_status(inputs.pin.as_ref(), &self.tool);
+        let found = self.circumstances(&inputs, true).await?;
+        let catalog = self.live.catalog(false).await?;
+        let no_label = Label::default();
+        let tools: Vec<_> = catalog.tools.values().map(|tool| tool.profile(&no_label)).collect();
+        let (choices, objection) = self.with_work(&inputs, &found, |work| match may_remember {
+            true => {
+                let facts = self.facts(pin_status, work);
+                (offers::choices(&inputs.rules, &facts, offers::is_like_browser(&tools)), routine::judge(work).err())
+            }
+            false => (vec![Choice::once()], None),
+        });
+        let sightings = self.sightings(&found.destinations).await?;
         Ok(Approval {
             call: call.id,
             tool: call.tool.clone(),
@@ -206,13 +219,14 @@ impl ResolvedCall {
             reason: call.reason.clone(),
             arguments: self.arguments.raw.get().to_owned(),
             schema: self.tool.detail().input_schema,
-            scopes: std::iter::once(Scope::Once).chain(remembered).collect(),
-            folder_rule,
-            equals_rule,
-            change: pin
-                .filter(|_| facts.pin_status == PinStatus::Changed)
-                .map(|pin| Box::new(pins::change(&pin, self.tool.definition.get()))),
-            data_sources: data_sources.clone(),
+            not_routine: objection.as_ref().map(decision::not_routine).filter(|line| *line != call.reason),
+            choices,
+            destinations: found.destinations,
+            sightings,
+            change: (inputs.pin.as_ref())
+                .filter(|_| pin_status == PinStatus::Changed)
+                .map(|pin| Box::new(pins::change(pin, self.tool.definition.get()))),
+            data_sources: found.data_sources,
         })
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wicket_base::error::FieldError;
 use wicket_base::{Error, Result};
+use wicket_policy::labels::{Hints, Label, Marks};
 use wicket_policy::rules::HookDraft;
 use wicket_policy::words::{self, Describe, Described, RuleWords};
 
@@ -57,6 +58,39 @@ pub struct Safeguards {
     #[ts(as = "Vec<Described<Hook>>")]
     pub hooks: Vec<Hook>,
     pub unaccepted: Vec<Unaccepted>,
+    pub destinations: Vec<RememberedDestination>,
+    pub labels: Vec<ToolLabel>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS, sqlx::FromRow)]
+pub struct RememberedDestination {
+    pub server: String,
+    pub value: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ToolLabel {
+    pub server: String,
+    pub tool: String,
+    #[serde(flatten)]
+    pub label: Label,
+}
+
+/// What a tool's definition says, beside the person's label.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ToolClaims {
+    pub hints: Hints,
+    /// Its arguments, each with whether its name or its schema makes it a destination.
+    pub arguments: Marks,
+    pub label: Label,
+}
+
+/// How many of a server's tools can be routine.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct RoutineReach {
+    pub server: String,
+    pub routine: usize,
+    pub tools: usize,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]

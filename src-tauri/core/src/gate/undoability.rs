@@ -58,7 +58,7 @@ impl Gate {
 
 impl ResolvedCall {
     fn may_write(&self) -> bool {
-        may_write(self.tool.summary.risk, self.tool.signature(), &self.arguments.value)
+        may_write(self.hints().risk, self.tool.signature(), &self.arguments.value)
     }
 
     fn work(&self) -> Work {
@@ -69,7 +69,7 @@ impl ResolvedCall {
             process: self.live.client.exchange.process.get().copied(),
             folders: folders(&place).cloned().collect(),
             sealed_home: sealed.map(|server| private_home(&self.gate.deps.home, &server.id)),
-            is_closed: self.tool.signature().is_closed,
+            is_closed: self.hints().is_closed,
             ..Work::default()
         };
         // A server with no roots is often given its folders on its command line.

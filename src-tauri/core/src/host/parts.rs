@@ -151,6 +151,7 @@ impl Parts {
             inbox: inbox.clone(),
             servers: servers.clone(),
             sessions: sessions.clone(),
+            projects: projects.clone(),
             pins: pins.clone(),
             environment: environment.clone(),
             tasks: tasks.clone(),

@@ -36,6 +36,7 @@ routes! {
     checks => checks::commands,
     diagnostics => diagnostics::commands,
     gate => gate::commands::calls,
+    gate => gate::commands::routine,
     gate => gate::commands::rules,
     gateway => gateway::commands,
     imports => import::commands,

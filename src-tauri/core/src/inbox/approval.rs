@@ -2,14 +2,13 @@
 
 use serde::Serialize;
 use ts_rs::TS;
-use wicket_base::phrase::Phrase;
+use wicket_policy::destinations::Destination;
+use wicket_policy::offers::{Choice, Scope};
 use wicket_policy::pins::ToolChange;
 use wicket_policy::preview::Preview;
-use wicket_policy::rules::{Condition, Origin};
+use wicket_policy::rules::Origin;
 use wicket_policy::tools::Risk;
-use wicket_policy::words;
 
-use super::types::Scope;
 use crate::activity::file_changes::Undoability;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -33,15 +32,13 @@ pub struct Approval {
     pub reason: String,
     /// The arguments exactly as they will be sent, as JSON text.
     pub arguments: String,
-    /// The answers on offer. Under an ask rule that is only `once`.
-    pub scopes: Vec<Scope>,
-    /// The conditions that the scopes `folder` and `equals` stand for.
-    #[serde(serialize_with = "words::serialize_offer")]
-    #[ts(as = "Phrase")]
-    pub folder_rule: Vec<Condition>,
-    #[serde(serialize_with = "words::serialize_offer")]
-    #[ts(as = "Phrase")]
-    pub equals_rule: Vec<Condition>,
+    /// Why the call is not routine work, as a sentence, unless `reason` says that already.
+    pub not_routine: Option<String>,
+    /// The answers on offer, at most three. Under an ask rule that is only `once`.
+    pub choices: Vec<Choice>,
+    pub destinations: Vec<Destination>,
+    /// Where the new destinations first appeared, for those that a result of this session holds.
+    pub sightings: Vec<Sighting>,
     /// The tool's input schema as JSON text, for editing the arguments.
     pub schema: String,
     /// How the tool differs from the definition that was accepted.
@@ -49,4 +46,24 @@ pub struct Approval {
     /// The other servers whose data is in the chat, and could leave through this tool.
     #[serde(rename = "exposed")]
     pub data_sources: Vec<String>,
+}
+
+impl Approval {
+    pub fn scopes(&self) -> Vec<Scope> {
+        self.choices.iter().map(|choice| choice.scope).collect()
+    }
+}
+
+/// The result in which a destination first appeared.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Sighting {
+    /// The destination's value.
+    pub destination: String,
+    pub call: i64,
+    pub server: String,
+    pub tool: String,
+    /// When that call began, in milliseconds since 1970.
+    pub at: i64,
+    /// The result's text around it.
+    pub excerpt: String,
 }

@@ -182,7 +182,7 @@ impl Inbox {
                 QuestionKind::LinkOpened { .. } | QuestionKind::SignIn { .. } | QuestionKind::View { .. },
                 Answer::Proceed,
             ) => {}
-            (QuestionKind::Approval(Approval { scopes, .. }), Answer::Allow { scope }) if scopes.contains(scope) => {}
+            (QuestionKind::Approval(approval), Answer::Allow { scope }) if approval.scopes().contains(scope) => {}
             (QuestionKind::Approval(Approval { schema, .. }), Answer::AllowEdited { arguments }) => {
                 let schema = Schema::for_tool(&serde_json::from_str(schema).unwrap_or_default());
                 let errors = schema.check(&json::Object::parse(arguments, "The arguments")?.value);

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wicket_config::settings::LaunchReview;
+pub use wicket_policy::offers::Scope;
 use wicket_policy::tools::Risk;
 
 use super::approval::Approval;
@@ -57,29 +58,6 @@ pub enum QuestionKind {
     Host(HostQuestion),
     /// One of the server's views asks to do something. Takes `proceed` or `decline`.
     View { wish: ViewRequest },
-}
-
-/// How far an approval reaches. Each covers only the origin that asked, and a tool only while it stays the same.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Scope {
-    Once,
-    /// This tool, until the chat that asked is deleted.
-    Chat,
-    /// This tool, until the view that asked is closed.
-    View,
-    /// This tool, for an hour.
-    Hour,
-    /// This tool, when its paths are inside a folder.
-    Folder,
-    /// This tool, when it acts on the same repository, project or the like.
-    Equals,
-    /// This tool, always.
-    Tool,
-    /// This server's read-only tools.
-    ReadOnly,
-    /// The person's own runs of any tool on this server.
-    OwnRuns,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, TS)]

@@ -3,7 +3,7 @@
 //! 1. A deny rule, a rule that cannot be read, or a tool that its server does not offer to this origin: refuse.
 //! 2. The tool has changed since it was accepted: ask a person, refuse anyone else.
 //! 3. An ask rule: ask.
-//! 4. An allow rule whose conditions hold, or an allowance while the view is open: run.
+//! 4. An allow rule whose conditions hold, such as one for routine work, or an allowance while the view is open: run.
 //! 5. A person's own run of a tool that reads or writes: run.
 //! 6. Anything else: ask.
 
@@ -14,7 +14,8 @@ use serde_json::Value;
 pub use self::summary::summarize;
 use crate::conditions::{Resolve, Truth, hold};
 use crate::patterns::{is_pattern, matches};
-use crate::rules::{Origin, Rule, RuleEffect};
+use crate::routine::{self, Objection, Work};
+use crate::rules::{Condition, Origin, Rule, RuleEffect};
 use crate::tools::{Risk, Visibility};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -27,6 +28,7 @@ pub enum PinStatus {
     Changed,
 }
 
+#[derive(Clone, Copy)]
 pub struct Facts<'a> {
     pub server: &'a str,
     pub tool: &'a str,
@@ -46,8 +48,12 @@ pub struct Facts<'a> {
     /// app's word for it.
     pub is_view_in_app: bool,
     pub is_allowed_while_open: bool,
+    /// Whether the person runs a tool of a server that they are writing, so that its changes are their own.
+    pub is_authors_run: bool,
     /// For an open-world tool, the other servers whose content the chat or the app holds.
     pub data_sources: &'a [String],
+    /// What routine work is judged by. It is absent where there is no one call to judge.
+    pub work: Option<&'a Work<'a>>,
     pub now: i64,
 }
 
@@ -68,24 +74,27 @@ pub struct PolicyDecision {
     pub reason: String,
     /// The rule that decided.
     pub rule: Option<i64>,
+    /// The new destination that kept a rule from covering the call.
+    pub new_destination: Option<String>,
 }
 
 impl PolicyDecision {
     pub fn new(action: PolicyAction, reason: impl Into<String>) -> Self {
-        Self { action, reason: reason.into(), rule: None }
+        Self { action, reason: reason.into(), rule: None, new_destination: None }
     }
 
     fn by(rule: &Rule, action: PolicyAction, words: &str) -> Self {
-        Self { action, reason: format!("Rule {} {words}.", rule.id), rule: Some(rule.id) }
+        Self { action, reason: format!("Rule {} {words}.", rule.id), rule: Some(rule.id), new_destination: None }
     }
 }
 
 pub fn decide(rules: &[Rule], call: &Facts) -> PolicyDecision {
-    let about_call = || rules.iter().filter(|rule| is_about(rule, call));
-    let at_least =
-        |effect, least| about_call().filter(move |rule| rule.effect == effect && hold(&rule.conditions, call) >= least);
+    let about_call: Vec<&Rule> = rules.iter().filter(|rule| is_about(rule, call)).collect();
+    let at_least = |effect, least| {
+        about_call.iter().copied().filter(move |rule| rule.effect == effect && hold(&rule.conditions, call) >= least)
+    };
     let is_person = call.origin == Origin::Person;
-    if let Some(rule) = about_call().find(|rule| rule.broken) {
+    if let Some(rule) = about_call.iter().find(|rule| rule.broken) {
         return PolicyDecision::by(rule, PolicyAction::Refuse, "cannot be read, so it refuses");
     }
     if let Some(rule) = at_least(RuleEffect::Deny, Truth::Unknown).next() {
@@ -100,15 +109,29 @@ pub fn decide(rules: &[Rule], call: &Facts) -> PolicyDecision {
         let whom = if call.origin == Origin::View || call.is_view_in_app { "its views" } else { "models" };
         return PolicyDecision::new(PolicyAction::Refuse, format!("The server does not offer this tool to {whom}."));
     }
-    if call.pin_status == PinStatus::Changed {
+    if call.pin_status == PinStatus::Changed && !call.is_authors_run {
         let action = if is_person { PolicyAction::Ask { may_remember: false } } else { PolicyAction::Refuse };
         return PolicyDecision::new(action, "The tool has changed since it was accepted.");
     }
     if let Some(rule) = at_least(RuleEffect::Ask, Truth::Unknown).next() {
         return PolicyDecision::by(rule, PolicyAction::Ask { may_remember: false }, "says to ask");
     }
-    if let Some(rule) = at_least(RuleEffect::Allow, Truth::Yes).find(|rule| obstacle(rule, call).is_none()) {
-        return PolicyDecision::by(rule, PolicyAction::Run, "allows it");
+    let mut hindrance = None;
+    let mut new_destination = None;
+    for rule in at_least(RuleEffect::Allow, Truth::Yes) {
+        match obstacle(rule, call) {
+            Some(obstacle) => drop(hindrance.get_or_insert(obstacle)),
+            None => match safeguards(&rule.conditions, call) {
+                Ok(words) => return PolicyDecision::by(rule, PolicyAction::Run, &words),
+                Err(objection) => {
+                    hindrance = Some(match rule.conditions.contains(&Condition::Routine) {
+                        true => not_routine(&objection),
+                        false => format!("Rule {} does not cover it: {objection}.", rule.id),
+                    });
+                    new_destination = if let Objection::NewDestination(value) = objection { Some(value) } else { None };
+                }
+            },
+        }
     }
     if call.is_allowed_while_open {
         return PolicyDecision::new(PolicyAction::Run, "You allowed it while the view is open.");
@@ -116,13 +139,32 @@ pub fn decide(rules: &[Rule], call: &Facts) -> PolicyDecision {
     if is_person && matches!(call.risk, Risk::ReadOnly | Risk::Writes) {
         return PolicyDecision::new(PolicyAction::Run, "You ran it, and it is not destructive.");
     }
-    let reason = at_least(RuleEffect::Allow, Truth::Yes).find_map(|rule| obstacle(rule, call)).unwrap_or_else(|| {
-        match call.risk {
-            Risk::Undeclared => "The tool does not say what it may change, and no rule covers it.".into(),
-            _ => "No rule covers it.".into(),
-        }
+    let reason = hindrance.unwrap_or_else(|| match call.risk {
+        Risk::Undeclared => "The tool does not say what it may change, and no rule covers it.".into(),
+        _ => "No rule covers it.".into(),
     });
-    PolicyDecision::new(PolicyAction::Ask { may_remember: true }, reason)
+    PolicyDecision { new_destination, ..PolicyDecision::new(PolicyAction::Ask { may_remember: true }, reason) }
+}
+
+pub fn not_routine(objection: &Objection) -> String {
+    format!("Not routine: {objection}.")
+}
+
+/// Checks the conditions that [`hold`] leaves open. Returns the words that follow "Rule 3" in the call's reason.
+pub(crate) fn safeguards(conditions: &[Condition], call: &Facts) -> Result<String, Objection> {
+    let mut words = "allows it".to_owned();
+    for condition in conditions.iter().filter(|condition| condition.is_safeguard()) {
+        let work = call.work.ok_or(Objection::Undeclared)?;
+        match condition {
+            Condition::Routine => words = format!("allows it as routine work: {}", routine::judge(work)?),
+            Condition::KnownDestinations { also } => {
+                routine::check_known(work, also, conditions.iter().any(|other| other.project().is_some()))?;
+                words += ", and it goes to no new destination";
+            }
+            _ => routine::check_unprotected(work)?,
+        }
+    }
+    Ok(words)
 }
 
 /// Whether the tool is refused to this origin whatever the arguments.
@@ -181,15 +223,20 @@ fn is_about(rule: &Rule, call: &Facts) -> bool {
 fn obstacle(rule: &Rule, call: &Facts) -> Option<String> {
     // A server may name a tool `*`, so only a definition's hash makes a pattern the name of one tool.
     let is_for_many = rule.definition_hash.is_none() && rule.tool.as_deref().is_none_or(is_pattern);
+    // These conditions check where a call's data goes, which takes the place of the check on data crossing servers.
+    let checks_destinations =
+        || rule.conditions.iter().any(|it| matches!(it, Condition::Routine | Condition::KnownDestinations { .. }));
     if rule.paused && is_pattern(&rule.server) {
         Some(format!("Rule {} was made before this server had its present command or URL.", rule.id))
     } else if rule.paused {
         Some("The server's command or URL has changed since you allowed this.".into())
+    } else if call.is_authors_run {
+        None
     } else if rule.definition_hash.as_deref().is_some_and(|hash| hash != call.definition_hash) {
         Some("The tool has changed since you allowed it.".into())
     } else if is_for_many && matches!(call.pin_status, PinStatus::New { since } if rule.created_at <= since) {
         Some(format!("The tool is newer than rule {}, and has not been accepted.", rule.id))
-    } else if is_for_many && !call.data_sources.is_empty() {
+    } else if is_for_many && !call.data_sources.is_empty() && !checks_destinations() {
         let holder = if call.app.is_some() { "app" } else { "chat" };
         let sources = call.data_sources.join(" and ");
         Some(format!("This {holder} holds data from {sources}, which this tool could send elsewhere."))
@@ -199,4 +246,4 @@ fn obstacle(rule: &Rule, call: &Facts) -> Option<String> {
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

@@ -22,7 +22,9 @@ pub fn summarize(rules: &[Rule], server: &str, tool: Claims, pin_status: PinStat
         view: None,
         is_view_in_app: false,
         is_allowed_while_open: false,
+        is_authors_run: false,
         data_sources: &[],
+        work: None,
         now,
     };
     let relevant: Vec<&Rule> = rules.iter().filter(|rule| may_cover(rule, &run)).collect();

@@ -10,7 +10,7 @@ use super::*;
 use crate::paths::Readings;
 use crate::rules::Condition;
 
-fn rule(effect: RuleEffect, adjust: impl FnOnce(&mut Rule)) -> Rule {
+pub(crate) fn rule(effect: RuleEffect, adjust: impl FnOnce(&mut Rule)) -> Rule {
     let mut rule = Rule {
         id: 1,
         effect,
@@ -50,7 +50,7 @@ fn as_written(path: &str) -> Option<Readings> {
     })
 }
 
-fn call(origin: Origin, risk: Risk) -> Facts<'static> {
+pub(crate) fn call(origin: Origin, risk: Risk) -> Facts<'static> {
     Facts {
         server: "files",
         tool: "write",
@@ -65,8 +65,10 @@ fn call(origin: Origin, risk: Risk) -> Facts<'static> {
         view: None,
         is_view_in_app: false,
         is_allowed_while_open: false,
+        is_authors_run: false,
         visibility: Visibility { models: true, views: true },
         data_sources: &[],
+        work: None,
         now: 100,
     }
 }
@@ -116,6 +118,18 @@ fn a_changed_tool_asks_a_person_and_refuses_a_model_whatever_allows_it() {
     for (origin, expected) in [(Person, Ask), (Chat, Deny)] {
         let changed = Facts { pin_status: PinStatus::Changed, ..call(origin, ReadOnly) };
         assert_eq!(verdict(&[naming(Allow, "write")], &changed), expected);
+    }
+}
+
+#[test]
+fn an_authors_own_run_does_not_ask_because_the_tool_is_changed_or_new() {
+    let pinned = rule(Allow, |rule| rule.definition_hash = Some("older".into()));
+    for pin_status in [PinStatus::Changed, PinStatus::New { since: 60 }] {
+        let own = |risk| Facts { pin_status, is_authors_run: true, ..call(Person, risk) };
+        assert_eq!(verdict(&[], &own(Writes)), Allow);
+        assert_eq!(verdict(&[], &own(Destructive)), Ask);
+        assert_eq!(verdict(&[pinned.clone()], &own(Destructive)), Allow);
+        assert_eq!(verdict(&[plain(Allow)], &own(Destructive)), Allow);
     }
 }
 

@@ -1,6 +1,8 @@
 // Shows a call's arguments in full, with every name, every character and each value's type.
 
 import { type ReactElement, type ReactNode, useMemo } from "react";
+import type { Destination } from "../../api";
+import { Badge } from "../../components/Badge";
 import { pieces } from "../../components/json-view/pieces";
 import { VirtualLines } from "../../components/VirtualLines";
 import { VisibleText } from "../../components/VisibleText";
@@ -17,9 +19,9 @@ function membersOf(json: string): [string, Json][] | undefined {
   return value instanceof Map ? [...value] : undefined;
 }
 
-type Props = { json: string; action?: ReactNode; heading?: string };
+type Props = { json: string; action?: ReactNode; heading?: string; destinations?: Destination[] };
 
-export function Arguments({ json, action, heading = "Arguments" }: Props): ReactElement {
+export function Arguments({ json, action, heading = "Arguments", destinations = [] }: Props): ReactElement {
   const members = useMemo(() => membersOf(json), [json]);
   const spans = useMemo(() => (members ? [] : pieces(json)), [json, members]);
   return (
@@ -54,13 +56,23 @@ export function Arguments({ json, action, heading = "Arguments" }: Props): React
                     <Value value={value} indent="" />
                   )}
                 </td>
-                <td className="argument-type">{typeOf(value)}</td>
+                <td className="argument-type">{standingOf(name, destinations) ?? typeOf(value)}</td>
               </tr>
             ))}
           </tbody>
         </table>
       )}
     </section>
+  );
+}
+
+/** Returns a badge for an argument that holds destinations. One new destination among them decides it. */
+function standingOf(name: string, destinations: Destination[]): ReactElement | undefined {
+  const own = destinations.filter(({ key }) => key === name || key.startsWith(`${name}.`));
+  if (own.length === 0) return undefined;
+  if (own.some(({ standing }) => standing === "new")) return <Badge tone="attention">New</Badge>;
+  return (
+    <Badge tone="accent">{own.every(({ standing }) => standing === "typed") ? "You typed it" : "Remembered"}</Badge>
   );
 }
 

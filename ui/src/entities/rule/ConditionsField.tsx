@@ -6,7 +6,10 @@ import { type Condition, rpc } from "../../api";
 import { Button } from "../../components/Button";
 import { ComboBox } from "../../components/ComboBox";
 import { PhraseText } from "../../components/PhraseText";
+import { Select } from "../../components/Select";
 import { TextField } from "../../components/TextField";
+import { visible } from "../../components/VisibleText";
+import { useCore } from "../../state/core";
 import { showError } from "../../state/toasts";
 import { useReply } from "../../state/useReply";
 
@@ -16,9 +19,11 @@ type Props = {
   onChange: (conditions: Condition[]) => void;
   /** The names of the tool's arguments, if they are known. */
   keys: string[];
+  isAllow: boolean;
 };
 
-export function ConditionsField({ value, onChange, keys }: Props): ReactElement {
+export function ConditionsField({ value, onChange, keys, isAllow }: Props): ReactElement {
+  const project = useCore((core) => core.projects[0]);
   const has = (kind: Condition["kind"]): boolean => value.some((condition) => condition.kind === kind);
   const adder = (label: string, condition: Condition): ReactElement => (
     <Button variant="link" size="small" icon={Plus} onPress={() => onChange([...value, condition])}>
@@ -49,6 +54,12 @@ export function ConditionsField({ value, onChange, keys }: Props): ReactElement 
         </div>
       ))}
       <div className="row condition-adders">
+        {isAllow && !has("routine") && adder("Routine work", { kind: "routine" })}
+        {project && !has("project") && adder("In a project", { kind: "project", folder: project.path })}
+        {isAllow &&
+          !has("routine") &&
+          !has("known_destinations") &&
+          adder("Known destinations", { kind: "known_destinations" })}
         {adder("A path is inside a folder", { kind: "inside", key: "", folder: "" })}
         {adder("An argument equals", { kind: "equals", key: "", value: "" })}
         {!has("read_only") && adder("Read-only", { kind: "read_only" })}
@@ -69,6 +80,21 @@ function FixedCondition({ condition }: { condition: Condition }): ReactElement {
 type CellsProps = { condition: Condition; name: string; keys: string[]; onChange: (condition: Condition) => void };
 
 function Cells({ condition, name, keys, onChange }: CellsProps): ReactElement {
+  const projects = useCore((core) => core.projects);
+  if (condition.kind === "project" && projects.some(({ path }) => path === condition.folder)) {
+    return (
+      <>
+        <span className="dim">the project is</span>
+        <Select
+          aria-label={`${name} project`}
+          className="condition-value"
+          value={condition.folder}
+          onChange={(folder) => onChange({ ...condition, folder })}
+          options={projects.map(({ path }) => ({ id: path, label: visible(path) }))}
+        />
+      </>
+    );
+  }
   if (condition.kind !== "inside" && condition.kind !== "equals") return <FixedCondition condition={condition} />;
   return (
     <>

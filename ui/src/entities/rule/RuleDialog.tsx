@@ -27,18 +27,31 @@ const ENDINGS: Option<string>[] = [
   { id: "720", label: "In 30 days" },
 ];
 
+/** These conditions test that a call is harmless, so an ask or deny rule has no use for them. */
+const ONLY_FOR_ALLOW: Condition["kind"][] = ["routine", "known_destinations", "unprotected_files"];
+
 /** The caller that a rule applies to. A single app is written `app:NAME`. */
 type Caller = Origin | "all" | `app:${string}`;
 
-export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose: () => void }): ReactElement {
-  const [effect, setEffect] = useState<RuleEffect>(rule?.effect ?? "ask");
-  const [{ server, tool }, setSubject] = useState({ server: rule?.server ?? "", tool: rule?.tool ?? null });
-  const [caller, setCaller] = useState<Caller>(rule?.app ? `app:${rule.app}` : (rule?.origin ?? "all"));
+type Props = {
+  rule?: Rule;
+  /** What the form of a new rule starts with. */
+  start?: Pick<Rule, "effect" | "server" | "tool" | "origin" | "app">;
+  onClose: () => void;
+};
+
+export function RuleDialog({ rule, start = rule, onClose }: Props): ReactElement {
+  const [effect, setEffect] = useState<RuleEffect>(start?.effect ?? "ask");
+  const [{ server, tool }, setSubject] = useState({ server: start?.server ?? "", tool: start?.tool ?? null });
+  const [caller, setCaller] = useState<Caller>(start?.app ? `app:${start.app}` : (start?.origin ?? "all"));
   // The rule may name an app that only runs headless, and that is therefore not in the gateway's list.
-  const apps = new Set([...useCore((core) => core.gateway.apps).map(({ name }) => name), rule?.app ?? []].flat());
+  const apps = new Set([...useCore((core) => core.gateway.apps).map(({ name }) => name), start?.app ?? []].flat());
   const [ending, setEnding] = useState(rule?.expiresAt ? "kept" : "never");
   const saved = rule?.conditions ?? [];
-  const [rows, setRows] = useState(() => withValues(saved, valueText).filter(({ kind }) => kind !== "no_other_paths"));
+  const [allRows, setRows] = useState(() =>
+    withValues(saved, valueText).filter(({ kind }) => kind !== "no_other_paths"),
+  );
+  const rows = allRows.filter(({ kind }) => effect === "allow" || !ONLY_FOR_ALLOW.includes(kind));
 
   // Until the user changes it, "no other paths" is on only for allow rules: it narrows those, but would weaken ask and
   // deny rules.
@@ -108,7 +121,7 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose: () => void
           options={rule?.expiresAt ? [{ id: "kept", label: formatTimestamp(rule.expiresAt) }, ...ENDINGS] : ENDINGS}
         />
       </div>
-      <ConditionsField value={rows} onChange={setRows} keys={keys} />
+      <ConditionsField value={rows} onChange={setRows} keys={keys} isAllow={effect === "allow"} />
       {offersTick && (
         <Checkbox isSelected={noOtherPaths} onChange={setTicked}>
           Only when the call has no other path

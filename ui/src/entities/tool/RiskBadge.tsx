@@ -1,4 +1,4 @@
-// Shows the risk that a tool's own annotations declare.
+// Shows the risk that a tool's own annotations declare, or the person's label.
 
 import type { ReactElement } from "react";
 import type { Risk } from "../../api";
@@ -11,11 +11,11 @@ const RISKS: Record<Risk, { word: string; tone: Tone; meaning: string }> = {
   undeclared: { word: "Undeclared", tone: "danger", meaning: "The server does not say, so it counts as destructive." },
 };
 
-export function RiskBadge({ risk }: { risk: Risk }): ReactElement {
+export function RiskBadge({ risk, isLabelled }: { risk: Risk; isLabelled?: boolean }): ReactElement {
   const { word, tone, meaning } = RISKS[risk];
   return (
-    <Badge tone={tone} title={meaning}>
-      {word}
+    <Badge tone={tone} title={isLabelled ? "You have labelled it so." : meaning}>
+      {isLabelled ? `${word}, by your label` : word}
     </Badge>
   );
 }

@@ -18,7 +18,7 @@ test.each([
   ["a", "new", false, "New"],
   ["b", "changed", false, ""],
 ])("%s's tool %s has only its own flags", (server, name, hiddenCharacters, flags) => {
-  useConnection.setState({ core: fromSnapshot(aSnapshot({ safeguards: { hooks: [], unaccepted } })) });
+  useConnection.setState({ core: fromSnapshot(aSnapshot({ safeguards: { ...aSnapshot().safeguards, unaccepted } })) });
   const { container } = render(<ToolFlags server={server} tool={{ name, hiddenCharacters } as ToolSummary} />);
   expect(container.textContent).toBe(flags);
 });

@@ -6,10 +6,11 @@ import type { Call } from "../../api";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { Pending } from "../../components/Notice";
-import { VisibleText } from "../../components/VisibleText";
+import { VisibleText, visible } from "../../components/VisibleText";
 import { ChangeSummary } from "../../entities/call/ChangeSummary";
 import { outcomeOf } from "../../entities/call/labels";
 import { formatDuration, formatMinute } from "../../lib/format";
+import { useCore } from "../../state/core";
 import { useReply } from "../../state/useReply";
 import { titleOf } from "./CallRecord";
 import type { HistoryState } from "./useHistory";
@@ -79,6 +80,9 @@ const Cells = memo(function Cells({ call }: { call: Call }): ReactElement {
 
 /** Shows what is most worth knowing of a call: that it did not end well, or else who allowed it. */
 function Standing({ call }: { call: Call }): ReactElement {
+  const isRoutine = useCore(({ rules }) =>
+    rules.some(({ id, conditions }) => id === call.rule && conditions.some(({ kind }) => kind === "routine")),
+  );
   if (call.outcome !== "ok") {
     const { word, tone } = outcomeOf(call);
     return <Badge tone={tone}>{word}</Badge>;
@@ -86,5 +90,9 @@ function Standing({ call }: { call: Call }): ReactElement {
   if (call.verdict === "approved") {
     return <Badge tone="attention">{call.origin === "server" ? "You answered" : "You allowed it"}</Badge>;
   }
-  return <span className="dim">{call.rule === null ? "Done" : "By a rule"}</span>;
+  return (
+    <span className="dim" title={visible(call.reason)}>
+      {call.rule === null ? "Done" : isRoutine ? "Routine" : "By a rule"}
+    </span>
+  );
 }

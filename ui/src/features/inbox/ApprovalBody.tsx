@@ -1,6 +1,7 @@
 // Shows what a call that waits for approval will do.
 
 import { type ReactElement, type ReactNode, useEffect, useRef, useState } from "react";
+import type { Destination } from "../../api";
 import { Button } from "../../components/Button";
 import { ErrorBoundary } from "../../components/ErrorBoundary";
 import { Notice } from "../../components/Notice";
@@ -11,6 +12,7 @@ import { Arguments } from "../../entities/call/Arguments";
 import { ORIGINS } from "../../entities/call/labels";
 import { ToolDifference } from "../../entities/tool/ToolDifference";
 import { CallPreview } from "./CallPreview";
+import { newDestinations } from "./NewDestinations";
 import type { QuestionProps } from "./questionProps";
 
 type Props = QuestionProps<"approval"> & { json: string; onChange: (json: string) => void };
@@ -43,7 +45,7 @@ export function ApprovalSubtitle({ server, ask }: QuestionProps<"approval">): Re
       ) : (
         ". "
       )}
-      <VisibleText text={ask.reason} />
+      <VisibleText text={[ask.reason, ask.notRoutine ?? []].flat().join(" ")} />
     </>
   );
 }
@@ -60,7 +62,7 @@ export function ApprovalBody(props: Props): ReactElement {
   );
   return (
     <>
-      {ask.exposed.length > 0 && (
+      {ask.exposed.length > 0 && newDestinations(ask).length === 0 && (
         <Notice tone="attention">
           Data from{" "}
           <strong>
@@ -86,7 +88,11 @@ export function ApprovalBody(props: Props): ReactElement {
         <>
           <CallPreview body={body} action={toggle} />
           {otherArguments && (
-            <Arguments json={otherArguments} heading="Arguments that the preview does not account for" />
+            <Arguments
+              json={otherArguments}
+              destinations={destinationsOf(ask)}
+              heading="Arguments that the preview does not account for"
+            />
           )}
         </>
       ) : (
@@ -99,6 +105,11 @@ export function ApprovalBody(props: Props): ReactElement {
       )}
     </>
   );
+}
+
+/** The person fills in the form of their own run, so it needs no badges. */
+function destinationsOf(ask: Props["ask"]): Destination[] {
+  return ask.origin === "person" ? [] : ask.destinations;
 }
 
 function EditableArguments({ ask, fieldErrors, json, onChange, back }: Props & { back: ReactNode }): ReactElement {
@@ -124,6 +135,7 @@ function EditableArguments({ ask, fieldErrors, json, onChange, back }: Props & {
     return (
       <Arguments
         json={json}
+        destinations={json === ask.arguments ? destinationsOf(ask) : []}
         action={
           <>
             {back}

@@ -2,46 +2,41 @@
 
 import type { ReactNode } from "react";
 import type { Approval, Scope } from "../../api";
+import { Button } from "../../components/Button";
 import { PhraseText } from "../../components/PhraseText";
 import { RadioGroup } from "../../components/RadioGroup";
 
-const SCOPES: Record<Scope, string> = {
-  once: "Only this time",
-  chat: "For this chat",
-  view: "This tool while this view is open",
-  hour: "For an hour",
-  folder: "Always, when",
-  equals: "Always, when",
-  tool: "Always, while this tool stays unchanged",
-  read_only: "Always, for this server's read-only tools",
-  own_runs: "Always, for my own runs on this server",
-};
+/** These choices make a rule for the caller that asked, and for no other. */
+const FOR_ASKER: Scope[] = ["folder", "tool"];
 
-function scopeWords(scope: Scope, ask: Approval): ReactNode {
-  const conditions = scope === "folder" ? ask.folderRule : scope === "equals" ? ask.equalsRule : [];
-  return (
-    <>
-      {SCOPES[scope]} <PhraseText phrase={conditions} />
-    </>
-  );
-}
+type Props = { ask: Approval; scope: Scope; onChange: (scope: Scope) => void; onAnotherRule: () => void };
 
-type Props = { ask: Approval; scope: Scope; onChange: (scope: Scope) => void };
-
-export function ApprovalChoices({ ask, scope, onChange }: Props): ReactNode {
-  return (
-    ask.scopes.length > 1 && (
-      <div className="choices">
-        <RadioGroup
-          aria-label="How far this reaches"
-          options={ask.scopes.map((id) => ({ id, label: SCOPES[id], content: scopeWords(id, ask) }))}
-          value={scope}
-          onChange={onChange}
-        />
-        {(ask.origin === "app" || ask.origin === "view") && (
-          <p className="field-description">Your answer covers this {ask.origin} alone.</p>
+export function ApprovalChoices({ ask, scope, onChange, onAnotherRule }: Props): ReactNode {
+  const { choices, origin } = ask;
+  if (choices.length < 2) return null;
+  const options = choices.map(({ scope, label, detail }) => {
+    const isForAsker = FOR_ASKER.includes(scope) && (origin === "app" || origin === "view");
+    const content = (
+      <>
+        <PhraseText phrase={label} />{" "}
+        {(detail.length > 0 || isForAsker) && (
+          <span className="dim choice-detail">
+            {isForAsker && `For this ${origin} alone. `}
+            <PhraseText phrase={detail} />
+          </span>
         )}
-      </div>
-    )
+      </>
+    );
+    return { id: scope, label: scope, content };
+  });
+  return (
+    <div className="choices approval-choices">
+      <RadioGroup aria-label="How far this reaches" options={options} value={scope} onChange={onChange} />
+      {!choices.some(({ scope }) => scope === "remember") && (
+        <Button variant="link" size="small" onPress={onAnotherRule}>
+          Another rule…
+        </Button>
+      )}
+    </div>
   );
 }

@@ -5,16 +5,18 @@ import type { Answer, Scope } from "../../api";
 import { Button, SafeButton } from "../../components/Button";
 import { GuardedButton } from "../../components/GuardedButton";
 import { TextField } from "../../components/TextField";
+import { RuleDialog } from "../../entities/rule/RuleDialog";
 import { isHarmless } from "../../entities/tool/risk";
 import { parseJson, sameJson } from "../../lib/json/value";
 import { useUnsaved } from "../../state/unsaved";
 import { ApprovalBody, ApprovalSubtitle } from "./ApprovalBody";
 import { ApprovalChoices } from "./ApprovalChoices";
+import { NewDestinations } from "./NewDestinations";
 import { QuestionFrame } from "./QuestionFrame";
 import type { QuestionProps } from "./questionProps";
 
 export function ApprovalDialog(asking: QuestionProps<"approval">): ReactElement {
-  const { id, ask, answer } = asking;
+  const { id, server, ask, answer } = asking;
   const [scope, setScope] = useState<Scope>("once");
   const [json = ask.arguments, setJson] = useUnsaved<string>(`answer:${id}`);
   const edited = json !== ask.arguments && !sameJson(parseJson(json), parseJson(ask.arguments));
@@ -24,6 +26,12 @@ export function ApprovalDialog(asking: QuestionProps<"approval">): ReactElement 
   const denial: Answer = why?.trim() ? { kind: "deny", reason: why } : { kind: "decline" };
   const deny = (): void => answer(denial);
   const allow = (): void => answer(edited ? { kind: "allow_edited", arguments: json } : { kind: "allow", scope });
+  const [isMakingRule, setIsMakingRule] = useState(false);
+  if (isMakingRule) {
+    const app = ask.origin === "app" ? ask.asker : null;
+    const start = { effect: "allow", server, tool: ask.tool, origin: ask.origin, app } as const;
+    return <RuleDialog start={start} onClose={() => setIsMakingRule(false)} />;
+  }
   return (
     <QuestionFrame
       asking={{ ...asking, ask: shown, answer: deny }}
@@ -63,6 +71,7 @@ export function ApprovalDialog(asking: QuestionProps<"approval">): ReactElement 
       }
     >
       <ApprovalBody {...asking} ask={shown} json={json} onChange={setJson} />
+      {!edited && <NewDestinations ask={ask} />}
       {edited ? (
         <div className="row">
           <p className="dim fill">Allow sends your version, only this time.</p>
@@ -71,7 +80,7 @@ export function ApprovalDialog(asking: QuestionProps<"approval">): ReactElement 
           </Button>
         </div>
       ) : (
-        <ApprovalChoices ask={ask} scope={scope} onChange={setScope} />
+        <ApprovalChoices ask={ask} scope={scope} onChange={setScope} onAnotherRule={() => setIsMakingRule(true)} />
       )}
     </QuestionFrame>
   );

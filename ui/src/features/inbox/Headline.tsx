@@ -5,6 +5,7 @@ import type { QuestionKind, ViewRequest } from "../../api";
 import { PhraseText } from "../../components/PhraseText";
 import { QuotedName } from "../../components/QuotedName";
 import { VisibleText } from "../../components/VisibleText";
+import { newDestinations } from "./NewDestinations";
 
 const VIEW_REQUESTS: Record<ViewRequest["kind"], string> = {
   link: "open a link",
@@ -16,6 +17,17 @@ export function Headline({ server, ask }: { server: string; ask: QuestionKind })
   const name = <VisibleText text={server} />;
   switch (ask.kind) {
     case "approval": {
+      const [first, ...others] = newDestinations(ask).filter(({ kind }) => kind !== "unclear");
+      // Where only a destination is new, that is the question.
+      if (first && ask.choices.some(({ scope }) => scope === "remember")) {
+        return (
+          <>
+            {ask.risk === "read_only" ? "Read from" : first.kind === "host" ? "Go to" : "Send to"}{" "}
+            <QuotedName name={first.value} />
+            {others.length > 0 && ` and ${others.length} more`}?
+          </>
+        );
+      }
       const [verb, ...rest] = ask.preview?.action ?? [];
       return verb?.kind === "text" ? (
         <>

@@ -5,6 +5,7 @@ import type { QuestionKind } from "../../api";
 import { Badge } from "../../components/Badge";
 import { LaunchBadge } from "../../entities/launch/LaunchBadge";
 import { RiskBadge } from "../../entities/tool/RiskBadge";
+import { newDestinations } from "./NewDestinations";
 
 export function KindBadge({ ask }: { ask: QuestionKind }): ReactElement {
   switch (ask.kind) {
@@ -14,6 +15,7 @@ export function KindBadge({ ask }: { ask: QuestionKind }): ReactElement {
           <RiskBadge risk={ask.risk} />
           {ask.undoability?.kind === "yes" && <Badge tone="accent">Can be undone</Badge>}
           {ask.undoability?.kind === "no" && <Badge>Cannot be undone</Badge>}
+          {newDestinations(ask).length > 0 && <Badge tone="attention">New destination</Badge>}
           {ask.preview?.isOutsideProject && <Badge tone="attention">Outside the project</Badge>}
         </>
       );

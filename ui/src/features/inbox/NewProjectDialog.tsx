@@ -1,4 +1,4 @@
-// Asks whether the folder in which an app has started is a project.
+// Asks whether the folder in which an app has started is a project, and whether routine work may run there.
 
 import type { ReactElement } from "react";
 import { rpc } from "../../api";
@@ -8,12 +8,14 @@ import { VisibleText } from "../../components/VisibleText";
 import { useAction } from "../../state/useAction";
 import { QuestionFrame } from "./QuestionFrame";
 import type { QuestionProps } from "./questionProps";
+import { RoutineReach } from "./RoutineReach";
 
 export function NewProjectDialog(asking: QuestionProps<"new_project">): ReactElement {
   const { ask, answer } = asking;
   // The folder is added by a command, so that a failure shows here. The core then withdraws the question.
   const { busy, error, run } = useAction();
   const accept = (): void => run(() => rpc("add_project", { folder: ask.folder, servers: null }));
+  const allowRoutine = (): void => run(() => rpc("accept_for_routine_work", { folder: ask.folder }));
   return (
     <QuestionFrame
       asking={{ ...asking, error: error ?? asking.error }}
@@ -27,15 +29,16 @@ export function NewProjectDialog(asking: QuestionProps<"new_project">): ReactEle
       footer={
         <>
           <SafeButton onPress={() => answer({ kind: "decline" })}>No</SafeButton>
-          <GuardedButton isPending={busy} onPress={accept}>
-            Accept
+          <GuardedButton variant="plain" isPending={busy} onPress={accept}>
+            Ask each time
+          </GuardedButton>
+          <GuardedButton isPending={busy} onPress={allowRoutine}>
+            Allow routine work
           </GuardedButton>
         </>
       }
     >
-      <p>
-        Servers that follow the project get this folder and all that is in it. Your rules still decide what may run.
-      </p>
+      <RoutineReach />
     </QuestionFrame>
   );
 }

@@ -1,4 +1,4 @@
-// Shows one project: who works there, which servers it may use, and its latest sessions.
+// Shows one project: who works there, what may run, which servers it may use, and its latest sessions.
 
 import { FolderX, MessageSquarePlus } from "lucide-react";
 import { type ReactElement, useState } from "react";
@@ -26,10 +26,13 @@ import { useReply } from "../../state/useReply";
 
 const SESSIONS_SHOWN = 12;
 
-export function ProjectPage(): ReactElement {
+/** `rulesOf` draws the section with the rules of the project in this folder. */
+type Props = { rulesOf: (folder: string) => ReactElement };
+
+export function ProjectPage({ rulesOf }: Props): ReactElement {
   const id = usePlace().project;
   const project = useCore(({ projects }) => projects.find((project) => project.id === id));
-  if (project) return <KnownProject key={project.id} project={project} />;
+  if (project) return <KnownProject key={project.id} project={project} rulesOf={rulesOf} />;
   return (
     <Page title="Project">
       <Empty
@@ -43,7 +46,7 @@ export function ProjectPage(): ReactElement {
   );
 }
 
-function KnownProject({ project }: { project: Project }): ReactElement {
+function KnownProject({ project, rulesOf }: Props & { project: Project }): ReactElement {
   const { id, name, path } = project;
   const sessions = useSessions({ project: id }, SESSIONS_SHOWN);
   const folder = useReply("check_project", { id }, sessions.reply);
@@ -82,6 +85,7 @@ function KnownProject({ project }: { project: Project }): ReactElement {
             </p>
             <ErrorNotice error={folder.error} onRetry={folder.retry} />
           </Section>
+          {rulesOf(path)}
           <Servers project={project} />
           <Section title="Instructions" about="The model follows them in every chat in this project.">
             <ProjectInstructions project={id} />

@@ -1,18 +1,22 @@
 // Shows one tool: its heading, its form, its latest run and its earlier runs.
 
-import type { ReactElement } from "react";
+import { Tag } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { Button } from "../../components/Button";
 import { Pending } from "../../components/Notice";
 import { visible } from "../../components/VisibleText";
 import { CallOutcome } from "../../entities/call/CallOutcome";
 import { ItemHeading } from "../../entities/catalog/ItemHeading";
 import { RiskBadge } from "../../entities/tool/RiskBadge";
 import { ToolFlags } from "../../entities/tool/ToolFlags";
+import { useRisk } from "../../entities/tool/useRisk";
 import { useCore } from "../../state/core";
 import { draftKey } from "../../state/navigation";
 import { inFlight } from "../../state/reducer";
 import { useRemembered } from "../../state/remembered";
 import { useReply } from "../../state/useReply";
 import { EarlierRuns } from "./EarlierRuns";
+import { LabelDialog } from "./LabelDialog";
 import { RuleMenu } from "./RuleMenu";
 import { ToolForm } from "./ToolForm";
 
@@ -24,6 +28,8 @@ export function ToolPage({ server, tool, revision }: Props): ReactElement {
   const call = useCore(({ calls }) =>
     calls.findLast((call) => call.server === server && call.tool === tool && call.origin === "person"),
   );
+  const risk = useRisk(server, tool, detail?.summary.risk ?? "undeclared");
+  const [isLabelling, setIsLabelling] = useState(false);
   if (!detail || draft === undefined) return <Pending what="the tool" error={error} retry={retry} />;
   const { summary } = detail;
   return (
@@ -34,12 +40,18 @@ export function ToolPage({ server, tool, revision }: Props): ReactElement {
         item={summary}
         badges={
           <>
-            <RiskBadge risk={summary.risk} />
+            <RiskBadge {...risk} />
             <ToolFlags server={server} tool={summary} />
           </>
         }
-        action={<RuleMenu server={server} tool={tool} />}
+        action={
+          <span className="row row-end">
+            <Button variant="quiet" icon={Tag} aria-label="Label this tool" onPress={() => setIsLabelling(true)} />
+            <RuleMenu server={server} tool={tool} />
+          </span>
+        }
       />
+      {isLabelling && <LabelDialog server={server} tool={tool} onClose={() => setIsLabelling(false)} />}
       <ToolForm
         server={server}
         tool={tool}

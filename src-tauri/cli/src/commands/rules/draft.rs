@@ -19,6 +19,15 @@ pub struct NewRule {
     /// One tool, or every tool of a server; * and ? match several
     #[arg(value_name = "SERVER[/TOOL]")]
     target: String,
+    /// Only routine work: reads, changes that can be undone, and harmless writes to known destinations
+    #[arg(long)]
+    routine: bool,
+    /// Only calls to destinations that you typed or have remembered, and that carry no code to run
+    #[arg(long, conflicts_with = "routine")]
+    known_destinations: bool,
+    /// Only in this project; `allow` accepts a folder that is none yet
+    #[arg(long, value_name = "DIR")]
+    project: Option<String>,
     /// Only when this argument has this value; dots reach into objects
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_value)]
     equals: Vec<(String, String)>,
@@ -46,7 +55,13 @@ impl NewRule {
         let Target { server, tool, detail } = Target::read(host, &self.target).await?;
         let schema: Value =
             detail.as_ref().and_then(|tool| serde_json::from_str(&tool.input_schema).ok()).unwrap_or_default();
-        let mut conditions = Vec::from_iter(self.read_only.then_some(Condition::ReadOnly));
+        let mut conditions = Vec::new();
+        if let Some(folder) = &self.project {
+            conditions.push(Condition::Project { folder: absolute(folder)? });
+        }
+        conditions.extend(self.routine.then_some(Condition::Routine));
+        conditions.extend(self.known_destinations.then_some(Condition::KnownDestinations { also: Vec::new() }));
+        conditions.extend(self.read_only.then_some(Condition::ReadOnly));
         for (key, text) in &self.equals {
             conditions.push(Condition::Equals { key: key.clone(), value: scalar(&schema, key, text) });
         }

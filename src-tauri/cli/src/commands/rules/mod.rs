@@ -1,20 +1,28 @@
 //! `wicket rule`: adds, lists and removes rules.
 
+mod destinations;
 mod draft;
 mod hooks;
+mod labels;
 mod target;
+
+use std::path::Path;
 
 use clap::Subcommand;
 use jiff::tz::TimeZone;
 use wicket_core::Host;
-use wicket_core::api::{Rule, RuleEffect, clauses};
+use wicket_core::api::{Condition, Rule, RuleDraft, RuleEffect, clauses};
 
+pub use self::destinations::DestinationCommand;
 use self::draft::NewRule;
 pub use self::hooks::HookCommand;
+pub use self::labels::LabelCommand;
 use super::Format;
 use crate::exit::{Result, Stop};
 use crate::session;
-use crate::terminal::{Cell, Tone, cell, local_time, note, phrase, print, print_json, print_line, table, warn, word};
+use crate::terminal::{
+    Cell, Tone, cell, local_time, note, one_line, phrase, print, print_json, print_line, table, warn, word,
+};
 
 #[derive(Subcommand)]
 pub enum RuleCommand {
@@ -52,6 +60,9 @@ impl RuleCommand {
 async fn add(host: &Host, new: NewRule, effect: RuleEffect) -> Result {
     let before = host.snapshot().rules;
     let draft = new.draft(host, effect).await?;
+    if effect == RuleEffect::Allow {
+        accept_project(host, &draft).await?;
+    }
     let warnings = host.gate.check_rule(draft.clone()).await?;
     let rule = host.gate.save_rule(draft, None).await?;
     warnings.iter().for_each(|warning| warn(warning));
@@ -67,6 +78,19 @@ async fn add(host: &Host, new: NewRule, effect: RuleEffect) -> Result {
     let notes = if notes.is_empty() { notes } else { format!(" ({notes})") };
     print_line(&format!("Added rule {}: {} {target} for {}{notes}", rule.id, word(effect), phrase(&rule.callers())))
         .await
+}
+
+/// Accepts the rule's folder as a project, unless it is in one or the rule would be refused anyway.
+async fn accept_project(host: &Host, draft: &RuleDraft) -> Result {
+    let Some(folder) = draft.conditions.iter().find_map(Condition::project).map(Path::new) else { return Ok(()) };
+    if host.projects.require(folder).is_err() {
+        let mut anywhere = draft.clone();
+        anywhere.conditions.retain(|condition| condition.project().is_none());
+        host.gate.check_rule(anywhere).await?;
+        let project = host.projects.add_project(folder.to_owned(), None).await?;
+        note(one_line(&format!("Accepted {} as a project.", project.path.display())));
+    }
+    Ok(())
 }
 
 async fn list(host: &Host, format: Format) -> Result {

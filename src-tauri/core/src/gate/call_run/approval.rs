@@ -1,4 +1,4 @@
-//! Asks the person about a call, checks that their yes still holds, and keeps the rule that they chose.
+//! Asks the person about a call, and checks that their yes still holds.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,21 +7,18 @@ use futures::future::OptionFuture;
 use tokio::time::timeout;
 use wicket_base::{Error, ErrorCode, Result, json};
 use wicket_policy::decision::PolicyAction;
-use wicket_policy::rules::{Condition, RuleDraft, RuleEffect};
 
 use super::allowed::AllowedCall;
 use super::{CallRun, refusal};
 use crate::activity::types::{Outcome, Verdict};
 use crate::gate::preview::Previewer;
-use crate::gate::store::NewRule;
 use crate::gate::unmask::Unmasked;
 use crate::gate::{ViewConnection, store};
 use crate::inbox::approval::Approval;
 use crate::inbox::types::{Answer, QuestionKind, Scope};
 
-const HOUR: Duration = Duration::from_secs(3600);
 /// An approval that stays open this long is refused, since the person may no longer know what it was for.
-const APPROVAL_LIMIT: Duration = HOUR;
+const APPROVAL_LIMIT: Duration = Duration::from_secs(3600);
 
 impl CallRun {
     pub(super) async fn approve(&mut self) -> Result<AllowedCall> {
@@ -44,7 +41,9 @@ impl CallRun {
                 self.ask(ask.clone()).await?
             };
             self.check_nothing_changed().await?;
-            self.remember(scope, ask).await?;
+            if let Some(choice) = ask.choices.into_iter().find(|choice| choice.scope == scope) {
+                self.remember(choice).await?;
+            }
         }
         drop(turn);
         let restored = self.restore_keys().await?;
@@ -175,41 +174,5 @@ impl CallRun {
             return Err(refusal(&decision));
         }
         Ok(())
-    }
-
-    /// Makes the rule that the dialog offered under `scope`, for the origin that asked.
-    async fn remember(&self, scope: Scope, ask: Approval) -> Result<()> {
-        let Approval { folder_rule, equals_rule, .. } = ask;
-        let (names_tool, conditions) = match scope {
-            Scope::Once => return Ok(()),
-            Scope::View => {
-                self.caller()
-                    .view_connection()
-                    .inspect(|view_connection| view_connection.allow(self.resolved.tool.hash()));
-                return Ok(());
-            }
-            Scope::Chat | Scope::Hour | Scope::Tool => (true, Vec::new()),
-            Scope::Folder => (true, folder_rule),
-            Scope::Equals => (true, equals_rule),
-            Scope::ReadOnly => (false, vec![Condition::ReadOnly]),
-            Scope::OwnRuns => (false, Vec::new()),
-        };
-        let draft = RuleDraft {
-            origin: Some(self.call.origin),
-            app: self.call.app.clone(),
-            conditions,
-            expires_at: (scope == Scope::Hour).then(|| wicket_base::now() + HOUR.as_millis() as i64),
-            ..RuleDraft::plain(RuleEffect::Allow, &self.call.server, names_tool.then(|| self.call.tool.clone()))
-        };
-        let rule = NewRule {
-            draft: &draft,
-            chat: self.call.chat.filter(|_| scope == Scope::Chat),
-            view: self.caller().view(),
-            definition_hash: names_tool.then(|| self.resolved.tool.hash()),
-            targets: vec![self.resolved.live.run.entry.launch.target_hash()],
-            replaces: None,
-        };
-        store::put_rule(&self.deps().db, rule).await?;
-        self.resolved.gate.publish_rules().await
     }
 }

@@ -3,6 +3,7 @@
 mod allowed;
 mod approval;
 mod pause;
+mod remember;
 mod run;
 
 use std::sync::Arc;
@@ -62,6 +63,10 @@ fn unattended(resolved: &ResolvedCall, decision: &PolicyDecision) -> Error {
         return error
             .hint("A headless gateway cannot ask. Let the app attach to the window, or lift what says to ask.");
     }
+    if let Some(value) = &decision.new_destination {
+        let words = shell_words::join(["destination", "add", &resolved.server, value]);
+        return error.hint(format!("If you know that destination, `wicket {words}` remembers it."));
+    }
     let target = format!("{}/{}", resolved.server, resolved.tool.summary.name);
     let words = ["rule", "allow", &target, "--app", resolved.caller.app().unwrap_or_default()];
     error.hint(format!("`wicket {}` would allow it.", shell_words::join(words)))
@@ -91,7 +96,7 @@ impl CallRun {
             chat: caller.chat(),
             app: caller.app().map(str::to_owned),
             view: tool.view.clone().filter(|_| matches!(caller, Caller::Person(_) | Caller::Chat { .. })),
-            risk: tool.summary.risk,
+            risk: resolved.hints().risk,
             verdict,
             reason,
             rule: decision.rule,
@@ -197,6 +202,7 @@ impl CallRun {
             self.deps().secrets.learn_if_stale().await;
             if let Some(text) = &mut result {
                 let masked = masks.json(text);
+                self.resolved.gate.knowledge.note_result(self.caller().session().id, text);
                 self.resolved.note_result(text, !masked.is_original()).await;
                 self.record_end(Some(&masked), early).await;
                 if !masked.is_original() {

@@ -10,6 +10,7 @@ use wicket_policy::decision::summarize;
 use wicket_policy::patterns::{is_pattern, matches};
 use wicket_policy::pins::ToolChange;
 use wicket_policy::rules::{Condition, HookDraft, Origin, Rule, RuleDraft, RuleEffect, ToolVerdict};
+use wicket_policy::tools::Claims;
 use wicket_policy::words;
 
 use super::warnings;
@@ -87,10 +88,11 @@ impl Gate {
         self.deps.pins.upgrade_rule_hashes(&server, &pinned).await?;
         let targets = Vec::from_iter(self.deps.servers.target_hash(&server).map(|target| (server.clone(), target)));
         let rules = store::rules(&self.deps.db, &targets).await?;
+        let label = store::label(&self.deps.db, &server, &tool, listed.hash()).await?;
         Ok(summarize(
             &rules,
             &server,
-            listed.claims(),
+            Claims { risk: listed.profile(&label).risk, ..listed.claims() },
             pins::pin_status(pinned.get(&tool), &listed),
             wicket_base::now(),
         ))
@@ -109,16 +111,24 @@ impl Gate {
         if rule.effect == RuleEffect::Allow
             && is_all(&rule.server)
             && rule.tool.as_deref().is_none_or(is_all)
-            && rule.conditions.is_empty()
+            && rule.conditions.iter().all(|it| !narrows_calls(it))
         {
             return Err(Error::invalid("Wicket has no rule that allows everything.")
                 .hint("Name a server or a tool, or add a condition."));
+        } else if rule.effect != RuleEffect::Allow && rule.conditions.iter().any(Condition::is_safeguard) {
+            return Err(Error::invalid("Only an allow rule can be for routine work or for known destinations.")
+                .hint("What no allow rule covers asks anyway."));
         } else if rule.origin == Some(Origin::Server) {
             return Err(Error::invalid("Servers make no calls, so a rule cannot be for them."));
         } else if rule.expires_at.is_some_and(|end| end <= wicket_base::now()) {
             return Err(Error::invalid("The rule would have ended already.").hint("Choose a time in the future."));
         }
         rule.conditions = rule.conditions.drain(..).map(checked).collect::<Result<_>>()?;
+        for condition in &mut rule.conditions {
+            if let Condition::Project { folder } = condition {
+                *folder = self.deps.projects.require(&expand_home(folder))?.path.to_string_lossy().into_owned();
+            }
+        }
         if let Some(key) = contradiction(&rule.conditions) {
             return Err(Error::invalid(format!(
                 "The conditions on {key} exclude each other, so no call meets them all."
@@ -198,6 +208,12 @@ impl Gate {
         self.publish_rules().await?;
         accepted
     }
+}
+
+/// Whether a condition limits what a call may do, and not only where it is made or whom it reaches.
+fn narrows_calls(condition: &Condition) -> bool {
+    *condition == Condition::Routine
+        || !(condition.is_safeguard() || matches!(condition, Condition::Project { .. } | Condition::Session { .. }))
 }
 
 /// Validates a condition and resolves its folder, so that the rule shows the place that it really covers.

@@ -34,7 +34,7 @@ impl Previewer {
             let subject = Subject {
                 server: &call.server,
                 tool: &call.tool.summary.name,
-                risk: call.tool.summary.risk,
+                risk: call.hints().risk,
                 signature: call.tool.signature(),
                 arguments: &call.arguments,
             };

@@ -178,7 +178,7 @@ impl ResolvedCall {
     pub async fn unmask(&self) -> Result<Unmasked> {
         let text = self.arguments.raw.get();
         // A tool that only reads cannot lose a key, and gets the mask as text.
-        if self.tool.summary.risk == Risk::ReadOnly || !(text.contains(MASK_START) || text.contains("\\u")) {
+        if self.hints().risk == Risk::ReadOnly || !(text.contains(MASK_START) || text.contains("\\u")) {
             return Ok(Unmasked::Unchanged);
         }
         let secrets = self.secrets_named().await?;

@@ -1,0 +1,49 @@
+//! Searches the results that one session has been given.
+
+use futures::TryStreamExt;
+use wicket_base::Result;
+
+use super::CallLog;
+use super::server_names::SERVER_NAME;
+
+/// A search covers this many of the session's latest calls, and this many characters of each result.
+const MAX_CALLS: u32 = 500;
+const MAX_CHARACTERS: u32 = 2_000_000;
+
+/// A call's result as it is on record, with secrets masked.
+#[derive(sqlx::FromRow)]
+pub(crate) struct RecordedResult {
+    pub call: i64,
+    pub server: String,
+    pub tool: String,
+    pub started_at: i64,
+    pub text: String,
+}
+
+impl CallLog {
+    /// Visits the session's results that hold `wanted`, which is in lower case, oldest first. It returns the first
+    /// answer that `visit` gives.
+    pub(crate) async fn find_in_results<T>(
+        &self,
+        session: i64,
+        wanted: &str,
+        mut visit: impl FnMut(RecordedResult) -> Option<T> + Send,
+    ) -> Result<Option<T>> {
+        // An app gets a result before it is on record, so its next call may arrive first.
+        let unwritten: Vec<RecordedResult> = self.ends.lock().iter().filter_map(|end| end.result_of(session)).collect();
+        let mut query = sqlx::QueryBuilder::new(format!(
+            "SELECT id AS call, {SERVER_NAME} AS server, tool, started_at, substr(result, 1, {MAX_CHARACTERS}) AS text
+             FROM calls WHERE id IN (SELECT id FROM calls WHERE session = "
+        ));
+        query.push_bind(session).push(format!(" ORDER BY id DESC LIMIT {MAX_CALLS}) AND instr(lower(text), "));
+        query.push_bind(wanted).push(") > 0 ORDER BY id");
+        let mut connection = self.db.connection().await?;
+        let mut rows = query.build_query_as::<RecordedResult>().fetch(&mut *connection);
+        while let Some(result) = rows.try_next().await? {
+            if let Some(found) = visit(result) {
+                return Ok(Some(found));
+            }
+        }
+        Ok(unwritten.into_iter().find_map(visit))
+    }
+}

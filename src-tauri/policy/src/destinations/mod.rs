@@ -1,0 +1,83 @@
+//! Destinations: the values in a call's arguments that say who or what receives it.
+
+mod find;
+mod roles;
+mod seen;
+#[cfg(test)]
+mod tests;
+mod typed;
+mod values;
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use self::find::{find, takes_destinations};
+pub use self::seen::{SeenQueries, excerpt_around};
+pub use self::typed::Typed;
+pub use self::values::to_remember;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum DestinationKind {
+    Mail,
+    /// A phone or account number.
+    Number,
+    Host,
+    /// A channel, a user, a repository or the like.
+    Name,
+    /// A value that programs may read in different ways. It is never known.
+    Unclear,
+}
+
+/// Whether a destination is known, and how.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Typed,
+    Remembered,
+    New,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Destination {
+    /// The argument, with dots for nested ones.
+    pub key: String,
+    pub kind: DestinationKind,
+    /// The form in which it is compared and remembered.
+    pub value: String,
+    /// The part of the argument that it was read from.
+    pub written: String,
+    pub standing: Standing,
+    /// What a URL carries besides its host and path, unless the session has seen that before: its query, and the
+    /// user name before its `@`.
+    #[serde(skip)]
+    pub unseen_data: Vec<String>,
+}
+
+impl Destination {
+    fn new(kind: DestinationKind, value: String, written: &str) -> Self {
+        let written = written.to_owned();
+        Self { key: String::new(), kind, value, written, standing: Standing::New, unseen_data: Vec::new() }
+    }
+
+    /// Notes what the person and the session know of it. `is_seen` tells whether a result has held a query.
+    pub fn recognize(&mut self, typed: &Typed, remembered: &HashSet<String>, is_seen: impl Fn(&str) -> bool) {
+        self.standing = match self.kind {
+            DestinationKind::Unclear => Standing::New,
+            _ if typed.holds(self) => Standing::Typed,
+            _ if remembered.contains(&self.value) => Standing::Remembered,
+            _ => Standing::New,
+        };
+        self.unseen_data.retain(|data| !typed.holds_data(data) && !is_seen(data));
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.standing == Standing::New
+    }
+
+    pub fn can_be_remembered(&self) -> bool {
+        self.is_new() && self.kind != DestinationKind::Unclear
+    }
+}

@@ -1,0 +1,161 @@
+//! Checks that the paths of a call stay inside the project, and clear of the protected files.
+
+use std::path::{Path, PathBuf};
+
+use super::places::{Place, System, may_be_short_name};
+use super::protected::{Touch, kind_of};
+use super::{Objection, Work};
+use crate::conditions::Resolve;
+use crate::names::{has_any, words};
+use crate::paths::{NamedPath, is_base, named_paths};
+use crate::tools::Risk;
+
+/// What is known of the disk that a local server works on. The gate supplies it, because this crate reads none.
+#[derive(Clone, Copy)]
+pub struct Disk<'a> {
+    pub system: System,
+    pub home: &'a Path,
+    /// The folder that the server's instance runs in.
+    pub working_folder: Option<&'a Path>,
+    /// The instance's roots, in the order in which it is told of them.
+    pub roots: &'a [PathBuf],
+    /// The folders that the server was given. They are the bounds where there is no project.
+    pub folders: &'a [PathBuf],
+    pub resolve: Resolve<'a>,
+    /// Lists all that a folder holds, at any depth. It returns `None` if that is too much, or cannot be read.
+    pub contents: &'a (dyn Fn(&Path) -> Option<Vec<PathBuf>> + Sync),
+}
+
+/// How much is asked of a call's paths.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Demand {
+    Unprotected,
+    UnprotectedAndInside,
+}
+
+pub(super) fn check(work: &Work, demand: Demand) -> Result<(), Objection> {
+    let mut paths = named_paths(work.arguments);
+    if paths.iter().any(|path| is_base(&path.key) && !work.tool.signature.parameters.contains_key(&path.key)) {
+        // The server does not know this argument, so its relative paths do not start there.
+        paths.iter_mut().for_each(|path| path.base = None);
+    }
+    let touch = touch_of(work, &paths);
+    paths.iter().try_for_each(|path| {
+        let touch = match touch {
+            Touch::Read if path.is_output(work.tool.signature) => Touch::Write,
+            // Git's `repo_path` says where the call works, and is not itself moved.
+            Touch::Move if is_base(&path.key) => Touch::Write,
+            touch => touch,
+        };
+        match &work.disk {
+            Some(disk) => check_local(work, disk, path, touch, demand),
+            None => check_spelling(path.text, touch),
+        }
+    })
+}
+
+fn touch_of(work: &Work, paths: &[NamedPath]) -> Touch {
+    const MOVES: [&str; 10] = ["move", "mv", "rename", "copy", "cp", "delete", "remove", "zip", "archive", "compress"];
+    let mut keys = paths.iter().map(|path| &path.key).filter(|key| !is_base(key));
+    let has_two_ends = keys.next().is_some_and(|first| keys.any(|key| key != first));
+    match work.tool.risk {
+        Risk::ReadOnly => Touch::Read,
+        Risk::Writes if work.tool.is_closed && !has_two_ends && !has_any(&words(work.tool.name), &MOVES) => {
+            Touch::Write
+        }
+        _ => Touch::Move,
+    }
+}
+
+/// Judges a path by its text alone, which some servers take for a list.
+fn check_spelling(text: &str, touch: Touch) -> Result<(), Objection> {
+    let kind = text.split([',', ';', '\n']).find_map(|item| {
+        let names: Vec<&str> = item.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect();
+        kind_of(&names, touch)
+    });
+    kind.map_or(Ok(()), |kind| Err(Objection::Protected { path: text.to_owned(), kind }))
+}
+
+/// Whether a server may expand the text into other paths than the one that it spells.
+fn may_expand(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    let body = lower.strip_prefix(r"\\?\").unwrap_or(&lower);
+    let is_other_home = text.strip_prefix('~').is_some_and(|rest| !rest.is_empty() && !rest.starts_with(['/', '\\']));
+    let is_list = text.split([',', ';']).skip(1).any(|item| item.trim_start().starts_with(['/', '\\', '~', '.']));
+    is_other_home
+        || is_list
+        || text.trim().trim_matches(['"', '\'']) != text
+        || text.starts_with(['$', '%'])
+        || text.contains(char::is_control)
+        || body.contains(['*', '?', '`'])
+        || (body.contains('{') && body.contains(','))
+        || (body.contains("://") && !text.starts_with("file:///"))
+        || (body.starts_with("file:") && (!text.starts_with("file:///") || text.contains('#')))
+        || ["${", "$(", "%2e", "%2f", "%5c"].iter().any(|mark| body.contains(mark))
+}
+
+fn check_local(work: &Work, disk: &Disk, path: &NamedPath, touch: Touch, demand: Demand) -> Result<(), Objection> {
+    let text = || path.text.to_owned();
+    let unclear = || Objection::UnclearPath(text());
+    let place = |path: &Path| Place::read(path.to_str()?, disk.system);
+    let bounds: Vec<Place> = match work.project {
+        Some(project) => place(project).into_iter().collect(),
+        None => disk.folders.iter().filter_map(|folder| place(folder)).collect(),
+    };
+    let must_be_inside = demand == Demand::UnprotectedAndInside;
+    let outside = || Objection::Outside { path: text(), has_project: work.project.is_some() };
+    if may_expand(path.text) {
+        return Err(unclear());
+    }
+    let is_absolute = Place::read(path.text, disk.system).is_some();
+    let start = if must_be_inside { relative_start(work, disk) } else { disk.working_folder };
+    let Some(located) = (if is_absolute { Some(PathBuf::from(path.text)) } else { path.locate(start, disk.home) })
+    else {
+        return if must_be_inside { Err(Objection::Relative(text())) } else { check_spelling(path.text, touch) };
+    };
+    // Merely looking at a stranger's network share would send it the person's login, so the root is judged first.
+    let root = place(&located).ok_or_else(unclear)?.root;
+    if root.starts_with('\\') && bounds.iter().all(|bound| bound.root != root) {
+        return Err(outside());
+    }
+    let readings = located.to_str().and_then(disk.resolve).ok_or_else(unclear)?;
+    let check_names = |reading: &Path, is_resolved: bool| {
+        let place = place(reading).ok_or_else(unclear)?;
+        let inside = bounds.iter().filter_map(|bound| place.below(bound)).max_by_key(|names| names.len());
+        if must_be_inside && is_resolved && inside.is_none() {
+            return Err(outside());
+        }
+        // A short name that is left after resolving belongs to no file yet, and may belong to any by the time of the call.
+        let below = inside.unwrap_or(&place.names);
+        if disk.system == System::Windows && is_resolved && below.iter().any(|name| may_be_short_name(name)) {
+            return Err(unclear());
+        }
+        // The project's own name counts, but not those above it: agents keep whole work trees below `.claude`.
+        let names = &place.names[(place.names.len() - below.len()).saturating_sub(1)..];
+        kind_of(names, touch).map_or(Ok(()), |kind| Err(Objection::Protected { path: text(), kind }))
+    };
+    check_names(&readings.real, true)?;
+    if readings.tidied != readings.real {
+        check_names(&readings.tidied, true)?;
+    }
+    if readings.written != readings.real {
+        check_names(&readings.written, false)?;
+    }
+    if path.text.contains([',', ';']) {
+        check_spelling(path.text, touch)?;
+    }
+    if touch == Touch::Move && readings.is_folder {
+        let contents = (disk.contents)(&readings.real).ok_or_else(|| Objection::LargeFolder(text()))?;
+        if let Some(file) = contents.iter().find(|file| check_names(file, false).is_err()) {
+            let file = file.strip_prefix(&readings.real).unwrap_or(file).to_string_lossy().into_owned();
+            return Err(Objection::HoldsProtected { path: text(), file });
+        }
+    }
+    Ok(())
+}
+
+/// Where a relative path starts, if that is certain. A server may try its working folder or its first root.
+fn relative_start<'a>(work: &Work<'a>, disk: &Disk<'a>) -> Option<&'a Path> {
+    work.project
+        .filter(|project| disk.working_folder == Some(project) && disk.roots.first().is_some_and(|it| it == project))
+}
