@@ -16,6 +16,8 @@ const JOBS = [
   "sessions",
   "tray",
   "network",
+  "decision",
+  "trust",
   "package",
 ];
 
