@@ -31,7 +31,7 @@ impl Setup {
         self.servers.reload().await?;
         let server = self.servers.get(&name)?;
         server.refresh_hosts().await?;
-        server.hosts.list(!server.entry()?.launch.roots().is_empty()).await
+        server.hosts.list().await
     }
 
     /// Adds an entry to a server's list, and is the person's agreement to it. Questions about that host then close.

@@ -174,8 +174,7 @@ impl ServerHosts {
         store::add_counts(&self.deps.db, &self.id, &counts).await
     }
 
-    /// Lists the hosts. `has_folders` says whether the server has files whose changes Wicket could promise to undo.
-    pub async fn list(&self, has_folders: bool) -> Result<HostList> {
+    pub async fn list(&self) -> Result<HostList> {
         self.save().await?;
         let tried = store::counts(&self.deps.db, &self.name).await?;
         let granted = self.granted();
@@ -204,6 +203,6 @@ impl ServerHosts {
                 hosts.push(HostRow { host, access, entry: None, counts: HostCounts::default() });
             }
         }
-        Ok(HostList { hosts, caution: (has_folders && list.allowed.is_empty()).then(|| ENDS_UNDO.into()) })
+        Ok(HostList { hosts, caution: list.allowed.is_empty().then(|| ENDS_UNDO.into()) })
     }
 }

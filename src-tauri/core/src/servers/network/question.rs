@@ -36,7 +36,7 @@ pub(super) fn question(request: &Request, tool: Option<String>, folders: &[Strin
         .as_ref()
         .map(|name| format!("You allowed {name}, but that name leads to {place}. Allow this only if you expect that."));
     let punycode = has_punycode(&destination.host).then(|| PUNYCODE.to_owned());
-    let ends_undo = (is_first && !folders.is_empty()).then(|| ENDS_UNDO.to_owned());
+    let ends_undo = is_first.then(|| ENDS_UNDO.to_owned());
     HostQuestion {
         host: destination.host.clone(),
         port: destination.port,

@@ -39,10 +39,11 @@ pub(crate) async fn set_agreement(
     db.write_durably(entries.iter().map(put).collect()).await.map(drop)
 }
 
+/// Returns the hosts in the order of their first use. A server must not be able to move a row under the pointer.
 pub(super) async fn counts(db: &Db, server: &str) -> Result<Vec<(Destination, HostCounts)>> {
     let query = sqlx::query_as(
         "SELECT host, port, connections, refused, sent, received, last_at FROM host_counts WHERE server = ?
-         ORDER BY last_at DESC, host, port",
+         ORDER BY rowid",
     );
     let rows: Vec<(String, u16, i64, i64, i64, i64, Option<i64>)> =
         query.bind(server).fetch_all(&mut *db.connection().await?).await?;

@@ -6,7 +6,7 @@ use ts_rs::TS;
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct HostList {
-    /// The hosts that the server has tried, latest first, and then the entries of its list that it has not used.
+    /// The hosts that the server has tried, oldest first, and then the entries of its list that it has not used.
     pub hosts: Vec<HostRow>,
     /// What the person gives up by allowing a host, as a sentence. It is absent once the server has one.
     pub caution: Option<String>,
