@@ -51,7 +51,7 @@ export class EchoClient {
   }
 
   /** Calls any tool, which must succeed. @param {string} name @param {object} args */
-  async call(name, args) {
+  async callTool(name, args) {
     const reply = await this.#ask("tools/call", { name, arguments: args });
     assert.ok(reply.result && !reply.result.isError, JSON.stringify(reply));
   }

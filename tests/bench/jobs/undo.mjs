@@ -63,8 +63,9 @@ async function race(on, off, count) {
   let edits = 0;
   const content = () => `export const edit = ${edits++};\n`;
   const write = (/** @type {EchoClient} */ client) => () =>
-    timed(() => client.call("files__write_file", { path, content: content() }));
-  const read = (/** @type {EchoClient} */ client) => () => timed(() => client.call("files__read_text_file", { path }));
+    timed(() => client.callTool("files__write_file", { path, content: content() }));
+  const read = (/** @type {EchoClient} */ client) => () =>
+    timed(() => client.callTool("files__read_text_file", { path }));
   const command = (/** @type {Wicket} */ wicket) => () =>
     timed(() => wicket.cli("call", "files", "write_file", `path=${path}`, `content=${content()}`));
   const clients = [await openGateway(on, project), await openGateway(off, project)];
