@@ -7,7 +7,7 @@ use regex::bytes::RegexBuilder;
 
 /// A module may use only the modules on earlier lines. docs/architecture.md describes them.
 const LAYERS: &[&[&str]] = &[
-    &["commands", "db", "desktop", "reload"],
+    &["commands", "db", "desktop", "file_watch", "reload"],
     &["settings"],
     &["activity", "secrets"],
     &["projects"],

@@ -42,18 +42,25 @@ pub fn text_values(pairs: &[(String, String)]) -> Result<IndexMap<String, String
     Ok(values)
 }
 
-/// Reads `JSON` or `@FILE`.
+/// Reads `JSON`, `@FILE`, or `-` for standard input.
 pub fn json_object(source: &str) -> Result<Object, String> {
     let text = match source.strip_prefix('@') {
         Some(path) => read_file(path).map_err(|cause| format!("could not read {path}: {cause}"))?,
+        None if source == "-" => {
+            read_all(std::io::stdin()).map_err(|cause| format!("could not read the input: {cause}"))?
+        }
         None => source.to_owned(),
     };
     serde_json::from_str(&text).map_err(|cause| format!("it must be a JSON object: {cause}"))
 }
 
 pub fn read_file(path: &str) -> std::io::Result<String> {
+    read_all(std::fs::File::open(path)?)
+}
+
+fn read_all(source: impl Read) -> std::io::Result<String> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
+    source.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > LARGEST_FILE {
         return Err(std::io::Error::other("it is larger than the limit of 64 MiB"));
     }

@@ -21,9 +21,19 @@ pub async fn with_host(work: impl AsyncFnOnce(&Host) -> Result) -> Result {
 
 /// Runs `work` with an open core, and lets it handle signals itself.
 pub async fn with_signals(work: impl AsyncFnOnce(&Host, &mut Signals) -> Result) -> Result {
+    with_home(Home::from_env()?, work).await
+}
+
+/// Runs `work` with a core in an empty home, which is deleted afterwards. A signal cancels the work.
+pub async fn with_temporary_host(work: impl AsyncFnOnce(&Host) -> Result) -> Result {
+    let folder = tempfile::Builder::new().prefix("wicket-").tempdir().map_err(Stop::from_runtime)?;
+    with_home(Home::at(folder.path().join("home"))?, async |host, signals| signals.race(work(host)).await).await
+}
+
+async fn with_home(home: Home, work: impl AsyncFnOnce(&Host, &mut Signals) -> Result) -> Result {
     let mut signals = Signals::take_over()?;
     // Nothing needs cleaning up yet, but opening can wait for another process's lock.
-    let host = signals.race(async { Ok(Host::open(Home::from_env()?, Arc::new(Browser)).await?) }).await?;
+    let host = signals.race(async { Ok(Host::open(home, Arc::new(Browser)).await?) }).await?;
     let watchdog = tokio::spawn(end_if_stuck(host.clone(), Signals::take_over()?));
     let ended = work(&host, &mut signals).await;
     watchdog.abort();

@@ -3,6 +3,7 @@
 //! JSON that belongs to a person or a server is a `String` here, so that no front end rounds its numbers.
 
 pub use wicket_base::error::{Error, ErrorCode, FieldError, Result, RpcError};
+pub use wicket_config::checks::{Check, FILE_NAME as CHECK_FILE_NAME};
 pub use wicket_config::credentials::Slot;
 pub use wicket_config::import::types::{ImportField, ImportFieldKind, Provenance, Unusable};
 pub use wicket_config::project::needs_folder;
@@ -47,6 +48,7 @@ pub use crate::chat::changes::{ChatChange, ChatState, Phase, Turn};
 pub use crate::chat::types::chats::{Chat, ChatHit, ChatTools, Ending, ServerSwitch, Switches, ToolSwitch};
 pub use crate::chat::types::messages::{Block, CardState, Draft, Message, ToolCard};
 pub use crate::chat::types::providers::{KeyDraft, ProviderDraft};
+pub use crate::checks::saved::types::{CheckProblem, CheckResult, CheckStatus};
 pub use crate::checks::types::{CheckReport, Finding, Replayed, Severity, Topic};
 pub use crate::connect::types::{
     ConnectChoices, ConnectReview, Connected, FileDifference, FoundApp, LeftServer, MovableServer,

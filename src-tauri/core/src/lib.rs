@@ -11,6 +11,7 @@ mod db;
 mod desktop;
 pub mod diagnostics;
 mod feed;
+mod file_watch;
 mod gate;
 mod gateway;
 mod host;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use ts_rs::TS;
 use wicket_base::json;
 
-use crate::changes::ChangedPart;
+use crate::changes::{ChangedPart, changed_parts};
 
 /// The name under which a server's instructions are pinned among its tools. No tool can have it.
 pub const INSTRUCTIONS: &str = "";
@@ -58,6 +58,19 @@ pub struct ToolChange {
     pub hash: String,
     /// The parts of the definition that differ.
     pub parts: Vec<ChangedPart>,
+}
+
+impl ToolChange {
+    /// Compares two definitions of a tool, given as JSON text. A new tool has no earlier one.
+    pub fn between(tool: &str, before: Option<String>, after: &str) -> Self {
+        Self {
+            tool: tool.to_owned(),
+            parts: changed_parts(before.as_deref(), after),
+            before,
+            after: after.to_owned(),
+            hash: definition_hash(parse(after)),
+        }
+    }
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod calls;
 mod chat;
+mod checks;
 #[cfg(target_os = "linux")]
 mod conversation;
 #[cfg(target_os = "linux")]

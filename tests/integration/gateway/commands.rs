@@ -21,6 +21,11 @@ const CONFIRMED: &[(&str, &str)] = &[
     ("call", "fix destroy --yes"),
     ("call", "fix echo --send-anyway"),
     ("call", "fix echo --answer {}"),
+    ("check", "destroying.json --yes"),
+    ("test", "-- true"),
+    ("test", "unsupported://name"),
+    ("undo", "1"),
+    ("changes", "1 --diff"),
     ("read", "fix notes://one"),
     ("prompt", "fix plan"),
     ("chat", "Hello"),
@@ -49,6 +54,7 @@ const HARMLESS: &[(&str, &str)] = &[
     ("registry install", "com.example/notes --dry-run"),
     ("connect", "--json"),
     ("connect", "codex --follow-project --dry-run"),
+    ("changes", "1 --json"),
     ("export", "fix"),
     ("list", "--json"),
     ("test", "fix"),
@@ -98,6 +104,7 @@ async fn every_command_is_confirmed_unless_it_is_harmless() {
     let url = format!("http://{}", registry.local_addr().unwrap());
     tokio::spawn(async { axum::serve(registry, axum::Router::new()).await.unwrap() });
     rig.sandbox.run(&["setting", "registry-url", &url]).await.expect_code(0);
+    rig.sandbox.write("destroying.json", r#"{"server": "fix", "checks": [{"name": "a", "tool": "destroy"}]}"#);
     drop(attached(&rig, "agent").await);
     let tried: BTreeSet<String> = CONFIRMED.iter().chain(HARMLESS).map(|(command, _)| (*command).to_owned()).collect();
     assert_eq!(all_commands(&rig.sandbox).await, tried, "each command needs a row in this file");

@@ -28,8 +28,8 @@ pub struct Call {
     /// An argument, typed by the tool's schema; repeat a key to build a list
     #[arg(value_name = "KEY=VALUE", value_parser = key_value)]
     pairs: Vec<(String, String)>,
-    /// The arguments as a JSON object; KEY=VALUE overrides its fields
-    #[arg(long, value_name = "JSON|@FILE", value_parser = json_object)]
+    /// The arguments as a JSON object, or - to read one from standard input; KEY=VALUE overrides its fields
+    #[arg(long, value_name = "JSON|@FILE|-", value_parser = json_object)]
     args: Option<Object>,
     /// Approve this call; it lifts no deny rule, gives no consent and opens no link
     #[arg(short, long)]

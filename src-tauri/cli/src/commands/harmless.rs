@@ -25,7 +25,7 @@ const fn dry_run(command: &'static str, arguments: &'static [&'static str]) -> H
 const HARMLESS: &[Harmless] = &[
     with("list", &["json"]),
     with("export", &["names"]),
-    with("test", &["name", "json"]),
+    with("test", &["name", "strict", "json"]),
     with("tools", &["server", "tool", "json"]),
     with("search", &["words", "limit", "json"]),
     with("resources", &["server", "json"]),
@@ -85,6 +85,8 @@ const HARMLESS: &[Harmless] = &[
         "call",
         &["server", "tool", "pairs", "args", "yes", "answer", "send_anyway", "project", "session", "idle", "json"],
     ),
+    // `check` confirms its calls in the same way as `call`.
+    with("check", &["file", "server", "only", "project", "yes", "junit", "json"]),
 ];
 
 /// Returns whether a command line is declared harmless. `matches` is the result of parsing it with `tree`.
@@ -98,6 +100,10 @@ pub fn is_harmless(mut tree: &Command, mut matches: &ArgMatches) -> bool {
         let Some(branch) = tree.find_subcommand(name) else { return false };
         words.push(name);
         (tree, matches) = (branch, inner);
+    }
+    // `test` takes a URL in the place of a name, and would send anything in it there.
+    if words == ["test"] && matches.get_one::<String>("name").is_some_and(|name| name.contains("://")) {
+        return false;
     }
     HARMLESS.iter().any(|harmless| {
         harmless.command == words.join(" ")

@@ -5,6 +5,7 @@ mod activity;
 mod add;
 mod call;
 mod chat;
+mod check;
 mod connect;
 mod export;
 mod gateway;
@@ -72,8 +73,10 @@ pub enum Command {
     /// List, allow and take away the hosts that a confined server reaches
     #[command(subcommand)]
     Network(network::NetworkCommand),
-    /// Start a server, time each step and check what it offers
-    Test(test::Test),
+    /// Start a server, added or not, time each step and report what would break
+    Test(Box<test::Test>),
+    /// Run the saved checks in a file
+    Check(check::CheckCommand),
     /// Sign in to a server in your browser
     Login(login::Login),
     /// Sign out of a server
@@ -182,7 +185,8 @@ impl Command {
             Self::List(command) => with_host(async |host| command.run(host).await).await,
             Self::Remove(command) => with_host(async |host| command.run(host).await).await,
             Self::Trust(command) => with_host(async |host| command.run(host).await).await,
-            Self::Test(command) => with_host(async |host| command.run(host).await).await,
+            Self::Test(command) => command.run().await,
+            Self::Check(command) => with_host(async |host| command.run(host).await).await,
             Self::Network(command) => with_host(async |host| command.run(host).await).await,
             Self::Login(command) => with_host(async |host| command.run(host).await).await,
             Self::Logout(command) => with_host(async |host| command.run(host).await).await,

@@ -1,25 +1,35 @@
-//! `wicket test`: times each step of a server's start, and reports where it breaks the specification.
+//! `wicket test`: times each step of a server's start, and reports what would break in other hosts.
 
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 use wicket_core::Host;
-use wicket_core::api::{CheckReport, Finding, ServerFacts, Severity, Step};
+use wicket_core::api::{CheckReport, Finding, Launch, ServerFacts, Severity, Step, Topic};
 
 use super::Format;
+use super::add::{LaunchFlags, folder};
 use crate::exit::{Result, Status, Stop};
 use crate::inbox::Inbox;
 use crate::terminal::{Tone, cell, counted, one_line, print, print_json, print_line, table, word};
 use crate::{session, starting};
 
 #[derive(Args)]
+#[command(
+    override_usage = "wicket test [OPTIONS] <NAME>\n       wicket test [OPTIONS] -- <COMMAND>...\n       wicket test [OPTIONS] <URL>"
+)]
 pub struct Test {
-    /// The server
-    name: String,
+    /// A server that you have added, or the URL of one to try without adding it
+    #[arg(value_name = "NAME|URL", required_unless_present = "command", conflicts_with_all = ["command", "env", "cwd"])]
+    name: Option<String>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
     #[command(flatten)]
     project: starting::InProject,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    launch: LaunchFlags,
 }
 
 #[derive(Serialize)]
@@ -31,12 +41,38 @@ struct Timing<'a> {
 }
 
 impl Test {
-    pub async fn run(self, host: &Host) -> Result {
+    pub async fn run(self) -> Result {
+        match self.name.as_deref() {
+            Some(name) if !name.contains("://") => {
+                session::with_host(async |host| self.test(host, name, true).await).await
+            }
+            url => session::with_temporary_host(async |host| self.try_out(host, url).await).await,
+        }
+    }
+
+    /// Tests a server that is not added. The home is temporary, so nothing goes to the keychain and nobody signs in.
+    async fn try_out(&self, host: &Host, url: Option<&str>) -> Result {
+        const NAME: &str = "The server";
+        let mut launch = self.launch.launch(url)?;
+        if let Launch::Stdio(program) = &mut launch {
+            program.cwd.get_or_insert(folder(".", "--cwd")?);
+        }
+        host.setup.add_server(NAME.to_owned(), launch.into(), false, Some(Vec::new())).await?;
+        self.test(host, NAME, false).await.map_err(|stop| match stop.status {
+            Status::Refused => stop.hint("Add it with `wicket add`, sign in with `wicket login`, and test it by name."),
+            _ => stop,
+        })
+    }
+
+    async fn test(&self, host: &Host, name: &str, is_added: bool) -> Result {
         self.project.enter(host).await?;
-        let name = &self.name;
-        let checking = starting::watched(host, name, host.checks.check_server(name.clone()));
-        let report = Inbox::new(host).answer_during(checking).await?;
-        let ended = ending(name, &report);
+        let checking = starting::watched(host, name, host.checks.check_server(name.to_owned()));
+        let mut report = Inbox::new(host).answer_during(checking).await?;
+        // Whoever tries a server asks first whether it works here. What only other hosts refuse does not fail it.
+        for finding in report.findings.iter_mut().filter(|finding| !is_added && finding.topic != Topic::List) {
+            finding.severity = Severity::Warning;
+        }
+        let ended = ending(name, &report, self.strict);
         let has_started = report.failure.is_none();
         let timings = report.steps.iter().enumerate().map(|(index, step)| Timing {
             step: step.step,
@@ -72,11 +108,15 @@ impl Test {
     }
 }
 
-fn ending(name: &str, report: &CheckReport) -> Result {
+fn ending(name: &str, report: &CheckReport, is_strict: bool) -> Result {
     if let Some(failure) = &report.failure {
         return Err(starting::describe(name, failure.clone()));
     }
     match report.findings.iter().filter(|finding| finding.severity == Severity::Error).count() {
+        0 if is_strict && !report.findings.is_empty() => Err(Stop::new(
+            Status::Failed,
+            format!("{name} works, but has {}.", counted(report.findings.len(), "warning")),
+        )),
         0 => Ok(()),
         errors => {
             let message = format!("{name} starts, but breaks the specification in {}.", counted(errors, "way"));

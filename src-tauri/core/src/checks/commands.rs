@@ -63,6 +63,6 @@ impl Checks {
     pub async fn call_as_command(&self, server: String, tool: String, arguments: String) -> Result<String> {
         let arguments = json::Object::parse(&arguments, "The arguments")?;
         let quote = if cfg!(windows) { quote_for_powershell } else { |word: &str| shell_words::quote(word).into() };
-        command_line(&server, &tool, &self.masks.json(arguments.raw.get()), quote)
+        command_line(&server, &tool, &self.secrets.masks.json(arguments.raw.get()), quote)
     }
 }

@@ -118,6 +118,9 @@ fn review_tool(tool: &Tool) -> Vec<Finding> {
             find(Severity::Error, Topic::Schema, &format!("Its {field} {problem}"));
         }
     }
+    for message in portability_problems(&definition) {
+        find(Severity::Warning, Topic::Schema, message);
+    }
     if summary.risk == Risk::Undeclared {
         let message = "Its hints do not say whether it only reads or may destroy, so hosts treat it as destructive. \
                        Set readOnlyHint or destructiveHint.";
@@ -132,6 +135,34 @@ fn review_tool(tool: &Tool) -> Vec<Finding> {
         find(Severity::Warning, Topic::Name, message);
     }
     findings
+}
+
+/// Finds what the specification allows in a tool's schemas, but some providers and hosts refuse.
+fn portability_problems(definition: &Value) -> impl Iterator<Item = &'static str> {
+    let input = &definition["inputSchema"];
+    let output = &definition["outputSchema"];
+    let problems = [
+        (
+            ["anyOf", "oneOf", "allOf"].iter().any(|keyword| input.get(keyword).is_some()),
+            "Its inputSchema has anyOf, oneOf or allOf at its top, which Anthropic and OpenAI refuse. \
+             Put the choice inside a property.",
+        ),
+        (has_list_without_items(input), "Its inputSchema has a list with no \"items\", which some providers refuse."),
+        (
+            output.is_object() && output["type"] != "object",
+            "Its outputSchema is not of type \"object\", for which older hosts refuse the whole list of tools.",
+        ),
+    ];
+    problems.into_iter().filter_map(|(is_found, message)| is_found.then_some(message))
+}
+
+fn has_list_without_items(schema: &Value) -> bool {
+    match schema {
+        Value::Object(fields) if schema["type"] == "array" && !fields.contains_key("items") => true,
+        Value::Object(fields) => fields.values().any(has_list_without_items),
+        Value::Array(choices) => choices.iter().any(has_list_without_items),
+        _ => false,
+    }
 }
 
 /// Validates a schema against its dialect's meta-schema. A dialect that the protocol does not name always passes.

@@ -7,7 +7,6 @@ use wicket_base::events::Publisher;
 use wicket_base::{Error, Result, json};
 use wicket_mcp::catalog::{Catalog, Tool};
 use wicket_mcp::facts::ServerFacts;
-use wicket_policy::changes::changed_parts;
 use wicket_policy::decision::PinStatus;
 use wicket_policy::pins::{INSTRUCTIONS, ToolChange, definition_hash, needs_acceptance, parse};
 
@@ -67,13 +66,7 @@ impl super::Gate {
 
 pub(super) fn change(pin: &Pin, seen: &str) -> ToolChange {
     let before = pin.accepted.clone().or_else(|| pin.first.clone().filter(|first| first != seen));
-    ToolChange {
-        tool: pin.tool.clone(),
-        parts: changed_parts(before.as_deref(), seen),
-        before,
-        after: seen.to_owned(),
-        hash: definition_hash(parse(seen)),
-    }
+    ToolChange::between(&pin.tool, before, seen)
 }
 
 pub(crate) struct Pins {

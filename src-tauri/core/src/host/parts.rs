@@ -170,6 +170,15 @@ impl Parts {
             reloader: reloader.clone(),
         });
 
+        let checks = Arc::new(Checks {
+            servers: servers.clone(),
+            gate: gate.clone(),
+            db: db.clone(),
+            calls: calls.clone(),
+            secrets: secrets.clone(),
+            sessions: sessions.clone(),
+            environment: environment.clone(),
+        });
         let chats = Arc::new(Chats::new(chat::Dependencies {
             sessions: sessions.clone(),
             home: home.clone(),
@@ -231,7 +240,6 @@ impl Parts {
             gateway: gateway.clone(),
             imports: imports.clone(),
         });
-        let checks = Arc::new(Checks { servers: servers.clone(), gate: gate.clone(), masks: masks.clone() });
         let window =
             Arc::new(Window { db: db.clone(), masks, servers: servers.clone(), first_paint, desktop: desktop.clone() });
         let diagnostics =

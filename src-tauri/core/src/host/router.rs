@@ -34,6 +34,7 @@ routes! {
     chats => chat::commands,
     chats => chat::sampling::commands,
     checks => checks::commands,
+    checks => checks::saved::commands,
     diagnostics => diagnostics::commands,
     gate => gate::commands::calls,
     gate => gate::commands::routine,

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 use wicket_base::Result;
 
 use super::Host;
 use crate::feed::state::Change;
+use crate::file_watch::watch_folders;
 
 /// Editors save in several steps, so a reload waits this long for the last of them.
 const DEBOUNCE_TIME: Duration = Duration::from_millis(150);
@@ -54,21 +54,12 @@ impl Host {
     }
 }
 
-/// Watches the files' folders, since saving often replaces a file.
-fn watch_files(files: Vec<PathBuf>, changed: Arc<Notify>) -> notify::Result<impl Watcher + Send> {
+fn watch_files(files: Vec<PathBuf>, changed: Arc<Notify>) -> notify::Result<notify::RecommendedWatcher> {
     let names: Vec<_> = files.iter().filter_map(|file| file.file_name()).map(ToOwned::to_owned).collect();
-    let is_ours = move |path: &PathBuf| path.file_name().is_some_and(|name| names.iter().any(|ours| ours == name));
-    // Linux can report a file as closed after writing. That spares us every write to the store, which stays open.
-    let written = if cfg!(target_os = "linux") { EventKindMask::ACCESS_CLOSE } else { EventKindMask::MODIFY_DATA };
-    let kinds = written | EventKindMask::CREATE | EventKindMask::REMOVE | EventKindMask::MODIFY_NAME;
-    let on_event = move |event: notify::Result<notify::Event>| {
-        if event.map_or(true, |event| event.need_rescan() || event.paths.iter().any(&is_ours)) {
+    let is_ours = move |path: PathBuf| path.file_name().is_some_and(|name| names.iter().any(|ours| ours == name));
+    watch_folders(files.iter().map(PathBuf::as_path).filter_map(Path::parent), move |path| {
+        if path.is_none_or(&is_ours) {
             changed.notify_one();
         }
-    };
-    let mut watcher = RecommendedWatcher::new(on_event, notify::Config::default().with_event_kinds(kinds))?;
-    for folder in files.iter().map(PathBuf::as_path).filter_map(Path::parent) {
-        watcher.watch(folder, RecursiveMode::NonRecursive)?;
-    }
-    Ok(watcher)
+    })
 }

@@ -1,5 +1,6 @@
 //! `wicket add`: saves a new server from a command or a URL.
 
+mod launch;
 mod marks;
 mod oauth;
 mod tls;
@@ -10,14 +11,13 @@ use clap::Args;
 use wicket_base::paths::expand_home;
 use wicket_core::Host;
 use wicket_core::api::{
-    Confinement, Error, ErrorCode, Exemption, Instances, Launch, LaunchReview, Program, Remote, ServerEntry, Slot, Via,
+    Confinement, Error, ErrorCode, Exemption, Instances, Launch, LaunchReview, Program, Remote, ServerEntry, Slot,
     needs_folder,
 };
 
+pub use self::launch::LaunchFlags;
 use self::marks::Marks;
 use self::oauth::OAuthFlags;
-use self::tls::TlsFlags;
-use crate::arguments::key_value;
 use crate::exit::{Result, Stop, command_line};
 use crate::flags::{by_name, seconds};
 use crate::session;
@@ -31,15 +31,6 @@ pub struct Add {
     /// The address of a remote server
     #[arg(value_parser = url, required_unless_present = "command", conflicts_with_all = ["command", "env", "cwd", "unconfined", "offline", "network"])]
     url: Option<String>,
-    /// The program to run, and its arguments
-    #[arg(last = true)]
-    command: Vec<String>,
-    /// Set a variable for the program; '${NAME}' in the value is filled in at each start
-    #[arg(short, long, value_name = "KEY=VALUE")]
-    env: Vec<String>,
-    /// The program's folder [default: the current one if the command needs it, else the session's project]
-    #[arg(long, value_name = "DIR")]
-    cwd: Option<String>,
     /// Give the server this folder; on Linux a program is then confined to its folders
     #[arg(long, value_name = "DIR")]
     root: Vec<String>,
@@ -61,12 +52,9 @@ pub struct Add {
     /// Limit the program to this host, and ask about any other; `ask` allows none beforehand
     #[arg(long, value_name = "HOST", conflicts_with_all = ["offline", "unconfined"])]
     network: Vec<String>,
-    /// http, sse or ws [default: ws for such a URL, else http and then sse]
-    #[arg(long, value_parser = by_name::<Via>, conflicts_with = "command")]
-    transport: Option<Via>,
-    /// Send a header with every request; '${NAME}' in the value is filled in at each start
-    #[arg(long, value_name = "K: V", conflicts_with = "command")]
-    header: Vec<String>,
+    /// Restart the program when its files change
+    #[arg(long, conflicts_with = "url")]
+    watch: bool,
     /// How long a call may go without a reply or progress [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<f64>,
@@ -74,9 +62,9 @@ pub struct Add {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     start_timeout: Option<f64>,
     #[command(flatten)]
-    marks: Marks,
+    launch: LaunchFlags,
     #[command(flatten)]
-    tls: TlsFlags,
+    marks: Marks,
     #[command(flatten)]
     oauth: OAuthFlags,
 }
@@ -86,29 +74,18 @@ impl Add {
         session::servers(host)?;
         let roots = self.root.iter().map(|given| root(given)).collect::<Result<_>>()?;
         let here = std::env::current_dir().ok();
-        let launch = match self.url {
-            Some(url) => Launch::Http(Remote {
-                url,
-                headers: pairs("--header", &self.header, header)?,
-                oauth: Box::new(self.oauth.settings().await?),
-                tls: Box::new(self.tls.settings()?),
-                via: self.transport.unwrap_or_default(),
-                roots,
-            }),
-            None => {
-                let mut words = self.command.into_iter();
-                Launch::Stdio(Program {
-                    command: words.next().unwrap_or_default(),
-                    args: words.collect(),
-                    env: pairs("--env", &self.env, key_value)?,
-                    cwd: self.cwd.as_deref().map(|cwd| folder(cwd, "--cwd")).transpose()?,
-                    roots,
-                    unconfined: self.unconfined,
-                    offline: self.offline,
-                    network: (!self.network.is_empty())
-                        .then(|| self.network.into_iter().filter(|host| host != "ask").collect()),
-                })
+        let launch = match self.launch.launch(self.url.as_deref())? {
+            Launch::Http(remote) => {
+                Launch::Http(Remote { oauth: Box::new(self.oauth.settings().await?), roots, ..remote })
             }
+            Launch::Stdio(program) => Launch::Stdio(Program {
+                roots,
+                unconfined: self.unconfined,
+                offline: self.offline,
+                network: (!self.network.is_empty())
+                    .then(|| self.network.into_iter().filter(|host| host != "ask").collect()),
+                ..program
+            }),
         };
         let mut launch = host.setup.review_launch(launch).await?.launch;
         if self.follow_project {
@@ -127,6 +104,7 @@ impl Add {
             start_timeout: self.start_timeout,
             instances: self.instances.unwrap_or_default(),
             idle_timeout: self.idle_timeout,
+            watch: self.watch.then(Vec::new),
             ..review.launch.clone().into()
         };
         let added = host.setup.add_server(self.name.clone(), entry, false, Some(chosen.clone())).await;
@@ -165,24 +143,13 @@ fn explain(error: Error, review: &LaunchReview, chosen: &[Slot]) -> Stop {
     Stop::from(error).details(advice)
 }
 
-/// Splits a flag's values into pairs. Clap does not do it, because its errors would repeat a value that may be a
-/// credential.
-fn pairs<T: FromIterator<(String, String)>>(
-    flag: &str,
-    texts: &[String],
-    split: fn(&str) -> Result<(String, String), String>,
-) -> Result<T> {
-    let unusable = |advice| Stop::usage(format!("A value of {flag} cannot be read: {advice}."));
-    texts.iter().map(|text| split(text).map_err(unusable)).collect()
-}
-
 /// Resolves a `--root`. An absolute path may be on another machine or in a container, so the core decides whether it
 /// must exist here.
 fn root(given: &str) -> Result<String> {
     if Path::new(given).is_absolute() { Ok(given.to_owned()) } else { folder(given, "--root") }
 }
 
-fn folder(given: &str, flag: &str) -> Result<String> {
+pub fn folder(given: &str, flag: &str) -> Result<String> {
     full_path(given, flag, "folder", Path::is_dir)
 }
 
@@ -208,12 +175,5 @@ fn url(text: &str) -> Result<String, &'static str> {
         Ok(text.to_owned())
     } else {
         Err("a URL starts with http://, https://, ws:// or wss://, and a command goes after --")
-    }
-}
-
-fn header(text: &str) -> Result<(String, String), String> {
-    match text.split_once(':') {
-        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().to_owned(), value.trim().to_owned())),
-        _ => Err("write it as 'Name: value'".into()),
     }
 }

@@ -24,14 +24,14 @@ pub struct TlsFlags {
 }
 
 impl TlsFlags {
-    pub fn settings(self) -> Result<Tls> {
-        let file = |given: Option<String>, flag: &str| {
-            given.map(|given| full_path(&given, flag, "file", Path::is_file)).transpose()
+    pub fn settings(&self) -> Result<Tls> {
+        let file = |given: &Option<String>, flag: &str| {
+            given.as_ref().map(|given| full_path(given, flag, "file", Path::is_file)).transpose()
         };
         Ok(Tls {
-            ca_cert: file(self.ca_cert, "--ca-cert")?,
-            client_cert: file(self.client_cert, "--client-cert")?,
-            client_key: file(self.client_key, "--client-key")?,
+            ca_cert: file(&self.ca_cert, "--ca-cert")?,
+            client_cert: file(&self.client_cert, "--client-cert")?,
+            client_key: file(&self.client_key, "--client-key")?,
         })
     }
 }

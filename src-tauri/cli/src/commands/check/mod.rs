@@ -1,0 +1,146 @@
+//! `wicket check`: runs a file of saved checks, and reports on them.
+
+mod junit;
+
+use std::path::PathBuf;
+
+use clap::Args;
+use console::StyledObject;
+use serde::Serialize;
+use serde_json::json;
+use wicket_core::Host;
+use wicket_core::api::{CHECK_FILE_NAME, Check, CheckProblem, CheckResult, CheckStatus, Error};
+
+use super::Format;
+use crate::exit::{Result, Status, Stop};
+use crate::inbox::Inbox;
+use crate::starting;
+use crate::terminal::{Tone, counted, difference_lines, one_line, print, print_json, print_line};
+
+#[derive(Args)]
+pub struct CheckCommand {
+    /// The file of checks
+    #[arg(default_value = CHECK_FILE_NAME)]
+    file: PathBuf,
+    /// Call this server, and not the one that the file names
+    #[arg(long, value_name = "NAME")]
+    server: Option<String>,
+    /// Run only the checks whose names contain this text
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
+    /// Work in the project that holds this folder
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Approve each check's call; it lifts no deny rule and gives no consent
+    #[arg(short, long)]
+    yes: bool,
+    /// Also write a JUnit XML report to this file
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Ran {
+    name: String,
+    tool: String,
+    line: usize,
+    #[serde(flatten)]
+    result: CheckResult,
+}
+
+impl CheckCommand {
+    pub async fn run(self, host: &Host) -> Result {
+        let file = self.file.display().to_string();
+        let saved = host.checks.read_checks(file.clone()).await?;
+        let server = self.server.clone().unwrap_or(saved.server);
+        let checks = self.chosen(saved.checks)?;
+        let project = self.project.as_deref().map(|folder| host.projects.require(folder)).transpose()?;
+        let session = host.sessions.of_person(project.as_ref()).await?;
+        let mut inbox = Inbox::new(host);
+        inbox.answer_during(starting::watched(host, &server, host.servers.connect_in(&server, &session))).await?;
+        if host.gateway.commands_need_confirming() && !host.checks.are_ruled_on(&session, &server, &checks).await {
+            // The window shows each call, since the command line only names a file.
+            let calls = checks.iter().map(|check| format!("{server}/{} {}", check.tool, check.arguments));
+            crate::window::confirm(host, ["check".to_owned(), file.clone()].into_iter().chain(calls)).await?;
+        }
+        let mut report = Vec::new();
+        for check in checks {
+            inbox = inbox.with_answers(self.yes, Vec::new());
+            let running = async { Ok(host.checks.run_check_in(&session, server.clone(), check.clone()).await?) };
+            let result = inbox.answer_during(running).await?;
+            let ran = Ran { name: check.name, tool: check.tool, line: check.line, result };
+            if !self.format.json {
+                print(ran.text(&file)).await?;
+            }
+            report.push(ran);
+        }
+        if let Some(path) = &self.junit {
+            let written = junit::report(&server, &file, &report).and_then(|xml| std::fs::write(path, xml));
+            written.map_err(|cause| Error::file("write", path, cause))?;
+        }
+        let ended = ending(&report);
+        if self.format.json {
+            print_json(&json!({ "server": server, "file": file, "ok": ended.is_ok(), "checks": report })).await?;
+        } else if ended.is_ok() {
+            print_line(&format!("{} passed.", counted(report.len(), "check"))).await?;
+        }
+        ended
+    }
+
+    /// A run of no checks is an error, since it could not fail.
+    fn chosen(&self, mut checks: Vec<Check>) -> Result<Vec<Check>> {
+        let file = self.file.display();
+        if checks.is_empty() {
+            return Err(Stop::usage(format!("{file} has no checks."))
+                .hint("Run a tool in the window, and choose Save as check."));
+        }
+        checks.retain(|check| self.only.as_ref().is_none_or(|text| check.name.contains(text)));
+        match checks.is_empty() {
+            true => Err(Stop::usage(format!("No check in {file} has such a name.")).hint("Change or remove --only.")),
+            false => Ok(checks),
+        }
+    }
+}
+
+impl Ran {
+    fn text(&self, file: &str) -> String {
+        let name = one_line(&self.name);
+        let label = match self.result.status {
+            CheckStatus::Passed => return format!("{} {name}\n", Tone::Good.on_stdout("passed ")),
+            CheckStatus::Failed => Tone::Danger.on_stdout("failed "),
+            CheckStatus::Refused => Tone::Attention.on_stdout("refused"),
+        };
+        let place = Tone::Dim.on_stdout(one_line(&format!("{file}:{}", self.line)));
+        format!("{label} {name}  {place}\n{}", self.details(Tone::on_stdout))
+    }
+
+    /// Says what went wrong, in lines that are escaped for a terminal or a report.
+    fn details(&self, paint: fn(Tone, String) -> StyledObject<String>) -> String {
+        let describe = |CheckProblem { message, lines }: &CheckProblem| match lines.is_empty() {
+            true => format!("  {}\n", one_line(message)),
+            false => {
+                format!("  {} (- expected, + actual)\n{}\n", one_line(message), difference_lines(lines, false, paint))
+            }
+        };
+        self.result.problems.iter().map(describe).collect()
+    }
+}
+
+fn count(report: &[Ran], status: CheckStatus) -> usize {
+    report.iter().filter(|ran| ran.result.status == status).count()
+}
+
+fn ending(report: &[Ran]) -> Result {
+    let total = counted(report.len(), "check");
+    match (count(report, CheckStatus::Failed), count(report, CheckStatus::Refused)) {
+        (0, 0) => Ok(()),
+        (0, refused) => Err(Stop::new(Status::Refused, format!("{refused} of {total} could not run."))
+            .hint("--yes approves the calls that would ask, and so does an allow rule.")),
+        (failed, 0) => Err(Stop::new(Status::Failed, format!("{failed} of {total} failed."))),
+        (failed, refused) => {
+            Err(Stop::new(Status::Failed, format!("{failed} of {total} failed, and {refused} could not run.")))
+        }
+    }
+}
