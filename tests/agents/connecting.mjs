@@ -3,8 +3,10 @@
 import { execFile } from "node:child_process";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { until } from "../window/harness/index.mjs";
 import { button, dialog } from "../window/steps.mjs";
 import { AGENTS, writeFiles } from "./agents.mjs";
+import { openWaiting } from "./person.mjs";
 
 /** The variables that an agent gets. They do not say where Wicket is, so its own settings must. */
 export const agentEnvironment = (home) => ({ PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8" });
@@ -16,7 +18,10 @@ export async function wicket(app, folder, ...args) {
   const asks = new Promise((asked) => {
     running.child.stderr.on("data", (text) => `${text}`.includes("Confirm this command") && asked(true));
   });
-  if (await Promise.race([asks, running.then(() => false)])) await button(dialog(app), "Run it").click();
+  if (await Promise.race([asks, running.then(() => false)])) {
+    await until("the question", async () => (await openWaiting(app)) || dialog(app).count());
+    await button(dialog(app), "Run it").click();
+  }
   return (await running).stdout;
 }
 
@@ -27,7 +32,7 @@ export async function connectAgents(app, folder, servers, ...flags) {
     writeFiles(app.desktop.env.HOME, agent.files(servers, false));
     const connected = JSON.parse(await wicket(app, folder, "connect", agent.name, "--yes", "--json", ...flags));
     if (connected.left.length > 0) throw new Error(`${agent.name} kept servers: ${JSON.stringify(connected.left)}`);
-    moved.push(connected.moved);
+    moved.push(connected.moved.sort());
   }
   return moved;
 }

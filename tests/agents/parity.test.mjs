@@ -22,9 +22,10 @@ const CALLS = [
   ["files", "read_text_file", { path: "absent.txt" }],
 ];
 
-/** Takes out of a result the time that it took, and the names that the gateway must change. */
+/** Takes out of a result the time that it took, where the agent saved an image, and the names that the gateway must change. */
 const comparable = (result) =>
   JSON.stringify(result)
+    .replace(/source: [^\]]+/g, "")
     .replace(/Wall time: [\d.]+/g, "")
     .replace(/(wicket\/)?(witness|everything|files)(__|\/)/g, "");
 
@@ -65,7 +66,13 @@ windowTest("each agent and its servers get through Wicket all that they get dire
     assert.ok(direct.tools.size > 20 && direct.results[0].includes(folder), `${agent.name} has its servers`);
     // Wicket offers a server more than the agents do, such as sampling, so a server may list more tools to it.
     for (const [name, definition] of direct.tools) assert.deepEqual(through.tools.get(name), definition, name);
-    assert.deepEqual(through.results, direct.results, agent.name);
+    for (const [index, [, tool]] of CALLS.entries()) {
+      assert.equal(
+        through.results[index],
+        direct.results[index],
+        `${tool} in ${agent.name}: ${through.results[index]}`,
+      );
+    }
     for (const words of ["Call report before anything else.\\nIt changes nothing.", "## Operational Patterns"]) {
       assert.ok(direct.prompt.includes(words) && through.prompt.includes(words), `${agent.name} is told “${words}”`);
     }

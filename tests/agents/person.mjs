@@ -12,6 +12,13 @@ function takeNewDialog() {
   return { title: shown.querySelector("h2").textContent, choices: shown.querySelectorAll("[type=radio]").length };
 }
 
+/** Opens a question that waits in a corner, as it does while a text box has the focus. */
+export function openWaiting(app) {
+  return chip(app)
+    .count()
+    .then((count) => count > 0 && app.press("Control+1"));
+}
+
 /**
  * Answers dialogs until `work` is done, and returns a line for each.
  * @param {Promise<unknown>} work
@@ -26,7 +33,7 @@ export async function answerDuring(app, work, isOnce) {
   });
   ended.catch(() => {});
   while (!isDone) {
-    if (await chip(app).count()) await button(chip(app), "Review").click();
+    await openWaiting(app);
     const shown = await app.evaluate(takeNewDialog);
     if (!shown) {
       await sleep(100);

@@ -60,7 +60,7 @@ async function assertSessions(app, places) {
   );
   await until("three sessions on the page", async () => {
     const rows = app.page.byRole("listbox", "Sessions").byRole("option");
-    return (await rows.having(/Working|Idle/).count()) === AGENTS.length;
+    return (await rows.having(/Attached/).count()) === AGENTS.length;
   });
   await app.screenshot("agents-sessions");
 }
@@ -77,7 +77,7 @@ test("three agents work in two repositories", (run) =>
       const moved = await connectAgents(app, shop.folder, servers, "--follow-project");
       assert.deepEqual(
         moved,
-        AGENTS.map(() => Object.keys(servers)),
+        AGENTS.map(() => Object.keys(servers).sort()),
       );
       await button(app.page, "Activity").click();
     });
@@ -85,7 +85,9 @@ test("three agents work in two repositories", (run) =>
     await run.test("each is a session, and sees neither the other repository nor another's browser", async () => {
       const first = [shop, blog, shop];
       const second = [blog, shop, blog];
-      dialogs.push(...(await round(app, site, first, { others: second, whileAllRun: () => assertSessions(app, first) })));
+      dialogs.push(
+        ...(await round(app, site, first, { others: second, whileAllRun: () => assertSessions(app, first) })),
+      );
       await until("the sessions to end", async () => (await sessionsOf(app, "--now")).length === 0);
       shopBefore = contentsOf(shop.folder);
       dialogs.push(...(await round(app, site, second, { whileAllRun: () => assertSessions(app, second) })));
@@ -101,7 +103,11 @@ test("three agents work in two repositories", (run) =>
 
     await run.test("one agent's task is reviewed and undone, byte for byte", async () => {
       assert.notDeepEqual(contentsOf(shop.folder), shopBefore);
-      await app.page.byRole("listbox", "Sessions").byRole("option").having(/codex.*shop/is).click();
+      await app.page
+        .byRole("listbox", "Sessions")
+        .byRole("option")
+        .having(/codex.*shop/is)
+        .click();
       const session = app.page.byRole("region", "Session");
       await session.having(/cart\.test\.js.*Git: commit|Git: commit.*cart\.test\.js/s).waitFor();
       await app.screenshot("agents-review");

@@ -24,7 +24,7 @@ windowTest(
     const original = readFileSync(fileOf(app), "utf8");
     await button(app.page, "Connected apps").click();
     const row = app.page.byRole("listitem", "Codex");
-    await row.having(/runs 2 servers itself: files, dies/).waitFor();
+    await row.having(/runs 2 servers itself: dies, files/).waitFor();
     await app.audit("found apps");
     await app.screenshot("connect-found");
     await button(row, "Connect…").click();

@@ -153,3 +153,20 @@ async fn a_server_follows_the_project_and_one_whose_tool_gemini_denies_by_name_s
     sandbox.write("user/.cursor/mcp.json", json!({"mcpServers": {"open": files("${workspaceFolder}")}}).to_string());
     assert_eq!(run_json(&sandbox, &["connect", "cursor", "--yes"]).await["moved"], json!(["files"]));
 }
+
+#[tokio::test]
+async fn a_running_desktop_lists_what_connect_has_tried_without_starting_it() {
+    let sandbox = Sandbox::new();
+    let app = App::start(&sandbox).await;
+    let starts = sandbox.path("starts");
+    // The server takes long enough for the desktop to read its entry before there is a list.
+    let script = sandbox.script("counted", r#"echo >> "$2"; sleep 1; exec "$1" todo-server"#);
+    let servers = json!({"mcpServers": {"todo": {"command": script, "args": [binary("wicket"), starts]}}});
+    sandbox.write("user/.cursor/mcp.json", servers.to_string());
+    sandbox.run(&["connect", "cursor", "--yes"]).await.expect_code(0);
+
+    let mut client = attached(&app, "cursor").await;
+    assert!(has(&client.tools().await, "todo__add_todo"));
+    assert!(!client.list("resources", "uri").await.is_empty());
+    assert_eq!(read(&sandbox, "starts"), "\n");
+}

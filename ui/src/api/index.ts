@@ -4,6 +4,7 @@ import { Channel, invoke } from "@tauri-apps/api/core";
 import type { ApiError, Commands, Event, Snapshot } from "./generated";
 
 export type * from "./generated";
+export { APP_TITLES } from "./generated";
 export type Command = keyof Commands;
 export type Args<Name extends Command> = Commands[Name]["args"];
 export type Reply<Name extends Command> = Commands[Name]["reply"];

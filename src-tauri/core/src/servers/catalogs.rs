@@ -6,9 +6,17 @@ use wicket_base::Result;
 use wicket_mcp::catalog::Catalog;
 use wicket_mcp::resources::ResourceCatalog;
 
+use super::server::next_revision;
 use super::types::ServerState;
 use super::{Connection, Server, Status, store};
 use crate::sessions::Session;
+
+fn is_listed(status: &Status, with_resources: bool) -> bool {
+    status.facts.as_ref().is_some_and(|facts| {
+        let has_resources = facts.features.resources || facts.features.prompts;
+        !with_resources || !has_resources || status.resource_counts.is_some()
+    })
+}
 
 impl Server {
     /// Returns the stored tools. The list is empty for a server that has never been listed.
@@ -114,15 +122,42 @@ impl Server {
         });
     }
 
+    /// Takes over the lists that another process has stored for a server that this one has never seen listed.
+    pub(super) async fn adopt_stored_lists(&self) -> Result<()> {
+        let (launch_hash, revisions) = match &*self.status() {
+            status @ Status { entry: Ok(entry), .. } if !is_listed(status, true) => {
+                (entry.launch.hash(), (status.catalog_revision, status.resource_revision))
+            }
+            _ => return Ok(()),
+        };
+        let summary = store::catalog_summary(&self.deps.db, &self.name, &launch_hash).await?;
+        let resource_counts = store::resource_counts(&self.deps.db, &self.name, &launch_hash).await?;
+        let summary = summary.filter(|_| self.status().facts.is_none());
+        let resource_counts = resource_counts.filter(|_| self.status().resource_counts.is_none());
+        if summary.is_none() && resource_counts.is_none() {
+            return Ok(());
+        }
+        // A newer revision means that the server has been listed here, or has been given other settings.
+        self.update(|now| {
+            if summary.is_some() && now.catalog_revision == revisions.0 {
+                (now.facts, now.tool_count) = summary.unzip();
+                now.catalog_revision = next_revision();
+            }
+            if resource_counts.is_some() && now.resource_revision == revisions.1 {
+                now.resource_counts = resource_counts;
+                now.resource_revision = next_revision();
+            }
+        });
+        Ok(())
+    }
+
     /// Lists a server that has never been listed, in the session's instance. One that cannot be listed adds nothing,
     /// and its instance's state and log say why.
     pub async fn list_once(self: &Arc<Self>, session: &Arc<Session>, with_resources: bool) {
-        let is_listed = |status: &Status| {
-            status.facts.as_ref().is_some_and(|facts| {
-                let has_resources = facts.features.resources || facts.features.prompts;
-                !with_resources || !has_resources || status.resource_counts.is_some()
-            })
-        };
+        let is_listed = |status: &Status| is_listed(status, with_resources);
+        if let Err(error) = self.adopt_stored_lists().await {
+            tracing::warn!("the stored lists of {} could not be read: {error}", self.name);
+        }
         if is_listed(&self.status()) || self.own_resources(session).is_some() {
             if with_resources {
                 // This renews a list that has expired.

@@ -247,6 +247,7 @@ impl Server {
     pub(super) async fn reconcile(&self) -> Result<()> {
         let Ok(entry) = self.entry() else { return Ok(()) };
         self.refresh_hosts().await?;
+        self.adopt_stored_lists().await?;
         let resting = self.resting_state(&entry).await?;
         if self.status().resting != resting {
             match resting {

@@ -1,9 +1,13 @@
 // Puts into words who works in a session, and how it stands.
 
-import type { AppLink, SessionSummary } from "../../api";
+import { APP_TITLES, type AppLink, type SessionSummary } from "../../api";
 import type { Tone } from "../../components/Badge";
 
 const LINKS: Record<AppLink, string> = { attached: "Attached", headless: "Headless", http: "Over HTTP" };
+
+export function titleOfApp(name: string | null): string {
+  return name === null ? "An app" : (APP_TITLES.get(name) ?? name);
+}
 
 /** Returns who works in the session, and what sets it apart from their others. */
 export function namesOf({ kind, name, projectName }: SessionSummary): { who: string; which: string } {
@@ -12,7 +16,7 @@ export function namesOf({ kind, name, projectName }: SessionSummary): { who: str
     case "person":
       return { who: "You", which: place };
     case "app":
-      return { who: name ?? "An app", which: place };
+      return { who: titleOfApp(name), which: place };
     case "chat":
       return { who: "Chat", which: [name ?? "(deleted)", place].filter(Boolean).join(" · ") };
     case "script":
@@ -23,7 +27,7 @@ export function namesOf({ kind, name, projectName }: SessionSummary): { who: str
 export function titleOfSession({ kind, name, projectName }: SessionSummary): string {
   const who = {
     person: "Your runs",
-    app: name ?? "An app",
+    app: titleOfApp(name),
     chat: name === null ? "A deleted chat" : `The chat “${name}”`,
     script: `The script “${name}”`,
   }[kind];

@@ -38,7 +38,7 @@ impl Servers {
         self.get(name)?.connect_for(session).await
     }
 
-    /// Starts a server once as if `folder` were the project, stores its tools, and ends it.
+    /// Starts a server once as if `folder` were the project, stores its lists, and ends it.
     pub async fn try_in(&self, name: &str, folder: &Path) -> Result<()> {
         self.reload().await?;
         let server = self.get(name)?;
@@ -46,7 +46,10 @@ impl Servers {
         let project = Project { id: 0, name: crate::projects::folders::name_of(&path), path, servers: None };
         let instance = server.add_instance(Owner::Trial(project));
         let _ends_on_drop = instance.ended.clone().drop_guard();
-        self.masked(instance.connect().await.map(drop))
+        let live = self.masked(instance.connect().await)?;
+        // Apps ask for resources and prompts as they start. A server that cannot list them still has its tools.
+        let _ = live.resource_catalog(false).await;
+        Ok(())
     }
 
     /// Starts the window's instance if the server has never been listed, and returns when that start is over.
