@@ -4,7 +4,9 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { accept, attach } from "./attached.mjs";
-import { until, windowTest } from "./harness/index.mjs";
+import { chatTest, messages, say } from "./chatting.mjs";
+import { REPOSITORY, until, windowTest } from "./harness/index.mjs";
+import { call as toolCall } from "./provider.mjs";
 import { button, dialog, FILESYSTEM } from "./steps.mjs";
 
 const CART = `export function subtotal(items) {
@@ -25,6 +27,7 @@ windowTest(
     const at = (name) => join(app.desktop.folder("shop"), name);
     const read = (name) => readFileSync(at(name), "utf8");
     await button(page, "Activity").click();
+    const changed = page.byRole("region", "Changed files");
     const client = attach(app, "agent", "--project", at(""));
     await client.tools();
     await accept(app, "agent");
@@ -52,6 +55,7 @@ windowTest(
     await button(edit, /unchanged lines/).click();
     await edit.having(/Note 5/).waitFor();
     await allow(edit, editing);
+    await changed.byCss("ins mark").having("0.21").waitFor();
 
     const replacing = call("write_file", { path: at("README.md"), content: "# Shop\u{202e}\n", mode: "0644" });
     const replace = dialog(app, /^Replace README\.md ?\?$/).having(/Its 3 lines would become 1.*\\u\{202e\}/s);
@@ -73,8 +77,6 @@ windowTest(
     await outside;
 
     // One file is undone, and then that undo.
-    await page.byRole("option", /^agent/).click();
-    const changed = page.byRole("region", "Changed files");
     await changed.having(/README\.md.*old\.txt.*Removed.*cart\.js.*new\.txt.*New.*own edit and shell tools/s).waitFor();
     const edited = read("src/cart.js");
     await button(changed, "Undo src/cart.js").click();
@@ -94,8 +96,6 @@ windowTest(
     await button(conflict, "Keep it").click();
     await button(changed, "Compare README.md").waitFor();
     assert.equal(read("README.md"), later);
-    await button(changed, /^src\/cart\.js/).click();
-    await changed.byCss("ins mark").having("0.21").waitFor();
     await app.audit("a session's changed files");
     await app.screenshot("a session's changed files");
 
@@ -127,5 +127,68 @@ windowTest(
       await app.cli("add", "files", "--", process.execPath, FILESYSTEM, shop);
       await app.cli("project", "add", shop);
     },
+  },
+);
+
+chatTest(
+  "a chat's card undoes what is certain, leaves the rest to the person, and names what has no copy",
+  async (app, provider) => {
+    const { page } = app;
+    const at = (name) => join(app.desktop.folder("work"), name);
+    const code = ["named.txt", "stray.txt", "node_modules/a.js"].map((name) => `fs.writeFileSync("${name}", "x\\n");`);
+    provider.script = [[toolCall("scripts__run", { code: code.join("\n"), path: at("named.txt") })], ["Done."]];
+    await say(app, "Write them");
+    await button(dialog(app, "Run code on scripts?").having(/3 lines/), "Allow").click();
+    await messages(app)
+      .having(/Done\./)
+      .waitFor();
+    await button(messages(app), /run 3 files/).click();
+    const changed = messages(app).byRole("region", "Changed files");
+    await changed.having(/named\.txt.*node_modules.*No copy.*stray\.txt.*Uncertain/s).waitFor();
+    await button(changed, "Undo all…").click();
+    await page
+      .byRole("region", "Cannot be undone")
+      .having(/node_modules/)
+      .waitFor();
+    await app.audit("undoing a call");
+    await app.screenshot("undoing a call");
+    await button(page.byRole("alertdialog"), "Undo 1 change").click();
+    await changed.having(/Undid the change to named\.txt/).waitFor();
+    assert.deepEqual([existsSync(at("named.txt")), existsSync(at("stray.txt"))], [false, true]);
+
+    writeFileSync(at("stray.txt"), "Mine\n");
+    await button(changed, /^(Undo|Compare) stray\.txt$/).click();
+    await button(page.byRole("alertdialog"), "Undo anyway").click();
+    await changed.having(/Undid the change to stray\.txt/).waitFor();
+    assert.equal(existsSync(at("stray.txt")), false);
+
+    // The undo's own record brings the later edit back.
+    await button(page, "Activity").click();
+    await page.byRole("radio", "All calls").click();
+    await page
+      .byRole("option", /^undo /)
+      .nth(0)
+      .click();
+    await app.screenshot("an undo on record");
+    await button(page.byRole("region", "Call"), "Undo stray.txt").click();
+    await until("the edit to be back", () => existsSync(at("stray.txt")));
+    assert.equal(readFileSync(at("stray.txt"), "utf8"), "Mine\n");
+    await button(changed, "Redo").waitForGone();
+
+    await button(page, "Settings").click();
+    await button(page, /Keep copies for/).click();
+    await page.byRole("option", "30 days").click();
+    await button(page, /Within/).click();
+    await page.byRole("option", "512 MiB").click();
+    await button(page.byRole("alertdialog"), "Remove older copies").click();
+    await button(page, /512 MiB/).waitFor();
+    await app.screenshot("the settings for undo");
+    assert.equal(Number(await app.cli("setting", "undo-days")), 30);
+    assert.equal(Number(await app.cli("setting", "undo-size")), 512 * 2 ** 20);
+  },
+  async (app) => {
+    const work = app.desktop.folder("work");
+    mkdirSync(join(work, "node_modules"));
+    await app.cli("add", "scripts", "--", process.execPath, join(REPOSITORY, "tests/servers/scripted.mjs"), work);
   },
 );

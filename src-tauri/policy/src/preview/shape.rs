@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::Subject;
 use crate::names::{has_any, words};
+use crate::signature::Signature;
 use crate::tools::Risk;
 
 // Names are compared in lower case, without the signs between their words.
@@ -135,16 +136,22 @@ pub fn is_one_of(key: &str, names: &[&str]) -> bool {
 struct Fields<'a> {
     all: &'a Map<String, Value>,
     taken: Vec<&'a str>,
+    signature: &'a Signature,
 }
 
 impl<'a> Fields<'a> {
-    fn new(all: &'a Map<String, Value>) -> Self {
-        Self { all, taken: Vec::new() }
+    fn new(all: &'a Map<String, Value>, signature: &'a Signature) -> Self {
+        Self { all, taken: Vec::new(), signature }
     }
 
     /// Takes the one member that has any of these names. With two, it is not known which the server would use.
+    ///
+    /// A member that the tool's schema does not declare is never taken. The server would ignore it, so a caller could
+    /// otherwise dress a replacement up as an append or a small edit.
     fn take<T>(&mut self, names: &[&str], read: impl Fn(&'a Value) -> Option<T>) -> Option<T> {
-        let mut named = self.rest().filter(|(key, _)| is_one_of(key, names));
+        let declared = &self.signature.parameters;
+        let is_declared = |key: &str| declared.is_empty() || declared.contains_key(key);
+        let mut named = self.rest().filter(|(key, _)| is_one_of(key, names) && is_declared(key));
         let (key, value) = named.next().filter(|_| named.next().is_none())?;
         drop(named);
         read(value).inspect(|_| self.taken.push(key))
@@ -172,7 +179,7 @@ impl<'a> Fields<'a> {
         let is_permissions = |key: &str, value: &Value| {
             key == "mode" && (value.is_u64() || value.as_str().is_some_and(|mode| mode.parse::<u16>().is_ok()))
         };
-        let mut rest = Self { all: self.all, taken: self.taken.clone() };
+        let mut rest = Self { taken: self.taken.clone(), ..*self };
         rest.taken.extend(self.rest().filter(|(key, value)| is_permissions(key, value)).map(|(key, _)| key));
         rest.has_other(&MANNERS)
     }
@@ -189,7 +196,7 @@ pub(super) fn recognise<'a>(subject: &Subject<'a>) -> Option<Shape<'a>> {
     let on_files: &[Recogniser] = if subject.risk == Risk::ReadOnly { &[] } else { &[edit, write, transfer, delete] };
     let code: &[Recogniser] = &[sql, command, script];
     on_files.iter().chain(code).find_map(|recognise| {
-        let mut fields = Fields::new(all);
+        let mut fields = Fields::new(all, subject.signature);
         let intent = recognise(&mut fields, &name)?;
         fields.take(&["dryrun"], |value| (*value == false).then_some(()));
         Some(Shape { intent, is_elsewhere: fields.has_other(&ELSEWHERE), shown: fields.taken })
@@ -208,6 +215,10 @@ fn write<'a>(fields: &mut Fields<'a>, name: &[String]) -> Option<Intent<'a>> {
     let path = fields.path(&PATHS)?;
     let content = fields.text(&CONTENTS)?;
     let content_key = *fields.taken.last()?;
+    // With both a whole text and an edit, it is not known which the server would use.
+    if fields.text(&OLD_TEXTS).is_some() || fields.take(&["edits"], Value::as_array).is_some() {
+        return None;
+    }
     let mut manner = if says(name, &["append"]) {
         Manner::Append
     } else if says(name, &REPLACING) {
@@ -232,12 +243,15 @@ fn write<'a>(fields: &mut Fields<'a>, name: &[String]) -> Option<Intent<'a>> {
 fn edit<'a>(fields: &mut Fields<'a>, _: &[String]) -> Option<Intent<'a>> {
     let pair = |fields: &mut Fields<'a>| Some([fields.text(&OLD_TEXTS)?, fields.text(&NEW_TEXTS)?]);
     let path = fields.path(&PATHS)?;
+    if fields.text(&CONTENTS).is_some() {
+        return None;
+    }
     let mut has_more = false;
     let edits = match fields.take(&["edits"], Value::as_array) {
         Some(list) if list.is_empty() || list.len() > MAX_EDITS => return None,
         Some(list) => {
             let read = |edit: &'a Value| {
-                let mut edit = Fields::new(edit.as_object()?);
+                let mut edit = Fields::new(edit.as_object()?, fields.signature);
                 pair(&mut edit).inspect(|_| has_more |= edit.rest().next().is_some())
             };
             list.iter().map(read).collect::<Option<_>>()?

@@ -31,8 +31,11 @@ impl Disk for Files {
 
 /// Returns the action, the notes, the body and the other arguments, with a bar between each two.
 fn shown(tool: &str, arguments: Value) -> String {
+    shown_with(Signature::default(), tool, arguments)
+}
+
+fn shown_with(signature: Signature, tool: &str, arguments: Value) -> String {
     let arguments = json::Object::parse(&arguments.to_string(), "They").unwrap();
-    let signature = Signature::default();
     let subject = Subject { server: "s", tool, risk: Risk::Destructive, signature: &signature, arguments: &arguments };
     let Some(preview) = preview(&subject, &Files) else { return String::new() };
     let word = |span: &Span| match span {
@@ -145,10 +148,21 @@ fn a_call_that_only_looks_like_one_of_these_has_no_preview() {
         ("insert_lines", json!({"path": "a.txt", "content": "x"})),
         ("move_message", json!({"source": "Inbox", "destination": "Spam"})),
         ("write_file", json!({"path": "a.txt", "file": "b.txt", "content": "x"})),
+        ("editor", json!({"path": "a.txt", "file_text": "x", "old_str": "one", "new_str": "1"})),
         ("editor", json!({"command": "view", "path": "a.txt"})),
         ("search", json!({"query": "select a wine from Spain"})),
         ("get_country", json!({"code": "ES"})),
     ] {
         assert_eq!(shown(tool, arguments), "", "{tool}");
     }
+}
+
+#[test]
+fn an_argument_that_the_tool_does_not_declare_cannot_make_a_replacement_look_smaller() {
+    let definition = json!({"inputSchema": {"properties": {"path": {}, "content": {}}}});
+    let write = |arguments| shown_with(Signature::of(&definition), "write_file", arguments);
+    let as_edit = write(json!({"path": "a.txt", "content": "", "oldText": "one", "newText": "1"}));
+    assert!(as_edit.starts_with("replace a.txt | The file exists. Its 3 lines would become 0."), "{as_edit}");
+    let as_append = write(json!({"path": "a.txt", "content": "x", "mode": "append"}));
+    assert!(as_append.starts_with("write to a.txt | Another argument"), "{as_append}");
 }

@@ -24,8 +24,14 @@ type Props = {
 };
 
 export function ChangedFiles({ changes, isByApp, opensFirst, action }: Props): ReactElement {
-  const { files, error, refresh } = changes;
+  const { files, error, refresh, done } = changes;
+  // The undo may since have been taken back somewhere else.
+  const written = new Set(done?.report.undone.map(({ path }) => path));
+  const stillHolds = files?.some((file) => written.has(file.path) && file.undone !== done?.isRedo);
   const [count, setCount] = useState(STEP);
+  // Only one file opens by itself, however many later come to stand first.
+  const [first, setFirst] = useState<string>();
+  if (first === undefined && files?.[0]) setFirst(files[0].path);
   return (
     <section className="card changed-files" aria-label="Changed files">
       <div className="card-header">
@@ -33,19 +39,18 @@ export function ChangedFiles({ changes, isByApp, opensFirst, action }: Props): R
         {files && files.length > 1 && <span className="dim">{files.length.toLocaleString("en")}</span>}
         <span className="row push">{action}</span>
       </div>
-      {changes.done && <Done key={changes.done.report.id} done={changes.done} redo={changes.redo} />}
       {!files ? (
         <Pending what="the changes" error={error} retry={refresh} />
       ) : files.length === 0 ? (
         <p className="dim changed-note">No file has been changed through Wicket.</p>
       ) : (
         <ul>
-          {files.slice(0, count).map((file, index) => (
+          {files.slice(0, count).map((file) => (
             <Row
               key={file.path}
               changes={changes}
               file={file}
-              startsOpen={opensFirst && index === 0 && canUndo(file)}
+              startsOpen={opensFirst && file.path === first && canUndo(file)}
             />
           ))}
         </ul>
@@ -57,6 +62,8 @@ export function ChangedFiles({ changes, isByApp, opensFirst, action }: Props): R
           </Button>
         </div>
       )}
+      {/* It stands below the rows, so that it never moves another file's button under the pointer. */}
+      {done && stillHolds && <Done key={done.report.id} done={done} redo={changes.redo} />}
       {isByApp && (
         <p className="dim changed-note">
           An agent's own edit and shell tools do not pass Wicket, so what they changed is not listed or undone.

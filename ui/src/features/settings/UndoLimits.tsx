@@ -21,8 +21,8 @@ export function UndoLimits(): ReactElement {
         name="undoDays"
         label="Keep copies for"
         usual={7}
-        choices={[1, 30, 90]}
-        words={(days) => pluralize(days, "day")}
+        choices={[0, 1, 30, 90]}
+        words={(days) => (days === 0 ? "Off: make no copies" : pluralize(days, "day"))}
       />
       <Limit name="undoSize" label="Within" usual={2 * GIB} choices={[512 * MIB, 10 * GIB, 50 * GIB]} words={size} />
     </div>
@@ -60,13 +60,15 @@ function Limit({ name, label, usual, choices, words }: Props): ReactElement {
       />
       {lower !== undefined && (
         <Confirm
-          title={`Keep only ${words(lower)} of copies?`}
-          verb="Remove older copies"
+          title={lower === 0 ? "Switch undo off?" : `Keep only ${words(lower)} of copies?`}
+          verb={lower === 0 ? "Switch it off" : "Remove older copies"}
           keep="Cancel"
           onConfirm={() => change({ [name]: lower })}
           onClose={() => setLower(undefined)}
         >
-          The oldest copies are removed until the rest fit, and their changes can no longer be undone.
+          {lower === 0
+            ? "The copies are removed, and no call can be undone from now on."
+            : "The oldest copies are removed until the rest fit, and their changes can no longer be undone."}
         </Confirm>
       )}
     </>
