@@ -54,7 +54,8 @@ async function firstKey(wicket) {
 
 export async function* measure() {
   const [first, ...times] = await using(Wicket, { servers: SERVERS, tools: 200 }, async (wicket) => {
-    await wicket.cli("tools");
+    // A search lists every server once, so that the window finds their tools in the store.
+    await wicket.cli("search", "list");
     await wicket.start();
     const listed = serverItem(wicket, "server-\\d+", "Asleep");
     await until("every server to be shown", async () => (await listed.count()) === SERVERS);
