@@ -57,6 +57,9 @@ windowTest(
     await button(session, /read_text_file/).click();
     await page.byRole("region", "Call").waitFor();
     await button(page, "Back to the session").click();
+    await page.byRole("radio", "All calls").click();
+    await button(page, "Its session").click();
+    await session.having(/agent in shop/).waitFor();
 
     await row(/nightly/).click();
     await button(session, "More for this session").click();

@@ -36,7 +36,16 @@ pub(super) struct Row {
     pub ended_at: Option<i64>,
 }
 
+async fn find(db: &Db, opening: &Opening<'_>) -> Result<Option<Row>> {
+    let query = sqlx::query_as("SELECT id, project, folder, paused, ended_at FROM sessions WHERE kind = ? AND key = ?");
+    Ok(query.bind(opening.kind).bind(&opening.key).fetch_optional(&mut *db.connection().await?).await?)
+}
+
 pub(super) async fn open(db: &Db, opening: &Opening<'_>) -> Result<Row> {
+    // Most commands find the day's session as it should be, and must not write to a store that may be damaged.
+    if let Some(row) = find(db, opening).await?.filter(|row| row.ended_at.is_none() && opening.process.is_none()) {
+        return Ok(row);
+    }
     let statement = sqlx::query(
         "INSERT INTO sessions (kind, key, name, chat, link, project, folder, process, started_at)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -52,8 +61,7 @@ pub(super) async fn open(db: &Db, opening: &Opening<'_>) -> Result<Row> {
     .bind(opening.process)
     .bind(wicket_base::now());
     db.write_record(statement).await?;
-    let query = sqlx::query_as("SELECT id, project, folder, paused, ended_at FROM sessions WHERE kind = ? AND key = ?");
-    Ok(query.bind(opening.kind).bind(&opening.key).fetch_one(&mut *db.connection().await?).await?)
+    find(db, opening).await?.ok_or_else(|| sqlx::Error::RowNotFound.into())
 }
 
 pub(super) async fn rows(db: &Db, ids: &[i64]) -> Result<Vec<Row>> {

@@ -82,15 +82,23 @@ export function CallOutcome({ call, reveal, withView }: Props): ReactElement {
   );
 }
 
+/** Returns the session's id while it is paused. */
+function usePausedSession(id: number | null): number | undefined {
+  const changedAt = useCore((core) => core.activityChangedAt);
+  const session = useReply("list_sessions", id === null ? null : { filter: { id }, limit: 1 }, changedAt).reply?.[0];
+  return session?.paused ? session.id : undefined;
+}
+
 function Status({ call }: { call: Call }): ReactElement {
   const ours = useCore(({ calls }) => calls.some(({ id }) => id === call.id));
   const asking = useQuestionOf(call);
+  const paused = usePausedSession(call.outcome === "waiting" && !asking ? call.session : null);
   const { word, tone } = asking ? ({ word: "Waiting for you", tone: "attention" } as const) : outcomeOf(call);
   return (
     <div className={`card call-status call-${tone}`}>
       <div className="card-header">
         {call.outcome === "running" && !asking && <Spinner />}
-        <strong role="status">{word}</strong>
+        <strong role="status">{paused === undefined ? word : "Its session is paused"}</strong>
         {call.task !== null && <Badge title={`The server runs it as task ${visible(call.task)}.`}>Task</Badge>}
         {inFlight(call) && ours && (
           <div className="row push">
@@ -98,6 +106,9 @@ function Status({ call }: { call: Call }): ReactElement {
               Cancel
             </Button>
             {asking && <Button onPress={() => openQuestion(asking.id)}>Review</Button>}
+            {paused !== undefined && (
+              <Button onPress={() => send("pause_session", { id: paused, paused: false })}>Resume</Button>
+            )}
           </div>
         )}
       </div>

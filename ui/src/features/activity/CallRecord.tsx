@@ -1,6 +1,6 @@
 // Shows one activity entry: who asked, who decided, what was sent and how it ended.
 
-import { ArrowLeftRight, MessageSquare, RotateCcw, Trash2 } from "lucide-react";
+import { ArrowLeftRight, History, MessageSquare, RotateCcw, Trash2 } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
 import { type Call, type CallKind, rpc } from "../../api";
 import { Button } from "../../components/Button";
@@ -20,7 +20,7 @@ import { RiskBadge } from "../../entities/tool/RiskBadge";
 import { formatTimestamp } from "../../lib/format";
 import { openChat } from "../../state/chat/pane";
 import { useCore } from "../../state/core";
-import { openToolWith, openTraffic } from "../../state/navigation";
+import { openSession, openToolWith, openTraffic } from "../../state/navigation";
 import { inFlight } from "../../state/reducer";
 import { useReply } from "../../state/useReply";
 
@@ -41,7 +41,8 @@ export function titleOf(call: Call): string {
   return QUESTIONS[call.kind] ?? call.tool;
 }
 
-export function CallRecord({ call }: { call: Call }): ReactElement {
+/** With `isInSession`, the entry was opened from its session and needs no link to it. */
+export function CallRecord({ call, isInSession }: { call: Call; isInSession?: boolean }): ReactElement {
   const { reply, error, retry } = useReply("get_call", { id: call.id }, call.outcome);
   const isCall = call.kind === "call";
   return (
@@ -74,7 +75,7 @@ export function CallRecord({ call }: { call: Call }): ReactElement {
         </div>
         <Deletion call={call} />
       </header>
-      <RelatedLinks call={call} json={reply?.arguments} />
+      <RelatedLinks call={call} session={isInSession ? null : call.session} json={reply?.arguments} />
       <Decision call={call} />
       {!reply ? (
         <Pending what="the arguments" error={error} retry={retry} />
@@ -102,12 +103,14 @@ function Ending({ call }: { call: Call }): ReactElement {
   return <CopyCard label="Command" heading="A headless gateway cannot ask. This would allow it:" text={command} />;
 }
 
-/** Shows links to the call's tool, chat and traffic. Each link appears only while its target exists. */
+/** Shows links to the call's tool, session, chat and traffic. Each link appears only while its target exists. */
 function RelatedLinks({
   call: { id, kind, server, tool, chat, outcome },
+  session,
   json,
 }: {
   call: Call;
+  session: number | null;
   json?: string;
 }): ReactElement {
   const hasServer = useCore(({ servers }) => servers.some(({ name }) => name === server));
@@ -120,6 +123,11 @@ function RelatedLinks({
       {hasTool && json !== undefined && (
         <Button icon={RotateCcw} onPress={() => openToolWith(server, tool, json)}>
           Run again…
+        </Button>
+      )}
+      {session !== null && (
+        <Button icon={History} onPress={() => openSession(session)}>
+          Its session
         </Button>
       )}
       {hasChat && (

@@ -76,7 +76,7 @@ export function SessionDetail({ session, query, onChanged }: Props): ReactElemen
             Back to the session
           </Button>
         </div>
-        <CallRecord call={opened} />
+        <CallRecord call={opened} isInSession />
       </>
     );
   }

@@ -178,6 +178,8 @@ impl<'a> Conversation<'a> {
 
     /// Shows a turn until it ends. One loop prints the answer and asks the questions, so that they never interleave.
     async fn follow(&mut self, id: i64, transcript: &mut Transcript) -> Result {
+        let session = self.host.sessions.of_chat(id).await?;
+        let mut was_paused = false;
         loop {
             let (snapshot, mut events) = self.host.subscribe();
             let turn = snapshot.chat.turns.iter().find(|turn| turn.chat == id);
@@ -185,6 +187,10 @@ impl<'a> Conversation<'a> {
             transcript.catch_up(self.host, turn).await?;
             if turn.is_none() {
                 return transcript.end_line().await;
+            }
+            if !std::mem::replace(&mut was_paused, session.is_paused()) && was_paused {
+                transcript.end_line().await?;
+                warn(&format!("This chat is paused, so its calls wait for `wicket session resume {}`.", session.id));
             }
             if !snapshot.questions.is_empty() {
                 transcript.end_line().await?;
