@@ -163,7 +163,8 @@ async fn a_folder_that_has_gone_gives_an_error_and_never_a_wider_project() {
     std::fs::rename(sandbox.path("moved"), &shop).unwrap();
     assert_eq!(place(&mut client).await, Ok(shop.clone()));
 
-    sandbox.run(&["project", "remove", "code/shop"]).await.expect_code(0);
+    sandbox.run(&["rule", "allow", SERVER, "--routine", "--project", "code/shop"]).await.expect_code(0);
+    assert_holds(&sandbox.run(&["project", "remove", "code/shop"]).await.expect_code(0).stdout, "and 1 rule");
     assert_holds(&place(&mut client).await.unwrap_err(), "has not been accepted");
     project(&sandbox, "code/shop").await;
     assert_eq!(place(&mut client).await, Ok(shop));
