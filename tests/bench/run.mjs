@@ -13,6 +13,7 @@ const JOBS = [
   "stream",
   "growth",
   "gateway",
+  "undo",
   "sessions",
   "tray",
   "network",

@@ -67,3 +67,29 @@ async fn a_secret_in_a_copy_is_masked_when_shown_and_whole_when_restored() {
     shop.undo.undo_changes(of, vec![], false, false).await.unwrap();
     assert_eq!(shop.read(".env"), format!("PAY_KEY={KEY}\n"));
 }
+
+#[tokio::test]
+async fn a_read_starts_the_first_copy_and_only_a_write_waits_for_it() {
+    let shop = Shop::new().await;
+    // Holding the store's lock makes the copy slow enough to be shown.
+    let lock = fs::File::create(shop.sandbox.write("home/undo/lock", "")).unwrap();
+    lock.lock().unwrap();
+    let (_, mut events) = shop.subscribe();
+    shop.call("files", "read_text_file", json!({"path": shop.text("a.txt")})).await;
+    let release = async {
+        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        assert_eq!(shop.activity.activity(None, 9, None).await.unwrap().len(), 1);
+        lock.unlock().unwrap();
+    };
+    tokio::join!(shop.write("a.txt", "changed\n"), release);
+    assert!(has_copy(&shop, "one\n"));
+    let shown = async {
+        loop {
+            if let Ok(Event { change: Change::Copying { copying }, .. }) = events.recv().await {
+                break copying;
+            }
+        }
+    };
+    assert_eq!(within("the copy's progress", shown).await[0].folder, shop.text(""));
+    shop.wait_for("the progress to end", |snapshot| snapshot.copying.is_empty().then_some(())).await;
+}

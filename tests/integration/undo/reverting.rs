@@ -135,3 +135,45 @@ async fn a_server_that_holds_a_file_is_stopped_for_an_undo_in_any_process() {
     assert_ne!(result_text(&shop.script(append).await), result_text(&second));
     assert_eq!(shop.read("a.txt"), "one\nmore\n");
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_database_that_another_program_has_open_is_not_replaced() {
+    let shop = Shop::new().await;
+    let sql = |sql: &str| format!(r#"sh(`python3 -c "import sqlite3; sqlite3.connect('db').execute('{sql}')"`)"#);
+    shop.script(&sql("create table kept (a)")).await;
+    let id = shop.script(&sql("drop table kept")).await.call.id;
+    let changed = tree(&shop.root);
+    let mut program = tokio::process::Command::new("sh");
+    // The shell ends at once, which leaves its child with no Wicket above it. The child ends when its input is closed.
+    program.args(["-c", "exec 3<&0 4<>db; cat <&3 &"]).current_dir(&shop.root).stdin(std::process::Stdio::piped());
+    let mut program = program.spawn().unwrap();
+    let input = program.stdin.take();
+    program.wait().await.unwrap();
+    assert_holds(&shop.run_undo(id, &[]).await.expect_code(1).stderr, "db is open in");
+    assert_eq!(tree(&shop.root), changed);
+    drop(input);
+    until("the undo to go through", async || shop.run_undo(id, &[]).await.code == Some(0)).await;
+    assert_ne!(tree(&shop.root), changed);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn an_undo_that_fills_the_disk_leaves_each_file_whole_and_can_be_finished() {
+    let shop = Shop::new().await;
+    // Bubblewrap puts a small disk in the shop's place, for as long as this script runs.
+    let script = r#"
+        for name in a b c; do head -c 250000 /dev/urandom >shop/$name; done; cksum shop/* >sums
+        "$0" call script run "code=sh('for name in a b c; do echo new >\$name; done')"
+        head -c 650000 /dev/zero >shop/filler
+        if "$0" undo 1; then exit 1; fi
+        [ "$(cksum shop/a)" = "$(head -1 sums)" ]; [ "$(cat shop/b)" = new ]
+        rm shop/filler; "$0" undo 1
+        [ "$(cksum shop/*)" = "$(cat sums)" ]; [ "$(ls -A shop | wc -l)" = 3 ]"#;
+    let wicket = shop.sandbox.wicket(&[]);
+    let mut command = tokio::process::Command::new("bwrap");
+    command.args(["--die-with-parent", "--dev-bind", "/", "/", "--size", "1048576", "--tmpfs", &shop.text("")]);
+    command.args(["sh", "-ec", script]).arg(wicket.as_std().get_program()).current_dir(shop.sandbox.root());
+    command.env_clear().envs(wicket.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
+    assert_holds(&Ran::of(&mut command).await.expect_code(0).stderr, "the disk is full");
+}

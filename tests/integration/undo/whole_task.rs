@@ -66,6 +66,8 @@ async fn a_session_on_three_real_servers_is_undone_byte_for_byte_and_done_again(
     };
     assert_eq!(summary().await, (6, 6));
 
+    assert_holds(&shop.sandbox.run(&["activity", "--tool", "edit_file"]).await.stdout, "ok, 1 file undone");
+
     let undo = report["id"].as_i64().unwrap();
     assert_eq!(shop.activity.get_call(undo).await.unwrap().call.kind, CallKind::Undo);
     shop.run_undo(undo, &[]).await.expect_code(0);

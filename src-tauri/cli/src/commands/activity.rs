@@ -59,7 +59,7 @@ struct Filters {
     /// Only this tool's
     #[arg(long)]
     tool: Option<String>,
-    /// call, sampling, elicitation, read or prompt
+    /// call, sampling, elicitation, read, prompt or undo
     #[arg(long, value_parser = by_name::<CallKind>)]
     kind: Option<CallKind>,
     /// Who asked, such as person, chat, app or server
@@ -189,6 +189,12 @@ async fn export(host: &Host, filter: ActivityFilter) -> Result {
         .map(drop)
 }
 
+fn changed_files(call: &Call) -> String {
+    let Some(changes) = &call.changes else { return String::new() };
+    let state = if changes.undone == changes.files { "undone" } else { "changed" };
+    format!(", {} {state}", counted(changes.files as usize, "file"))
+}
+
 fn row(call: &Call, zone: &TimeZone) -> [Cell; 10] {
     [
         cell(call.id.to_string()),
@@ -196,13 +202,13 @@ fn row(call: &Call, zone: &TimeZone) -> [Cell; 10] {
         cell(call.session.map_or("-".to_owned(), |id| id.to_string())),
         cell(&call.server),
         match call.kind {
-            CallKind::Call => cell(&call.tool),
+            CallKind::Call | CallKind::Undo => cell(&call.tool),
             question => cell(format!("{} ({})", call.tool, word(question)).trim_start()),
         },
         cell(call.app.as_ref().map_or_else(|| word(call.origin), |app| format!("app {app}"))),
         cell(word(call.verdict)),
         match call.output_problems[..] {
-            [] => outcome_tone(call.outcome).cell(word(call.outcome)),
+            [] => outcome_tone(call.outcome).cell(word(call.outcome) + &changed_files(call)),
             _ => Tone::Attention.cell(word(call.outcome) + ", breaks outputSchema"),
         },
         cell(call.duration_ms.map_or("-".to_owned(), |ms| format!("{ms} ms"))),
