@@ -17,16 +17,19 @@ async fn a_failed_check_shows_its_difference_in_the_terminal_and_the_report() {
     write_checks(
         &sandbox,
         json!([
-            echo_check("same", "one\ntwo", json!({"text": "one\ntwo", "contains": "ne", "matches": "^o"})),
-            echo_check("<other> & \u{1b}[2J", "one\nt\u{0}wo", json!({"text": "one\nthree"})),
+            echo_check("same", "one", json!({"text": r#"{"text":"one"}"#, "contains": "ne", "matches": "o.e"})),
+            echo_check("<other> & \u{1b}[2J", "t\u{9b}wo", json!({"data": {"text": "three"}})),
         ]),
     );
     let ran = sandbox.run(&["check", "--junit", "report.xml"]).await.expect_code(1);
-    assert_mentions(&ran.stdout, &["passed  same", "failed  <other>", "wicket-checks.json:16", "-│ three", "+│ t"]);
+    assert_mentions(
+        &ran.stdout,
+        &["passed  same", "failed  <other>", "wicket-checks.json:16", r#"-│   "text": "three""#, "+│"],
+    );
     assert_mentions(&ran.stderr, &["1 of 2 checks failed."]);
     let report = std::fs::read_to_string(sandbox.path("report.xml")).unwrap();
-    assert_mentions(&report, &[r#"tests="2" failures="1" errors="0""#, "&lt;other&gt; &amp;", "-│ three"]);
-    assert!(!(report + &ran.stdout).contains(['\u{1b}', '\0']));
+    assert_mentions(&report, &[r#"tests="2" failures="1" errors="0""#, "&lt;other&gt; &amp;", "three"]);
+    assert!(!(report + &ran.stdout).contains(['\u{1b}', '\u{9b}']));
 
     let report = sandbox.run(&["check", "--only", "same", "--json"]).await.expect_code(0).json();
     assert_eq!((&report["ok"], &report["checks"][0]["status"]), (&json!(true), &json!("passed")));
@@ -89,7 +92,7 @@ async fn a_saved_check_holds_no_secret_and_gets_it_from_its_own_variable() {
     let path = sandbox.path("wicket-checks.json");
     let save = async |check| app.checks.save_check("fix".into(), path.display().to_string(), check).await;
     assert_mentions(&save(check.clone()).await.unwrap_err().message, &["looks like a secret"]);
-    check.expect.text = None;
+    check.expect = Default::default();
     save(check).await.unwrap();
     assert!(!std::fs::read_to_string(&path).unwrap().contains(KEY));
 
@@ -135,6 +138,37 @@ async fn a_url_is_tried_without_being_added() {
 async fn arguments_come_from_standard_input() {
     let (sandbox, _fixture) = with_fixture(Script::default()).await;
     let words = ["call", "fix", "echo", "--args", "-"];
-    assert_eq!(piping(&sandbox, "\u{feff}{\"text\": \"piped\"}\r\n", &words).await.expect_code(0).stdout, "piped\n");
+    assert_eq!(
+        piping(&sandbox, "\u{feff}{\"text\": \"piped\"}\r\n", &words).await.expect_code(0).json()["text"],
+        "piped"
+    );
     assert_mentions(&piping(&sandbox, "", &words).await.expect_code(2).stderr, &["JSON object"]);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_watched_server_restarts_for_its_code_and_only_its_author_keeps_a_changed_tool() {
+    use wicket_core::api::{Launch, Outcome, RuleEffect, ServerEntry};
+    use wicket_tests::{App, real, until};
+
+    let app = App::new().await;
+    let shop = std::fs::read_to_string(real::path("shop.mjs")).unwrap();
+    let script = app.sandbox.write("shop/server.mjs", &shop);
+    std::os::unix::fs::symlink(real::path("node_modules"), app.sandbox.path("shop/node_modules")).unwrap();
+    let program = Program { command: real::node(), args: vec![script.display().to_string()], ..Program::default() };
+    app.serve("shop", ServerEntry { watch: Some(Vec::new()), ..Launch::Stdio(program).into() }).await;
+    app.add_rule(RuleEffect::Allow, "shop".into(), Some("total".into())).await.unwrap();
+    let watch = async || app.servers.source_watch("shop".into()).await.unwrap();
+    until("the watch to begin", async || !watch().await.places.is_empty()).await;
+
+    // The data is written last, so it would be named as the cause if it counted.
+    std::fs::write(&script, shop.replace("Adds up", "Sums").replace("readOnlyHint: true, ", "")).unwrap();
+    app.sandbox.write("shop/data.json", "{}");
+    until("the tool to change", async || watch().await.last_edit.is_some_and(|edit| edit.changed.len() == 1)).await;
+    assert_eq!(watch().await.last_edit.unwrap().file, "server.mjs");
+    assert_eq!(app.call("shop", "total", json!({"cart": "weekly"})).await.call.outcome, Outcome::Ok);
+    assert_eq!(app.snapshot().safeguards.unaccepted.len(), 1);
+
+    app.sandbox.write("shop/lib/new/helper.mjs", "");
+    until("a new folder to count", async || watch().await.last_edit.unwrap().file == "helper.mjs").await;
 }

@@ -16,6 +16,7 @@ mod place;
 mod references;
 mod server;
 mod sharing;
+mod source_watch;
 pub(crate) mod startup_timings;
 pub(crate) mod store;
 mod supervise;
@@ -168,6 +169,7 @@ impl Servers {
                 {
                     server.configure(entry).await?;
                     server.reconcile().await?;
+                    server.watch_sources();
                 }
             }
         }
@@ -187,6 +189,7 @@ impl Servers {
         self.reload_file(&mut known).await?;
         for server in self.all() {
             server.reconcile().await?;
+            server.watch_sources();
         }
         Ok(())
     }

@@ -19,6 +19,7 @@ use super::dependencies::Dependencies;
 use super::instance::Instance;
 use super::network::{self, ServerHosts};
 use super::sharing::Owner;
+use super::source_watch::SourceWatch;
 use super::store;
 use super::types::{Failure, InstanceOwner, InstanceView, ServerState, ServerView, Step};
 
@@ -40,6 +41,7 @@ pub(crate) struct Server {
     pub(super) starting: Arc<tokio::sync::RwLock<()>>,
     /// This lock lets one session at a time start the server only to list it.
     pub(super) first_listing: tokio::sync::Mutex<()>,
+    pub(super) source_watch: Mutex<Option<SourceWatch>>,
     status: watch::Sender<Status>,
 }
 
@@ -121,6 +123,7 @@ impl Server {
                 control: ReentrantMutex::new(()),
                 starting: Arc::default(),
                 first_listing: tokio::sync::Mutex::default(),
+                source_watch: Mutex::default(),
                 status: watch::Sender::new(status),
             }
         })
@@ -303,6 +306,7 @@ impl Server {
             (status.entry, status.resting, status.removed) = (Err(super::unknown(&self.name)), ServerState::Off, true)
         });
         self.end_all_but_the_window();
+        self.source_watch.lock().take();
         self.deps.changes.publish(ServersChange::ServerRemoved { name: self.name.clone() });
     }
 

@@ -8,6 +8,7 @@ use wicket_base::Error;
 use wicket_config::settings::{LaunchReview, ServerEntry};
 use wicket_mcp::facts::ServerFacts;
 use wicket_mcp::log::LogLevel;
+use wicket_policy::pins::ToolChange;
 
 use crate::projects::Project;
 use crate::sessions::types::SessionKind;
@@ -136,4 +137,25 @@ pub struct Completions {
     /// At most 100 suggestions, best first.
     pub values: Vec<String>,
     pub has_more: bool,
+}
+
+/// What restarts a watched server, and what the latest such restart changed.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SourceWatchView {
+    /// The watched files and folders.
+    pub places: Vec<String>,
+    pub last_edit: Option<SourceEdit>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct SourceEdit {
+    /// The name of the file that was saved.
+    pub file: String,
+    /// When the server was restarted, in milliseconds since 1970.
+    pub at: i64,
+    /// The tools that are new or differ since then.
+    pub changed: Vec<ToolChange>,
+    /// The names of the tools that are gone.
+    pub removed: Vec<String>,
 }

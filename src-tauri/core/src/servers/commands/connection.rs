@@ -9,6 +9,7 @@ use wicket_mcp::log::{LogLevel, LogLine};
 use crate::commands::commands;
 use crate::projects::Project;
 use crate::servers::sharing::Owner;
+use crate::servers::types::SourceWatchView;
 use crate::servers::{Connection, Instance, Servers};
 use crate::sessions::Session;
 
@@ -16,12 +17,18 @@ commands! {
     Servers:
     set_log_level(server: String, level: LogLevel) -> ();
     server_log(server: String, instance: Option<u32>, after: u64) -> Vec<LogLine>;
+    source_watch(server: String) -> SourceWatchView;
     list_once(server: String) -> ();
     stop_instance(server: String, instance: u32) -> ();
     restart_instance(server: String, instance: u32) -> ();
 }
 
 impl Servers {
+    /// Says what is watched, and how the last edit changed the tools. It fails if the files cannot be watched.
+    pub async fn source_watch(&self, server: String) -> Result<SourceWatchView> {
+        self.get(&server)?.source_watch_view().await
+    }
+
     /// Starts the window's or the command's instance of a server if need be, and waits until its tools are live.
     pub async fn connect(&self, name: &str) -> Result<()> {
         self.connect_in(name, self.acting()).await
