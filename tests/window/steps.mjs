@@ -58,8 +58,10 @@ export function script(app, source) {
   return path;
 }
 
-/** Whether any file in Wicket's home holds the text. */
-export function isStored(app, text) {
+/** Returns the files in Wicket's home that hold the text. */
+export function filesHolding(app, text) {
   const files = readdirSync(app.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return files.some((file) => readFileSync(join(file.parentPath, file.name)).includes(text));
+  return files.map((file) => join(file.parentPath, file.name)).filter((path) => readFileSync(path).includes(text));
 }
+
+export const isStored = (app, text) => filesHolding(app, text).length > 0;

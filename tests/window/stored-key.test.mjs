@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { accept, attach } from "./attached.mjs";
 import { until, windowTest } from "./harness/index.mjs";
-import { button, dialog, FILESYSTEM, isStored, pasteServer, serverItem } from "./steps.mjs";
+import { button, dialog, FILESYSTEM, filesHolding, pasteServer, serverItem } from "./steps.mjs";
 
 const KEY = "planted-key-93c5e1a7";
 const MASK = "[secret files.API_KEY]";
@@ -59,7 +59,8 @@ windowTest(
       ["read_text_file", "editor", "approved", "ok"],
       ["write_file", "editor", "approved", "ok"],
     ]);
-    assert.equal(isStored(app, KEY), false);
+    // Only the copies of the person's own file may hold the key, since an undo must bring it back.
+    for (const file of filesHolding(app, KEY)) assert.ok(file.startsWith(join(app.home, "undo/")), file);
     assert.ok(!client.output().includes(KEY) && !app.output.includes(KEY));
   },
   { keyring: true },

@@ -49,6 +49,11 @@ windowTest(
     await edit.having(/Can be undone.*in shop/s).waitFor();
     await app.audit("an approval of an edit");
     await app.screenshot("an approval of an edit");
+    await app.resize(960, 600);
+    const body = edit.byCss(".dialog-body");
+    await until("the choices to be in view", () => body.evaluate((body) => body.scrollHeight <= body.clientHeight + 1));
+    await app.screenshot("an approval in the smallest window");
+    await app.resize(1440, 900);
     const mine = CART.replace("let total", "var total");
     writeFileSync(at("src/cart.js"), mine);
     await edit.having(/changed while you were being asked.*var total/s).waitFor();

@@ -176,7 +176,8 @@ function Decision({ call }: { call: Call }): ReactElement {
     <section className="card" aria-label="Verdict">
       <p className="card-row prose">
         <span>
-          <strong>{VERDICTS[call.verdict]}.</strong> <VisibleText className="dim" text={call.reason} />
+          {call.kind !== "undo" && <strong>{VERDICTS[call.verdict]}.</strong>}{" "}
+          <VisibleText className="dim" text={call.reason} />
           {call.rule !== null && !rule && (
             <span className="dim"> Rule {call.rule} has since been revoked or run out.</span>
           )}
