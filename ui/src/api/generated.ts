@@ -1249,7 +1249,7 @@ export type Settings = {
  * Where the person hosts an OAuth client metadata document for Wicket.
  */
 clientMetadataUrl: string | null, 
-instructions?: string | null, 
+instructions: string | null, 
 /**
  * The MCP registry to search. The official one is used when this is unset.
  */

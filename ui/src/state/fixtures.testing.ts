@@ -16,7 +16,7 @@ export function aSnapshot(parts: Partial<Snapshot> = {}): Snapshot {
     safeguards: { hooks: [], unaccepted: [], destinations: [], labels: [] },
     chat: { providers: [], defaultModel: null, turns: [] },
     secrets: { keychainProblem: null, secrets: [], signedIn: [] },
-    settings: { clientMetadataUrl: null, retentionDays: null, registryUrl: null },
+    settings: { clientMetadataUrl: null, instructions: null, retentionDays: null, registryUrl: null },
     projects: [],
     gateway: { apps: [], confirmCommands: true, httpPort: null, httpUrl: null, httpProblem: null },
     ...parts,
