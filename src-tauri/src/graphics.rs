@@ -1,9 +1,11 @@
-//! Keeps WebKit from emulating OpenGL on a Linux machine that has no graphics device.
+//! Keeps WebKit and GTK from emulating OpenGL on a Linux machine that has no graphics device.
 
 use std::path::Path;
 
 /// With this set, WebKit paints straight into memory. That takes half the CPU time of emulation, and 85 MiB less.
 const WITHOUT_GL: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+/// With this set, GTK does not load an OpenGL emulator as it starts. That saves 30 MiB until a window opens.
+const GTK_GL: &str = "GDK_GL";
 /// The device files of Mesa's drivers, NVIDIA's own and WSL's.
 const GPU_DEVICES: [&str; 3] = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
 
@@ -14,6 +16,9 @@ pub fn choose() {
         #[expect(unsafe_code)]
         unsafe {
             std::env::set_var(WITHOUT_GL, "1");
+            if std::env::var_os(GTK_GL).is_none() {
+                std::env::set_var(GTK_GL, "disable");
+            }
         }
     }
 }

@@ -7,6 +7,8 @@ mod clipboard;
 mod desktop;
 #[cfg(target_os = "linux")]
 mod graphics;
+#[cfg(target_os = "linux")]
+mod memory;
 mod menu;
 mod notifications;
 mod presence;

@@ -11,7 +11,7 @@ use wicket_core::api::{Change, Event, InboxChange, Question, QuestionKind};
 
 use crate::{bridge, presence, recovery, window};
 
-/// Questions from one server within this time share one notification.
+/// Questions from one server within this time share one notification while the window is open.
 const QUIET_TIME: Duration = Duration::from_secs(5);
 
 pub async fn announce_questions(app: &AppHandle, mut events: Receiver<Event>) {
@@ -30,7 +30,8 @@ pub async fn announce_questions(app: &AppHandle, mut events: Receiver<Event>) {
         }
         newest = question.id;
         announced.retain(|_, time| time.elapsed() < QUIET_TIME);
-        if announced.contains_key(&question.server) {
+        // A closed window opens for every question, since nothing else would show that it waits.
+        if announced.contains_key(&question.server) && !presence::is_in_tray(app) {
             continue;
         }
         let app = app.clone();

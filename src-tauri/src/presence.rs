@@ -59,6 +59,8 @@ fn destroy_window(app: &AppHandle, close: u64) {
     while window::find(app).is_some() {
         std::thread::sleep(DESTROY_POLL);
     }
+    #[cfg(target_os = "linux")]
+    crate::memory::release();
 }
 
 /// Shows the window, and makes it first if need be. It blocks, and must not run on the main thread.

@@ -32,6 +32,9 @@ export function descendants(roots) {
 /** Their proportional set size, which counts a shared page once. @param {number[]} pids */
 export const memoryMib = (pids) => sum(pids.map((pid) => field(read(pid, "smaps_rollup"), "Pss"))) / 1024;
 
+/** The part of that which no file backs, so that the system cannot simply drop it. @param {number[]} pids */
+export const anonymousMib = (pids) => sum(pids.map((pid) => field(read(pid, "smaps_rollup"), "Pss_Anon"))) / 1024;
+
 /** The most that it has had resident, shared pages included. @param {number} pid */
 export const peakMib = (pid) => field(read(pid, "status"), "VmHWM") / 1024;
 

@@ -27,6 +27,7 @@ windowTest(
     const { args, roots, idleTimeout } = JSON.parse(readFileSync(configOf(app), "utf8")).mcpServers.files;
     assert.deepEqual([args[1], roots, idleTimeout], [`\${project}`, [`\${project}`], 600]);
 
+    await app.cli("rule", "allow", "files/list_allowed_directories");
     for (const [name, project] of [
       ["claude-code", "shop"],
       ["codex", "blog"],
@@ -59,7 +60,6 @@ windowTest(
     async prepare(app) {
       await app.cli("add", "files", "--", process.execPath, FILESYSTEM, app.desktop.folder("shop"));
       await app.cli("tools", "files");
-      await app.cli("rule", "allow", "files/list_allowed_directories");
       for (const project of ["shop", "blog"]) await app.cli("project", "add", app.desktop.folder(project));
     },
   },

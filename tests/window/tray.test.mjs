@@ -3,7 +3,6 @@
 import assert from "node:assert/strict";
 import { existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
 import { attach } from "./attached.mjs";
 import { App } from "./harness/app.mjs";
@@ -14,6 +13,10 @@ import { MIRROR } from "./steps.mjs";
 const WICKET = resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "target", "debug/wicket");
 // The shell stays, as the client that has the desktop's variables.
 const STRIPPED = 'env -i HOME="$HOME" PATH="$PATH" "$0" gateway --app agent; exit $?';
+// No command accepts an app, since an app could run it.
+const ACCEPT_APP = `import sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as store:
+    store.execute("INSERT INTO apps (name, sees_all, search) VALUES ('agent', 1, 0)")`;
 
 test("a gateway with only HOME starts the app, which asks about it and outlives it", async () => {
   const desktop = new Desktop();
@@ -56,16 +59,14 @@ test("the tray holds no page, a question opens one, and a draft and the question
     });
   async function close() {
     await keys("ctrl+w");
-    await until("the page's process to end", () => pages() === 0);
+    await until("WebKit's processes to end", () => !desktop.processes().some(({ command }) => /WebKit/.test(command)));
   }
   try {
     app.binary = `${WICKET}-desktop`;
     await desktop.start({ theme: "light", keyring: false, screen: [1440, 900] });
     await app.cli("add", "local", "--", process.execPath, MIRROR);
     await app.cli("project", "add", desktop.folder("shop"));
-    const store = new DatabaseSync(join(app.home, "wicket.sqlite"));
-    store.exec("INSERT INTO apps (name, sees_all, search) VALUES ('agent', 1, 0)");
-    store.close();
+    await desktop.run("python3", ["-c", ACCEPT_APP, join(app.home, "wicket.sqlite")]);
     const wicket = desktop.spawn(app.binary, ["--tray"], app.env);
     await until("the gateway to listen", () => existsSync(join(app.home, "gateway/socket")));
     const client = attach(app, "agent", "--project", desktop.folder("shop"));

@@ -8,7 +8,7 @@ import { until } from "../../window/harness/index.mjs";
 import { SCREEN, serverName, settle, using } from "../contender.mjs";
 import { EchoClient } from "../echo-client.mjs";
 import { alone, median } from "../figures.mjs";
-import { descendants, memoryMib } from "../processes.mjs";
+import { anonymousMib, descendants, memoryMib } from "../processes.mjs";
 import { sight } from "../screen.mjs";
 import { Wicket } from "../wicket.mjs";
 
@@ -44,10 +44,7 @@ async function inTray(wicket) {
     await desktop.run("xdotool", ["key", "Escape"]);
     await call;
     await desktop.run("xdotool", ["key", "ctrl+w"]);
-    await until(
-      "the page's process to end",
-      () => !family().some(({ command }) => command.includes("WebKitWebProcess")),
-    );
+    await until("WebKit's processes to end", () => !family().some(({ command }) => command.includes("WebKit")));
   }
 
   try {
@@ -72,15 +69,17 @@ async function inTray(wicket) {
       times.push(await dialog.time(ask));
       await dismiss(call);
     }
-    return { fresh, closed: await mib(), ms: median(times) };
+    const closed = await mib();
+    return { fresh, closed, anonymous: anonymousMib(family().map(({ pid }) => pid)), ms: median(times) };
   } finally {
     client.close();
   }
 }
 
 export async function* measure() {
-  const { fresh, closed, ms } = await using(Wicket, { servers: SERVERS }, inTray);
+  const { fresh, closed, anonymous, ms } = await using(Wicket, { servers: SERVERS }, inTray);
   yield alone("Memory in the tray, started by an app", "MiB", fresh, 70);
   yield alone("The same after the window was closed six times", "MiB", closed, 70);
+  yield alone("The part of that which is not cached code", "MiB", anonymous);
   yield alone("From an app's call to its dialog on screen, from the tray", "ms", ms, 1000);
 }

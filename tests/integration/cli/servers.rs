@@ -148,7 +148,10 @@ async fn a_slow_start_shows_stderr_while_it_waits() {
     let sandbox = Sandbox::new();
     let body = "echo Downloading >&2; until [ -e go ]; do sleep 0.1; done; exec \"$1\" todo-server";
     let (slow, wicket) = (sandbox.script("slow", body), binary("wicket"));
-    sandbox.run(&["add", "slow", "--", slow.to_str().unwrap(), wicket.to_str().unwrap()]).await.expect_code(0);
+    sandbox
+        .run(&["add", "slow", "--cwd", ".", "--", slow.to_str().unwrap(), wicket.to_str().unwrap()])
+        .await
+        .expect_code(0);
 
     let mut command = sandbox.wicket(&["tools", "slow"]).spawn().unwrap();
     let mut lines = BufReader::new(command.stderr.take().unwrap()).lines();

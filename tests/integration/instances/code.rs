@@ -92,6 +92,8 @@ async fn npx_runs_the_persons_package_in_the_project() {
 
     scene.assert_roams_in_project(json!({"command": "npx", "args": ["-y", "roaming"]})).await;
     scene.assert_roams_in_project(json!({"command": "npx", "args": ["-y", "roaming"], "roots": ["${project}"]})).await;
+    let filtered = json!({"command": "npx", "args": ["-y", "roaming"], "roots": ["${project}"], "network": []});
+    scene.assert_roams_in_project(filtered).await;
     scene.assert_roams_in_project(json!({"command": "sh", "args": ["-c", "exec npx -y roaming"]})).await;
 }
 

@@ -101,6 +101,7 @@ async fn one_entry_for_the_filesystem_or_git_server_serves_each_repository_and_n
         let listed = call_in(&sandbox, own, &["any", "try", "action=list", &format!("on={other}")]).await;
         assert_eq!(said(&listed.expect_code(0).json()), "ENOENT");
     }
+    assert_holds(&sandbox.run(&["tools", "git", "--project", &blog]).await.expect_code(0).stdout, "git_status");
     assert_holds(&sandbox.run(&["tools", "files"]).await.expect_code(0).stdout, "read_text_file");
 }
 

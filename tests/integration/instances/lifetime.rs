@@ -52,7 +52,7 @@ async fn each_session_has_its_own_process_log_and_traffic_until_it_ends() {
     let mut second = desk.working("second", &desk.shop).await;
     said(&first.call("fix__stderr", base64_argument("from the first\n")).await);
     said(&first.call("fix__set_tool", json!({"tool": read_only_tool("mine")})).await);
-    first.hear("notifications/tools/list_changed").await;
+    until("its new tool", async || first.tools().await.contains(&"fix__mine".into())).await;
 
     let ids: Vec<u32> = desk.app.server(SERVER).instances.iter().map(|instance| instance.id).collect();
     assert_eq!((ids.len(), desk.starts().len()), (2, 2));
@@ -66,9 +66,11 @@ async fn each_session_has_its_own_process_log_and_traffic_until_it_ends() {
     };
     until("the line", async || has_logged(ids[0]).await).await;
     assert_eq!((has_logged(ids[1]).await, calls(ids[0]).await, calls(ids[1]).await), (false, 3, 1));
-    assert!(first.tools().await.contains(&"fix__mine".into()));
     assert!(!second.tools().await.contains(&"fix__mine".into()));
     assert_eq!(desk.app.tool_names(SERVER).await, TOOL_NAMES, "what one session did is not stored");
+
+    desk.app.gateway.save_app("first".into(), None, true).await.unwrap();
+    assert_holds(&first.call("search_tools", json!({"query": "mine"})).await.to_string(), "fix__mine");
 
     drop(first);
     desk.wait_ended(0).await;
@@ -83,7 +85,8 @@ async fn sessions_share_by_project_or_altogether_and_a_removed_project_takes_its
     drop(desk.working("first", &desk.shop).await);
     let _clients = (desk.working("second", &desk.shop).await, desk.working("third", &desk.blog).await);
     assert_eq!(desk.starts().len(), 2);
-    desk.app.sandbox.run(&["project", "remove", &desk.shop]).await.expect_code(0);
+    let command = App::open(&desk.app.sandbox).await;
+    command.projects.remove_project(command.projects.at(Path::new(&desk.shop)).unwrap().id).await.unwrap();
     desk.wait_ended(0).await;
     assert!(is_alive(desk.starts()[1]));
 
@@ -122,7 +125,7 @@ async fn an_attached_app_hears_of_a_server_that_a_command_adds() {
     let desk = Desk::new(|_| {}).await;
     let mut client = desk.working("first", &desk.shop).await;
     client.tools().await;
-    desk.app.sandbox.add("later", &real::modern()).await;
+    App::open(&desk.app.sandbox).await.add("later", Launch::Stdio(real::modern())).await;
     client.hear("notifications/tools/list_changed").await;
     until("its tools", async || client.tools().await.contains(&"later__echo".into())).await;
 }
@@ -159,13 +162,41 @@ async fn only_the_instances_that_may_hold_a_file_are_stopped_for_it_and_they_sta
 }
 
 #[tokio::test]
+async fn a_chats_prompts_and_resources_come_from_the_instance_in_its_project() {
+    let sandbox = Sandbox::new();
+    let shop = project(&sandbox, "shop").await;
+    let app = App::start(&sandbox).await;
+    let mut program = real::everything();
+    program.env.insert("FOLDER".into(), "${project}".into());
+    app.add(SERVER, Launch::Stdio(program)).await;
+    let ask = async |command: &str, project: Option<i64>, mut arguments: Value| {
+        arguments["owner"] = json!({"chat": null, "project": project});
+        arguments["server"] = json!(SERVER);
+        app.dispatch(command, &arguments.to_string()).await
+    };
+    let project = Some(app.projects.at(Path::new(&shop)).unwrap().id);
+
+    let prompt = json!({"prompt": "simple-prompt", "values": {}});
+    assert_holds(&ask("chat_prompt", None, prompt.clone()).await.unwrap_err().message, "works in a project");
+    assert_holds(&ask("chat_prompt", project, prompt).await.unwrap(), "messages");
+    let resource = json!({"uri": "demo://resource/dynamic/text/7"});
+    assert_holds(&ask("chat_resource", project, resource).await.unwrap(), "contents");
+    let item = json!({"kind": "prompt", "key": "completable-prompt"});
+    let typed = json!({"item": item, "argument": "department", "values": {"department": "Eng"}});
+    assert_holds(&ask("chat_complete", project, typed).await.unwrap(), "Engineering");
+    let view = app.server(SERVER);
+    assert_eq!((view.instances.len(), view.resource_count), (1, None), "a project's resources are not stored");
+}
+
+#[tokio::test]
 async fn a_servers_question_belongs_to_the_session_whose_instance_asks() {
     let desk = Desk::new(|_| {}).await;
     let mut other = agent(&desk.app, "other", &desk.shop).await;
     other.begin_call("fix__wait", json!({})).await;
     desk.fixture.journal.wait_call("wait").await;
     let mut asked = agent(&desk.app, "asked", &desk.shop).await;
-    let call = asked.begin_call("fix__elicit", json!({})).await;
+    let form = json!({"message": "Sure?", "requestedSchema": {"type": "object", "properties": {}}});
+    let call = asked.begin_call("fix__elicit", json!({"questions": [form]})).await;
     desk.app.reply(Answer::Decline).await;
     asked.reply(call).await;
 

@@ -681,6 +681,8 @@ export type KeySource = { "kind": "none" } | { "kind": "keychain" } | { "kind": 
 /**
  * The settings that a person consents to.
  */
+export type DraftOwner = { chat: number | null, project: number | null, };
+
 export type InstanceOwner = { "kind": "window" } | { "kind": "project" } | { "kind": "session", id: number, of: SessionKind, name: string | null, } | { "kind": "trial" };
 
 export type InstanceView = { id: number, owner: InstanceOwner, project: Project | null, state: ServerState, workingFolder: string | null, startedAt: number, hasEnded: boolean, };
@@ -1631,6 +1633,9 @@ export type Commands = {
   delete_chat: { args: { chat: number, }; reply: null };
   export_chat: { args: { chat: number, }; reply: string };
   chat_tools: { args: { switches: Switches, project: number | null, }; reply: ChatTools };
+  chat_resource: { args: { owner: DraftOwner, server: string, uri: string, }; reply: ResourceContents };
+  chat_prompt: { args: { owner: DraftOwner, server: string, prompt: string, values: ArgumentValues, }; reply: string };
+  chat_complete: { args: { owner: DraftOwner, server: string, item: ItemId, argument: string, values: ArgumentValues, }; reply: Completions };
   set_chat_switches: { args: { chat: number, switches: Switches, }; reply: null };
   set_chat_model: { args: { chat: number, model: string, }; reply: null };
   start_chat: { args: { model: string | null, switches: Switches, draft: Draft, }; reply: Chat };

@@ -1,13 +1,16 @@
 //! The table of commands for model providers, chats and their turns.
 
+use wicket_mcp::items::{ArgumentValues, ItemId};
 use wicket_models::attachment::AttachmentView;
 use wicket_models::provider::settings::Provider;
 
 use super::Chats;
+use super::server_items::DraftOwner;
 use super::types::chats::{Chat, ChatHit, ChatTools, Switches};
 use super::types::messages::{Draft, Message};
 use super::types::providers::ProviderDraft;
 use crate::commands::commands;
+use crate::servers::types::{Completions, ResourceContents};
 
 commands! {
     Chats:
@@ -20,6 +23,9 @@ commands! {
     rename_chat(chat: i64, title: String) -> ();
     delete_chat(chat: i64) -> ();
     export_chat(chat: i64) -> String;
+    chat_resource(owner: DraftOwner, server: String, uri: String) -> ResourceContents;
+    chat_prompt(owner: DraftOwner, server: String, prompt: String, values: ArgumentValues) -> String;
+    chat_complete(owner: DraftOwner, server: String, item: ItemId, argument: String, values: ArgumentValues) -> Completions;
     chat_tools(switches: Switches, project: Option<i64>) -> ChatTools;
     set_chat_switches(chat: i64, switches: Switches) -> ();
     set_chat_model(chat: i64, model: String) -> ();

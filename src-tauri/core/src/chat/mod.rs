@@ -15,6 +15,7 @@ mod messages;
 mod providers;
 mod replacement;
 pub(crate) mod sampling;
+mod server_items;
 mod store;
 mod summary;
 mod tools;

@@ -7,7 +7,6 @@ use wicket_base::paths::walk;
 use wicket_mcp::catalog::Catalog;
 use wicket_policy::paths::{may_write, named_paths};
 use wicket_policy::tools::Risk;
-use wicket_sandbox::confinement::private_home;
 
 use super::{Gate, ResolvedCall, paths};
 use crate::activity::file_changes::Undoability;
@@ -63,12 +62,11 @@ impl ResolvedCall {
 
     fn work(&self) -> Work {
         let place = self.live.place();
-        let sealed = self.gate.deps.servers.get(&self.server).ok().filter(|_| self.live.reach.has_no_host());
         let mut work = Work {
             is_local: place.is_local,
             process: self.live.client.exchange.process.get().copied(),
             folders: folders(&place).cloned().collect(),
-            sealed_home: sealed.map(|server| private_home(&self.gate.deps.home, &server.id)),
+            sealed_home: self.live.reach.has_no_host().then(|| self.live.run.private_home()),
             is_closed: self.hints().is_closed,
             ..Work::default()
         };

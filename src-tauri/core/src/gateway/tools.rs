@@ -64,7 +64,7 @@ impl Session {
         let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
         let Some(query) = arguments["query"].as_str() else { return Ok(tool_text("Give a query, as text.", true)) };
         self.wait_for_first_lists(false).await;
-        let index = self.gateway.deps.search.index().await?;
+        let index = self.gateway.deps.search.index_for(&self.connection.session).await?;
         let tools = self.tools().await?.iter().map(|(server, tool)| OfferedTool::new(server, tool)).collect();
         Ok(tool_text(&Toolset::new(tools, true).search(&index, query), false))
     }

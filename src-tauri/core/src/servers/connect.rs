@@ -56,6 +56,7 @@ impl Supervisor {
                     confinement: agreed.confinement(),
                     roots: &program.roots,
                     home: &deps.home,
+                    private_home: self.private_home(),
                     filter: network.filter.clone(),
                     limit: self.entry.start_limit(),
                     remark: &|text| self.instance.log.remark(text),

@@ -7,6 +7,7 @@ use wicket_base::paths::expand_home;
 use wicket_config::settings::Launch;
 use wicket_config::variables::names_project;
 use wicket_mcp::client::Roots;
+use wicket_sandbox::confinement::{private_home, project_home};
 use wicket_sandbox::lookup::{Located, locate_outside, user_home};
 use wicket_sandbox::program::Program;
 use wicket_sandbox::project::start_in;
@@ -66,6 +67,15 @@ fn holds(folders: &[PathBuf], path: &Path) -> bool {
 }
 
 impl Supervisor {
+    /// Returns the folder that this instance sees as its home, if it is confined.
+    pub fn private_home(&self) -> PathBuf {
+        let home = &self.server.deps.home;
+        match self.instance.project.as_ref().filter(|_| self.server.status().follows_project) {
+            Some(project) => project_home(home, &self.server.id, &project.path),
+            None => private_home(home, &self.server.id),
+        }
+    }
+
     /// Finds the program and chooses its working folder, which it notes in `place`. `program` has its references filled
     /// in, and `agreed` does not.
     pub(super) async fn locate(&self, agreed: &Launch, program: &Program, place: &mut Place) -> Result<Located> {

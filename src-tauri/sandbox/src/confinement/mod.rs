@@ -43,6 +43,8 @@ pub struct ServerStart<'a> {
     /// The server's folders, with their `${...}` references expanded.
     pub roots: &'a [String],
     pub home: &'a Home,
+    /// The folder that a confined server sees as its home: its [`private_home`], or a [`project_home`].
+    pub private_home: PathBuf,
     /// Decides the server's connections, if its confinement has a list of hosts.
     pub filter: Arc<Filter>,
     /// How long the start may take.
@@ -86,6 +88,12 @@ fn private_folder(home: &Home, server_id: &str) -> PathBuf {
 /// Returns the folder that a confined server sees as its home.
 pub fn private_home(home: &Home, server_id: &str) -> PathBuf {
     private_folder(home, server_id).join("home")
+}
+
+/// Returns the home of a confined server that follows the project. Each project has its own, so that nothing passes
+/// between them through it.
+pub fn project_home(home: &Home, server_id: &str, project: &Path) -> PathBuf {
+    private_folder(home, server_id).join(format!("home-{}", &json::hash(&project.to_string_lossy())[..16]))
 }
 
 /// Deletes the private folder of a server that is removed.

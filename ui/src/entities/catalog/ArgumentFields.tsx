@@ -1,7 +1,7 @@
 // Shows the text fields of a prompt or a resource template, with the server's completions.
 
 import { type ReactElement, useState } from "react";
-import type { Argument, ArgumentValues, ItemId } from "../../api";
+import type { Argument, ArgumentValues, DraftOwner, ItemId } from "../../api";
 import { ComboBox } from "../../components/ComboBox";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { useDebounced } from "../../lib/useDebounced";
@@ -17,6 +17,8 @@ type Props = {
   values: ArgumentValues;
   onChange: (values: ArgumentValues) => void;
   autoFocus?: boolean;
+  /** The chat whose instance of the server is asked. Without one, the window's is. */
+  owner?: DraftOwner;
 };
 
 export function ArgumentFields({ fields, autoFocus, ...form }: Props): ReactElement {
@@ -30,13 +32,15 @@ export function ArgumentFields({ fields, autoFocus, ...form }: Props): ReactElem
 }
 
 function ArgumentField(props: Omit<Props, "fields"> & { field: Argument }): ReactElement {
-  const { server, item, field, values, onChange, autoFocus } = props;
+  const { server, item, field, values, onChange, autoFocus, owner } = props;
   const { name, title, description, required } = field;
   const completes = useCore(({ servers }) => servers.find(({ name }) => name === server)?.facts?.features.completions);
   const [isFocused, setFocused] = useState(false);
   // The request includes every field's value, because one field's completions may depend on another.
   const asked = useDebounced(completes && isFocused ? { server, item, argument: name, values } : null);
-  const suggestions = useReply("complete", asked).latest?.values ?? [];
+  const forWindow = useReply("complete", owner ? null : asked);
+  const forChat = useReply("chat_complete", owner && asked ? { ...asked, owner } : null);
+  const suggestions = (owner ? forChat : forWindow).latest?.values ?? [];
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only tracks the focus
     <div onFocus={() => setFocused(true)} onBlur={() => setFocused(false)}>

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import type { LaunchReview } from "../../api";
 import { Badge } from "../../components/Badge";
 import { VisibleText, visible } from "../../components/VisibleText";
+import { PROJECT } from "./FollowChoice";
 
 export function ConfinementBadge({ review }: { review: LaunchReview | null }): ReactNode {
   if (!review?.confinement || !review.access) return null;
@@ -23,7 +24,7 @@ export function ConfinementBadge({ review }: { review: LaunchReview | null }): R
     <span className="row confinement-badge">
       <Badge tone="accent" title={[meaning, ...folders.map(visible)].join("\n")}>
         {label}
-        {place !== undefined && <VisibleText text={` to ${place}`} />}
+        {place !== undefined && <VisibleText text={` to ${place === PROJECT ? "the project" : place}`} />}
         {!network && ", offline"}
       </Badge>
     </span>

@@ -3,6 +3,9 @@
 import type { ReactElement } from "react";
 import { Checkbox } from "../../components/Checkbox";
 
+// biome-ignore lint/suspicious/noTemplateCurlyInString: it is the syntax of mcp.json
+export const PROJECT = "${project}";
+
 type Props = { isSelected: boolean; isDisabled?: boolean; onChange: (isSelected: boolean) => void };
 
 export function FollowChoice(props: Props): ReactElement {

@@ -10,11 +10,13 @@ function isUntried({ state, instances }: ServerView): boolean {
   return state.kind === "asleep" && !instances.some(({ owner }) => owner.kind === "window");
 }
 
-/** Lists every server that has never been listed, for a search across all of them. */
+/** Lists every server that has never been listed in full, for a search across all of them. */
 export function useFirstListings(): void {
   useEffect(() => {
     for (const server of useConnection.getState().core?.servers ?? []) {
-      if (server.toolCount === null && isUntried(server)) send("list_once", { server: server.name });
+      const { facts, resourceCount } = server;
+      const isUnlisted = !facts || (resourceCount === null && (facts.features.resources || facts.features.prompts));
+      if (isUnlisted && isUntried(server)) send("list_once", { server: server.name });
     }
   }, []);
 }

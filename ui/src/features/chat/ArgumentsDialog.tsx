@@ -6,17 +6,20 @@ import { EditDialog } from "../../components/EditDialog";
 import { VisibleText } from "../../components/VisibleText";
 import { ArgumentFields } from "../../entities/catalog/ArgumentFields";
 import { attachPrompt, attachResource } from "../../state/chat/drafts";
+import { newChatProject } from "../../state/chat/project";
 
 type Props = { hit: ItemHit; chat: number | null; onClose: () => void };
 
 export function ArgumentsDialog({ hit: { server, item }, chat, onClose }: Props): ReactElement {
   const [values, setValues] = useState<Record<string, string>>({});
+  const owner = { chat, project: newChatProject() };
 
   async function attach(): Promise<void> {
     if (item.kind === "template") {
       const uri = await rpc("expand_template", { template: item.uriTemplate, values });
-      attachResource(server, uri, await rpc("read_resource", { server, uri }), uri, chat);
-    } else attachPrompt(server, item.name, await rpc("get_prompt", { server, prompt: item.name, values }), chat);
+      attachResource(server, uri, await rpc("chat_resource", { owner, server, uri }), uri, chat);
+    } else
+      attachPrompt(server, item.name, await rpc("chat_prompt", { owner, server, prompt: item.name, values }), chat);
   }
 
   return (
@@ -29,6 +32,7 @@ export function ArgumentsDialog({ hit: { server, item }, chat, onClose }: Props)
     >
       <ArgumentFields
         autoFocus
+        owner={owner}
         server={server}
         item={{ kind: item.kind, key: item.kind === "template" ? item.uriTemplate : item.name }}
         fields={"arguments" in item ? item.arguments : []}

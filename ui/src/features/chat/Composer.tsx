@@ -20,6 +20,7 @@ import {
 import { attachFiles, pastedFiles, refreshFiles, useDraftFiles } from "../../state/chat/files";
 import { focusComposer, useComposerFocus } from "../../state/chat/pane";
 import { afterEdit, pastedIn, setPasted, usePasteTracking } from "../../state/chat/pasted";
+import { newChatProject } from "../../state/chat/project";
 import { setSwitches } from "../../state/chat/transcript";
 import { turnOf } from "../../state/chatReducer";
 import { useCore } from "../../state/core";
@@ -90,10 +91,12 @@ export function Composer({ id, chat }: { id: number | null; chat?: Chat }): Reac
       return;
     }
     setTried({ id, what: "fetch" });
+    const owner = { chat: id, project: newChatProject() };
     fetching.run(async () => {
       if (item.kind === "resource") {
-        attachResource(server, item.uri, await rpc("read_resource", { server, uri: item.uri }), item.name, id);
-      } else attachPrompt(server, item.name, await rpc("get_prompt", { server, prompt: item.name, values: {} }), id);
+        attachResource(server, item.uri, await rpc("chat_resource", { owner, server, uri: item.uri }), item.name, id);
+      } else
+        attachPrompt(server, item.name, await rpc("chat_prompt", { owner, server, prompt: item.name, values: {} }), id);
     });
   }
 

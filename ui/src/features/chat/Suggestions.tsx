@@ -5,6 +5,7 @@ import type { ItemHit, ItemKind } from "../../api";
 import { ErrorNotice } from "../../components/Notice";
 import { type Rows, VirtualListBox } from "../../components/VirtualListBox";
 import { VisibleText } from "../../components/VisibleText";
+import { useFirstListings } from "../../entities/server/useFirstListing";
 import { formatBytes } from "../../lib/format";
 import { useCore } from "../../state/core";
 import { type ReplyState, useReply } from "../../state/useReply";
@@ -37,6 +38,7 @@ function detailOf({ item }: ItemHit): string {
 
 export function Suggestions({ sign, rows, search }: Suggested & { sign: Mention["sign"] }): ReactElement {
   const what = sign === "@" ? "resource" : "prompt";
+  useFirstListings();
   return (
     // The message box keeps the focus, so that the caret stays in place.
     // biome-ignore lint/a11y/noStaticElementInteractions: it only keeps a click from moving the focus

@@ -4,12 +4,9 @@ import { type ReactElement, useState } from "react";
 import { type Instances, type Launch, rpc } from "../../api";
 import { Select } from "../../components/Select";
 import { TextField } from "../../components/TextField";
-import { FollowChoice } from "../../entities/launch/FollowChoice";
+import { FollowChoice, PROJECT } from "../../entities/launch/FollowChoice";
 import { showError } from "../../state/toasts";
 import { type EntryFields, toFields } from "./entryFields";
-
-// biome-ignore lint/suspicious/noTemplateCurlyInString: it is the syntax of mcp.json
-const PROJECT = "${project}";
 
 const INSTANCES: { id: Instances; label: string }[] = [
   { id: "session", label: "One for each session" },

@@ -147,7 +147,8 @@ impl Batch<'_> {
     }
 
     async fn search(&self, query: &str) -> Result<ToolResult> {
-        let index = self.turn.chats.deps.search.index().await?;
+        let deps = &self.turn.chats.deps;
+        let index = deps.search.index_for(&*deps.sessions.of_chat(self.turn.chat).await?).await?;
         Ok(ToolResult::text(self.toolset.search(&index, query)))
     }
 

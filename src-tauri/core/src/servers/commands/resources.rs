@@ -10,8 +10,9 @@ use wicket_mcp::items::{ArgumentValues, Item, ItemId, ItemKind, PromptList, Reso
 use wicket_mcp::template;
 
 use crate::commands::commands;
-use crate::servers::types::{Completions, ResourceContents};
+use crate::servers::types::{Completions, ResourceContents, ServerState};
 use crate::servers::{Connection, Servers};
+use crate::sessions::Session;
 
 const MAX_COMPLETIONS: usize = 100;
 
@@ -56,7 +57,16 @@ impl Servers {
 
     /// Reads any URI, listed or not. It starts the server if need be.
     pub async fn read_resource(&self, server: String, uri: String) -> Result<ResourceContents> {
-        let live = self.live_offering(&server, "resources").await?;
+        self.read_resource_in(self.acting(), &server, &uri).await
+    }
+
+    pub(crate) async fn read_resource_in(
+        &self,
+        session: &Arc<Session>,
+        server: &str,
+        uri: &str,
+    ) -> Result<ResourceContents> {
+        let live = self.live_offering(session, server, "resources").await?;
         let result = self.fetch(&live, "resources/read", json!({"uri": uri})).await?;
         Ok(ResourceContents { size: content_size(&result), result })
     }
@@ -81,12 +91,22 @@ impl Servers {
 
     /// Returns the prompt's MCP result object as JSON text. It starts the server if need be.
     pub async fn get_prompt(&self, server: String, prompt: String, values: ArgumentValues) -> Result<String> {
-        let live = self.live_offering(&server, "prompts").await?;
+        self.get_prompt_in(self.acting(), &server, &prompt, values).await
+    }
+
+    pub(crate) async fn get_prompt_in(
+        &self,
+        session: &Arc<Session>,
+        server: &str,
+        prompt: &str,
+        values: ArgumentValues,
+    ) -> Result<String> {
+        let live = self.live_offering(session, server, "prompts").await?;
         let resource_catalog = self.masked(live.resource_catalog(false).await)?;
-        let Some(Item::Prompt(summary)) = resource_catalog.get(ItemKind::Prompt, &prompt).map(|entry| &entry.item)
+        let Some(Item::Prompt(summary)) = resource_catalog.get(ItemKind::Prompt, prompt).map(|entry| &entry.item)
         else {
             return Err(Error::invalid(format!("{server} has no prompt named {prompt}."))
-                .hint(format!("`wicket prompts {}` lists its prompts.", shell_words::quote(&server))));
+                .hint(format!("`wicket prompts {}` lists its prompts.", shell_words::quote(server))));
         };
         let params = json!({"name": prompt, "arguments": values.checked_against(&summary.arguments)?});
         self.fetch(&live, "prompts/get", params).await
@@ -100,14 +120,31 @@ impl Servers {
         argument: String,
         values: ArgumentValues,
     ) -> Result<Completions> {
+        self.complete_in(self.acting(), &server, item, &argument, values).await
+    }
+
+    /// An instance that is asleep is started. One that is off or has failed suggests nothing.
+    pub(crate) async fn complete_in(
+        &self,
+        session: &Arc<Session>,
+        server: &str,
+        item: ItemId,
+        argument: &str,
+        values: ArgumentValues,
+    ) -> Result<Completions> {
         let reference = match item.kind {
             ItemKind::Prompt => json!({"type": "ref/prompt", "name": item.key}),
             ItemKind::Template => json!({"type": "ref/resource", "uri": item.key}),
             _ => return Err(Error::invalid("Only prompts and templates have completion.")),
         };
-        let Some(live) = self.get(&server)?.window.live() else { return Ok(Completions::default()) };
+        let server = self.get(server)?;
+        if !matches!(server.state_for(session), ServerState::Asleep | ServerState::Starting { .. } | ServerState::Ready)
+        {
+            return Ok(Completions::default());
+        }
+        let live = self.masked(server.connect_for(session).await)?;
         let mut others = values.given();
-        let typed = others.shift_remove(&*argument).unwrap_or_default();
+        let typed = others.shift_remove(argument).unwrap_or_default();
         let params =
             json!({"ref": reference, "argument": {"name": argument, "value": typed}, "context": {"arguments": others}});
         let Some(result) = self.masked(live.client.complete(&params).await)? else { return Ok(Completions::default()) };
@@ -141,8 +178,8 @@ impl Servers {
         Ok(server.icons.choose(&icons.unwrap_or_default(), dark, remote).await)
     }
 
-    async fn live_offering(&self, server: &str, capability: &str) -> Result<Arc<Connection>> {
-        let live = self.live(server, self.acting()).await?;
+    async fn live_offering(&self, session: &Arc<Session>, server: &str, capability: &str) -> Result<Arc<Connection>> {
+        let live = self.live(server, session).await?;
         if live.client.offers(capability) {
             Ok(live)
         } else {

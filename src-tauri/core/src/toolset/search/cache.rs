@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tokio::sync::Mutex;
+use wicket_base::tasks::blocking;
 use wicket_base::{Error, Result};
 use wicket_mcp::catalog::Tool;
 
@@ -10,6 +11,7 @@ use super::Index;
 use super::items::SearchItem;
 use super::tools::Document;
 use crate::servers::{Server, Servers};
+use crate::sessions::Session;
 
 pub struct Search {
     servers: Arc<Servers>,
@@ -34,6 +36,27 @@ impl Search {
     pub(crate) async fn index(&self) -> Result<Arc<Index>> {
         let tools = |server: Arc<Server>| async move { Ok(server.catalog().await?.tools.values().cloned().collect()) };
         current(&self.tools, &self.servers, |server| vec![server.status().catalog_revision], tools).await
+    }
+
+    /// The index of one session's tools. It is built for this search alone if the session's instances have listed
+    /// other tools than are stored.
+    pub(crate) async fn index_for(&self, session: &Session) -> Result<Arc<Index>> {
+        let mut catalogs = Vec::new();
+        let mut differs = false;
+        for server in self.servers.all() {
+            let own = server.catalog_for(session).await?;
+            let stored = server.catalog().await?;
+            differs |= !Arc::ptr_eq(&own, &stored) && own != stored;
+            catalogs.push((server, own));
+        }
+        if !differs {
+            return self.index().await;
+        }
+        let mut documents = Vec::new();
+        for (server, catalog) in catalogs {
+            documents.extend(catalog.tools.values().map(|tool| (server.name.clone(), tool.clone())));
+        }
+        blocking(move || Ok(Arc::new(Index::new(documents)))).await
     }
 
     /// The index of tools, resources, templates and prompts.

@@ -71,7 +71,7 @@ pub(super) async fn confine(program: Located, reach: Reach, start: ServerStart<'
         reach,
         roots: start.roots.iter().map(PathBuf::from).collect(),
         home: start.home.clone(),
-        private: PrivateFolder(super::private_folder(start.home, start.id)),
+        private: PrivateFolder { path: super::private_folder(start.home, start.id), home: start.private_home.clone() },
         packages: None,
         is_download: false,
     };

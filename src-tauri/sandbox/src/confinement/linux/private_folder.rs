@@ -16,20 +16,24 @@ use super::mount_plan::{Mount, MountPlan};
 const FOLDER: OFlag = OFlag::O_DIRECTORY.union(OFlag::O_NOFOLLOW).union(OFlag::O_CLOEXEC);
 
 #[derive(Clone)]
-pub(super) struct PrivateFolder(pub PathBuf);
+pub(super) struct PrivateFolder {
+    pub path: PathBuf,
+    /// The home for this start, which is inside `path`.
+    pub home: PathBuf,
+}
 
 impl PrivateFolder {
     pub fn home(&self) -> PathBuf {
-        self.0.join("home")
+        self.home.clone()
     }
 
     pub fn cache(&self) -> PathBuf {
-        self.0.join("cache")
+        self.path.join("cache")
     }
 
     /// Returns the folder of the last download by npx or uvx. The server sees only its subfolder `files`.
     pub fn packages(&self) -> PathBuf {
-        self.0.join("packages")
+        self.path.join("packages")
     }
 
     pub fn create(&self) -> Result<()> {
@@ -39,7 +43,7 @@ impl PrivateFolder {
 
     /// Writes a file to stand in for `original`, where the server cannot change it.
     pub fn substitute(&self, original: &Path, text: &str) -> Result<PathBuf> {
-        let path = self.0.join(&json::hash(&original.to_string_lossy())[..16]);
+        let path = self.path.join(&json::hash(&original.to_string_lossy())[..16]);
         // Another Wicket may be mounting it, which fails for a file that is replaced meanwhile.
         if std::fs::read_to_string(&path).ok().as_deref() != Some(text) {
             Replacement::write(&path, text.as_bytes())?.commit()?;
