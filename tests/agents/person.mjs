@@ -48,7 +48,7 @@ export async function answerDuring(app, work, isOnce) {
       await choice.click();
       words += ` (${await choice.evaluate((input) => input.closest("label").textContent)})`;
     }
-    await button(question, /^(Allow|Allow routine work|Accept)$/).click();
+    await button(question, /^(Allow|Allow routine work)$/).click();
     await until("the dialog to close", async () => (await question.count()) === 0);
     answered.push({ words, isOnce: once });
   }

@@ -117,20 +117,22 @@ async fn a_new_folder_raises_one_dialog_whose_answer_holds_for_every_app() {
     let mut two = client_in(&sandbox, &sandbox.folder("shop/src"), &["--app", "two"], json!({})).await;
     let mut headless = client_in(&sandbox, &shop, &["--app", "one", "--headless"], json!({})).await;
 
-    for client in [&mut one, &mut two, &mut headless] {
-        assert_holds(&place(client).await.unwrap_err(), "has not been accepted");
-    }
+    assert_holds(&place(&mut headless).await.unwrap_err(), "has not been accepted");
+    one.tools().await;
+    two.tools().await;
+    let waiting = one.begin_call("fix__surroundings", json!({})).await;
     assert_eq!(app.snapshot().questions.len(), 1);
     let asked = app.reply(Answer::Proceed).await.ask;
     assert!(matches!(&asked, QuestionKind::NewProject { app, folder, .. } if app == "one" && *folder == shop));
-    app.wait_for("the project", |snapshot| snapshot.projects.into_iter().next()).await;
+    assert_eq!(place_in(&one.reply(waiting).await), Ok(shop.clone()), "a call waits for the answer");
     for client in [&mut one, &mut two, &mut headless] {
         assert_eq!(place(client).await, Ok(shop.clone()));
     }
 
     let blog = sandbox.folder("blog");
-    place(&mut client_in(&sandbox, &blog, &["--app", "one"], json!({})).await).await.unwrap_err();
-    app.reply(Answer::Decline).await;
+    let mut declined = client_in(&sandbox, &blog, &["--app", "one"], json!({})).await;
+    let (refused, _) = tokio::join!(place(&mut declined), app.reply(Answer::Decline));
+    assert_holds(&refused.unwrap_err(), "has not been accepted");
     for folder in [blog, sandbox.home_dir()] {
         place(&mut client_in(&sandbox, &folder, &["--app", "two"], json!({})).await).await.unwrap_err();
         assert_eq!(app.snapshot().questions, [], "{folder:?}");

@@ -24,6 +24,8 @@ use crate::projects::folders::short_path;
 pub(super) const ROOTS_ID: &str = "wicket-roots";
 /// An app that declares roots and does not list them within this time is taken to have none.
 const ROOTS_WAIT: Duration = Duration::from_secs(5);
+/// How long a call waits for the person to accept its folder.
+const ANSWER_WAIT: Duration = Duration::from_secs(30);
 
 /// What a session knows of its app's folder.
 #[derive(Default)]
@@ -97,7 +99,7 @@ impl Session {
                 // A list cannot ask, so it makes do with the working folder until the first call.
                 None => {
                     if let Some(folder) = &search.folders.working {
-                        self.gateway.deps.sessions.enter(&self.connection.session, folder).await?;
+                        self.enter(folder).await?;
                     }
                     return Ok(None);
                 }
@@ -108,14 +110,39 @@ impl Session {
             None
         };
         if let Some(folder) = chosen.as_ref().or(search.folders.working.as_ref()) {
-            let session = &self.connection.session;
-            self.gateway.deps.sessions.enter(session, folder).await?;
-            if let Some(folder) = session.unaccepted_folder().filter(|_| self.kind != SessionKind::Headless) {
-                self.gateway.ask_about_project(&self.connection.app, &folder);
-            }
+            self.enter(folder).await?;
         }
         *is_settled = true;
         Ok(None)
+    }
+
+    /// Puts the session in the project that holds `folder`, or asks the person about the folder.
+    async fn enter(&self, folder: &Path) -> Result<()> {
+        let session = &self.connection.session;
+        self.gateway.deps.sessions.enter(session, folder).await?;
+        if let Some(folder) = session.unaccepted_folder().filter(|_| self.kind != SessionKind::Headless) {
+            self.gateway.ask_about_project(&self.connection.app, &folder);
+        }
+        Ok(())
+    }
+
+    /// Holds a call that needs a project while the person is being asked about the session's folder. An agent that is
+    /// given its task on the command line calls before anybody can answer.
+    pub async fn wait_for_project(&self, server: &str) {
+        let deps = &self.gateway.deps;
+        let Some(folder) = self.connection.session.unaccepted_folder() else { return };
+        let follows_project = deps.servers.get(server).is_ok_and(|server| server.status().follows_project);
+        if !follows_project || deps.projects.holding(&folder).is_some() {
+            return;
+        }
+        let closed = {
+            let questions = self.gateway.project_questions.lock();
+            questions.open.iter().find(|(asked, _)| folder.starts_with(asked)).map(|(_, open)| open.token().clone())
+        };
+        if let Some(closed) = closed {
+            // With no answer in time, the call fails and says why.
+            let _ = tokio::time::timeout(ANSWER_WAIT, closed.cancelled()).await;
+        }
     }
 
     /// Gives the session the project of the gateway's own folder for now, since a handshake comes before any roots.

@@ -92,6 +92,7 @@ impl Session {
 
     async fn run(&self, request: &Request, server: String, tool: String, arguments: String, is_view: bool) -> Reply {
         request.server.get_or_init(|| server.clone());
+        request.client_cancel.run_until_cancelled(self.wait_for_project(&server)).await;
         let gate = &self.gateway.deps.gate;
         let (progress, reports) = watch::channel(None);
         let caller = Caller::App {

@@ -5,6 +5,7 @@ import { rpc } from "../../api";
 import { SafeButton } from "../../components/Button";
 import { GuardedButton } from "../../components/GuardedButton";
 import { VisibleText } from "../../components/VisibleText";
+import { titleOfApp } from "../../entities/session/labels";
 import { useAction } from "../../state/useAction";
 import { QuestionFrame } from "./QuestionFrame";
 import type { QuestionProps } from "./questionProps";
@@ -21,8 +22,8 @@ export function NewProjectDialog(asking: QuestionProps<"new_project">): ReactEle
       asking={{ ...asking, error: error ?? asking.error }}
       subtitle={
         <>
-          <VisibleText text={ask.app} /> has started there. Your servers will run in this folder for it, and for any
-          other app that works there.
+          <VisibleText text={titleOfApp(ask.app)} /> has started there. Your servers will run in this folder for it, and
+          for any other app that works there.
         </>
       }
       dismissal="decline"

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use wicket_base::text::excerpt;
 use wicket_base::{Error, Result};
 use wicket_mcp::log::{LogLevel, LogLine};
 
 use crate::commands::commands;
 use crate::projects::Project;
 use crate::servers::sharing::Owner;
-use crate::servers::types::SourceWatchView;
+use crate::servers::types::{ServerState, SourceWatchView};
 use crate::servers::{Connection, Instance, Servers};
 use crate::sessions::Session;
 
@@ -53,7 +54,17 @@ impl Servers {
         let project = Project { id: 0, name: crate::projects::folders::name_of(&path), path, servers: None };
         let instance = server.add_instance(Owner::Trial(project));
         let _ends_on_drop = instance.ended.clone().drop_guard();
-        let live = self.masked(instance.connect().await)?;
+        let with_last_words = |error: Error| match instance.state() {
+            // The instance's log goes with it, and a program's last line usually has the cause.
+            ServerState::Failed { failure } | ServerState::Restarting { failure, .. } => match failure.stderr.last() {
+                Some(line) => {
+                    Error { message: format!("{} Its last line was: {}", error.message, excerpt(line, 300)), ..error }
+                }
+                None => error,
+            },
+            _ => error,
+        };
+        let live = self.masked(instance.connect().await.map_err(with_last_words))?;
         // Apps ask for resources and prompts as they start. A server that cannot list them still has its tools.
         let _ = live.resource_catalog(false).await;
         Ok(())
