@@ -19,6 +19,7 @@ const KEYS = {
   ArrowRight: "\uE014",
   ArrowDown: "\uE015",
   Delete: "\uE017",
+  F5: "\uE035",
   F6: "\uE036",
 };
 

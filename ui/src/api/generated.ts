@@ -47,6 +47,11 @@ message: string,
 hint: string | null, };
 
 /**
+ * How an app is connected.
+ */
+export type AppLink = "attached" | "headless" | "http";
+
+/**
  * An app's token for the HTTP gateway. It is shown once, and only its hash is stored.
  */
 export type AppToken = { token: string, 
@@ -55,14 +60,23 @@ export type AppToken = { token: string,
  */
 snippet: string, };
 
-/**
- * A text field of a prompt or a template.
- */
 export type Approval = { call: number, tool: string, risk: Risk, origin: Origin, 
 /**
  * The title of the chat that asks, or the name of the app.
  */
-asker: string | null, project: string | null, preview: Preview | null, undoability?: Undoability, 
+asker: string | null, 
+/**
+ * The name of the session's project.
+ */
+project: string | null, 
+/**
+ * What the call will do, if the shape of its arguments says. It is revised when the files change.
+ */
+preview: Preview | null, 
+/**
+ * Whether its changes can be undone. It is absent for a call that only reads.
+ */
+undoability?: Undoability, 
 /**
  * Why it asks, as a sentence.
  */
@@ -71,7 +85,18 @@ reason: string,
  * The arguments exactly as they will be sent, as JSON text.
  */
 arguments: string, 
-notRoutine: string | null, choices: Array<Choice>, destinations: Array<Destination>, sightings: Array<Sighting>, 
+/**
+ * Why the call is not routine work, as a sentence, unless `reason` says that already.
+ */
+notRoutine: string | null, 
+/**
+ * The answers on offer, at most three. Under an ask rule that is only `once`.
+ */
+choices: Array<Choice>, destinations: Array<Destination>, 
+/**
+ * Where the new destinations first appeared, for those that a result of this session holds.
+ */
+sightings: Array<Sighting>, 
 /**
  * The tool's input schema as JSON text, for editing the arguments.
  */
@@ -85,6 +110,9 @@ change: ToolChange | null,
  */
 exposed: Array<string>, };
 
+/**
+ * A text field of a prompt or a template.
+ */
 export type Argument = { name: string, title: string | null, description: string, required: boolean, };
 
 /**
@@ -99,17 +127,21 @@ export type Attachment = { "kind": "resource", server: string, uri: string, resu
 
 export type AttachmentKind = "resource" | "prompt" | "file";
 
-export type AttachmentView = { id: string, kind: AttachmentKind, server: string | null, mimeType: string | null, 
+export type AttachmentView = { id: string, kind: AttachmentKind, server: string | null, 
 /**
- * The resource's URI, or the prompt's name.
+ * The resource's URI, or the name of the prompt or the file.
  */
 name: string, 
+/**
+ * The type of a file that is an image or a PDF.
+ */
+mimeType: string | null, 
 /**
  * The size of its text and images, in bytes.
  */
 size: number, 
 /**
- * The start of its text, which comes from a server and is not Markdown.
+ * The start of its text, which is not Markdown.
  */
 preview: string, 
 /**
@@ -171,7 +203,11 @@ task: string | null,
 /**
  * How its result breaks the tool's `outputSchema`.
  */
-outputProblems: Array<FieldError>, changes?: ChangeCount, };
+outputProblems: Array<FieldError>, 
+/**
+ * The files that it has changed, if there are any.
+ */
+changes?: ChangeCount, };
 
 /**
  * How a later call differs from an earlier one. A part that reads the same in both has no lines.
@@ -249,7 +285,22 @@ export type CardState = { "kind": "pending" } | { "kind": "call", call: Call, sh
 
 export type Change = { "kind": "store_changed" } | { "kind": "secrets", state: SecretsState, } | { "kind": "settings", settings: Settings, } | { "kind": "copying", copying: Array<CopyProgress>, } | { "kind": "gateway", state: GatewayState, } | { "kind": "projects", projects: Array<Project>, } | { "kind": "chat", change: ChatChange, } | ClientChange | GateChange | ServersChange | InboxChange | ActivityChange;
 
-export type ChangeCount = { files: number, uncertain: number, undone: number, added: number | null, removed: number | null, };
+/**
+ * How many files a call or a session has changed. A database or a repository counts as one.
+ */
+export type ChangeCount = { files: number, 
+/**
+ * How many of them something else may have changed.
+ */
+uncertain: number, 
+/**
+ * How many of them have been undone.
+ */
+undone: number, 
+/**
+ * The lines that a call has added and removed, if those of all its certain changes were counted.
+ */
+added: number | null, removed: number | null, };
 
 /**
  * One top-level field of a tool's definition that has changed.
@@ -268,9 +319,12 @@ key: string,
  */
 isText: boolean, lines: Array<DiffLine>, };
 
+/**
+ * Whose changes are meant. A call may itself be an undo.
+ */
 export type ChangesOf = { "call": number } | { "session": number };
 
-export type Chat = { summaries: Array<number>, instructions: string, id: number, title: string, model: string, switches: Switches, 
+export type Chat = { id: number, title: string, model: string, switches: Switches, 
 /**
  * When its last turn began, in milliseconds since 1970.
  */
@@ -290,7 +344,15 @@ notices: Array<string>,
 /**
  * The messages that the model no longer sees, because of a retry or an edit that has no whole answer.
  */
-setAside: Array<number>, };
+setAside: Array<number>, 
+/**
+ * The last message that each summary covers, oldest first. The model sees the latest summary and what follows it.
+ */
+summaries: Array<number>, 
+/**
+ * The person's instructions for this chat alone.
+ */
+instructions: string, };
 
 export type ChatChange = { "kind": "providers", providers: Array<Provider>, defaultModel: string | null, } | { "kind": "chat", chat: Chat, } | { "kind": "chat_removed", chat: number, } | { "kind": "phase", chat: number, phase: Phase, } | { "kind": "turn_ended", chat: number, } | { "kind": "message", chat: number, message: Message, } | { "kind": "block", chat: number, message: number, index: number, block: Block, } | { "kind": "delta", chat: number, message: number, index: number, text: string, } | { "kind": "messages_removed", chat: number, ids: Array<number>, };
 
@@ -331,6 +393,48 @@ tokens: number,
  */
 searching: boolean, };
 
+export type Check = { name: string, tool: string, 
+/**
+ * The arguments as JSON text, with their variables unresolved.
+ */
+arguments: string, expect: Expectation, 
+/**
+ * The line of the file on which the check begins, or 0 if it is not saved yet.
+ */
+line: number, };
+
+/**
+ * A recorded call as a check that expects the same result again.
+ */
+export type CheckDraft = { 
+/**
+ * The file to offer, if the server has one or its folder is known.
+ */
+path: string | null, 
+/**
+ * It expects both the text and the data that the result had. The author keeps one of them.
+ */
+check: Check, 
+/**
+ * The variables that have taken the place of secrets in the arguments.
+ */
+variables: Array<string>, };
+
+export type CheckFile = { 
+/**
+ * The name of the server that the checks call.
+ */
+server: string, checks: Array<Check>, };
+
+/**
+ * One way in which a check failed.
+ */
+export type CheckProblem = { message: string, 
+/**
+ * The difference from what was expected (removed lines) to what came back (added lines).
+ */
+lines: Array<DiffLine>, };
+
 export type CheckReport = { 
 /**
  * The steps that began, in order.
@@ -345,11 +449,25 @@ failure: Failure | null,
  */
 findings: Array<Finding>, };
 
+export type CheckResult = { status: CheckStatus, 
+/**
+ * The call on record, unless the check ended before there was one.
+ */
+call: number | null, durationMs: number | null, problems: Array<CheckProblem>, };
+
+export type CheckStatus = "passed" | "failed" | "refused";
+
 export type CheckStep = { step: Step, durationMs: number, 
 /**
  * What it found, such as the program's path or "13 tools, 7 resources, 2 templates, 4 prompts". May be empty.
  */
 detail: string, };
+
+export type Choice = { scope: Scope, label: Phrase, 
+/**
+ * Sentences on how far it reaches. It is empty where the label says all.
+ */
+detail: Phrase, };
 
 export type ClientChange = { "kind": "log_grew", server: string, } | { "kind": "resource_updated", server: string, instance: number, uri: string, } | { "kind": "traffic_changed", server: string, };
 
@@ -372,11 +490,49 @@ export type Confinement = { "kind": "confined", folders: Array<string>, network:
  */
 hosts?: Array<string>, } | { "kind": "unconfined", reason: Exemption, } | { "kind": "impossible", reason: Exemption, };
 
-export type ConnectChoices = { keep: Array<string>, followProject: Array<string>, allowRules: boolean, };
+/**
+ * What the person says about a connection. Servers go by their names in the app.
+ */
+export type ConnectChoices = { 
+/**
+ * The servers that stay in the app.
+ */
+keep: Array<string>, 
+/**
+ * The servers that get `${project}` in place of their folder.
+ */
+followProject: Array<string>, 
+/**
+ * Whether the app's allow rules for the servers are saved too.
+ */
+allowRules: boolean, };
 
-export type ConnectReview = { title: string, servers: Array<MovableServer>, left: Array<LeftServer>, files: Array<FileDifference>, whoAsks: string, stamp: string, };
+/**
+ * What connecting would do. Nothing has been saved or started, and no credential is in it.
+ */
+export type ConnectReview = { title: string, 
+/**
+ * The servers that can move to Wicket, provided that they start there.
+ */
+servers: Array<MovableServer>, left: Array<LeftServer>, files: Array<FileDifference>, 
+/**
+ * Sentences on whether the app will still ask its own question.
+ */
+whoAsks: string, 
+/**
+ * A hash of what would run. Connecting names it, so that a later edit of the app's file gets no consent unseen.
+ */
+stamp: string, };
 
-export type Connected = { moved: Array<string>, left: Array<LeftServer>, files: Array<FileDifference>, whoAsks: string, };
+export type Connected = { 
+/**
+ * The names in Wicket of the servers that the gateway has replaced.
+ */
+moved: Array<string>, left: Array<LeftServer>, 
+/**
+ * The changes as they were written.
+ */
+files: Array<FileDifference>, whoAsks: string, };
 
 export type ConnectedApp = { 
 /**
@@ -396,18 +552,64 @@ servers: Array<string> | null,
  */
 search: boolean, hasToken: boolean, };
 
-export type CopyProgress = { folder: string, progress: Progress, };
+/**
+ * A copy that takes long enough to be shown, as the first of a folder does.
+ */
+export type CopyProgress = { folder: string, 
+/**
+ * It counts files, and has no total while they are being listed.
+ */
+progress: Progress, };
 
 /**
  * A rule or a hook as the window receives it, with its words beside its own fields.
  */
 export type Described<T> = { words: RuleWords, } & T;
 
-export type DiffLine = { kind: DiffLineKind, text: string, number?: number, words?: Array<string>, folded?: Array<string>, };
+export type Destination = { 
+/**
+ * The argument, with dots for nested ones.
+ */
+key: string, kind: DestinationKind, 
+/**
+ * The form in which it is compared and remembered.
+ */
+value: string, 
+/**
+ * The part of the argument that it was read from.
+ */
+written: string, standing: Standing, };
+
+export type DestinationKind = "mail" | "number" | "host" | "name" | "unclear";
+
+export type DiffLine = { kind: DiffLineKind, text: string, 
+/**
+ * The line's number, counted from 1: in the earlier text if it was removed, and otherwise in the later one.
+ */
+number?: number, 
+/**
+ * The text in pieces, of which the second, the fourth and so on have changed. It is empty if no words are marked.
+ */
+words?: Array<string>, 
+/**
+ * The lines that a skipped line stands for, if they were kept. `number` is that of the first.
+ */
+folded?: Array<string>, };
 
 export type DiffLineKind = "same" | "added" | "removed" | "skipped" | "note";
 
-export type Difference = { lines: Array<DiffLine>, added: number, removed: number, };
+/**
+ * How one text differs from another. Equal texts give no lines.
+ */
+export type Difference = { lines: Array<DiffLine>, 
+/**
+ * The number of added lines.
+ */
+added: number, 
+/**
+ * The number of removed lines.
+ */
+removed: number, };
 
 export type Direction = "sent" | "received";
 
@@ -420,17 +622,21 @@ export type Draft = {
  */
 text: string, attachments: Array<Attachment>, 
 /**
+ * The ids of files from `draft_files`.
+ */
+draftFiles: Array<string>, 
+/**
+ * Replaces the chat's own instructions, from this message on.
+ */
+instructions: string | null, 
+/**
+ * The id of the project in which a new chat begins. A later message does not change it.
+ */
+project?: number, 
+/**
  * The parts of the text that were pasted. The rest was typed.
  */
-pasted: Array<TextRange>, draftFiles: Array<string>, instructions: string | null, project?: number, };
-
-export type FileChange = { path: string, change: FileChangeKind, kind: FileKind, name: string, added: number | null, removed: number | null, pushed: boolean | null, uncertain: boolean, editedSince: boolean, undone: boolean, copied: boolean, note: string | null, };
-
-export type FileChangeKind = "added" | "modified" | "removed";
-
-export type FileKind = "file" | "folder" | "link" | "database" | "repository";
-
-export type TextRange = { start: number, end: number, };
+pasted: Array<TextRange>, };
 
 export type Ending = { "kind": "answered" } | { "kind": "stopped" } | { "kind": "step_limit", steps: number, } | { "kind": "failed", problem: Problem, };
 
@@ -451,6 +657,27 @@ seq: number, change: Change, };
  * Why Wicket does not confine a server.
  */
 export type Exemption = "no_folders" | "chosen" | "container" | "platform";
+
+/**
+ * What must hold of a result. Every part that is set must hold.
+ */
+export type Expectation = { isError: boolean, 
+/**
+ * The whole of the result's text.
+ */
+text: string | null, 
+/**
+ * Passages of the result's text.
+ */
+contains: Array<string>, 
+/**
+ * A regular expression that matches somewhere in the result's text.
+ */
+matches: string | null, 
+/**
+ * JSON text that the result's data must equal, apart from the members that it does not name.
+ */
+data: string | null, };
 
 export type Failure = { step: Step, error: ApiError, exitCode: number | null, 
 /**
@@ -476,6 +703,49 @@ export type FieldError = {
  */
 path: string, message: string, };
 
+/**
+ * One thing that has changed, and that is undone as a whole.
+ */
+export type FileChange = { 
+/**
+ * The absolute path, by which the other commands select it.
+ */
+path: string, change: FileChangeKind, kind: FileKind, 
+/**
+ * What to call it: its path within the copied folder, or words such as "Git: commit 3f2a9c1, not pushed".
+ */
+name: string, 
+/**
+ * The numbers of added and removed lines, for a text that has been compared.
+ */
+added: number | null, removed: number | null, 
+/**
+ * Whether a repository's new commits have reached a remote.
+ */
+pushed: boolean | null, 
+/**
+ * Something else may have made the change, so it is undone only when it is selected.
+ */
+uncertain: boolean, 
+/**
+ * Something else has changed it since, so undoing it is a conflict.
+ */
+editedSince: boolean, undone: boolean, 
+/**
+ * Whether there is a copy to go back to.
+ */
+copied: boolean, 
+/**
+ * Why there is no copy, or else why the change is uncertain, as a sentence.
+ */
+note: string | null, };
+
+export type FileChangeKind = "added" | "modified" | "removed";
+
+export type FileDifference = { path: string, difference: Difference, };
+
+export type FileKind = "file" | "folder" | "link" | "database" | "repository";
+
 export type Finding = { severity: Severity, topic: Topic, 
 /**
  * The item that the finding is about, which is absent when it concerns the whole server.
@@ -488,11 +758,36 @@ message: string, };
 
 export type Folder = "settings" | "data" | "log";
 
+/**
+ * An app on this computer whose files Wicket knows.
+ */
+export type FoundApp = { 
+/**
+ * The name that the commands take, such as "claude-code".
+ */
+name: string, title: string, 
+/**
+ * The file that lists its servers.
+ */
+path: string, 
+/**
+ * Whether that file has the gateway.
+ */
+connected: boolean, 
+/**
+ * Whether there is a gateway to take out or a change to take back.
+ */
+canDisconnect: boolean, 
+/**
+ * The names of the servers that it starts itself, and that do not pass Wicket.
+ */
+ownServers: Array<string>, 
+/**
+ * Why its files cannot be read.
+ */
+problem: ApiError | null, };
+
 export type GateChange = { "kind": "rules", rules: Array<Described<Rule>>, } | { "kind": "safeguards", safeguards: Safeguards, };
-
-export type FileDifference = { path: string, difference: Difference, };
-
-export type FoundApp = { name: string, title: string, path: string, connected: boolean, canDisconnect: boolean, ownServers: Array<string>, problem: ApiError | null, };
 
 export type GatewayState = { 
 /**
@@ -515,6 +810,15 @@ httpUrl: string | null,
  * Why the HTTP gateway could not listen.
  */
 httpProblem: ApiError | null, };
+
+/**
+ * The hints that take the place of a tool's own.
+ */
+export type Hints = { risk: Risk, 
+/**
+ * Whether the tool reaches nobody but its own server, as `openWorldHint: false` says.
+ */
+isClosed: boolean, };
 
 export type Hook = { id: number, 
 /**
@@ -549,11 +853,55 @@ timeout: number, };
 
 export type HostAccess = "always" | "until_stop" | "not_agreed" | "not_allowed";
 
-export type HostList = { hosts: Array<HostRow>, caution: string | null, };
+export type HostList = { 
+/**
+ * The hosts that the server has tried, oldest first, and then the entries of its list that it has not used.
+ */
+hosts: Array<HostRow>, 
+/**
+ * What the person gives up by allowing a host, as a sentence. It is absent once the server has one.
+ */
+caution: string | null, };
 
-export type HostQuestion = { host: string, port: number, tool: string | null, detail: Phrase, cautions: Array<string>, };
+export type HostQuestion = { 
+/**
+ * A name in ASCII, or an IPv4 address.
+ */
+host: string, port: number, 
+/**
+ * The call in flight, if there is just one.
+ */
+tool: string | null, 
+/**
+ * The port, the call, and what the server could send.
+ */
+detail: Phrase, 
+/**
+ * What else the person should know before answering, as sentences.
+ */
+cautions: Array<string>, };
 
-export type HostRow = { host: string, access: HostAccess, entry: string | null, connections: number, refused: number, sent: number, received: number, lastAt: number | null, };
+export type HostRow = { 
+/**
+ * A host and a port, or an entry of the list.
+ */
+host: string, access: HostAccess, 
+/**
+ * The entry that allows it, if that is a wider one.
+ */
+entry: string | null, connections: number, refused: number, 
+/**
+ * The bytes that the server sent.
+ */
+sent: number, 
+/**
+ * The bytes that the server received.
+ */
+received: number, 
+/**
+ * When it last tried the host, in milliseconds since 1970.
+ */
+lastAt: number | null, };
 
 export type HttpDetail = { method: string, url: string, 
 /**
@@ -592,7 +940,11 @@ offers: Array<number>,
 /**
  * Whether to allow read-only tools. It applies only when the person consents.
  */
-allowReadOnly: boolean, followProject?: boolean, };
+allowReadOnly: boolean, 
+/**
+ * Whether `${project}` takes the place of the server's folder.
+ */
+followProject?: boolean, };
 
 /**
  * A value to ask the person for.
@@ -657,6 +1009,33 @@ identifier: string,
  */
 obstacle: string | null, };
 
+/**
+ * Whom an instance serves.
+ */
+export type InstanceOwner = { "kind": "window" } | { "kind": "project" } | { "kind": "session", id: number, of: SessionKind, name: string | null, } | { "kind": "trial" };
+
+/**
+ * One process of a server, or one connection to it.
+ */
+export type InstanceView = { id: number, owner: InstanceOwner, project: Project | null, state: ServerState, 
+/**
+ * The folder that a running program was started in.
+ */
+workingFolder: string | null, 
+/**
+ * When it was last started, in milliseconds since 1970.
+ */
+startedAt: number, 
+/**
+ * Whether its session or project is gone, so that only its log and traffic are left.
+ */
+hasEnded: boolean, };
+
+/**
+ * Which sessions share a server's process, or its remote connection.
+ */
+export type Instances = "session" | "project" | "shared";
+
 export type Item = { "kind": "tool" } & ToolSummary | { "kind": "resource" } & ResourceSummary | { "kind": "template" } & TemplateSummary | { "kind": "prompt" } & PromptSummary;
 
 export type ItemHit = { server: string, item: Item, };
@@ -678,17 +1057,15 @@ export type KeyDraft = { "kind": "none" } | { "kind": "keep" } | { "kind": "keyc
 
 export type KeySource = { "kind": "none" } | { "kind": "keychain" } | { "kind": "variable", name: string, };
 
+export type Label = { 
+/**
+ * When absent, the server's hints hold.
+ */
+hints: Hints | null, marks: { [key in string]: boolean }, };
+
 /**
  * The settings that a person consents to.
  */
-export type DraftOwner = { chat: number | null, project: number | null, };
-
-export type InstanceOwner = { "kind": "window" } | { "kind": "project" } | { "kind": "session", id: number, of: SessionKind, name: string | null, } | { "kind": "trial" };
-
-export type InstanceView = { id: number, owner: InstanceOwner, project: Project | null, state: ServerState, workingFolder: string | null, startedAt: number, hasEnded: boolean, };
-
-export type Instances = "session" | "project" | "shared";
-
 export type Launch = { "transport": "stdio" } & Program | { "transport": "http" } & Remote;
 
 /**
@@ -719,6 +1096,9 @@ confinement: Confinement | null,
  * Existing folders among the arguments that are not roots yet.
  */
 offeredFolders: Array<string>, 
+/**
+ * Whether the settings name `${project}`.
+ */
 followsProject: boolean, 
 /**
  * The settings in words, except for the roots and the confinement.
@@ -728,6 +1108,11 @@ rows: Array<ReviewRow>,
  * The confinement in words.
  */
 access: AccessWords | null, };
+
+/**
+ * A server that stays in the app, so that its calls do not pass Wicket.
+ */
+export type LeftServer = { name: string, reason: string, };
 
 export type LogLevel = "debug" | "info" | "notice" | "warning" | "error" | "critical" | "alert" | "emergency";
 
@@ -750,7 +1135,7 @@ export type LogSource = "stderr" | "stdout" | "protocol" | "wicket";
 /**
  * What the person sent, or one step of the model's with the calls that it made.
  */
-export type Message = { passages: Array<TextRange>, 
+export type Message = { 
 /**
  * Later messages have higher ids, and no id is used twice.
  */
@@ -766,13 +1151,23 @@ usage: Usage | null,
 /**
  * Milliseconds since 1970.
  */
-createdAt: number, };
+createdAt: number, 
+/**
+ * The parts of a person's text that are not their own words. An edit passes them on as pasted.
+ */
+passages: Array<TextRange>, };
 
 export type MessageState = "streaming" | "complete" | "partial";
 
-export type LeftServer = { name: string, reason: string, };
-
-export type MovableServer = { name: string, candidate: Candidate, canFollow: boolean, };
+export type MovableServer = { 
+/**
+ * The server's name in the app. The candidate has its name in Wicket.
+ */
+name: string, candidate: Candidate, 
+/**
+ * Whether it names a folder that the session's project can stand in for.
+ */
+canFollow: boolean, };
 
 export type Novelty = { "kind": "new" } | { "kind": "duplicate", of: string, } | { "kind": "clash", wanted: string, };
 
@@ -809,6 +1204,68 @@ signingAlgorithm: string | null,
  */
 params: Record<string, string>, };
 
+export type OpenCall = { 
+/**
+ * Its arguments, as one short line.
+ */
+summary: string, id: number, kind: CallKind, server: string, 
+/**
+ * For a server's question, the tool that was running; empty if that is not known.
+ */
+tool: string, origin: Origin, 
+/**
+ * The session that it belongs to. A server's own question has none unless one session was calling that server.
+ */
+session: number | null, 
+/**
+ * The chat whose model made the call.
+ */
+chat: number | null, 
+/**
+ * The connected app that made the call.
+ */
+app: string | null, 
+/**
+ * The URI of the view that shows its result.
+ */
+view: string | null, risk: Risk, verdict: Verdict, 
+/**
+ * Why it got that verdict, as a sentence.
+ */
+reason: string, 
+/**
+ * The rule that allowed it, refused it or had it asked.
+ */
+rule: number | null, 
+/**
+ * The person changed its arguments before allowing it.
+ */
+edited: boolean, outcome: Outcome, 
+/**
+ * When the call began, in milliseconds since 1970.
+ */
+startedAt: number, 
+/**
+ * The time from sending the call to its reply.
+ */
+durationMs: number | null, 
+/**
+ * Present when the call has ended without a result.
+ */
+error: ApiError | null, progress: Progress | null, 
+/**
+ * The server's id for it, if it ran as a task.
+ */
+task: string | null, 
+/**
+ * How its result breaks the tool's `outputSchema`.
+ */
+outputProblems: Array<FieldError>, 
+/**
+ * The files that it has changed, if there are any.
+ */
+changes?: ChangeCount, };
+
 export type OpenedView = { 
 /**
  * Identifies the view in the other commands, until it is closed.
@@ -844,8 +1301,6 @@ hostVersion: string, };
  */
 export type Origin = "person" | "chat" | "app" | "view" | "server";
 
-export type OpenCall = { summary: string, } & Call;
-
 export type Outcome = "waiting" | "running" | "ok" | "tool_error" | "failed" | "cancelled" | "timed_out" | "not_run" | "unknown";
 
 export type Phase = { "kind": "preparing" } | { "kind": "answering" } | { "kind": "summarising" } | { "kind": "calling" } | { "kind": "waiting", problem: Problem, retryAt: number, };
@@ -855,15 +1310,39 @@ export type Phase = { "kind": "preparing" } | { "kind": "answering" } | { "kind"
  */
 export type Phrase = Array<Span>;
 
+export type Preview = { 
 /**
- * Why a turn cannot go on. The person's message is already stored, so `retry_turn` is always possible.
+ * What will happen, in lower case, such as "edit src/cart.js". It is empty if the tool's name does not say.
  */
-export type Preview = { action: Phrase, notes: Array<string>, body: PreviewBody | null, otherArguments: string | null, isOutsideProject: boolean, };
+action: Phrase, 
+/**
+ * Sentences about what is at stake, and about what Wicket cannot tell.
+ */
+notes: Array<string>, body: PreviewBody | null, 
+/**
+ * The arguments that the preview does not account for, as JSON text.
+ */
+otherArguments: string | null, 
+/**
+ * Whether the call changes a file outside its session's project.
+ */
+isOutsideProject: boolean, };
 
 export type PreviewBody = { "kind": "change", heading: string, file: string | null, difference: Difference, } | { "kind": "code", heading: string, language: string | null, text: string, } | { "kind": "places", heading: string, places: Array<PreviewPlace>, };
 
-export type PreviewPlace = { role: string | null, path: string, found: string, };
+export type PreviewPlace = { 
+/**
+ * The place's part in the call, such as "From".
+ */
+role: string | null, path: string, 
+/**
+ * What is there now, such as "Folder of 12 files, 48.0 kB".
+ */
+found: string, };
 
+/**
+ * Why a turn cannot go on. The person's message is already stored, so `retry_turn` is always possible.
+ */
 export type Problem = { kind: ProblemKind, 
 /**
  * The cause, as a sentence. It may quote the provider.
@@ -899,9 +1378,31 @@ offline: boolean,
  */
 network: Array<string> | null, };
 
-export type Project = { id: number, path: string, name: string, servers: Array<string> | null, };
-
 export type Progress = { progress: number, total: number | null, message: string | null, };
+
+export type Project = { 
+/**
+ * No later project gets this id.
+ */
+id: number, 
+/**
+ * The folder's absolute path, with no links in it.
+ */
+path: string, 
+/**
+ * The folder's own name.
+ */
+name: string, 
+/**
+ * The only servers that its sessions may use. When absent, they may use all.
+ */
+servers: Array<string> | null, };
+
+export type ProjectRules = { 
+/**
+ * The project's folder. It is absent for the rules that hold everywhere.
+ */
+project: string | null, sentences: Array<RuleSentence>, };
 
 export type PromptList = { prompts: Array<PromptSummary>, 
 /**
@@ -950,7 +1451,11 @@ export type QuestionKind = { "kind": "approval" } & Approval | { "kind": "consen
 
 export type Reading = { "kind": "records" } & Records | { "kind": "patch", file: string, difference: Difference, } | { "kind": "markdown", text: string, };
 
-export type Records = { tables: Array<Table>, facts: Array<string>, };
+export type Records = { tables: Array<Table>, 
+/**
+ * What stands beside the lists, a line each, such as "total: 3".
+ */
+facts: Array<string>, };
 
 export type RegistryPage = { 
 /**
@@ -970,6 +1475,8 @@ export type RegistryServer = { name: string, title: string | null, description: 
  * The server's website, or else its repository.
  */
 website: string | null, deprecated: boolean, ways: Array<InstallOptionSummary>, };
+
+export type RememberedDestination = { server: string, value: string, };
 
 export type Remote = { url: string, headers: Record<string, string>, oauth: OAuth, tls: Tls, via: Via, 
 /**
@@ -1005,11 +1512,15 @@ name: string, title: string | null, description: string, mimeType: string | null
  */
 size: number | null, hasIcon: boolean, };
 
+export type ResultReading = { reading: Reading, 
+/**
+ * Whether the reading stands for all of the result. It does not if there is also an image or other text.
+ */
+isWhole: boolean, };
+
 /**
  * One labelled row of a consent review.
  */
-export type ResultReading = { reading: Reading, isWhole: boolean, };
-
 export type ReviewRow = { label: string, values: Array<Phrase>, };
 
 /**
@@ -1018,6 +1529,11 @@ export type ReviewRow = { label: string, values: Array<Phrase>, };
 export type Risk = "read_only" | "writes" | "destructive" | "undeclared";
 
 export type Role = "user" | "assistant";
+
+/**
+ * How many of a server's tools can be routine.
+ */
+export type RoutineReach = { server: string, routine: number, tools: number, };
 
 export type Rule = { id: number, effect: RuleEffect, server: string, tool: string | null, origin: Origin | null, 
 /**
@@ -1080,6 +1596,15 @@ expiresAt: number | null, };
 export type RuleEffect = "allow" | "ask" | "deny";
 
 /**
+ * The rules that differ only in their tool, said once.
+ */
+export type RuleSentence = { effect: RuleEffect, words: Phrase, 
+/**
+ * Why its rules do not apply as they are written.
+ */
+fault: Phrase | null, rules: Array<number>, };
+
+/**
  * A rule or a hook in words.
  */
 export type RuleWords = { 
@@ -1097,35 +1622,9 @@ export type RunStart = { "kind": "started", call: number, } | { "kind": "invalid
 export type Safeguards = { hooks: Array<Described<Hook>>, unaccepted: Array<Unaccepted>, destinations: Array<RememberedDestination>, labels: Array<ToolLabel>, };
 
 /**
- * How far an approval reaches. Each covers only the origin that asked, and a tool only while it stays the same.
+ * How far an approval reaches. A rule for one tool covers only the caller that asked, while the tool stays the same.
  */
 export type Scope = "once" | "chat" | "view" | "session" | "folder" | "tool" | "routine" | "server" | "remember" | "reads";
-
-export type Choice = { scope: Scope, label: Phrase, detail: Phrase, };
-
-export type Destination = { key: string, kind: DestinationKind, value: string, written: string, standing: Standing, };
-
-export type DestinationKind = "mail" | "number" | "host" | "name" | "unclear";
-
-export type Hints = { risk: Risk, isClosed: boolean, };
-
-export type Label = { hints: Hints | null, marks: { [key in string]: boolean }, };
-
-export type ProjectRules = { project: string | null, sentences: Array<RuleSentence>, };
-
-export type RememberedDestination = { server: string, value: string, };
-
-export type RoutineReach = { server: string, routine: number, tools: number, };
-
-export type RuleSentence = { effect: RuleEffect, words: Phrase, fault: Phrase | null, rules: Array<number>, };
-
-export type Sighting = { destination: string, call: number, server: string, tool: string, at: number, excerpt: string, };
-
-export type Standing = "typed" | "remembered" | "new";
-
-export type ToolClaims = { hints: Hints, arguments: { [key in string]: boolean }, label: Label, };
-
-export type ToolLabel = { server: string, tool: string, hints: Hints | null, marks: { [key in string]: boolean }, };
 
 export type SecretView = { name: string, 
 /**
@@ -1171,7 +1670,16 @@ timeout: number | null,
 /**
  * Seconds that a start may take; 120 when unset.
  */
-startTimeout: number | null, instances: Instances, idleTimeout: number | null, watch: Array<string> | null, disabled: boolean, };
+startTimeout: number | null, instances: Instances, 
+/**
+ * Seconds after which an unused instance stops, or 0 for never. When unset, only an instance that outlives its
+ * sessions does.
+ */
+idleTimeout: number | null, 
+/**
+ * The files and folders whose changes restart the server. An empty list stands for the server's own files.
+ */
+watch: Array<string> | null, disabled: boolean, };
 
 /**
  * What a server says of itself, and how it was reached.
@@ -1184,7 +1692,7 @@ via: Via | null, name: string | null, title: string | null, version: string | nu
 /**
  * The first 32 KiB of the server's instructions for models.
  */
-instructions?: string | null, 
+instructions: string | null, 
 /**
  * The declared capabilities as JSON text.
  */
@@ -1206,7 +1714,19 @@ id: string, name: string,
 /**
  * Absent when the entry in `mcp.json` cannot be read; `state` then says why.
  */
-entry: ServerEntry | null, review: LaunchReview | null, state: ServerState, instances: Array<InstanceView>, leadingInstance: number, 
+entry: ServerEntry | null, review: LaunchReview | null, 
+/**
+ * The state of the window's instance if that is awake, and else of the instance that fares best.
+ */
+state: ServerState, 
+/**
+ * The instances that this process has started, with the latest few that have ended.
+ */
+instances: Array<InstanceView>, 
+/**
+ * The id of the instance whose state is `state`. With none awake, it is the one that was started last.
+ */
+leadingInstance: number, 
 /**
  * What the server said of itself in the last handshake.
  */
@@ -1228,7 +1748,7 @@ resourceCount: number | null, promptCount: number | null,
  */
 resourceRevision: number, 
 /**
- * The URIs of the resources that are watched.
+ * The URIs of the resources that the window's instance watches.
  */
 watched: Array<string>, 
 /**
@@ -1238,19 +1758,71 @@ logLevel: LogLevel | null, };
 
 export type ServersChange = { "kind": "server", server: ServerView, } | { "kind": "server_removed", name: string, } | { "kind": "config_problem", problem: ApiError | null, };
 
-export type AppLink = "attached" | "headless" | "http";
-
-export type SessionFilter = { query?: string, id?: number, project?: number, now?: boolean, };
+/**
+ * Selects sessions. A session must match every field that is set.
+ */
+export type SessionFilter = { 
+/**
+ * Words that must all occur in one of its calls.
+ */
+query?: string, id?: number, project?: number, 
+/**
+ * Selects only the sessions that are at work.
+ */
+now?: boolean, };
 
 export type SessionKind = "person" | "chat" | "app" | "script";
 
-export type SessionSummary = { id: number, kind: SessionKind, name: string | null, chat: number | null, link: AppLink | null, project: string | null, projectName: string | null, projectId: number | null, now: boolean, paused: boolean, canGoOn: boolean, startedAt: number, lastCallAt: number | null, endedAt: number | null, calls: number, allowed: number, approved: number, denied: number, refused: number, hosts: Array<string>, changes?: ChangeCount, openCall: OpenCall | null, };
+export type SessionSummary = { id: number, kind: SessionKind, 
+/**
+ * The app's or the script's name, or the title of a chat that still exists.
+ */
+name: string | null, chat: number | null, 
+/**
+ * How an app is connected. A script is attached to the desktop, or headless in a background process.
+ */
+link: AppLink | null, 
+/**
+ * The folder of its project.
+ */
+project: string | null, projectName: string | null, 
+/**
+ * It is absent once the project has been removed.
+ */
+projectId: number | null, 
+/**
+ * Whether it is at work: an app is connected, a script's state is kept, a turn runs, or a call has not ended.
+ */
+now: boolean, paused: boolean, 
+/**
+ * Whether it can still get calls.
+ */
+canGoOn: boolean, startedAt: number, lastCallAt: number | null, endedAt: number | null, 
+/**
+ * How many entries it has on record. The next four count them by verdict.
+ */
+calls: number, allowed: number, approved: number, denied: number, refused: number, 
+/**
+ * The hosts that servers with a list of hosts reached for it, each with its port.
+ */
+hosts: Array<string>, 
+/**
+ * The files that it has changed, if there are any.
+ */
+changes?: ChangeCount, 
+/**
+ * The call that has waited longest, or else the latest that runs.
+ */
+openCall: OpenCall | null, };
 
 export type Settings = { 
 /**
  * Where the person hosts an OAuth client metadata document for Wicket.
  */
 clientMetadataUrl: string | null, 
+/**
+ * Standing instructions for the model in every chat.
+ */
 instructions: string | null, 
 /**
  * The MCP registry to search. The official one is used when this is unset.
@@ -1259,9 +1831,34 @@ registryUrl: string | null,
 /**
  * Activity older than this is deleted. It is kept for good when unset.
  */
-retentionDays: number | null, undoDays?: number | null, undoSize?: number | null, };
+retentionDays: number | null, 
+/**
+ * How many days the copies for undo are kept. It is 7 when unset, and 0 switches undo off.
+ */
+undoDays?: number | null, 
+/**
+ * How many bytes those copies may take. It is 2 GiB when unset.
+ */
+undoSize?: number | null, };
 
 export type Severity = "error" | "warning";
+
+/**
+ * The result in which a destination first appeared.
+ */
+export type Sighting = { 
+/**
+ * The destination's value.
+ */
+destination: string, call: number, server: string, tool: string, 
+/**
+ * When that call began, in milliseconds since 1970.
+ */
+at: number, 
+/**
+ * The result's text around it.
+ */
+excerpt: string, };
 
 export type Site = { 
 /**
@@ -1294,7 +1891,11 @@ calls: Array<Call>,
 /**
  * The progress of a deletion of activity, while this process runs one.
  */
-cleanup: Progress | null, copying: Array<CopyProgress>, rules: Array<Described<Rule>>, safeguards: Safeguards, chat: ChatState, secrets: SecretsState, settings: Settings, gateway: GatewayState, projects: Array<Project>, };
+cleanup: Progress | null, 
+/**
+ * The folders that this process is copying. A call that may write in one waits for its copy.
+ */
+copying: Array<CopyProgress>, rules: Array<Described<Rule>>, safeguards: Safeguards, chat: ChatState, secrets: SecretsState, settings: Settings, gateway: GatewayState, projects: Array<Project>, };
 
 /**
  * The configuration or command that connects one app to the gateway.
@@ -1309,10 +1910,42 @@ app: string,
  */
 place: string, text: string, };
 
+export type SourceEdit = { 
+/**
+ * The name of the file that was saved.
+ */
+file: string, 
+/**
+ * When the server was restarted, in milliseconds since 1970.
+ */
+at: number, 
+/**
+ * The tools that are new or differ since then.
+ */
+changed: Array<ToolChange>, 
+/**
+ * The names of the tools that are gone.
+ */
+removed: Array<string>, };
+
+/**
+ * What restarts a watched server, and what the latest such restart changed.
+ */
+export type SourceWatchView = { 
+/**
+ * The watched files and folders.
+ */
+places: Array<string>, lastEdit: SourceEdit | null, };
+
 /**
  * One part of a phrase. A front end must escape every kind but `text`, and set it apart from Wicket's words.
  */
 export type Span = { "kind": "text", "value": string } | { "kind": "name", "value": string } | { "kind": "code", "value": string } | { "kind": "value", "value": string } | { "kind": "time", "value": number };
+
+/**
+ * Whether a destination is known, and how.
+ */
+export type Standing = "typed" | "remembered" | "new";
 
 /**
  * The stages of a start, in order. A remote server has no `Find` or `Start`.
@@ -1329,9 +1962,21 @@ export type Suggestion = { "kind": "rule", rule: Described<RuleDraft>, } | { "ki
  */
 export type Switches = { serversOff: Array<string>, toolsOff: Array<ToolName>, };
 
-export type Table = { name: string, columns: Array<TableColumn>, rows: Array<Array<string | null>>, };
+export type Table = { 
+/**
+ * The member that holds the list. It is empty if the list stands alone.
+ */
+name: string, columns: Array<TableColumn>, 
+/**
+ * A cell is absent for `null`, and empty where the record lacks the member.
+ */
+rows: Array<Array<string | null>>, };
 
-export type TableColumn = { name: string, isNumeric: boolean, };
+export type TableColumn = { name: string, 
+/**
+ * Whether every value in it is a JSON number.
+ */
+isNumeric: boolean, };
 
 export type TemplateSummary = { uriTemplate: string, 
 /**
@@ -1342,6 +1987,11 @@ name: string, title: string | null, description: string, mimeType: string | null
  * The variables in the template's order. Those in its query part are optional.
  */
 arguments: Array<Argument>, hasIcon: boolean, };
+
+/**
+ * A part of a text. It counts UTF-16 code units, as a text field does.
+ */
+export type TextRange = { start: number, end: number, };
 
 /**
  * The certificates for a remote server, each as the full path of a file.
@@ -1374,7 +2024,11 @@ tool: string,
  */
 arguments: string, state: CardState, };
 
-export type ToolChange = { tool: string, 
+export type ToolChange = { 
+/**
+ * The tool's name, which is empty for the server's instructions.
+ */
+tool: string, 
 /**
  * The accepted definition, as JSON text. Absent for a new tool.
  */
@@ -1392,6 +2046,15 @@ hash: string,
  */
 parts: Array<ChangedPart>, };
 
+/**
+ * What a tool's definition says, beside the person's label.
+ */
+export type ToolClaims = { hints: Hints, 
+/**
+ * Its arguments, each with whether its name or its schema makes it a destination.
+ */
+arguments: { [key in string]: boolean }, label: Label, };
+
 export type ToolDetail = { summary: ToolSummary, 
 /**
  * The schema as JSON text, which is always an object.
@@ -1403,6 +2066,12 @@ inputSchema: string,
 definition: string, };
 
 export type ToolHit = { server: string, tool: ToolSummary, };
+
+export type ToolLabel = { server: string, tool: string, 
+/**
+ * When absent, the server's hints hold.
+ */
+hints: Hints | null, marks: { [key in string]: boolean }, };
 
 export type ToolList = { tools: Array<ToolSummary>, 
 /**
@@ -1574,9 +2243,39 @@ export type Unaccepted = { server: string, tool: string,
  */
 isNew: boolean, };
 
-export type UndoReport = { id: number | null, undone: Array<FileChange>, conflicts: Array<string>, skipped: Array<FileChange>, kept: Array<string>, };
+/**
+ * What an undo did. If it has conflicts, it wrote nothing.
+ */
+export type UndoReport = { 
+/**
+ * The undo's own row on record, which can be undone in turn. There is none if nothing was written.
+ */
+id: number | null, 
+/**
+ * The changes that were taken back.
+ */
+undone: Array<FileChange>, 
+/**
+ * The paths that have changed since.
+ */
+conflicts: Array<string>, 
+/**
+ * The changes that were passed over, because they are uncertain or have no copy.
+ */
+skipped: Array<FileChange>, 
+/**
+ * The added folders that stay, because other files are in them.
+ */
+kept: Array<string>, };
 
-export type Undoability = { "kind": "yes" } | { "kind": "no", reason: string, };
+/**
+ * Whether a call's changes can be taken back. It is a promise made before the call runs.
+ */
+export type Undoability = { "kind": "yes" } | { "kind": "no", 
+/**
+ * Why not, as a sentence.
+ */
+reason: string, };
 
 export type Unusable = { 
 /**
@@ -1614,7 +2313,11 @@ export type Via = "auto" | "http" | "sse" | "ws";
  */
 export type ViewRequest = { "kind": "link", url: string, host: string, punycode: boolean, } | { "kind": "save", name: string, size: number, } | { "kind": "message", text: string, };
 
+export type DraftOwner = { chat: number | null, project: number | null, };
 export type Commands = {
+  chat_resource: { args: { owner: DraftOwner, server: string, uri: string, }; reply: ResourceContents };
+  chat_prompt: { args: { owner: DraftOwner, server: string, prompt: string, values: ArgumentValues, }; reply: string };
+  chat_complete: { args: { owner: DraftOwner, server: string, item: ItemId, argument: string, values: ArgumentValues, }; reply: Completions };
   get_call: { args: { id: number, }; reply: CallDetail };
   read_result: { args: { id: number, }; reply: ResultReading | null };
   call_arguments: { args: { id: number, }; reply: string };
@@ -1623,6 +2326,11 @@ export type Commands = {
   activity: { args: { before: number | null, limit: number, filter: ActivityFilter | null, }; reply: Array<Call> };
   export_activity: { args: { filter: ActivityFilter, }; reply: boolean };
   delete_activity: { args: { filter: ActivityFilter, }; reply: number };
+  found_apps: { args: Record<symbol, never>; reply: Array<FoundApp> };
+  review_connect: { args: { app: string, choices: ConnectChoices, }; reply: ConnectReview };
+  connect_app: { args: { app: string, choices: ConnectChoices, stamp: string, }; reply: Connected };
+  review_disconnect: { args: { app: string, }; reply: Array<FileDifference> };
+  disconnect_app: { args: { app: string, }; reply: Array<FileDifference> };
   add_provider: { args: { draft: ProviderDraft, }; reply: null };
   update_provider: { args: { draft: ProviderDraft, }; reply: null };
   find_local_providers: { args: Record<symbol, never>; reply: Array<Provider> };
@@ -1633,9 +2341,6 @@ export type Commands = {
   delete_chat: { args: { chat: number, }; reply: null };
   export_chat: { args: { chat: number, }; reply: string };
   chat_tools: { args: { switches: Switches, project: number | null, }; reply: ChatTools };
-  chat_resource: { args: { owner: DraftOwner, server: string, uri: string, }; reply: ResourceContents };
-  chat_prompt: { args: { owner: DraftOwner, server: string, prompt: string, values: ArgumentValues, }; reply: string };
-  chat_complete: { args: { owner: DraftOwner, server: string, item: ItemId, argument: string, values: ArgumentValues, }; reply: Completions };
   set_chat_switches: { args: { chat: number, switches: Switches, }; reply: null };
   set_chat_model: { args: { chat: number, model: string, }; reply: null };
   start_chat: { args: { model: string | null, switches: Switches, draft: Draft, }; reply: Chat };
@@ -1661,6 +2366,12 @@ export type Commands = {
   replay: { args: { server: string, message: string, sendAnyway: boolean, }; reply: Replayed };
   check_server: { args: { name: string, }; reply: CheckReport };
   call_as_command: { args: { server: string, tool: string, arguments: string, }; reply: string };
+  check_file_of: { args: { server: string, }; reply: string | null };
+  choose_check_file: { args: { server: string, path: string, }; reply: null };
+  read_checks: { args: { path: string, }; reply: CheckFile };
+  draft_check: { args: { call: number, }; reply: CheckDraft };
+  save_check: { args: { server: string, path: string, check: Check, }; reply: null };
+  run_check: { args: { server: string, check: Check, }; reply: CheckResult };
   about: { args: Record<symbol, never>; reply: About };
   open_folder: { args: { folder: Folder, }; reply: null };
   diagnostics: { args: Record<symbol, never>; reply: string };
@@ -1685,37 +2396,28 @@ export type Commands = {
   accept_tools: { args: { server: string, hashes: Array<string>, }; reply: null };
   save_app: { args: { name: string, servers: Array<string> | null, search: boolean, }; reply: null };
   remove_app: { args: { name: string, }; reply: null };
-  add_project: { args: { folder: string, servers: Array<string> | null, }; reply: Project };
-  limit_project: { args: { id: number, servers: Array<string> | null, }; reply: null };
-  remove_project: { args: { id: number, }; reply: null };
-  check_project: { args: { id: number, }; reply: null };
-  list_sessions: { args: { filter: SessionFilter, limit: number, }; reply: Array<SessionSummary> };
-  pause_session: { args: { id: number, paused: boolean, }; reply: null };
-  end_session: { args: { id: number, }; reply: null };
-  chat_project: { args: { chat: number, }; reply: number | null };
-  set_chat_project: { args: { chat: number, project: number | null, }; reply: null };
   gateway_snippets: { args: Record<symbol, never>; reply: Array<Snippet> };
   set_confirm_commands: { args: { on: boolean, }; reply: null };
   set_http_gateway: { args: { port: number | null, }; reply: null };
   issue_app_token: { args: { name: string, }; reply: AppToken };
   revoke_app_token: { args: { name: string, }; reply: null };
-  found_apps: { args: Record<symbol, never>; reply: Array<FoundApp> };
-  review_connect: { args: { app: string, choices: ConnectChoices, }; reply: ConnectReview };
-  connect_app: { args: { app: string, choices: ConnectChoices, stamp: string, }; reply: Connected };
-  review_disconnect: { args: { app: string, }; reply: Array<FileDifference> };
-  disconnect_app: { args: { app: string, }; reply: Array<FileDifference> };
   read_import: { args: { source: ImportSource, }; reply: ImportReview };
   revise_import: { args: { id: number, choices: Array<ImportChoice>, }; reply: ImportReview };
   search_registry: { args: { query: string, cursor: string | null, }; reply: RegistryPage };
   export_servers: { args: { names: Array<string>, }; reply: string };
   save_import: { args: { id: number, choices: Array<ImportChoice>, consent: boolean, }; reply: Array<Imported> };
   answer: { args: { id: number, answer: Answer, }; reply: Array<FieldError> };
+  add_project: { args: { folder: string, servers: Array<string> | null, }; reply: Project };
+  limit_project: { args: { id: number, servers: Array<string> | null, }; reply: null };
+  remove_project: { args: { id: number, }; reply: null };
+  check_project: { args: { id: number, }; reply: null };
   search_tools: { args: { query: string, limit: number, }; reply: Array<ToolHit> };
   search_items: { args: { query: string, kinds: Array<ItemKind>, server: string | null, limit: number, }; reply: Array<ItemHit> };
   set_secret: { args: { name: string, value: string, }; reply: null };
   remove_secret: { args: { name: string, }; reply: null };
   set_log_level: { args: { server: string, level: LogLevel, }; reply: null };
   server_log: { args: { server: string, instance: number | null, after: number, }; reply: Array<LogLine> };
+  source_watch: { args: { server: string, }; reply: SourceWatchView };
   list_once: { args: { server: string, }; reply: null };
   stop_instance: { args: { server: string, instance: number, }; reply: null };
   restart_instance: { args: { server: string, instance: number, }; reply: null };
@@ -1738,6 +2440,11 @@ export type Commands = {
   traffic_detail: { args: { row: number, }; reply: TrafficDetail };
   export_traffic: { args: { filter: TrafficFilter, }; reply: string };
   clear_traffic: { args: { server: string | null, }; reply: null };
+  list_sessions: { args: { filter: SessionFilter, limit: number, }; reply: Array<SessionSummary> };
+  pause_session: { args: { id: number, paused: boolean, }; reply: null };
+  end_session: { args: { id: number, }; reply: null };
+  chat_project: { args: { chat: number, }; reply: number | null };
+  set_chat_project: { args: { chat: number, project: number | null, }; reply: null };
   change_settings: { args: { settings: Settings, }; reply: null };
   start_server: { args: { name: string, }; reply: null };
   stop_server: { args: { name: string, }; reply: null };
@@ -1752,6 +2459,9 @@ export type Commands = {
   allow_host: { args: { name: string, host: string, }; reply: null };
   remove_host: { args: { name: string, host: string, }; reply: Array<string> };
   share_secret: { args: { name: string, server: string, shared: boolean, }; reply: null };
+  changed_files: { args: { of: ChangesOf, }; reply: Array<FileChange> };
+  file_difference: { args: { of: ChangesOf, path: string, since: boolean, }; reply: Difference };
+  undo_changes: { args: { of: ChangesOf, paths: Array<string>, all: boolean, force: boolean, }; reply: UndoReport };
   open_view: { args: { call: number, }; reply: OpenedView };
   close_view: { args: { view: string, }; reply: null };
   accept_view_sites: { args: { view: string, }; reply: null };
@@ -1768,12 +2478,9 @@ export type Commands = {
   recall: { args: { key: string, }; reply: string | null };
   open_link: { args: { url: string, }; reply: null };
   pick_folder: { args: Record<symbol, never>; reply: string | null };
-  pick_files: { args: Record<symbol, never>; reply: Array<string> };
   pick_file: { args: Record<symbol, never>; reply: string | null };
+  pick_files: { args: Record<symbol, never>; reply: Array<string> };
   save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
-  changed_files: { args: { of: ChangesOf, }; reply: Array<FileChange> };
-  file_difference: { args: { of: ChangesOf, path: string, since: boolean, }; reply: Difference };
-  undo_changes: { args: { of: ChangesOf, paths: Array<string>, all: boolean, force: boolean, }; reply: UndoReport };
 };
 
 /** The characters that a reader would miss or mistake for a space, as the ranges of a character class. */

@@ -12,6 +12,8 @@ import { runningCount } from "../entities/server/instances";
 import { STATES } from "../entities/server/StateDot";
 import { useFirstListing } from "../entities/server/useFirstListing";
 import { AboutTab } from "../features/about/AboutTab";
+import { ChecksTab } from "../features/checks/ChecksTab";
+import { WatchBar } from "../features/checks/WatchBar";
 import { InstancesTab } from "../features/instances/InstancesTab";
 import { LogTab } from "../features/log/LogTab";
 import { NetworkTab } from "../features/network/NetworkTab";
@@ -60,6 +62,7 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
   );
   return (
     <Page title={<VisibleText text={name} />} beside={beside} className="server-page">
+      {entry?.watch && <WatchBar server={server} />}
       <ChangedToolsBanner server={server} />
       <Tabs selectedKey={tab} onSelectionChange={(key) => openServer(name, key as ServerTab)} className="fill">
         <TabList aria-label="Server" className="tabs">
@@ -70,6 +73,7 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
           {server.review?.confinement?.kind === "confined" && <Tab id="network">Network</Tab>}
           <Tab id="log">Log</Tab>
           <Tab id="instances">Instances {running > 1 && <span className="dim">{running}</span>}</Tab>
+          <Tab id="checks">Checks</Tab>
           <Tab id="about">About</Tab>
           <Tab id="setup">Setup</Tab>
         </TabList>
@@ -93,6 +97,9 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
         </TabPanel>
         <TabPanel id="instances" className="fill">
           <InstancesTab server={server} />
+        </TabPanel>
+        <TabPanel id="checks" className="split">
+          <ChecksTab key={name} server={server} />
         </TabPanel>
         <TabPanel id="about" className="split">
           <AboutTab server={server} />

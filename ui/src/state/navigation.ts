@@ -8,7 +8,7 @@ import { recalled, remember, serverId, useRemembered } from "./remembered";
 export type Page =
   "server" | "add" | "import" | "registry" | "waiting" | "activity" | "rules" | "apps" | "settings" | "project";
 export type ServerTab =
-  "tools" | "resources" | "prompts" | "instances" | "traffic" | "network" | "log" | "about" | "setup";
+  "tools" | "resources" | "prompts" | "instances" | "traffic" | "network" | "log" | "checks" | "about" | "setup";
 export type ActivityView = "sessions" | "calls";
 type Place = { page: Page; server: string | null; tab: ServerTab; project?: number; activity?: ActivityView };
 

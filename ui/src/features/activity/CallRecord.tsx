@@ -14,6 +14,7 @@ import { Arguments } from "../../entities/call/Arguments";
 import { CallOutcome } from "../../entities/call/CallOutcome";
 import { CallChanges } from "../../entities/call/ChangedFiles";
 import { ORIGINS, VERDICTS } from "../../entities/call/labels";
+import { SaveCheckButton } from "../../entities/call/SaveCheck";
 import { RuleDialog } from "../../entities/rule/RuleDialog";
 import { RuleSummary } from "../../entities/rule/RuleSummary";
 import { RiskBadge } from "../../entities/tool/RiskBadge";
@@ -104,15 +105,8 @@ function Ending({ call }: { call: Call }): ReactElement {
 }
 
 /** Shows links to the call's tool, session, chat and traffic. Each link appears only while its target exists. */
-function RelatedLinks({
-  call: { id, kind, server, tool, chat, outcome },
-  session,
-  json,
-}: {
-  call: Call;
-  session: number | null;
-  json?: string;
-}): ReactElement {
+function RelatedLinks({ call, session, json }: { call: Call; session: number | null; json?: string }): ReactElement {
+  const { id, kind, server, tool, chat, outcome } = call;
   const hasServer = useCore(({ servers }) => servers.some(({ name }) => name === server));
   const hasTool = useReply("get_tool", kind === "call" && hasServer ? { server, tool } : null).reply;
   const hasChat = useReply("get_chat", chat === null ? null : { chat }).reply;
@@ -130,6 +124,7 @@ function RelatedLinks({
           Its session
         </Button>
       )}
+      <SaveCheckButton call={call} />
       {hasChat && (
         <Button icon={MessageSquare} onPress={() => openChat(chat)}>
           Its chat

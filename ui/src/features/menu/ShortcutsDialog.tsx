@@ -25,6 +25,7 @@ const GROUPS: Record<string, Shortcut[]> = {
     inMenu("Import a file or bundle", "import"),
     ["Run, from a one-line field", "Enter"],
     ["Run, from any field", "Ctrl+Enter"],
+    ["Repeat your last call to a watched server", "F5"],
     ["Find in a result", "Ctrl+F"],
     ["Deny or close a dialog", "Esc"],
   ],

@@ -13,6 +13,7 @@ import {
   Keyboard,
   Layers,
   Library,
+  ListChecks,
   Logs,
   type LucideIcon,
   Play,
@@ -85,7 +86,8 @@ export function serverActions({ name, state }: ServerView): Action[] {
     tab("traffic", ArrowLeftRight, "Traffic of", "Its messages, as they travelled"),
     tab("log", Logs, "Log of", "Its log messages and stderr"),
     tab("instances", Layers, "Instances of", "Its processes, and whom each serves"),
-    tab("about", Info, "About", "Its facts, and the check for authors"),
+    tab("checks", ListChecks, "Checks", "Its saved checks"),
+    tab("about", Info, "About", "Its facts, and a test of its start"),
     tab("setup", Settings, "Setup of", "Edit, rename or remove it"),
   ];
 }

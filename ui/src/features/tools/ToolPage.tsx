@@ -6,6 +6,7 @@ import { Button } from "../../components/Button";
 import { Pending } from "../../components/Notice";
 import { visible } from "../../components/VisibleText";
 import { CallOutcome } from "../../entities/call/CallOutcome";
+import { SaveCheckButton } from "../../entities/call/SaveCheck";
 import { ItemHeading } from "../../entities/catalog/ItemHeading";
 import { RiskBadge } from "../../entities/tool/RiskBadge";
 import { ToolFlags } from "../../entities/tool/ToolFlags";
@@ -61,6 +62,11 @@ export function ToolPage({ server, tool, revision }: Props): ReactElement {
         running={call !== undefined && inFlight(call)}
       />
       {call && <CallOutcome key={call.id} call={call} reveal withView />}
+      {call && (
+        <div className="row">
+          <SaveCheckButton key={call.id} call={call} />
+        </div>
+      )}
       <EarlierRuns server={server} tool={tool} latest={call?.id} />
     </section>
   );
