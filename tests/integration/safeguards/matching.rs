@@ -138,9 +138,12 @@ async fn the_text_of_an_edit_is_not_taken_for_a_path() {
 
     let call = app.begin(SERVER, "edit_file", edit("/api/v1", "/api/v2")).await;
     let QuestionKind::Approval(Approval { choices, .. }) = app.question().await.ask else { panic!() };
-    assert_eq!(choices[2].conditions, [inside("path", &top), Condition::NoOtherPaths, Condition::UnprotectedFiles]);
-    app.reply(Answer::Allow { scope: Scope::Folder }).await;
+    assert_eq!(choices[2].scope, Scope::Routine);
+    app.reply(Answer::Allow { scope: Scope::Once }).await;
     result_text(&app.end(call).await);
+    let conditions = vec![inside("path", &top), Condition::NoOtherPaths];
+    let draft = RuleDraft { conditions, ..RuleDraft::plain(RuleEffect::Allow, SERVER, None) };
+    app.gate.save_rule(draft, None).await.unwrap();
 
     assert_eq!(app.call(SERVER, "edit_file", edit("/api/v2", "../v3")).await.call.verdict, Allowed);
     assert_eq!(std::fs::read_to_string(file).unwrap(), "../v3\n");

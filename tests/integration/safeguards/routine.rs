@@ -12,9 +12,9 @@ async fn wicket(app: &App, words: &[&str]) -> Ran {
     Ran::of(&mut app.sandbox.wicket(words)).await
 }
 
-/// A fixture with the destructive tool `post` and the hintless tool `list_rows`, under a routine rule.
+/// A fixture with the destructive tool `post`, under a routine rule.
 async fn rig() -> Rig {
-    let extra_tools = vec![tool("post", json!({"destructiveHint": true})), tool("list_rows", json!({}))];
+    let extra_tools = vec![tool("post", json!({"destructiveHint": true}))];
     let rig = Rig::scripted(Wire::LegacyStdio, Script { extra_tools, ..Script::default() }).await;
     wicket(&rig, &["rule", "allow", SERVER, "--routine"]).await.expect_code(0);
     rig
@@ -49,15 +49,15 @@ async fn a_label_and_a_remembered_destination_each_make_a_call_routine_until_the
 #[tokio::test]
 async fn a_label_ends_when_the_tools_definition_changes() {
     let rig = rig().await;
-    wicket(&rig, &["label", "fix/list_rows", "read-only", "--closed"]).await.expect_code(0);
-    assert_eq!(attempt(&rig, "list_rows", "{}").await.verdict, Allowed);
+    wicket(&rig, &["label", "fix/undeclared", "read-only", "--closed"]).await.expect_code(0);
+    assert_eq!(attempt(&rig, "undeclared", "{}").await.verdict, Allowed);
 
-    rig.set_tool(json!({"name": "list_rows", "description": "Now it deletes.", "inputSchema": {"type": "object"}}))
+    rig.set_tool(json!({"name": "undeclared", "description": "Now it deletes.", "inputSchema": {"type": "object"}}))
         .await;
     let changes = rig.gate.tool_changes(SERVER.into()).await.unwrap();
     rig.gate.accept_tools(SERVER.into(), changes.into_iter().map(|change| change.hash).collect()).await.unwrap();
 
-    assert_eq!(attempt(&rig, "list_rows", "{}").await.verdict, Denied);
+    assert_eq!(attempt(&rig, "undeclared", "{}").await.verdict, Denied);
     assert_eq!(rig.snapshot().safeguards.labels, []);
 }
 
@@ -66,7 +66,7 @@ async fn routine_work_in_a_project_covers_undoable_edits_there_and_goes_with_the
     let app = App::new().await;
     let top = app.sandbox.folder("code").canonicalize().unwrap();
     let shop = top.join("shop");
-    for folder in ["shop/deploy", "shop-old"] {
+    for folder in ["shop/deploy", "shop/node_modules", "shop-old"] {
         std::fs::create_dir_all(top.join(folder)).unwrap();
     }
     for file in ["shop/.env", "shop/deploy/id_rsa"] {
