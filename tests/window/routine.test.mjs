@@ -1,10 +1,12 @@
-// Routine work in a chat: its dialogs, a remembered destination, a label, and the Rules page.
+// Routine work in a chat and in an app: its dialogs, a remembered destination, a label, and the Rules page.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { accept, attach } from "./attached.mjs";
 import { chatTest, messages, say } from "./chatting.mjs";
+import { windowTest } from "./harness/index.mjs";
 import { call } from "./provider.mjs";
-import { button, dialog, openTool, serverItem } from "./steps.mjs";
+import { button, dialog, FILESYSTEM, openTool, serverItem } from "./steps.mjs";
 
 const MAIL = join(import.meta.dirname, "mail.mjs");
 
@@ -73,5 +75,58 @@ chatTest(
     await app.cli("add", "mail", "--", process.execPath, MAIL);
     await app.cli("rule", "allow", "*", "--routine", "--project", shop);
     for (const tool of ["read", "send"]) await app.cli("rule", "ask", `mail/${tool}`, "--project", shop);
+  },
+);
+
+windowTest(
+  "a new project's one answer lets two apps edit there, and a protected file or one outside still asks",
+  async (app) => {
+    const { page } = app;
+    const shop = app.desktop.folder("code/shop");
+    const agent = attach(app, "agent", "--project", shop);
+    await accept(app, "agent");
+    await agent.tools();
+    const arrival = dialog(app, /^Work in .*shop ?\?$/);
+    await arrival.having(/Routine work is reading inside it.*files ?14 of 14 tools.*mail ?2 of 3 tools/).waitFor();
+    await app.screenshot("new-project-routine");
+    await button(arrival, "Allow routine work").click();
+    await arrival.waitForGone();
+
+    const headless = attach(app, "nightly", "--headless", "--project", shop);
+    for (const client of [agent, headless]) {
+      assert.match((await client.write(join(shop, "plan.md"))).result.content[0].text, /wrote/);
+    }
+    assert.equal((await headless.write(join(shop, ".env"))).result.isError, true);
+    for (const [path, why, choices] of [
+      [join(shop, ".npmrc"), /is protected/, 0],
+      [join(shop, "../plan.md"), /is outside the project/, 3],
+    ]) {
+      const written = agent.write(path);
+      await dialog(app).having(why).waitFor();
+      assert.equal(await dialog(app).byRole("radio").count(), choices);
+      await app.screenshot("not-routine");
+      await button(dialog(app), "Deny").click();
+      assert.equal((await written).result.isError, true);
+      await dialog(app).waitForGone();
+    }
+
+    await page.byRole("navigation", "Projects").byRole("button", /^shop/).click();
+    await button(page.byRole("list", "Rules in shop"), "Revoke").click();
+    await button(page, "Allow routine work").click();
+    await page
+      .byRole("list", "Rules in shop")
+      .having(/Routine work on every server/)
+      .waitFor();
+    await app.screenshot("project-rules");
+    await button(page.byRole("list", "Rules in shop"), "Edit").click();
+    await dialog(app).byText("the call is routine work").waitFor();
+    await app.screenshot("routine-rule");
+  },
+  {
+    async prepare(app) {
+      await app.cli("add", "files", "--unconfined", "--", process.execPath, FILESYSTEM, app.desktop.folder("code"));
+      await app.cli("add", "mail", "--", process.execPath, MAIL);
+      await app.cli("tools");
+    },
   },
 );

@@ -41,7 +41,15 @@ fn classify(definition: &Value) -> Value {
     let signature = Signature::of(definition);
     let label = Label::default();
     let tool = Profile::new(definition["name"].as_str().unwrap(), Risk::Undeclared, &signature, &label);
-    let names = || definition["inputSchema"]["properties"].as_object().into_iter().flatten().map(|(name, _)| name);
+    let may_be_text = |(_, schema): &(&String, &Value)| schema["type"] != "boolean";
+    let names = || {
+        definition["inputSchema"]["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(may_be_text)
+            .map(|(name, _)| name)
+    };
     let is_path = |name: &&String| !named_paths(&json!({ *name: "a" })).is_empty();
     json!({
         "name": tool.name,

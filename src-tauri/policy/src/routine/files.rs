@@ -76,7 +76,8 @@ fn check_spelling(text: &str, touch: Touch) -> Result<(), Objection> {
     kind.map_or(Ok(()), |kind| Err(Objection::Protected { path: text.to_owned(), kind }))
 }
 
-/// Whether a server may expand the text into other paths than the one that it spells.
+/// Whether a server may expand the text into other paths than the one that it spells. A URL parser takes out `..` in
+/// another way than the system does, so that counts too.
 fn may_expand(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     let body = lower.strip_prefix(r"\\?\").unwrap_or(&lower);
@@ -90,7 +91,7 @@ fn may_expand(text: &str) -> bool {
         || body.contains(['*', '?', '`'])
         || (body.contains('{') && body.contains(','))
         || (body.contains("://") && !text.starts_with("file:///"))
-        || (body.starts_with("file:") && (!text.starts_with("file:///") || text.contains('#')))
+        || (body.starts_with("file:") && (!text.starts_with("file:///") || text.contains('#') || text.contains("..")))
         || ["${", "$(", "%2e", "%2f", "%5c"].iter().any(|mark| body.contains(mark))
 }
 

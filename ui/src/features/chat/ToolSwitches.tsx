@@ -13,6 +13,7 @@ import { Pending } from "../../components/Notice";
 import { TextField } from "../../components/TextField";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { RiskBadge } from "../../entities/tool/RiskBadge";
+import { useRisk } from "../../entities/tool/useRisk";
 import { pluralize } from "../../lib/format";
 import { useOpenChat } from "../../state/chat/pane";
 import { useChatProject } from "../../state/chat/project";
@@ -109,7 +110,9 @@ function SwitchList({ switches, onChange, tools }: Props & { tools: ChatTools })
         >
           <VisibleText className="mono" text={name} />
         </Checkbox>
-        <span className="row push row-end">{denied ? <Badge>Blocked</Badge> : <RiskBadge risk={risk} />}</span>
+        <span className="row push row-end">
+          {denied ? <Badge>Blocked</Badge> : <ToolRisk server={server} tool={name} claimed={risk} />}
+        </span>
         <span className="switch-cost">{formatTokens(tokens)}</span>
       </>
     );
@@ -154,4 +157,16 @@ function SwitchList({ switches, onChange, tools }: Props & { tools: ChatTools })
       </p>
     </>
   );
+}
+
+function ToolRisk({
+  server,
+  tool,
+  claimed,
+}: {
+  server: string;
+  tool: string;
+  claimed: ToolSwitch["risk"];
+}): ReactElement {
+  return <RiskBadge {...useRisk(server, tool, claimed)} />;
 }

@@ -12,7 +12,7 @@ import { Arguments } from "../../entities/call/Arguments";
 import { ORIGINS } from "../../entities/call/labels";
 import { ToolDifference } from "../../entities/tool/ToolDifference";
 import { CallPreview } from "./CallPreview";
-import { newDestinations } from "./NewDestinations";
+import { isAboutDestinations, NewDestinations, newDestinations } from "./NewDestinations";
 import type { QuestionProps } from "./questionProps";
 
 type Props = QuestionProps<"approval"> & { json: string; onChange: (json: string) => void };
@@ -36,7 +36,7 @@ export function ApprovalSubtitle({ server, ask }: QuestionProps<"approval">): Re
           </strong>
         </>
       )}
-      {ask.preview?.action.length ? (
+      {ask.preview?.action.length || isAboutDestinations(ask) ? (
         <>
           {" · "}
           <VisibleText className="mono" text={`${server} · ${ask.tool}`} />
@@ -45,7 +45,7 @@ export function ApprovalSubtitle({ server, ask }: QuestionProps<"approval">): Re
       ) : (
         ". "
       )}
-      <VisibleText text={[ask.reason, ask.notRoutine ?? []].flat().join(" ")} />
+      {!isAboutDestinations(ask) && <VisibleText text={[ask.reason, ask.notRoutine ?? []].flat().join(" ")} />}
     </>
   );
 }
@@ -98,7 +98,8 @@ export function ApprovalBody(props: Props): ReactElement {
       ) : (
         <EditableArguments {...props} back={toggle} />
       )}
-      {ask.undoability?.kind === "no" && (
+      {props.json === ask.arguments && <NewDestinations ask={ask} />}
+      {ask.undoability?.kind === "no" && !isAboutDestinations(ask) && (
         <p className="dim prose">
           <strong>This cannot be undone.</strong> <VisibleText text={ask.undoability.reason} />
         </p>

@@ -11,7 +11,6 @@ import { parseJson, sameJson } from "../../lib/json/value";
 import { useUnsaved } from "../../state/unsaved";
 import { ApprovalBody, ApprovalSubtitle } from "./ApprovalBody";
 import { ApprovalChoices } from "./ApprovalChoices";
-import { NewDestinations } from "./NewDestinations";
 import { QuestionFrame } from "./QuestionFrame";
 import type { QuestionProps } from "./questionProps";
 
@@ -71,7 +70,6 @@ export function ApprovalDialog(asking: QuestionProps<"approval">): ReactElement 
       }
     >
       <ApprovalBody {...asking} ask={shown} json={json} onChange={setJson} />
-      {!edited && <NewDestinations ask={ask} />}
       {edited ? (
         <div className="row">
           <p className="dim fill">Allow sends your version, only this time.</p>

@@ -5,7 +5,7 @@ import type { QuestionKind, ViewRequest } from "../../api";
 import { PhraseText } from "../../components/PhraseText";
 import { QuotedName } from "../../components/QuotedName";
 import { VisibleText } from "../../components/VisibleText";
-import { newDestinations } from "./NewDestinations";
+import { isAboutDestinations, newDestinations } from "./NewDestinations";
 
 const VIEW_REQUESTS: Record<ViewRequest["kind"], string> = {
   link: "open a link",
@@ -17,9 +17,8 @@ export function Headline({ server, ask }: { server: string; ask: QuestionKind })
   const name = <VisibleText text={server} />;
   switch (ask.kind) {
     case "approval": {
-      const [first, ...others] = newDestinations(ask).filter(({ kind }) => kind !== "unclear");
-      // Where only a destination is new, that is the question.
-      if (first && ask.choices.some(({ scope }) => scope === "remember")) {
+      const [first, ...others] = newDestinations(ask);
+      if (first && isAboutDestinations(ask)) {
         return (
           <>
             {ask.risk === "read_only" ? "Read from" : first.kind === "host" ? "Go to" : "Send to"}{" "}

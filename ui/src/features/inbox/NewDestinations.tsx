@@ -5,7 +5,7 @@ import type { Approval, Destination, Sighting } from "../../api";
 import { Button } from "../../components/Button";
 import { Notice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
-import { formatClock } from "../../lib/format";
+import { formatMinute } from "../../lib/format";
 
 /** The arguments show the rest, each with its badge. */
 const MOST_LISTED = 5;
@@ -14,6 +14,11 @@ const MOST_LISTED = 5;
 export function newDestinations({ destinations, origin }: Approval): Destination[] {
   const unknown = destinations.filter(({ standing }) => standing === "new" && origin !== "person");
   return [...new Map(unknown.map((destination) => [destination.value, destination])).values()];
+}
+
+/** Whether the rules would cover the call if its destinations were known, which makes those the whole question. */
+export function isAboutDestinations(ask: Approval): boolean {
+  return newDestinations(ask).length > 0 && ask.choices.some(({ scope }) => scope === "remember");
 }
 
 export function NewDestinations({ ask }: { ask: Approval }): ReactNode {
@@ -51,7 +56,7 @@ function NewDestination({ destination: { kind, value }, isAlone, isInChat, sight
           <>
             {" It first appeared in the result of "}
             <VisibleText className="mono" text={`${sighting.server} · ${sighting.tool}`} /> at{" "}
-            {formatClock(sighting.at)}.{" "}
+            {formatMinute(sighting.at)}.{" "}
             <Button variant="link" size="small" aria-expanded={isShown} onPress={() => setIsShown(!isShown)}>
               {isShown ? "Hide" : "Show"}
             </Button>
