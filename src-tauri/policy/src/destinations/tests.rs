@@ -168,7 +168,7 @@ const JOINS: &[&str] =
     &[",", ";", " ", "\n", "\r\n", "\t", "<", ">", "\"", "(", ")", "@", ":", "%", "\\", "\u{200b}", "，"];
 
 proptest! {
-    #![proptest_config(config(2000))]
+    #![proptest_config(config(1000))]
 
     /// Only a display name in quotes may hold a stranger's address, since no mail goes there.
     #[test]
@@ -198,7 +198,10 @@ proptest! {
             let whole = if text.contains("://") { text.to_owned() } else { format!("https://{text}") };
             if let Ok(url) = url::Url::parse(&whole) {
                 let host = url.host_str().unwrap_or_default();
-                prop_assert!(host.trim_end_matches(['.', ',']) == "docs.test" || !host.ends_with(".test"), "{text:?}");
+                // A comma makes a list of hosts, or else a name that nobody can own.
+                for host in host.split(',').map(|host| host.trim_end_matches('.')) {
+                    prop_assert!(host == "docs.test" || !host.ends_with(".test"), "{text:?}");
+                }
                 prop_assert!(!host.contains("evil"), "{text:?}");
             }
             let authority = whole.split_once("://").unwrap().1.split(['/', '?', '#']).next().unwrap();

@@ -123,6 +123,7 @@ fn host(rest: &str, whole: &str) -> Option<Destination> {
     let authority = rest.split(['/', '?', '#']).next()?;
     let (user, place) = authority.rsplit_once('@').map_or((None, authority), |(user, place)| (Some(user), place));
     let is_odd = place.is_empty()
+        || place.starts_with('.')
         || place.len() > MAX_LENGTH
         || place.contains(['%', ',', ';'])
         || authority.contains('\\')

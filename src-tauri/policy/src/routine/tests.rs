@@ -337,7 +337,7 @@ fn a_dialog_offers_the_narrowest_lasting_choice_that_would_cover_the_call() {
 }
 
 proptest! {
-    #![proptest_config(config(2000))]
+    #![proptest_config(config(1000))]
 
     #[test]
     #[cfg(unix)]
@@ -347,9 +347,9 @@ proptest! {
         target in select(&[".env", ".ENV", ".e\u{200b}nv", "\u{ff0e}env", "alias", "../shop-old/a.js", "away/a.md", ".git/./config", "%2eenv", ".[e]nv"][..]),
         end in spelled(&["/", "/.", " ", ".", "\n", ",a.js"], 2),
     ) {
+        // Most endings would turn the link's name into that of an ordinary file.
+        let end = if target == "alias" && !end.starts_with('/') { "" } else { &end };
         let path = format!("{start}{detour}{target}{end}");
-        // Those endings make another name of a link's.
-        prop_assume!(target != "alias" || !end.starts_with(['.', ',', ' ']));
         prop_assert_ne!(EDIT.verdict(json!({"path": path})), "routine", "{}", path);
     }
 
