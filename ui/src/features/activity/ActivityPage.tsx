@@ -29,7 +29,7 @@ export function ActivityPage(): ReactElement {
               { id: "calls", label: "All calls" },
             ]}
           />
-          <div ref={setActions} className="push row-end" />
+          <div ref={setActions} className="activity-actions" />
         </>
       }
     >
