@@ -23,6 +23,9 @@ async fn the_question_shows_the_difference_and_shows_it_again_when_the_file_chan
     pty.expect("2 -│ written meanwhile").await;
     pty.reply("[y/N]", "n").await;
     assert_escapes_are_spelled_out(&pty.expect_code(3).await);
+
+    let logged = sandbox.run(&["call", "files", "write_file", &path, "content=other"]).await.expect_code(3).stderr;
+    assert!(logged.contains(r#""content": "other""#) && !logged.contains("meanwhile"), "{logged}");
     assert_eq!(std::fs::read_to_string(file).unwrap(), "first\nwritten meanwhile\n");
 }
 

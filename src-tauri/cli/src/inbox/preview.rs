@@ -1,5 +1,7 @@
 //! Shows what a call that waits for approval will do.
 
+use std::io::IsTerminal;
+
 use wicket_base::json::pretty;
 use wicket_core::api::{Approval, Preview, PreviewBody, Undoability};
 
@@ -20,7 +22,9 @@ pub fn show(approval: &Approval) {
         Some(Undoability::No { reason }) => note(one_line(&format!("It cannot be undone. {reason}"))),
         None => {}
     }
-    let Some(Preview { notes, body, other_arguments, is_outside_project, .. }) = approval.preview.as_deref() else {
+    // A difference quotes the file, which must not end up in a log.
+    let preview = approval.preview.as_deref().filter(|_| std::io::stderr().is_terminal());
+    let Some(Preview { notes, body, other_arguments, is_outside_project, .. }) = preview else {
         return show_arguments("Arguments", &approval.arguments);
     };
     if *is_outside_project {
