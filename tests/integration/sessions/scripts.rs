@@ -59,6 +59,8 @@ async fn the_background_process_answers_nothing_that_the_command_line_did_not() 
     call(&sandbox, "job", &["destroy", "--yes"]).await.expect_code(0);
     call(&sandbox, "job", &["echo", "--args", r#"{"text": 1}"#]).await.expect_code(2);
     assert_holds(&call(&sandbox, "job", &["echo", "--project", "shop"]).await.expect_code(2).stderr, "no project");
+    sandbox.run(&["add", "bad", "--", binary("wicket").to_str().unwrap(), "nonsense"]).await.expect_code(0);
+    assert_holds(&sandbox.run(&["call", "--session", "job", "bad", "any"]).await.expect_code(4).stderr, "nonsense");
     sandbox.run(&["rule", "deny", "fix/write"]).await.expect_code(0);
     call(&sandbox, "job", &["write", "--yes"]).await.expect_code(3);
     assert_eq!(fixture.journal.requests("tools/call").len(), 1);

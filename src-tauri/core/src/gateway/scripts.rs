@@ -21,6 +21,7 @@ use super::{Gateway, socket};
 use crate::activity::types::Outcome;
 use crate::gate::types::{CallRequest, RunStart};
 use crate::inbox::types::{Answer, Question, QuestionKind};
+use crate::servers::types::ServerState;
 use crate::sessions::Session;
 use crate::sessions::types::AppLink;
 
@@ -157,6 +158,16 @@ impl Command {
         self.send(ScriptReply::Note(text.to_owned()));
     }
 
+    /// Passes on the last words of a server that failed to start, since the command cannot read this process's log.
+    fn note_stderr(&self, session: &Session) {
+        let server = &self.call.server;
+        if let Ok(ServerState::Failed { failure }) =
+            self.gateway.deps.servers.get(server).map(|it| it.state_for(session))
+        {
+            failure.stderr.iter().for_each(|line| self.note(&format!("{server} │ {line}")));
+        }
+    }
+
     async fn serve(&self, input: &mut Lines<impl AsyncRead + Unpin>) -> Result<ScriptReply> {
         let (session, _in_use) = self.gateway.use_script(self.owner, &self.call).await?;
         tokio::select! {
@@ -170,7 +181,9 @@ impl Command {
         let ScriptCall { server, tool, .. } = &self.call;
         let gone = || Error::new(ErrorCode::Cancelled, "The command has gone.");
         tokio::select! {
-            schema = gate.input_schema(session, server, tool) => self.send(ScriptReply::Schema(schema?)),
+            schema = gate.input_schema(session, server, tool) => {
+                self.send(ScriptReply::Schema(schema.inspect_err(|_| self.note_stderr(session))?));
+            }
             _ = input.read() => return Err(gone()),
         }
         let line = input.read().await.ok().flatten().ok_or_else(gone)?;
