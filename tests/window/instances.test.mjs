@@ -23,7 +23,10 @@ windowTest(
     await page.byRole("textbox", "Idle timeout").fill("600");
     await app.screenshot("instances-setup");
     await button(page, "Save").click();
-    await page.byText(/This server follows the project/).waitFor();
+    await page.byRole("heading", "files has not run yet").waitFor();
+    await app.screenshot("instances-unlisted");
+    await button(page, "Try it there").click();
+    await page.byRole("option", "read_text_file").waitFor();
     const { args, roots, idleTimeout } = JSON.parse(readFileSync(configOf(app), "utf8")).mcpServers.files;
     assert.deepEqual([args[1], roots, idleTimeout], [`\${project}`, [`\${project}`], 600]);
 

@@ -44,7 +44,7 @@ windowTest(
   "a view reaches no IPC, parent page, undeclared site, other server's tool or model-only tool",
   async (app) => {
     const network = async (origin) => reached(await probing(app, (origin) => probe.network(origin), [origin]));
-    await serverItem(app, "probe", "Ready").click();
+    await serverItem(app, "probe", "Asleep").click();
     await runTool(app, "probe");
     await view(app, "probe").byRole("list", "Sites").having(`${declared.origin} to exchange data`).waitFor();
     await app.screenshot("view-sites");

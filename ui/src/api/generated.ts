@@ -2419,6 +2419,7 @@ export type Commands = {
   server_log: { args: { server: string, instance: number | null, after: number, }; reply: Array<LogLine> };
   source_watch: { args: { server: string, }; reply: SourceWatchView };
   list_once: { args: { server: string, }; reply: null };
+  try_in_project: { args: { server: string, project: number, }; reply: null };
   stop_instance: { args: { server: string, instance: number, }; reply: null };
   restart_instance: { args: { server: string, instance: number, }; reply: null };
   list_resources: { args: { server: string, }; reply: ResourceList };

@@ -8,6 +8,7 @@ import { VisibleText, visible } from "../../components/VisibleText";
 import { openServer } from "../../state/navigation";
 import { send } from "../../state/toasts";
 import { RetryKeychain } from "../secret/RetryKeychain";
+import { FollowsProject } from "./FollowsProject";
 import { useChosenInstance } from "./instances";
 import { MissingSecrets, useMissingSecrets } from "./MissingSecrets";
 import { RunUnconfined } from "./RunUnconfined";
@@ -71,15 +72,6 @@ export function StateCard({ server, brief }: { server: ServerView; brief?: boole
     case "failed":
       return <Failed server={server} failure={state.failure} />;
   }
-}
-
-function FollowsProject({ server }: { server: ServerView }): ReactElement {
-  return (
-    <Notice>
-      This server follows the project, so it runs for apps and chats that have one.
-      {server.toolCount === null && " Its tools appear here after its first use."}
-    </Notice>
-  );
 }
 
 function FullLog({ server }: { server: ServerView }): ReactElement {

@@ -20,6 +20,7 @@ commands! {
     server_log(server: String, instance: Option<u32>, after: u64) -> Vec<LogLine>;
     source_watch(server: String) -> SourceWatchView;
     list_once(server: String) -> ();
+    try_in_project(server: String, project: i64) -> ();
     stop_instance(server: String, instance: u32) -> ();
     restart_instance(server: String, instance: u32) -> ();
 }
@@ -68,6 +69,13 @@ impl Servers {
         // Apps ask for resources and prompts as they start. A server that cannot list them still has its tools.
         let _ = live.resource_catalog(false).await;
         Ok(())
+    }
+
+    /// Starts a server once in a project, stores its tools, and ends it.
+    pub async fn try_in_project(&self, server: String, project: i64) -> Result<()> {
+        let project = self.deps.projects.with_id(project)?;
+        project.check()?;
+        self.try_in(&server, &project.path).await
     }
 
     /// Starts the window's instance if the server has never been listed, and returns when that start is over.
