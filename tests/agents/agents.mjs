@@ -11,6 +11,7 @@ const PROMPT = "Fix the cart";
  *
  * @typedef {object} Agent
  * @property {string} name Its name for `wicket connect`.
+ * @property {string} title
  * @property {(servers: Servers, isTrusted: boolean) => Record<string, string>} files Its settings, by their path in HOME.
  * @property {(url: string) => { command: string[], env: Record<string, string> }} launch Takes the model's address.
  */
@@ -39,6 +40,7 @@ enable_request_compression = false
 export const AGENTS = [
   {
     name: "claude-code",
+    title: "Claude Code",
     files: (servers, isTrusted) => ({
       ".claude.json": json({ mcpServers: servers }),
       ".claude/settings.json": json({
@@ -62,6 +64,7 @@ export const AGENTS = [
   },
   {
     name: "codex",
+    title: "Codex",
     files(servers, isTrusted) {
       const trust = isTrusted ? 'default_tools_approval_mode = "approve"\nrequired = true\n' : "";
       const table = ([name, { command, args }]) =>
@@ -78,6 +81,7 @@ export const AGENTS = [
   },
   {
     name: "gemini-cli",
+    title: "Gemini CLI",
     files: (servers, isTrusted) => ({
       ".gemini/settings.json": json({
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },

@@ -50,6 +50,7 @@ export async function fixTheCart(call, { agent, own, site, allBrowsing }) {
 
   const page = `${agent}-in-${own.name}`;
   await step("playwright", "browser_navigate", { url: `${site}/${page}` }, page);
+  await step("fetch", "fetch", { url: `${site}/${page}`, raw: true }, `Page of ${page}`);
   await allBrowsing();
   const seen = await step("playwright", "browser_snapshot", {}, `Page of ${page}`);
   assert.deepEqual(
