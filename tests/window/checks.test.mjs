@@ -16,7 +16,7 @@ windowTest(
   async (app) => {
     const { page } = app;
     await tab(app, "Setup").click();
-    await page.byRole("checkbox", "Restart when its files change").click();
+    await page.byRole("checkbox", /^Restart when its files change/).click();
     await button(page, "Save").click();
     const bar = page.byRole("region", "Restart on edit");
     await bar.having(/Restarts when you save/).waitFor();
@@ -30,10 +30,9 @@ windowTest(
     await button(page, "Save as check").click();
     const saving = dialog(app, "Save as check");
     await saving.byRole("textbox", "Name").fill("counts quantities");
-    await saving.byCss(".cm-content").click();
+    await saving.byCss(".json-editor-host").click();
     await app.press("Control+a");
     await app.paste('{"total": 12}');
-    await app.screenshot("save-as-check");
     await app.audit("Save as check");
     await button(saving, "Save").click();
     await page.byText(/^Saved\./).waitFor();
@@ -43,7 +42,6 @@ windowTest(
     const difference = page.byRole("region", "Difference of counts quantities");
     assert.match(await difference.byCss("del").text(), /"total": 12/);
     assert.match(await difference.byCss("ins").text(), /"total": 4/);
-    await app.screenshot("failed-check");
     await app.audit("a failed check");
     const file = inShop(app, "wicket-checks.json");
     await assert.rejects(app.cli("check", file), /1 of 1 check failed/);
@@ -63,7 +61,6 @@ windowTest(
       .having(/"total": ?12/)
       .waitFor();
     await page.byText(/Models cannot use it until you accept/).waitFor();
-    await app.screenshot("restart-on-edit");
     await app.audit("a restart on edit");
 
     await tab(app, "Checks").click();
