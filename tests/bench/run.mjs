@@ -19,6 +19,7 @@ const JOBS = [
   "network",
   "decision",
   "trust",
+  "authors",
   "package",
 ];
 

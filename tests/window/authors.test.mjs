@@ -117,9 +117,9 @@ windowTest(
       .byRole("region", "Instructions")
       .having(/Count first\./)
       .waitFor();
-    await button(page, "Restart and check").click();
+    await button(page, "Restart and test").click();
     await page
-      .byRole("list", "Steps of the check")
+      .byRole("list", "Steps of the test")
       .having(/Handshake.*1 tool/)
       .waitFor();
     await app.audit("About, with findings");

@@ -49,7 +49,7 @@ pub use crate::chat::types::chats::{Chat, ChatHit, ChatTools, Ending, ServerSwit
 pub use crate::chat::types::messages::{Block, CardState, Draft, Message, ToolCard};
 pub use crate::chat::types::providers::{KeyDraft, ProviderDraft};
 pub use crate::checks::saved::types::{CheckProblem, CheckResult, CheckStatus};
-pub use crate::checks::types::{CheckReport, Finding, Replayed, Severity, Topic};
+pub use crate::checks::types::{Finding, Replayed, Severity, TestReport, Topic};
 pub use crate::connect::types::{
     ConnectChoices, ConnectReview, Connected, FileDifference, FoundApp, LeftServer, MovableServer,
 };
@@ -72,7 +72,7 @@ pub use crate::projects::folders::real_folder;
 pub use crate::secrets::types::{Kept, SecretView, SecretsState};
 pub use crate::servers::changes::ServersChange;
 pub use crate::servers::network::types::{HostAccess, HostCounts, HostList, HostRow};
-pub use crate::servers::startup_timings::CheckStep;
+pub use crate::servers::startup_timings::TimedStep;
 pub use crate::servers::types::{
     Completions, Failure, InstanceOwner, InstanceView, ResourceContents, ServerState, ServerView, Step,
 };

@@ -2,11 +2,11 @@
 
 use super::*;
 
-async fn check(app: &App) -> CheckReport {
-    within("the check", app.checks.check_server(SERVER.into())).await.unwrap()
+async fn check(app: &App) -> TestReport {
+    within("the check", app.checks.test_server(SERVER.into())).await.unwrap()
 }
 
-fn steps(report: &CheckReport) -> Vec<Step> {
+fn steps(report: &TestReport) -> Vec<Step> {
     report.steps.iter().map(|step| step.step).collect()
 }
 
@@ -78,11 +78,11 @@ async fn the_check_reports_the_step_that_failed() {
 async fn the_check_ends_no_call_and_starts_nothing_without_consent() {
     let rig = Rig::new(Wire::LegacyStdio).await;
     rig.begin(SERVER, "wait", "{}").await;
-    assert_holds(&rig.checks.check_server(SERVER.into()).await.unwrap_err().message, "call in flight");
+    assert_holds(&rig.checks.test_server(SERVER.into()).await.unwrap_err().message, "call in flight");
 
     rig.sandbox.write_config(json!({"mcpServers": {"new": rig.fixture.entry_json()}}).to_string());
 
-    assert_eq!(rig.checks.check_server("new".into()).await.unwrap_err().code, ErrorCode::ConsentMissing);
+    assert_eq!(rig.checks.test_server("new".into()).await.unwrap_err().code, ErrorCode::ConsentMissing);
     assert_eq!(rig.journal().starts().len(), 1);
 }
 

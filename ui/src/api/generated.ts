@@ -435,11 +435,11 @@ export type CheckProblem = { message: string,
  */
 lines: Array<DiffLine>, };
 
-export type CheckReport = { 
+export type TestReport = { 
 /**
  * The steps that began, in order.
  */
-steps: Array<CheckStep>, 
+steps: Array<TimedStep>, 
 /**
  * Why the last step failed, if it did.
  */
@@ -457,7 +457,7 @@ call: number | null, durationMs: number | null, problems: Array<CheckProblem>, }
 
 export type CheckStatus = "passed" | "failed" | "refused";
 
-export type CheckStep = { step: Step, durationMs: number, 
+export type TimedStep = { step: Step, durationMs: number, 
 /**
  * What it found, such as the program's path or "13 tools, 7 resources, 2 templates, 4 prompts". May be empty.
  */
@@ -2364,7 +2364,7 @@ export type Commands = {
   suggest_model: { args: { id: number, }; reply: string | null };
   draft_reply: { args: { id: number, model: string, params: string, }; reply: null };
   replay: { args: { server: string, message: string, sendAnyway: boolean, }; reply: Replayed };
-  check_server: { args: { name: string, }; reply: CheckReport };
+  test_server: { args: { name: string, }; reply: TestReport };
   call_as_command: { args: { server: string, tool: string, arguments: string, }; reply: string };
   check_file_of: { args: { server: string, }; reply: string | null };
   choose_check_file: { args: { server: string, path: string, }; reply: null };

@@ -4,7 +4,7 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 use wicket_core::Host;
-use wicket_core::api::{CheckReport, Finding, Launch, ServerFacts, Severity, Step, Topic};
+use wicket_core::api::{Finding, Launch, ServerFacts, Severity, Step, TestReport, Topic};
 
 use super::Format;
 use super::add::{LaunchFlags, folder};
@@ -66,7 +66,7 @@ impl Test {
 
     async fn test(&self, host: &Host, name: &str, is_added: bool) -> Result {
         self.project.enter(host).await?;
-        let checking = starting::watched(host, name, host.checks.check_server(name.to_owned()));
+        let checking = starting::watched(host, name, host.checks.test_server(name.to_owned()));
         let mut report = Inbox::new(host).answer_during(checking).await?;
         // Whoever tries a server asks first whether it works here. What only other hosts refuse does not fail it.
         for finding in report.findings.iter_mut().filter(|finding| !is_added && finding.topic != Topic::List) {
@@ -108,7 +108,7 @@ impl Test {
     }
 }
 
-fn ending(name: &str, report: &CheckReport, is_strict: bool) -> Result {
+fn ending(name: &str, report: &TestReport, is_strict: bool) -> Result {
     if let Some(failure) = &report.failure {
         return Err(starting::describe(name, failure.clone()));
     }

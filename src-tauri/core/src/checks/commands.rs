@@ -1,4 +1,4 @@
-//! The commands that check a server, replay a request, and write a call as a command line.
+//! The commands that test a server, replay a request, and write a call as a command line.
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -8,7 +8,7 @@ use wicket_base::{Error, Result, json};
 use wicket_mcp::client::{TOOL_CALL, can_send_freely};
 
 use super::command_line::{command_line, quote_for_powershell};
-use super::types::{CheckReport, Replayed};
+use super::types::{Replayed, TestReport};
 use super::{Checks, findings};
 use crate::commands::commands;
 use crate::gate::types::CallRequest;
@@ -22,7 +22,7 @@ struct Message {
 commands! {
     Checks:
     replay(server: String, message: String, send_anyway: bool) -> Replayed;
-    check_server(name: String) -> CheckReport;
+    test_server(name: String) -> TestReport;
     call_as_command(server: String, tool: String, arguments: String) -> String;
 }
 
@@ -50,13 +50,13 @@ impl Checks {
     }
 
     /// Restarts the server and reports on it. A start that fails is a report, not an error.
-    pub async fn check_server(&self, name: String) -> Result<CheckReport> {
+    pub async fn test_server(&self, name: String) -> Result<TestReport> {
         self.servers.reload().await?;
         if self.gate.has_call_in_flight(&name) {
             return Err(Error::invalid(format!("{name} has a call in flight, which a restart would end."))
                 .hint("Wait for the call, or cancel it."));
         }
-        findings::check(&self.servers.get(&name)?, self.servers.acting()).await
+        findings::test(&self.servers.get(&name)?, self.servers.acting()).await
     }
 
     /// The `wicket call` line that makes this call: for a POSIX shell, or for PowerShell on Windows.

@@ -13,13 +13,13 @@ use wicket_mcp::log::{LogLine, LogSource};
 use wicket_mcp::resources::ResourceCatalog;
 use wicket_policy::tools::Risk;
 
-use super::types::{CheckReport, Finding, Severity, Topic};
-use crate::servers::startup_timings::CheckStep;
+use super::types::{Finding, Severity, TestReport, Topic};
+use crate::servers::startup_timings::TimedStep;
 use crate::servers::types::{Failure, ServerState, Step};
 use crate::servers::{Instance, Server};
 use crate::sessions::Session;
 
-pub(super) async fn check(server: &Arc<Server>, session: &Arc<Session>) -> Result<CheckReport> {
+pub(super) async fn test(server: &Arc<Server>, session: &Arc<Session>) -> Result<TestReport> {
     server.consented_entry().await?;
     let instance = server.instance(session)?;
     let log_mark = instance.log.position();
@@ -54,14 +54,14 @@ pub(super) async fn check(server: &Arc<Server>, session: &Arc<Session>) -> Resul
         findings.extend(blocking(move || Ok(review(&catalog, &resource_catalog))).await?);
     }
     findings.sort_by_key(|finding| finding.severity);
-    Ok(CheckReport { steps, failure, findings })
+    Ok(TestReport { steps, failure, findings })
 }
 
 fn finish_timings(
     server: &Server,
     instance: &Instance,
     lists: Option<&(Arc<Catalog>, Arc<ResourceCatalog>)>,
-) -> Vec<CheckStep> {
+) -> Vec<TimedStep> {
     let facts = server.status().facts.clone();
     let mut timings = instance.timings.lock();
     timings.end();
@@ -76,7 +76,7 @@ fn finish_timings(
         ];
         timings.describe(Step::List, counts.map(|(count, noun)| counted(count, noun)).join(", "));
     }
-    let masked = |step: &CheckStep| CheckStep { detail: instance.log.masks.text(&step.detail).into(), ..*step };
+    let masked = |step: &TimedStep| TimedStep { detail: instance.log.masks.text(&step.detail).into(), ..*step };
     timings.steps.iter().map(masked).collect()
 }
 

@@ -5,7 +5,7 @@ use ts_rs::TS;
 use wicket_mcp::items::ItemId;
 
 use crate::gate::types::RunStart;
-use crate::servers::startup_timings::CheckStep;
+use crate::servers::startup_timings::TimedStep;
 use crate::servers::types::Failure;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -18,9 +18,9 @@ pub enum Replayed {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
-pub struct CheckReport {
+pub struct TestReport {
     /// The steps that began, in order.
-    pub steps: Vec<CheckStep>,
+    pub steps: Vec<TimedStep>,
     /// Why the last step failed, if it did.
     pub failure: Option<Failure>,
     /// The findings, with errors first.

@@ -9,7 +9,7 @@ use super::types::Step;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub struct CheckStep {
+pub struct TimedStep {
     pub step: Step,
     pub duration_ms: f64,
     /// What it found, such as the program's path or "13 tools, 7 resources, 2 templates, 4 prompts". May be empty.
@@ -19,7 +19,7 @@ pub struct CheckStep {
 /// The steps of a server's latest start.
 #[derive(Default)]
 pub(crate) struct StartupTimings {
-    pub(crate) steps: Vec<CheckStep>,
+    pub(crate) steps: Vec<TimedStep>,
     running: Option<(usize, Instant)>,
 }
 
@@ -28,7 +28,7 @@ impl StartupTimings {
     pub fn begin(&mut self, step: Step) {
         self.end();
         let at = self.steps.iter().position(|taken| taken.step == step).unwrap_or_else(|| {
-            self.steps.push(CheckStep { step, duration_ms: 0.0, detail: String::new() });
+            self.steps.push(TimedStep { step, duration_ms: 0.0, detail: String::new() });
             self.steps.len() - 1
         });
         self.running = Some((at, Instant::now()));

@@ -1,4 +1,4 @@
-// Shows a server's About tab: the facts that it reports, and the check for its authors.
+// Shows a server's About tab: the facts that it reports, and the test for its authors.
 
 import { type ReactElement, type ReactNode, useState } from "react";
 import type { Features, ServerFacts, ServerView } from "../../api";
@@ -12,7 +12,7 @@ import { ServerIcon } from "../../entities/catalog/ServerIcon";
 import { VIAS } from "../../entities/launch/transports";
 import { webAddress } from "../../lib/webAddress";
 import { send } from "../../state/toasts";
-import { Check } from "./Check";
+import { ServerTest } from "./ServerTest";
 
 const FEATURES: Record<keyof Features, string> = {
   resources: "Resources",
@@ -34,7 +34,7 @@ export function AboutTab({ server }: { server: ServerView }): ReactElement {
           ) : (
             <p className="card-none">What this server says of itself appears here once it has started.</p>
           )}
-          <Check server={server} />
+          <ServerTest server={server} />
           {facts?.instructions && (
             <Section title="Instructions" about="The server's own advice to models.">
               {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}

@@ -1,8 +1,8 @@
-// Runs the server check, which restarts the server, times each step and lists what its author should fix.
+// Runs the test of a server, which restarts the server, times each step and lists what its author should fix.
 
 import { Check as Tick, X } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { type CheckReport, type Finding, rpc, type ServerView } from "../../api";
+import { type TestReport, type Finding, rpc, type ServerView } from "../../api";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { ErrorNotice, ErrorText, Notice } from "../../components/Notice";
@@ -18,21 +18,21 @@ import { useAction } from "../../state/useAction";
 
 const STEP = 25;
 
-export function Check({ server }: { server: ServerView }): ReactElement {
+export function ServerTest({ server }: { server: ServerView }): ReactElement {
   const { name, state } = server;
-  const [report, setReport] = useUnsaved<CheckReport>(`check:${name}`);
+  const [report, setReport] = useUnsaved<TestReport>(`test:${name}`);
   const { busy, error, run } = useAction();
-  async function check(): Promise<void> {
+  async function test(): Promise<void> {
     setReport(undefined);
-    setReport(await rpc("check_server", { name }));
+    setReport(await rpc("test_server", { name }));
   }
   return (
     <Section
-      title="Check"
+      title="Test"
       about="Times a fresh start, and looks for noise on stdout, invalid schemas, missing hints and names that providers refuse."
       action={
-        <Button isPending={busy} onPress={() => run(check)}>
-          {state.kind === "off" || state.kind === "asleep" ? "Start and check" : "Restart and check"}
+        <Button isPending={busy} onPress={() => run(test)}>
+          {state.kind === "off" || state.kind === "asleep" ? "Start and test" : "Restart and test"}
         </Button>
       }
     >
@@ -43,12 +43,12 @@ export function Check({ server }: { server: ServerView }): ReactElement {
   );
 }
 
-function Report({ server, steps, failure, findings }: CheckReport & { server: string }): ReactElement {
+function Report({ server, steps, failure, findings }: TestReport & { server: string }): ReactElement {
   const [count, setCount] = useState(STEP);
   const errors = findings.filter(({ severity }) => severity === "error").length;
   return (
     <>
-      <ol className="card" aria-label="Steps of the check">
+      <ol className="card" aria-label="Steps of the test">
         {steps.map(({ step, durationMs, detail }, index) => (
           <li key={step} className="card-row check-step">
             {failure && index === steps.length - 1 ? (
