@@ -15,9 +15,15 @@ const SOURCE_EXTENSIONS: [&str; 26] = [
 ];
 
 /// Whether a file is code. Data and logs do not count, since a server that writes them would restart itself for ever.
+/// Nor do hidden files, such as the `.#server.js` with which Emacs marks the first keystroke.
 pub fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| SOURCE_EXTENSIONS.iter().any(|source| extension == *source))
+    let is_code = path.extension().is_some_and(|extension| SOURCE_EXTENSIONS.iter().any(|source| extension == *source));
+    (is_code && !is_hidden(path))
         || path.file_name().is_some_and(|name| name == ".env" || MANIFESTS.iter().any(|manifest| name == *manifest))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// Returns the folder that holds a program's sources. It is never the home folder, or one above that.
@@ -75,7 +81,6 @@ fn located(program: &Program, path: &str) -> PathBuf {
 
 fn top_of_sources(path: &Path) -> Option<PathBuf> {
     // A version manager's hidden folder may have a manifest of its own.
-    let is_hidden = |folder: &Path| folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let is_top = |folder: &&Path| !is_hidden(folder) && MANIFESTS.iter().any(|name| folder.join(name).is_file());
     path.ancestors().take_while(|folder| is_narrow(folder)).find(is_top).map(Path::to_owned)
 }

@@ -21,7 +21,7 @@ use crate::lookup::Located;
 use crate::reaper::Reaper;
 
 /// How long a server gets after its input closes, and again after it is asked to terminate.
-const GRACE: Duration = Duration::from_secs(1);
+pub const GRACE: Duration = Duration::from_secs(1);
 
 pub struct Process {
     child: Box<dyn ChildWrapper>,
@@ -99,8 +99,13 @@ impl Process {
     }
 
     /// Stops the program, whose input must already be closed. Returns its exit status if it exited by itself.
-    pub async fn end(mut self) -> Option<ExitStatus> {
-        let status = timeout(GRACE, self.exited()).await.ok().flatten();
+    pub async fn end(self) -> Option<ExitStatus> {
+        self.end_after(GRACE).await
+    }
+
+    /// Like [`end`](Self::end), but gives the program this long before it is asked to terminate.
+    pub async fn end_after(mut self, grace: Duration) -> Option<ExitStatus> {
+        let status = timeout(grace, self.exited()).await.ok().flatten();
         #[cfg(unix)]
         {
             self.terminate();

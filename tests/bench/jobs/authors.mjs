@@ -13,7 +13,8 @@ import { Wicket } from "../wicket.mjs";
 
 const CHECKS = 100;
 const SAVES = 11;
-const SHOP = readFileSync(join(REPOSITORY, "tests/servers/shop.mjs"), "utf8");
+// Like a server with a pool of connections, it does not exit when its input closes.
+const SHOP = `${readFileSync(join(REPOSITORY, "tests/servers/shop.mjs"), "utf8")}setInterval(() => {}, 60_000);\n`;
 
 const messages = Array.from({ length: CHECKS }, (_, index) => `message ${index}`);
 

@@ -1,5 +1,7 @@
 //! Restarts a server when its author saves one of its files, and remembers how its tools were before.
 
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -7,6 +9,7 @@ use std::time::Duration;
 use notify::RecommendedWatcher;
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
+use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use walkdir::WalkDir;
 use wicket_base::tasks::blocking;
@@ -42,6 +45,7 @@ struct WatchState {
 struct Edit {
     file: PathBuf,
     at: i64,
+    noticed: Instant,
     tools_before: Arc<Catalog>,
 }
 
@@ -49,6 +53,39 @@ enum Noticed {
     Edit(PathBuf),
     /// A folder has appeared, or events were lost, so the folders must be found again.
     Folder(Option<PathBuf>),
+}
+
+/// What each file held when it was last written. A server whose command builds it writes its own code at each start, and
+/// would restart for ever if that counted as an edit.
+#[derive(Default)]
+struct Contents {
+    hasher: RandomState,
+    hashes: HashMap<PathBuf, u64>,
+}
+
+impl Contents {
+    /// Returns the last of these files that has changed. It blocks.
+    fn last_changed(&mut self, files: Vec<PathBuf>, is_starting: bool) -> Option<PathBuf> {
+        let mut seen = HashSet::new();
+        let mut changed = None;
+        for file in files.into_iter().rev().filter(|file| seen.insert(file.clone())) {
+            // Reading a named pipe would wait for a writer.
+            let has_changed = match file.is_file().then(|| std::fs::read(&file).ok()).flatten() {
+                Some(bytes) => {
+                    let hash = self.hasher.hash_one(bytes);
+                    self.hashes.insert(file.clone(), hash) != Some(hash)
+                }
+                // Such a build may begin by deleting its last output.
+                None if is_starting => false,
+                None => {
+                    self.hashes.remove(&file);
+                    true
+                }
+            };
+            changed = changed.or(has_changed.then_some(file));
+        }
+        changed
+    }
 }
 
 impl Server {
@@ -75,7 +112,7 @@ impl Server {
             return Err(problem);
         }
         let tools = self.catalog().await?;
-        let last_edit = state.last_edit.map(|Edit { file, at, tools_before }| {
+        let last_edit = state.last_edit.map(|Edit { file, at, tools_before, .. }| {
             let changed = tools.tools.iter().filter_map(|(name, tool)| {
                 let before = tools_before.tools.get(name).map(|tool| tool.definition.get());
                 let after = tool.definition.get();
@@ -92,6 +129,18 @@ impl Server {
             places: state.places.iter().map(|place| place.display().to_string()).collect(),
             last_edit,
         })
+    }
+
+    pub(super) fn was_edited_since(&self, moment: Instant) -> bool {
+        let is_later = |edit: &Edit| edit.noticed > moment;
+        self.source_watch
+            .lock()
+            .as_ref()
+            .is_some_and(|watch| watch.state.lock().last_edit.as_ref().is_some_and(is_later))
+    }
+
+    fn is_starting(&self) -> bool {
+        self.instances().iter().any(|instance| matches!(instance.state(), ServerState::Starting { .. }))
     }
 
     fn restart_for(&self, file: &Path) {
@@ -121,26 +170,33 @@ async fn follow(server: Weak<Server>, entry: ServerEntry, state: Arc<Mutex<Watch
         watched
     };
     let mut _watcher = watch().await;
+    let contents = Arc::<Mutex<Contents>>::default();
     while let Some(first) = noticed.recv().await {
-        let mut edited = None;
+        let mut written = Vec::new();
         let mut new_folders = Vec::new();
         let mut next = Some(first);
         while let Some(event) = next {
             match event {
-                Noticed::Edit(file) => edited = Some(file),
+                Noticed::Edit(file) => written.push(file),
                 Noticed::Folder(folder) => new_folders.push(folder),
             }
             next = tokio::time::timeout(QUIET_TIME, noticed.recv()).await.ok().flatten();
         }
         if !new_folders.is_empty() {
             _watcher = watch().await;
-            // A build that replaces its output folder may fill it before the new folder is watched.
-            let written = move || Ok(new_folders.iter().flatten().find_map(|folder| first_source(folder)));
-            edited = edited.or(blocking(written).await.unwrap_or_default());
         }
-        let Some((file, server)) = edited.zip(server.upgrade()) else { continue };
+        let Some(server) = server.upgrade() else { return };
+        let is_starting = server.is_starting();
+        let contents = contents.clone();
+        let compare = move || {
+            // A build that replaces its output folder may fill it before the new folder is watched.
+            let unwatched = new_folders.iter().flatten().flat_map(|folder| sources(folder));
+            Ok(contents.lock().last_changed(unwatched.chain(written).collect(), is_starting))
+        };
+        let Ok(Some(file)) = blocking(compare).await else { continue };
         let tools_before = server.catalog().await.unwrap_or_default();
-        state.lock().last_edit = Some(Edit { file: file.clone(), at: wicket_base::now(), tools_before });
+        state.lock().last_edit =
+            Some(Edit { file: file.clone(), at: wicket_base::now(), noticed: Instant::now(), tools_before });
         server.restart_for(&file);
     }
 }
@@ -160,7 +216,7 @@ fn start_watcher(
     if folders.len() > MAX_FOLDERS {
         return Err(Error::invalid("The server's files lie in more than the limit of 10,000 folders.").hint(list_them));
     }
-    let inside: std::collections::HashSet<PathBuf> = folders.iter().cloned().collect();
+    let inside: HashSet<PathBuf> = folders.iter().cloned().collect();
     folders.extend(files.iter().filter_map(|file| Some(file.parent()?.to_owned())));
     let on_change = move |path: Option<PathBuf>| {
         let Some(path) = path else { return drop(sender.send(Noticed::Folder(None))) };
@@ -182,9 +238,9 @@ fn source_folders(top: &Path) -> impl Iterator<Item = PathBuf> {
     WalkDir::new(top).into_iter().filter_entry(is_wanted).flatten().map(walkdir::DirEntry::into_path)
 }
 
-fn first_source(top: &Path) -> Option<PathBuf> {
+fn sources(top: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = source_folders(top).filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-    entries.map(|entry| entry.path()).find(|file| is_source(file))
+    entries.map(|entry| entry.path()).filter(|file| is_source(file))
 }
 
 fn is_skipped(folder: &Path) -> bool {

@@ -28,6 +28,8 @@ use super::types::{Failure, ServerState, Step};
 const MAX_SHORT_RUNS: u32 = 5;
 /// The longest time between two looks at whether an instance is in use.
 const IDLE_POLL: Duration = Duration::from_secs(15);
+/// How long a program gets to exit after its input closes, when its author is waiting for the edited one.
+const GRACE_AFTER_EDIT: Duration = Duration::from_millis(100);
 
 /// Runs an instance from a start to its stop, across restarts. Once stopped, it can no longer change the instance's
 /// state.
@@ -37,6 +39,7 @@ pub(crate) struct Supervisor {
     /// The entry as it was at the start. Only its roots may have changed since.
     pub entry: ServerEntry,
     stop: CancellationToken,
+    began: Instant,
     log_mark: AtomicU64,
 }
 
@@ -64,19 +67,22 @@ impl Supervisor {
         entry: ServerEntry,
         stop: CancellationToken,
     ) -> Arc<Self> {
-        Arc::new(Self { server, instance, entry, stop, log_mark: AtomicU64::new(0) })
+        Arc::new(Self { server, instance, entry, stop, began: Instant::now(), log_mark: AtomicU64::new(0) })
     }
 
     pub(super) async fn supervise(self: Arc<Self>) {
         let mut backoff = Backoff::new(Duration::from_millis(500), Duration::from_secs(30));
         let mut has_retried_login = false;
         loop {
-            let mut client = None;
+            let mut client: Option<Arc<Client>> = None;
             let mut ready_at = None;
             let error = self.stop.run_until_cancelled(self.serve(&mut client, &mut ready_at)).await;
             self.instance.timings.lock().end();
             let mut exit_code = None;
             if let Some(client) = client {
+                if self.server.was_edited_since(self.began) {
+                    client.exchange.exit_grace.get_or_init(|| GRACE_AFTER_EDIT);
+                }
                 client.close().await;
                 exit_code = client.exchange.ending().await.exit_code;
             }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use reqwest::header::{HeaderMap, HeaderValue};
@@ -76,6 +77,8 @@ pub struct Exchange {
     pub traffic: Arc<Traffic>,
     /// The id of the program's process, for a server on stdio.
     pub process: OnceLock<u32>,
+    /// How long that program gets to exit after its input closes, if not the usual time.
+    pub exit_grace: OnceLock<Duration>,
     pub(super) subscriptions: Arc<Subscriptions>,
     next_id: AtomicU64,
     waiters: Mutex<HashMap<u64, Waiter>>,
@@ -102,6 +105,7 @@ impl Exchange {
             log,
             traffic,
             process: OnceLock::new(),
+            exit_grace: OnceLock::new(),
             subscriptions,
             next_id: AtomicU64::new(1),
             waiters: Mutex::default(),

@@ -13,7 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 use wicket_base::lines::Lines;
 use wicket_base::{Error, ErrorCode};
 use wicket_sandbox::lookup::Located;
-use wicket_sandbox::process::{Pipes, Process};
+use wicket_sandbox::process::{GRACE, Pipes, Process};
 
 use super::queue::Queue;
 use crate::client::{Channel, Disconnect, Exchange};
@@ -59,7 +59,7 @@ async fn watch(
         () = stop.cancelled() => {}
     }
     stop.cancel();
-    let status = process.end().await;
+    let status = process.end_after(exchange.exit_grace.get().copied().unwrap_or(GRACE)).await;
     let _ = timeout(DRAIN_TIME, futures::future::join(reader, stderr)).await;
     exchange.end(ending(status));
 }
