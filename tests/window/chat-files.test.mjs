@@ -88,6 +88,12 @@ chatTest("instructions reach the model, and a summary shows where it was made", 
   await button(app.page, "Save the instructions").click();
   await app.page.byText("Instructions saved.").waitFor();
   await app.screenshot("instructions in Settings");
+  await app.cli("project", "add", app.desktop.folder("trip"));
+  await app.page.byRole("navigation", "Projects").byRole("button", "trip").click();
+  await button(app.page, "New chat here").waitFor();
+  await app.page.byRole("textbox", "Instructions").fill("Prefer trains.");
+  await button(app.page, "Save the instructions").click();
+  await button(app.page, "New chat here").click();
   await button(chat(app), "Add instructions").click();
   const form = dialog(app, "Instructions for this chat");
   await form.byRole("textbox", "Instructions").fill("Plan for two people.");
@@ -107,7 +113,7 @@ chatTest("instructions reach the model, and a summary shows where it was made", 
   await say(app, "And then?");
   await messages(app).byText("Then Braga.").waitFor();
   await idle(app);
-  assert.match(provider.requests.at(-1).messages[0].content, /Be brief\..*Plan for two people\.$/s);
+  assert.match(provider.requests.at(-1).messages[0].content, /Be brief\..*Prefer trains\..*Plan for two people\.$/s);
   await button(messages(app), "Summarised up to here").click();
   await messages(app)
     .byRole("complementary", "Summary")

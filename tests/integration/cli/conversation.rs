@@ -98,6 +98,53 @@ async fn ctrl_c_ends_a_single_message_and_keeps_the_chat() {
     assert_eq!(model.last().said[0], "Hello");
 }
 
+#[tokio::test]
+async fn attached_files_go_with_the_next_message_only_and_can_be_taken_back() {
+    let sandbox = Sandbox::new();
+    let model = add_model(&sandbox).await;
+    let [typed, first, second, withdrawn] = ["my notes", "first list", "second", "withdrawn"]
+        .map(|name| sandbox.write(&format!("{name}.txt"), format!("Text of {name}.")).display().to_string());
+    model.script([done(), done()]);
+    let mut pty = Pty::run(&sandbox, &["chat"]);
+    for (line, answer) in [
+        (format!("/attach {withdrawn}"), "Attached"),
+        ("/detach".into(), "No file goes"),
+        (format!("/attach {typed}"), "Attached"),
+        ("/attach no such.txt".into(), "no such.txt cannot be attached"),
+        (format!("/attach '{first}' '{second}' "), "Attached"),
+        ("Read them".into(), "Done."),
+        ("Thanks".into(), "Done."),
+    ] {
+        pty.reply(PROMPT, &line).await;
+        pty.expect(answer).await;
+    }
+    pty.reply(PROMPT, "/exit").await;
+    pty.expect_code(0).await;
+    let said = model.last().said.concat();
+    let count = |name: &str| said.matches(&format!("Text of {name}.")).count();
+    assert_eq!(["my notes", "first list", "second", "withdrawn"].map(count), [1, 1, 1, 0], "{said}");
+}
+
+#[tokio::test]
+async fn a_calls_records_show_once_as_a_short_table_but_not_in_a_pipe() {
+    let sandbox = Sandbox::new();
+    let model = add_model(&sandbox).await;
+    sandbox.add("memory", &wicket_tests::real::memory(&sandbox.path("memory.jsonl"))).await;
+    let lamp = |number: usize| json!({"name": format!("Lamp {number}"), "entityType": ESCAPES, "observations": []});
+    let entities = format!("entities={}", Value::from_iter((1..=12).map(lamp)));
+    sandbox.run(&["call", "memory", "create_entities", &entities, "--yes"]).await.expect_code(0);
+    sandbox.run(&["rule", "allow", "memory/read_graph"]).await.expect_code(0);
+    let read = || say([call("memory__read_graph", "{}")]);
+    model.script([read(), done(), read(), done()]);
+
+    let screen = Pty::run(&sandbox, &["chat", "What is there?"]).expect_code(0).await;
+    assert_mentions(&screen, &["entities: the first 10 of 12 rows", "entityType"]);
+    assert_eq!(screen.matches("Lamp").count(), 10, "{screen}");
+    assert_escapes_are_spelled_out(&screen);
+    let piped = sandbox.run(&["chat", "What is there?"]).await.expect_code(0);
+    assert!(piped.stdout == "Done.\n" && !piped.stderr.contains("Lamp"), "{piped:?}");
+}
+
 async fn break_down(sandbox: &Sandbox, replies: &[(&str, &str)], code: i32) -> String {
     let mut pty = Pty::run(sandbox, &["call", "todo", "break_down_todo", "id=1"]);
     for (prompt, line) in replies {

@@ -12,7 +12,7 @@ use wicket_base::text::visible_prose;
 use wicket_core::api::{Reading, ResultReading, read_result};
 
 use super::one_line;
-use super::records::record_tables;
+use super::records::{Extent, record_tables};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,7 +44,13 @@ pub fn tool_result(json: &str) -> String {
 /// Returns a result as tables, if it holds nothing else and they fit the terminal.
 fn as_tables(json: &str) -> Option<String> {
     let ResultReading { reading: Reading::Records(records), is_whole: true } = read_result(json)? else { return None };
-    record_tables(&records, usize::from(Term::stdout().size().1))
+    record_tables(&records, usize::from(Term::stdout().size().1), Extent::Whole)
+}
+
+/// Returns the first rows of a result's tables, if it has any and they fit the terminal.
+pub fn glimpse(result: ResultReading) -> Option<String> {
+    let Reading::Records(records) = result.reading else { return None };
+    record_tables(&records, usize::from(Term::stdout().size().1), Extent::Glimpse)
 }
 
 /// Renders a resource. A single text part is printed unchanged, and several parts each get a heading.

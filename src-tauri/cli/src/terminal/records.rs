@@ -1,6 +1,7 @@
-//! Formats a result's records as tables that fit the terminal. A long cell wraps, so that nothing is cut.
+//! Formats a result's records as tables that fit the terminal. A long cell wraps, and only a glimpse is cut.
 
 use console::{Alignment, measure_text_width, pad_str};
+use wicket_base::text::excerpt;
 use wicket_core::api::{Records, Table};
 
 use super::{Tone, counted, one_line};
@@ -8,19 +9,33 @@ use super::{Tone, counted, one_line};
 const GAP: &str = "  ";
 /// Columns of text are narrowed no further than this.
 const NARROWEST: usize = 12;
+/// How many rows a glimpse of a table has, and how many bytes of each cell.
+const GLIMPSED_ROWS: usize = 10;
+const GLIMPSED_CELL: usize = 120;
+
+#[derive(Clone, Copy)]
+pub enum Extent {
+    Whole,
+    Glimpse,
+}
 
 /// Returns `None` if a table has too many columns for a screen this wide.
-pub fn record_tables(records: &Records, screen: usize) -> Option<String> {
-    let tables: Vec<String> = records.tables.iter().map(|table| draw(table, screen)).collect::<Option<_>>()?;
+pub fn record_tables(records: &Records, screen: usize, extent: Extent) -> Option<String> {
+    let tables: Vec<String> = records.tables.iter().map(|table| draw(table, screen, extent)).collect::<Option<_>>()?;
     let facts: String = records.facts.iter().map(|fact| one_line(fact) + "\n").collect();
     Some(facts + &tables.join("\n"))
 }
 
-fn draw(table: &Table, screen: usize) -> Option<String> {
+fn draw(table: &Table, screen: usize, extent: Extent) -> Option<String> {
+    let (most_rows, longest) = match extent {
+        Extent::Whole => (usize::MAX, usize::MAX),
+        Extent::Glimpse => (GLIMPSED_ROWS, GLIMPSED_CELL),
+    };
     let headings: Vec<String> = table.columns.iter().map(|column| one_line(&column.name)).collect();
-    let escaped =
-        |row: &Vec<Option<String>>| row.iter().map(|cell| one_line(cell.as_deref().unwrap_or("null"))).collect();
-    let rows: Vec<Vec<String>> = std::iter::once(headings).chain(table.rows.iter().map(escaped)).collect();
+    let shown = |cell: &Option<String>| one_line(&excerpt(cell.as_deref().unwrap_or("null"), longest));
+    let escaped = |row: &Vec<Option<String>>| row.iter().map(shown).collect();
+    let rows: Vec<Vec<String>> =
+        std::iter::once(headings).chain(table.rows.iter().take(most_rows).map(escaped)).collect();
     let widest = |index: usize| rows.iter().map(|row| measure_text_width(&row[index])).max().unwrap_or_default();
     let natural: Vec<usize> = (0..table.columns.len()).map(widest).collect();
     // A number is never wrapped.
@@ -44,7 +59,8 @@ fn draw(table: &Table, screen: usize) -> Option<String> {
         }
     }
     let name = if table.name.is_empty() { String::new() } else { one_line(&table.name) + ": " };
-    Some(format!("{}\n{text}", Tone::Dim.on_stdout(name + &counted(table.rows.len(), "row"))))
+    let part = if table.rows.len() > most_rows { format!("the first {most_rows} of ") } else { String::new() };
+    Some(format!("{}\n{text}", Tone::Dim.on_stdout(name + &part + &counted(table.rows.len(), "row"))))
 }
 
 /// Breaks text into lines of at most `width` columns, after a space where there is one.

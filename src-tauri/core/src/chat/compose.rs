@@ -53,7 +53,7 @@ impl Chats {
         for attached in stored {
             all.push(self.read_masked(|masks| Ok(masks.apply(attached))).await?);
         }
-        for attachment in draft.attachments.iter().cloned() {
+        for attachment in draft.attachments.clone() {
             all.push(self.read_masked(move |masks| Attached::read(masks, &attachment)).await?);
         }
         for path in &draft.paths {

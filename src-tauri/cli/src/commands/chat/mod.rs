@@ -4,10 +4,11 @@ mod conversation;
 mod transcript;
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
+use wicket_base::paths::expand_home;
 use wicket_core::Host;
 use wicket_core::api::{Chat, Draft, Ending, ProblemKind};
 
@@ -102,9 +103,9 @@ async fn converse(mut conversation: Conversation<'_>, signals: &mut Signals) -> 
                 continue;
             }
             ["/attach", _, ..] => {
-                let path = typed_path(draft.text.trim().trim_start_matches("/attach").trim());
-                match conversation.attach(vec![path]).await {
-                    Ok(()) => note("It goes with your next message."),
+                let paths = typed_paths(draft.text.trim().trim_start_matches("/attach").trim());
+                match conversation.attach(paths).await {
+                    Ok(()) => note("Attached to your next message."),
                     Err(stop) => stop.print(),
                 }
                 continue;
@@ -140,13 +141,12 @@ async fn converse(mut conversation: Conversation<'_>, signals: &mut Signals) -> 
     Ok(())
 }
 
-/// Reads a path as it was typed, or else as a terminal quotes one that is dropped on it.
-fn typed_path(text: &str) -> PathBuf {
-    let path = match shell_words::split(text).as_deref() {
-        Ok([word]) if !Path::new(text).exists() => word.clone(),
-        _ => text.to_owned(),
-    };
-    path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| (&path).into())
+/// Reads one path as it was typed, or else the paths that a terminal writes when files are dropped on it.
+fn typed_paths(text: &str) -> Vec<PathBuf> {
+    let whole = expand_home(text);
+    let words: Vec<PathBuf> = shell_words::split(text).iter().flatten().map(|word| expand_home(word)).collect();
+    let are_paths = words.len() == 1 || words.iter().any(|word| word.exists());
+    if are_paths && !whole.exists() { words } else { vec![whole] }
 }
 
 /// Turns the way that a turn ended into the command's result. `retry` is what the person types to try again.

@@ -10,7 +10,7 @@ use wicket_core::Host;
 use wicket_core::api::{Block, CardState, Message, Outcome, Phase, Role, ToolCard, Turn, summarize_arguments};
 
 use crate::exit::Result;
-use crate::terminal::{Tone, note, one_line, outcome_tone, print, prose, warn, word};
+use crate::terminal::{Tone, content, note, one_line, outcome_tone, print, prose, warn, word};
 
 const PAGE: u32 = 4;
 const WIDEST_DETAIL: usize = 160;
@@ -56,13 +56,13 @@ impl Transcript {
         if turn.is_none() || (id.is_some() && id != self.current) {
             self.current = id;
             for message in self.stored_before(host, id).await? {
-                self.show(&message).await?;
+                self.show(host, &message).await?;
                 self.done = message.id;
                 self.finished.extend((message.role == Role::Assistant).then_some(message));
             }
         }
         if let Some(message) = running.filter(|message| message.id > self.done) {
-            self.show(message).await?;
+            self.show(host, message).await?;
         }
         let is_summarising = turn.is_some_and(|turn| turn.phase == Phase::Summarising);
         if !std::mem::replace(&mut self.is_summarising, is_summarising) && is_summarising {
@@ -94,7 +94,7 @@ impl Transcript {
         }
     }
 
-    async fn show(&mut self, message: &Message) -> Result {
+    async fn show(&mut self, host: &Host, message: &Message) -> Result {
         for (index, block) in message.blocks.iter().enumerate().filter(|_| message.role == Role::Assistant) {
             let shown = self.shown.get(&(message.id, index)).copied().unwrap_or_default();
             let total = match block {
@@ -105,12 +105,32 @@ impl Transcript {
                 Block::Reasoning { .. } if std::io::stderr().is_terminal() => {
                     self.note_rest(vec![Tone::Dim.on_stderr("Thinking…").to_string()], shown).await?
                 }
-                Block::Tool { card } => self.note_rest(call_lines(card), shown).await?,
+                Block::Tool { card } => {
+                    let total = self.note_rest(call_lines(card), shown).await?;
+                    if total > shown {
+                        self.note_tables(host, card).await;
+                    }
+                    total
+                }
                 _ => 0,
             };
             self.shown.insert((message.id, index), total.max(shown));
         }
         Ok(())
+    }
+
+    /// Shows the start of the records that a call returned, to a person who reads the answer on a terminal.
+    async fn note_tables(&self, host: &Host, card: &ToolCard) {
+        let CardState::Call { call, .. } = &card.state else { return };
+        let is_read = self.prints_answers && std::io::stdout().is_terminal() && std::io::stderr().is_terminal();
+        // The answer goes on even if the call's record has been deleted meanwhile.
+        if is_read
+            && call.outcome == Outcome::Ok
+            && let Ok(Some(result)) = host.activity.read_result(call.id).await
+            && let Some(tables) = content::glimpse(result)
+        {
+            note(tables);
+        }
     }
 
     async fn print_rest(&mut self, text: &str, shown: usize) -> Result {
