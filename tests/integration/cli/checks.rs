@@ -37,6 +37,24 @@ async fn a_failed_check_shows_its_difference_in_the_terminal_and_the_report() {
 }
 
 #[tokio::test]
+async fn a_server_that_does_not_start_replaces_the_last_report() {
+    let (sandbox, _fixture) = with_fixture(Script::default()).await;
+    sandbox.add("broken", &Program { command: "no-such-program".into(), ..Program::default() }).await;
+    write_checks(&sandbox, json!([echo_check("same", "one", json!({}))]));
+    let report = || std::fs::read_to_string(sandbox.path("reports/new/checks.xml")).unwrap();
+    sandbox.run(&["check", "--junit", "reports/new/checks.xml"]).await.expect_code(0);
+    assert_mentions(&report(), &[r#"tests="1" failures="0" errors="0""#]);
+    sandbox.run(&["check", "--server", "broken", "--junit", "reports/new/checks.xml"]).await.expect_code(4);
+    assert_mentions(&report(), &[r#"tests="1" failures="0" errors="1""#, "no-such-program"]);
+}
+
+#[tokio::test]
+async fn a_header_is_refused_for_an_added_server_and_not_ignored() {
+    let (sandbox, _fixture) = with_fixture(Script::default()).await;
+    assert_mentions(&sandbox.run(&["test", "fix", "--header", "A: b"]).await.expect_code(2).stderr, &["its URL"]);
+}
+
+#[tokio::test]
 async fn checks_pass_the_gate_like_any_call() {
     let (sandbox, fixture) = with_fixture(Script::default()).await;
     write_checks(&sandbox, json!([{"name": "a", "tool": "destroy"}, {"name": "b", "tool": "destroy"}]));
@@ -164,6 +182,7 @@ async fn a_watched_server_restarts_for_its_code_and_only_its_author_keeps_a_chan
     // The data is written last, so it would be named as the cause if it counted.
     std::fs::write(&script, shop.replace("Adds up", "Sums").replace("readOnlyHint: true, ", "")).unwrap();
     app.sandbox.write("shop/data.json", "{}");
+    app.sandbox.write("shop/.#server.mjs", "");
     until("the tool to change", async || watch().await.last_edit.is_some_and(|edit| edit.changed.len() == 1)).await;
     assert_eq!(watch().await.last_edit.unwrap().file, "server.mjs");
     assert_eq!(app.call("shop", "total", json!({"cart": "weekly"})).await.call.outcome, Outcome::Ok);
@@ -171,4 +190,18 @@ async fn a_watched_server_restarts_for_its_code_and_only_its_author_keeps_a_chan
 
     app.sandbox.write("shop/lib/new/helper.mjs", "");
     until("a new folder to count", async || watch().await.last_edit.unwrap().file == "helper.mjs").await;
+
+    // This start cleans and builds, and never gets to serve if its own output restarts it each time.
+    let build = r#"
+        import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+        import { setTimeout } from "node:timers/promises";
+        rmSync(new URL("dist", import.meta.url), { recursive: true, force: true });
+        await setTimeout(300);
+        mkdirSync(new URL("dist", import.meta.url));
+        writeFileSync(new URL("dist/built.js", import.meta.url), "built");
+        await setTimeout(500);
+    "#;
+    std::fs::write(&script, build.to_owned() + &shop.replace("\"total\",", "\"sum\",")).unwrap();
+    until("the build to count", async || watch().await.last_edit.unwrap().file == "built.js").await;
+    assert_eq!(app.call("shop", "sum", json!({"cart": "weekly"})).await.call.outcome, Outcome::Ok);
 }

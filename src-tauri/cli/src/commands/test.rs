@@ -44,6 +44,10 @@ impl Test {
     pub async fn run(self) -> Result {
         match self.name.as_deref() {
             Some(name) if !name.contains("://") => {
+                if self.launch.has_url_flags()? {
+                    return Err(Stop::usage("A server that you have added is tested with its own settings.")
+                        .hint("Give its URL in place of its name to try another header, transport or certificate."));
+                }
                 session::with_host(async |host| self.test(host, name, true).await).await
             }
             url => session::with_temporary_host(async |host| self.try_out(host, url).await).await,

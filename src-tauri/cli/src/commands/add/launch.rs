@@ -31,6 +31,10 @@ pub struct LaunchFlags {
 }
 
 impl LaunchFlags {
+    pub fn has_url_flags(&self) -> Result<bool> {
+        Ok(self.transport.is_some() || !self.header.is_empty() || self.tls.settings()? != Default::default())
+    }
+
     /// Returns a remote server if there is a URL, and a program otherwise.
     pub fn launch(&self, url: Option<&str>) -> Result<Launch> {
         Ok(match url {

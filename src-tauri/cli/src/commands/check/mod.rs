@@ -59,7 +59,13 @@ impl CheckCommand {
         let project = self.project.as_deref().map(|folder| host.projects.require(folder)).transpose()?;
         let session = host.sessions.of_person(project.as_ref()).await?;
         let mut inbox = Inbox::new(host);
-        inbox.answer_during(starting::watched(host, &server, host.servers.connect_in(&server, &session))).await?;
+        let starting = starting::watched(host, &server, host.servers.connect_in(&server, &session));
+        if let Err(stop) = inbox.answer_during(starting).await {
+            // CI would otherwise show no report, or that of an earlier run.
+            let report: Vec<Ran> = checks.into_iter().map(|check| Ran::not_run(check, &stop.message)).collect();
+            self.write_junit(&server, &report)?;
+            return Err(stop);
+        }
         if host.gateway.commands_need_confirming() && !host.checks.are_ruled_on(&session, &server, &checks).await {
             // The window shows each call, since the command line only names a file.
             let calls = checks.iter().map(|check| format!("{server}/{} {}", check.tool, check.arguments));
@@ -76,10 +82,7 @@ impl CheckCommand {
             }
             report.push(ran);
         }
-        if let Some(path) = &self.junit {
-            let written = junit::report(&server, &file, &report).and_then(|xml| std::fs::write(path, xml));
-            written.map_err(|cause| Error::file("write", path, cause))?;
-        }
+        self.write_junit(&server, &report)?;
         let ended = ending(&report);
         if self.format.json {
             print_json(&json!({ "server": server, "file": file, "ok": ended.is_ok(), "checks": report })).await?;
@@ -87,6 +90,15 @@ impl CheckCommand {
             print_line(&format!("{} passed.", counted(report.len(), "check"))).await?;
         }
         ended
+    }
+
+    fn write_junit(&self, server: &str, report: &[Ran]) -> Result {
+        let Some(path) = &self.junit else { return Ok(()) };
+        let written = junit::report(server, &self.file.display().to_string(), report).and_then(|xml| {
+            path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+            std::fs::write(path, xml)
+        });
+        Ok(written.map_err(|cause| Error::file("write", path, cause))?)
     }
 
     /// A run of no checks is an error, since it could not fail.
@@ -105,6 +117,12 @@ impl CheckCommand {
 }
 
 impl Ran {
+    fn not_run(check: Check, cause: &str) -> Self {
+        let problems = vec![CheckProblem { message: cause.to_owned(), lines: Vec::new() }];
+        let result = CheckResult { status: CheckStatus::Refused, call: None, duration_ms: None, problems };
+        Self { name: check.name, tool: check.tool, line: check.line, result }
+    }
+
     fn text(&self, file: &str) -> String {
         let name = one_line(&self.name);
         let label = match self.result.status {
