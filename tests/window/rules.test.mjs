@@ -23,7 +23,12 @@ windowTest(
     await openTool(app, "write_file");
     await page.byRole("textbox", "content").fill("Budget");
     await write(join(drafts, "a.md"));
-    await approval.byRole("radio", /^This tool inside \S+drafts/).click();
+    await button(approval, "Another rule…").click();
+    await button(dialog(app), "A path is inside a folder").click();
+    await page.byRole("combobox", "condition 1 argument").fill("path");
+    await app.press("Tab");
+    await page.byRole("textbox", "condition 1 folder").fill(drafts);
+    await button(dialog(app), "Save").click();
     await button(approval, "Allow").click();
     await outcome(app)
       .having(/wrote.*a\.md/)
@@ -50,7 +55,7 @@ windowTest(
     ).click();
     await page.byRole("textbox", "condition 1 folder").fill(notes);
     await button(dialog(app), "Save").click();
-    await ruleRow(app, /inside \S+notes ?, no protected file is touched and no other path is given/).waitFor();
+    await ruleRow(app, /inside \S+notes and no other path is given/).waitFor();
     await serverItem(app, "files", "Ready").click();
     await button(page, "Run").click();
     await outcome(app)
