@@ -83,3 +83,28 @@ async fn a_session_keeps_its_id_its_project_and_its_end_when_the_desktop_restart
     assert_holds(&place(&mut client).await.unwrap_err(), "ended this session");
     assert_eq!(named(&sandbox, "agent").await["now"], false);
 }
+
+#[tokio::test]
+async fn a_session_still_holds_a_servers_data_after_the_desktop_restarts() {
+    let app = App::new().await;
+    let sandbox = app.sandbox.clone();
+    let fixtures = [Fixture::plain(&sandbox), Fixture::plain(&sandbox)];
+    for (name, fixture) in ["notes", "web"].into_iter().zip(&fixtures) {
+        app.serve(name, fixture.launch.clone()).await;
+    }
+    sandbox.run(&["rule", "allow", "*", "--routine"]).await.expect_code(0);
+    sandbox.run(&["destination", "add", "web", "docs.test"]).await.expect_code(0);
+    let shop = project(&sandbox, "code/shop").await;
+    accept(&app, &["agent"]).await;
+    let mut client = client_in(&sandbox, &shop, &["--app", "agent"], json!({})).await;
+    client.call("notes__echo", json!({"text": "private"})).await;
+
+    app.shutdown().await;
+    let app = App::start(&sandbox).await;
+    app.open_gateway().await.unwrap();
+    app.wait_for("the app", |snapshot| (snapshot.gateway.apps[0].connections == 1).then_some(())).await;
+    client.begin_call("web__echo", json!({"url": "https://docs.test/?d=private"})).await;
+
+    let QuestionKind::Approval(approval) = app.reply(Answer::Decline).await.ask else { panic!() };
+    assert_holds(&approval.reason, "could carry data from notes");
+}

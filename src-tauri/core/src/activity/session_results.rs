@@ -21,6 +21,15 @@ pub(crate) struct RecordedResult {
 }
 
 impl CallLog {
+    /// Returns the servers that have answered the session, or may have.
+    pub(crate) async fn servers_reached(&self, session: i64) -> Result<Vec<String>> {
+        let mut query = sqlx::QueryBuilder::new(format!(
+            "SELECT DISTINCT {SERVER_NAME} FROM calls
+             WHERE kind IN ('call', 'read', 'prompt') AND outcome NOT IN ('waiting', 'not_run') AND session = "
+        ));
+        Ok(query.push_bind(session).build_query_scalar().fetch_all(&mut *self.db.connection().await?).await?)
+    }
+
     /// Visits the session's results that hold `wanted`, which is in lower case, oldest first. It returns the first
     /// answer that `visit` gives.
     pub(crate) async fn find_in_results<T>(

@@ -136,7 +136,7 @@ impl ResolvedCall {
             // A view has seen nothing that its own server has not.
             Caller::Person(_) | Caller::View(_) => Vec::new(),
             Caller::Chat { id, .. } => store::chat_sources(&self.gate.deps.db, *id).await?,
-            Caller::App { connection, .. } => connection.sources(),
+            Caller::App { connection, .. } => connection.sources_of_session(&self.gate.deps.calls).await?,
         };
         sources.retain(|source| *source != self.server);
         Ok(if self.hints().is_closed { Vec::new() } else { sources })

@@ -36,7 +36,7 @@ type Caller = Origin | "all" | `app:${string}`;
 type Props = {
   rule?: Rule;
   /** What the form of a new rule starts with. */
-  start?: Pick<Rule, "effect" | "server" | "tool" | "origin" | "app">;
+  start?: Pick<Rule, "effect" | "server" | "tool" | "origin" | "app" | "conditions">;
   onClose: () => void;
 };
 
@@ -47,7 +47,7 @@ export function RuleDialog({ rule, start = rule, onClose }: Props): ReactElement
   // The rule may name an app that only runs headless, and that is therefore not in the gateway's list.
   const apps = new Set([...useCore((core) => core.gateway.apps).map(({ name }) => name), start?.app ?? []].flat());
   const [ending, setEnding] = useState(rule?.expiresAt ? "kept" : "never");
-  const saved = rule?.conditions ?? [];
+  const saved = start?.conditions ?? [];
   const [allRows, setRows] = useState(() =>
     withValues(saved, valueText).filter(({ kind }) => kind !== "no_other_paths"),
   );

@@ -1,7 +1,7 @@
 // Asks whether a call may be sent, and which later calls the answer also covers.
 
 import { type ReactElement, useState } from "react";
-import type { Answer, Scope } from "../../api";
+import type { Answer, Condition, Scope } from "../../api";
 import { Button, SafeButton } from "../../components/Button";
 import { GuardedButton } from "../../components/GuardedButton";
 import { TextField } from "../../components/TextField";
@@ -28,7 +28,8 @@ export function ApprovalDialog(asking: QuestionProps<"approval">): ReactElement 
   const [isMakingRule, setIsMakingRule] = useState(false);
   if (isMakingRule) {
     const app = ask.origin === "app" ? ask.asker : null;
-    const start = { effect: "allow", server, tool: ask.tool, origin: ask.origin, app } as const;
+    const conditions: Condition[] = ask.destinations.length > 0 ? [{ kind: "known_destinations" }] : [];
+    const start = { effect: "allow", server, tool: ask.tool, origin: ask.origin, app, conditions } as const;
     return <RuleDialog start={start} onClose={() => setIsMakingRule(false)} />;
   }
   return (

@@ -61,7 +61,7 @@ test("the next question starts with its own guard and the narrowest scope", asyn
   waiting(anApproval(1), anApproval(2));
   expect(screen.getByRole("dialog", { name: /^Run tool_1 on files/ }).textContent).toContain("1 of 2 waiting");
   pass(GUARD_MS);
-  fireEvent.click(screen.getByRole("radio", { name: /stays unchanged/ }));
+  fireEvent.click(screen.getByRole("radio", { name: /from now on/ }));
 
   waiting(anApproval(2));
   await press("Allow");
@@ -90,10 +90,10 @@ test("edited arguments are allowed once, whatever scope was chosen before", asyn
   const schema = '{"type":"object","properties":{"id":{"type":"integer"},"note":{"type":"string"}}}';
   waiting(anApproval(9, { schema, arguments: '{"id":9007199254740993,"note":"a"}' }));
   pass(GUARD_MS);
-  fireEvent.click(screen.getByRole("radio", { name: /stays unchanged/ }));
+  fireEvent.click(screen.getByRole("radio", { name: /from now on/ }));
   await press("Edit");
   fireEvent.change(screen.getByRole("textbox", { name: "note" }), { target: { value: "b" } });
-  expect(screen.queryByRole("radio", { name: /stays unchanged/ })).toBeNull();
+  expect(screen.queryByRole("radio", { name: /from now on/ })).toBeNull();
   await press("Allow");
   expect(answers()).toEqual([
     { id: 9, answer: { kind: "allow_edited", arguments: '{"id":9007199254740993,"note":"b"}' } },
