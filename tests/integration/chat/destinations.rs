@@ -15,7 +15,7 @@ async fn talk() -> Talk {
 }
 
 fn step(name: &str, arguments: Value) -> Step {
-    say([call(name, &arguments.to_string())])
+    say([call(name, arguments)])
 }
 
 async fn answer(talk: &Talk, answer: Answer) -> Approval {

@@ -24,14 +24,16 @@ const MAX_REPLAYED_SESSIONS: usize = 10_000;
 /// A dialog says where a destination first appeared for at most this many of them.
 const MAX_SIGHTINGS: usize = 5;
 
+/// A chat's typed words, and their index.
+type IndexedWords = (Vec<String>, Arc<Typed>);
+
 /// Indexes of what sessions have been told. Each can be built again from the store.
 #[derive(Default)]
 pub(super) struct Knowledge {
     queries: Mutex<SeenQueries>,
     /// The sessions whose results from before this process started are in `queries`.
     replayed: Mutex<HashSet<i64>>,
-    /// Each chat's typed words, and their index.
-    typed: Mutex<HashMap<i64, (Vec<String>, Arc<Typed>)>>,
+    typed: Mutex<HashMap<i64, IndexedWords>>,
 }
 
 impl Knowledge {

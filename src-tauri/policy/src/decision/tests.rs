@@ -128,7 +128,7 @@ fn an_authors_own_run_does_not_ask_because_the_tool_is_changed_or_new() {
         let own = |risk| Facts { pin_status, is_authors_run: true, ..call(Person, risk) };
         assert_eq!(verdict(&[], &own(Writes)), Allow);
         assert_eq!(verdict(&[], &own(Destructive)), Ask);
-        assert_eq!(verdict(&[pinned.clone()], &own(Destructive)), Allow);
+        assert_eq!(verdict(std::slice::from_ref(&pinned), &own(Destructive)), Allow);
         assert_eq!(verdict(&[plain(Allow)], &own(Destructive)), Allow);
     }
 }

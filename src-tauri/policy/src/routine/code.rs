@@ -52,7 +52,7 @@ fn is_code(name: &str, text: &str, tool: Profile) -> bool {
         "expression" | "expr" => text.contains(char::is_alphabetic) && !describes(&["cron", "regular", "regex"]),
         _ => false,
     };
-    may_be_code
-        && !tool.signature.parameters.get(name).is_some_and(|parameter| parameter.has_choices)
-        && !(describes(&["sql"]) && !describes(&["shell", "bash", "terminal"]))
+    let has_choices = || tool.signature.parameters.get(name).is_some_and(|parameter| parameter.has_choices);
+    let is_sql = || describes(&["sql"]) && !describes(&["shell", "bash", "terminal"]);
+    may_be_code && !has_choices() && !is_sql()
 }

@@ -287,13 +287,13 @@ fn windows_spellings_are_read_as_windows_reads_them() {
 fn a_routine_rule_holds_in_its_project_gives_way_to_stricter_rules_and_replaces_the_crossing_check() {
     let routine = in_shop(Condition::Routine);
     let to_ana = || json!({"to": "ana@shop.test"});
-    assert!(Case { sources: &["files"], ..SEND }.runs(&[routine.clone()], to_ana()));
+    assert!(Case { sources: &["files"], ..SEND }.runs(std::slice::from_ref(&routine), to_ana()));
     assert!(!SEND.runs(&[routine.clone(), rule(RuleEffect::Ask, |_| {})], to_ana()));
     assert!(!SEND.runs(&[Rule { paused: true, ..routine.clone() }], to_ana()));
     for project in [None, Some("/home/blog")] {
-        assert!(!Case { project, ..SEND }.runs(&[routine.clone()], to_ana()));
+        assert!(!Case { project, ..SEND }.runs(std::slice::from_ref(&routine), to_ana()));
     }
-    let reason = |arguments| SEND.with_facts(arguments, |call| decide(&[routine.clone()], call).reason);
+    let reason = |arguments| SEND.with_facts(arguments, |call| decide(std::slice::from_ref(&routine), call).reason);
     assert_eq!(reason(json!({"to": "x@evil.test"})), "Not routine: “x@evil.test” is a new destination.");
     assert!(reason(to_ana()).starts_with("Rule 1 allows it as routine work: it destroys nothing"));
 }
