@@ -40,15 +40,20 @@ export async function answerDuring(app, work, isOnce) {
       continue;
     }
     const question = app.page.byCss("[role=dialog][data-seen]");
+    const allow = button(question, /^(Allow|Allow routine work)$/);
+    // The last answer may have made a rule for this call too. Its dialog then closes before it takes any input.
+    const takesInput = () => app.evaluate(() => !document.querySelector("[data-seen] footer button:disabled"));
+    await until("the dialog to take input or close", takesInput);
+    if ((await question.count()) === 0) continue;
     const once = isOnce();
     await app.screenshot(`agents-dialog-${answered.length + 1}-${shown.title}`.slice(0, 60));
     let words = shown.title;
     if (shown.choices > 1 && !once) {
       const choice = question.byRole("radio").nth(-1);
       await choice.click();
-      words += ` (${await choice.evaluate((input) => input.closest("label").textContent)})`;
+      words += ` (${await choice.evaluate((input) => input.closest("label").innerText.split("\n")[0])})`;
     }
-    await button(question, /^(Allow|Allow routine work)$/).click();
+    await allow.click();
     await until("the dialog to close", async () => (await question.count()) === 0);
     answered.push({ words, isOnce: once });
   }

@@ -146,7 +146,9 @@ test("three agents work in two repositories", (run) =>
       const move = { source: join(shop.folder, "about.txt"), destination: path };
       for (const agent of AGENTS) {
         await wicket(app, shop.folder, "disconnect", agent.name);
-        await drive(agent, { folder: shop.folder, env }, (call) => call("filesystem", "move_file", move));
+        await drive(agent, { folder: shop.folder, env }, async (call) => {
+          assert.match(JSON.stringify(await call("filesystem", "move_file", move)), /permission|approval|confirmation/);
+        });
         assert.equal(existsSync(path), false, `${agent.name} has nobody to ask`);
       }
       const found = JSON.parse(await app.cli("connect", "--json"));

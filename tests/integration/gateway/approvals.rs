@@ -26,6 +26,25 @@ async fn a_call_waits_for_the_person_with_progress_and_a_rule_from_its_dialog_co
 }
 
 #[tokio::test]
+async fn a_lasting_answer_closes_the_waiting_questions_that_it_covers_and_no_others() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    let mut clients = [attached(&rig, "one").await, attached(&rig, "one").await, attached(&rig, "other").await];
+    let mut ids = Vec::new();
+    for client in &mut clients {
+        ids.push(client.begin_call("fix__destroy", json!({})).await);
+        rig.wait_for("its question", |state| (state.questions.len() == ids.len()).then_some(())).await;
+    }
+    rig.inbox.answer(rig.snapshot().questions[0].id, Answer::Allow { scope: Scope::Tool }).await.unwrap();
+    for index in [0, 1] {
+        assert_eq!(said(&clients[index].reply(ids[index]).await), json!({}));
+    }
+    rig.wait_for("one question", |state| (state.questions.len() == 1).then_some(())).await;
+    rig.reply(Answer::Decline).await;
+    assert_eq!(clients[2].reply(ids[2]).await["isError"], true);
+    assert_eq!(rig.journal().calls("destroy").len(), 2);
+}
+
+#[tokio::test]
 async fn a_call_that_is_given_up_never_runs_and_one_identical_retry_can_be_allowed() {
     let rig = Rig::new(Wire::LegacyStdio).await;
     let mut client = attached(&rig, "agent").await;

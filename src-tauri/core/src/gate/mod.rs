@@ -57,6 +57,8 @@ pub struct Gate {
     retry_grants: retry_grants::RetryGrants,
     copies: unmask::Copies,
     knowledge: work::Knowledge,
+    /// Signals that an answer in a dialog has made a rule, a label or a known destination.
+    lasting_answers: tokio::sync::watch::Sender<()>,
     quiet_calls: Throttle,
 }
 
@@ -70,6 +72,7 @@ impl Gate {
             retry_grants: Default::default(),
             copies: Default::default(),
             knowledge: Default::default(),
+            lasting_answers: Default::default(),
             quiet_calls: Throttle::default(),
         }
     }

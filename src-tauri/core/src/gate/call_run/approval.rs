@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::OptionFuture;
+use tokio::sync::watch;
 use tokio::time::timeout;
 use wicket_base::{Error, ErrorCode, Result, json};
-use wicket_policy::decision::PolicyAction;
+use wicket_policy::decision::{PolicyAction, PolicyDecision};
 
 use super::allowed::AllowedCall;
 use super::{CallRun, refusal};
@@ -30,6 +31,7 @@ impl CallRun {
             self.decide_again(view_connection).await?;
         }
         if let PolicyAction::Ask { may_remember } = self.action {
+            let lasting_answers = self.resolved.gate.lasting_answers.subscribe();
             let ask = self.resolved.approval(&self.call, may_remember).await?;
             let scope = if self.resolved.take_retry() {
                 self.set_verdict(Verdict::Approved, "You allowed one retry of it.");
@@ -38,11 +40,14 @@ impl CallRun {
                 self.set_verdict(Verdict::Approved, "You allowed it.");
                 Scope::Once
             } else {
-                self.ask(ask.clone()).await?
+                self.ask(ask.clone(), lasting_answers).await?
             };
             self.check_nothing_changed().await?;
             if let Some(choice) = ask.choices.into_iter().find(|choice| choice.scope == scope) {
                 self.remember(choice).await?;
+                if scope != Scope::Once {
+                    self.resolved.gate.lasting_answers.send_replace(());
+                }
             }
         }
         drop(turn);
@@ -109,7 +114,21 @@ impl CallRun {
         }
     }
 
-    async fn ask(&mut self, mut ask: Approval) -> Result<Scope> {
+    /// Resolves once the answer to another dialog lets an app's waiting call run. Agents that work side by side ask
+    /// for the same things, and the person should answer once.
+    async fn covered_meanwhile(&self, mut lasting_answers: watch::Receiver<()>) -> PolicyDecision {
+        while self.caller().connection().is_some() && lasting_answers.changed().await.is_ok() {
+            // If the call cannot be decided now, its question simply stays.
+            if let Ok(decision) = self.resolved.decide().await
+                && decision.action == PolicyAction::Run
+            {
+                return decision;
+            }
+        }
+        std::future::pending().await
+    }
+
+    async fn ask(&mut self, mut ask: Approval, lasting_answers: watch::Receiver<()>) -> Result<Scope> {
         let previewer = Previewer { call: self.resolved.clone(), masks_are_text: self.masks_are_text };
         let preview = previewer.read().await;
         ask.preview = preview.clone().map(Box::new);
@@ -122,7 +141,14 @@ impl CallRun {
             }
         };
         let answer = tokio::select! {
+            // A denial must win over a rule that comes at the same moment.
+            biased;
             answer = timeout(APPROVAL_LIMIT, heard) => answer.unwrap_or(Answer::Cancel),
+            decision = Box::pin(self.covered_meanwhile(lasting_answers)) => {
+                self.set_verdict(Verdict::Allowed, &decision.reason);
+                self.call.rule = decision.rule;
+                return Ok(Scope::Once);
+            }
             never = following => match never {},
             lost = self.resolved.gate.access_lost(self.caller(), &self.call.server) => {
                 self.set_verdict(Verdict::Refused, &lost.reason);
