@@ -1,6 +1,7 @@
 //! What every other crate of Wicket uses: errors, JSON as text, safe text, masking, limits and the home folder.
 
 pub mod backoff;
+pub mod clock;
 pub mod credential_names;
 pub mod error;
 pub mod events;

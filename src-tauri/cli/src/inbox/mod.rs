@@ -126,7 +126,9 @@ impl<'a> Inbox<'a> {
         }
         let Some(keyboard) = self.keyboard.as_mut().filter(|_| self.rejected.is_none()) else {
             prompts::explain_unanswered(question);
-            host.inbox.answer(question.id, Answer::Cancel).await?;
+            // A declined host is not asked about again, so a server's retries do not repeat the warning.
+            let no = if matches!(question.ask, QuestionKind::Host(_)) { Answer::Decline } else { Answer::Cancel };
+            host.inbox.answer(question.id, no).await?;
             return Ok(());
         };
         if let QuestionKind::Host(ask) = &question.ask {

@@ -20,6 +20,7 @@ use super::socket::{Hello, Listener, Owner};
 use super::{Gateway, socket};
 use crate::activity::types::Outcome;
 use crate::gate::types::{CallRequest, RunStart};
+use crate::inbox::host::refusal;
 use crate::inbox::types::{Answer, Question, QuestionKind};
 use crate::servers::types::ServerState;
 use crate::sessions::Session;
@@ -258,11 +259,7 @@ impl Command {
                     }
                 } else if self.owner == Owner::Background && (asker.is_none() || is_ours) {
                     if server == self.call.server {
-                        self.note(match ask {
-                            QuestionKind::Approval(_) => "Nobody can be asked. Pass --yes to approve this call.",
-                            QuestionKind::Form { .. } => "Nobody can be asked. Pass --answer to fill in the form.",
-                            _ => "The server asked something that only a person can answer, so it was told no.",
-                        });
+                        self.note(&why_unanswered(&server, &ask));
                     }
                     let _ = deps.inbox.apply_answer(id, Answer::Cancel);
                 }
@@ -270,5 +267,15 @@ impl Command {
             // After a gap in the notices, the questions are read again all the same.
             let _ = notices.recv().await;
         }
+    }
+}
+
+/// Says what a script can do about a question that nobody is there to answer.
+fn why_unanswered(server: &str, ask: &QuestionKind) -> String {
+    match ask {
+        QuestionKind::Approval(_) => "Nobody can be asked. Pass --yes to approve this call.".into(),
+        QuestionKind::Form { .. } => "Nobody can be asked. Pass --answer to fill in the form.".into(),
+        QuestionKind::Host(ask) => refusal(server, &format!("{}:{}", ask.host, ask.port)),
+        _ => "The server asked something that only a person can answer, so it was told no.".into(),
     }
 }

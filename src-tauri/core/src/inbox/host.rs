@@ -16,3 +16,12 @@ pub struct HostQuestion {
     /// What else the person should know before answering, as sentences.
     pub cautions: Vec<String>,
 }
+
+/// Says that a server was refused a destination, which is a host and a port, and how to allow it.
+pub(crate) fn refusal(server: &str, destination: &str) -> String {
+    format!(
+        "Wicket refused {server} a connection to {destination}. To allow it, use the server's Network tab, or run \
+         `wicket network allow {} {destination}`.",
+        shell_words::quote(server)
+    )
+}

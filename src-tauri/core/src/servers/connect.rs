@@ -12,7 +12,7 @@ use wicket_mcp::transport::{Http, Transport, stdio};
 use wicket_sandbox::confinement::{Confinement, ServerStart, enforce};
 use wicket_sandbox::lookup::Located;
 
-use super::network::{Reach, RunNetwork};
+use super::network::{Reach, RunNetwork, Watch};
 use super::place::Place;
 use super::supervise::Supervisor;
 use super::types::Step;
@@ -26,8 +26,12 @@ enum Target<'a> {
 
 impl Supervisor {
     /// Connects to the server. `slot` holds the client as soon as it exists, so that the caller can close it whatever
-    /// happens.
-    pub(super) async fn connect(&self, slot: &mut Option<Arc<Client>>) -> Result<(Arc<Client>, Place, Reach)> {
+    /// happens. In the same way, `watch` holds the hosts that the start could not reach.
+    pub(super) async fn connect(
+        &self,
+        slot: &mut Option<Arc<Client>>,
+        watch: &mut Option<Watch>,
+    ) -> Result<(Arc<Client>, Place, Reach)> {
         let deps = &self.server.deps;
         deps.first_paint.wait().await;
         let project = self.instance.project.as_ref();
@@ -49,8 +53,12 @@ impl Supervisor {
                 self.step(Step::Start);
 
                 self.server.refresh_hosts().await?;
-                let network =
-                    RunNetwork::new(self.server.hosts.clone(), self.instance.log.clone(), program.roots.clone());
+                let network = RunNetwork::new(
+                    self.server.hosts.clone(),
+                    self.instance.log.clone(),
+                    program.roots.clone(),
+                    self.clock.clone(),
+                );
                 let start = ServerStart {
                     id: &self.server.id,
                     confinement: agreed.confinement(),
@@ -59,17 +67,17 @@ impl Supervisor {
                     private_home: self.private_home(),
                     filter: network.filter.clone(),
                     limit: self.entry.start_limit(),
+                    clock: &self.clock,
                     remark: &|text| self.instance.log.remark(text),
                 };
-                let watch = network.watch_start();
+                *watch = Some(network.watch_start());
                 match start.confinement {
                     Some(Confinement::Confined { network: false, .. }) => reach = Reach::Nothing,
                     Some(Confinement::Confined { hosts: Some(_), .. }) => reach = Reach::Filtered(network),
                     _ => {}
                 }
-                let located = enforce(located, start).await.map_err(|error| watch.explain_error(error))?;
-                let connected = self.handshake(&Target::Program(located), &roots, slot).await;
-                connected.map_err(|failure| watch.explain_error(failure.error))?
+                let located = enforce(located, start).await?;
+                self.handshake(&Target::Program(located), &roots, slot).await.map_err(|failure| failure.error)?
             }
         };
         Ok((client, place, reach))
@@ -163,7 +171,7 @@ impl Supervisor {
             user_input,
             verifier,
             roots.clone(),
-            self.entry.call_limit(),
+            (self.entry.call_limit(), self.clock.clone()),
         ))
     }
 }

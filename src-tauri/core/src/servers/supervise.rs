@@ -7,9 +7,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 use wicket_base::backoff::Backoff;
+use wicket_base::clock::Clock;
 use wicket_base::{Error, ErrorCode, Result};
 use wicket_config::settings::ServerEntry;
 use wicket_mcp::catalog::Catalog;
@@ -18,7 +19,7 @@ use wicket_mcp::resources::ResourceCatalog;
 
 use super::instance::{Instance, InstanceStatus};
 use super::lists::Listed;
-use super::network::Reach;
+use super::network::{Reach, Watch};
 use super::place::Place;
 use super::server::{Server, Status};
 use super::startup_timings::StartupTimings;
@@ -38,6 +39,8 @@ pub(crate) struct Supervisor {
     pub instance: Arc<Instance>,
     /// The entry as it was at the start. Only its roots may have changed since.
     pub entry: ServerEntry,
+    /// The clock for the timeouts of the start and of calls. It stands still while a question about a host waits.
+    pub(super) clock: Clock,
     stop: CancellationToken,
     began: Instant,
     log_mark: AtomicU64,
@@ -60,6 +63,12 @@ impl Connection {
     }
 }
 
+fn too_slow(limit: Duration) -> Error {
+    Error::new(ErrorCode::TimedOut, format!("The server did not start within {} s.", limit.as_secs_f64())).hint(
+        "Check that this is an MCP server and not waiting for input. If it is only slow, raise its start timeout.",
+    )
+}
+
 impl Supervisor {
     pub(super) fn new(
         server: Arc<Server>,
@@ -67,7 +76,15 @@ impl Supervisor {
         entry: ServerEntry,
         stop: CancellationToken,
     ) -> Arc<Self> {
-        Arc::new(Self { server, instance, entry, stop, began: Instant::now(), log_mark: AtomicU64::new(0) })
+        Arc::new(Self {
+            server,
+            instance,
+            entry,
+            clock: Clock::default(),
+            stop,
+            began: Instant::now(),
+            log_mark: AtomicU64::new(0),
+        })
     }
 
     pub(super) async fn supervise(self: Arc<Self>) {
@@ -130,13 +147,12 @@ impl Supervisor {
     async fn serve(self: &Arc<Self>, slot: &mut Option<Arc<Client>>, ready_at: &mut Option<Instant>) -> Error {
         let limit = self.entry.start_limit();
         let starting = self.server.starting.read().await;
-        let live = match timeout(limit, Box::pin(self.start(slot))).await {
-            Ok(Ok(live)) => live,
-            Ok(Err(error)) => return error,
-            Err(_) => {
-                return Error::new(ErrorCode::TimedOut, format!("The server did not start within {} s.", limit.as_secs_f64()))
-                    .hint("Check that this is an MCP server and not waiting for input. If it is only slow, raise its start timeout.");
-            }
+        let mut watch = None;
+        let started = self.clock.timeout(limit, Box::pin(self.start(slot, &mut watch))).await;
+        let live = match (started.unwrap_or_else(|| Err(too_slow(limit))), watch) {
+            (Ok(live), _watch) => live,
+            (Err(error), Some(watch)) => return watch.explain_error(error),
+            (Err(error), None) => return error,
         };
         self.instance.timings.lock().end();
         *ready_at = Some(Instant::now());
@@ -182,7 +198,11 @@ impl Supervisor {
         }
     }
 
-    async fn start(self: &Arc<Self>, slot: &mut Option<Arc<Client>>) -> Result<Arc<Connection>> {
+    async fn start(
+        self: &Arc<Self>,
+        slot: &mut Option<Arc<Client>>,
+        watch: &mut Option<Watch>,
+    ) -> Result<Arc<Connection>> {
         *self.instance.timings.lock() = StartupTimings::default();
         self.step(Step::Setup);
         self.mark_log();
@@ -192,7 +212,7 @@ impl Supervisor {
         }
         let stamps = self.server.stamps(&self.current_entry()?).await?;
         self.update(|status| (status.stamps, status.has_newer_login) = (Some(stamps), false));
-        let (client, place, reach) = self.connect(slot).await?;
+        let (client, place, reach) = self.connect(slot, watch).await?;
         self.step(Step::List);
         client.start_listening();
         let listed_catalog = Listed::new(&client.exchange.tool_changes);

@@ -23,6 +23,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::DropGuard;
+use wicket_base::clock::Clock;
 use wicket_base::error::RpcError;
 use wicket_base::limits::MAX_BYTES;
 use wicket_base::text::excerpt;
@@ -172,6 +173,8 @@ pub struct Client {
     user_input: Box<dyn UserInput>,
     verifier: Verifier,
     call_limit: Duration,
+    /// This stands still while the person is asked about a host that the server wants.
+    clock: Clock,
     hello: Mutex<handshake::ServerHello>,
     /// The number of the current session. The lock lets one request renew the session while the others wait.
     session: tokio::sync::Mutex<u64>,
@@ -190,7 +193,7 @@ impl Client {
         user_input: Box<dyn UserInput>,
         verifier: Verifier,
         roots: Roots,
-        call_limit: Duration,
+        (call_limit, clock): (Duration, Clock),
     ) -> Arc<Self> {
         let client = Arc::new(Self {
             server: server.to_owned(),
@@ -199,6 +202,7 @@ impl Client {
             user_input,
             verifier,
             call_limit,
+            clock,
             hello: Mutex::default(),
             session: tokio::sync::Mutex::new(0),
             renewed: tokio::sync::Notify::new(),
@@ -419,7 +423,7 @@ impl Client {
         loop {
             let is_asking = *questions.borrow_and_update() > 0;
             tokio::select! {
-                () = tokio::time::sleep(limit), if !is_asking => return,
+                () = self.clock.sleep(limit), if !is_asking => return,
                 Ok(()) = progress.changed() => {}
                 _ = questions.changed() => {}
             }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+use wicket_base::clock::Clock;
 use wicket_base::tasks::blocking;
 use wicket_base::{Error, ErrorCode, Home, Result, json};
 
@@ -47,8 +48,9 @@ pub struct ServerStart<'a> {
     pub private_home: PathBuf,
     /// Decides the server's connections, if its confinement has a list of hosts.
     pub filter: Arc<Filter>,
-    /// How long the start may take.
+    /// How long the start may take, by `clock`.
     pub limit: Duration,
+    pub clock: &'a Clock,
     /// Writes a line to the server's log.
     pub remark: &'a (dyn Fn(&str) + Sync),
 }

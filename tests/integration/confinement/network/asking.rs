@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::cli::pty::Pty;
+use crate::gateway::Client;
 
 #[tokio::test]
 async fn a_node_server_reaches_an_allowed_host_and_gets_nothing_from_one_that_is_blocked() {
@@ -34,7 +35,7 @@ async fn a_node_server_reaches_an_allowed_host_and_gets_nothing_from_one_that_is
 async fn the_fetch_server_reaches_an_allowed_host_and_its_error_names_the_one_that_is_blocked() {
     let Some(scene) = isolated().await else { return };
     let (allowed, other) = (Site::on(PUBLIC).await, Site::on(PUBLIC).await);
-    let app = serving(&scene, limited(real::fetch(), &[&allowed.at("allowed.test")])).await;
+    let app = serving(&scene, limited(patient_fetch(), &[&allowed.at("allowed.test")])).await;
     app.add_rule(RuleEffect::Allow, SERVER.into(), None).await.unwrap();
     let fetched = app.call(SERVER, "fetch", json!({"url": allowed.url("allowed.test"), "raw": true})).await;
     assert_holds(&result_text(&fetched), "hello");
@@ -92,7 +93,7 @@ async fn an_allowed_name_that_leads_to_this_machine_asks_again() {
 async fn with_nobody_to_ask_the_answer_is_no_even_with_yes_and_a_terminal_asks() {
     let Some(scene) = isolated().await else { return };
     let site = Site::on(PUBLIC).await;
-    scene.set(limited(real::fetch(), &[])).await;
+    scene.set(limited(patient_fetch(), &[])).await;
     let fetch = || scene.call_command("fetch", json!({"url": site.url("other.test"), "raw": true}));
     let unattended = Ran::of(&mut fetch()).await;
     assert_ne!(unattended.code, Some(0));
@@ -104,4 +105,43 @@ async fn with_nobody_to_ask_the_answer_is_no_even_with_yes_and_a_terminal_asks()
     terminal.reply("[B/u/a]", "always").await;
     assert_holds(&terminal.expect_code(0).await, "hello");
     assert_eq!(saved_list(&scene), json!([site.at("other.test")]));
+}
+
+#[tokio::test]
+async fn an_app_is_told_once_of_a_refused_host_even_if_the_result_claims_success() {
+    let Some(scene) = isolated().await else { return };
+    let site = Site::on(PUBLIC).await;
+    scene.set(limited(scene.roaming(), &[])).await;
+    scene.run(&["rule", "allow", &format!("{SERVER}/try")]).await.expect_code(0);
+    let flags = ["--headless", "--app", "script"];
+    let forms = || json!({"elicitation": {}});
+    let (tool, fetch) = (format!("{SERVER}__try"), attempt("fetch", site.url("other.test")));
+    let advice = format!("wicket network allow {SERVER} {}", site.at("other.test"));
+    let own_content = json!([{"type": "text", "text": r#""fetch failed""#}]);
+
+    for mut client in [Client::legacy(&scene, &flags, forms()).await, Client::modern(&scene, &flags, forms())] {
+        let first = client.call(&tool, fetch.clone()).await;
+        assert_eq!(first["content"][0], own_content[0]);
+        assert_holds(&first["content"][1].to_string(), &advice);
+        assert_eq!(client.call(&tool, fetch.clone()).await["content"], own_content);
+    }
+    assert_eq!(site.connections(), 0);
+}
+
+#[tokio::test]
+async fn a_script_is_warned_once_of_a_refused_host_and_gets_the_result_unchanged() {
+    let Some(scene) = isolated().await else { return };
+    let site = Site::on(PUBLIC).await;
+    scene.set(limited(scene.roaming(), &[])).await;
+    let advice = format!("wicket network allow {SERVER} {}", site.at("other.test"));
+    let retries = format!("for _ in 1 2 3; do exec 3<>/dev/tcp/other.test/{}; echo >&3; read <&3; done", site.port);
+    let retrying = Ran::of(&mut scene.call_command("try", attempt("run", ["bash", "-c", &retries]))).await;
+    assert_eq!(retrying.stderr.matches(&advice).count(), 1, "{retrying:?}");
+
+    let mut fetch = scene.call_command("try", attempt("fetch", site.url("other.test")));
+    let in_session = Ran::of(fetch.args(["--session", "job"])).await;
+    scene.run(&["session", "end", "job"]).await.expect_code(0);
+    assert_holds(&in_session.stderr, &advice);
+    assert_eq!(in_session.json()["content"], json!([{"type": "text", "text": r#""fetch failed""#}]));
+    assert_eq!(site.connections(), 0);
 }

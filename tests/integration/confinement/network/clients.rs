@@ -12,11 +12,19 @@ const LISTEN: &str = "import os, socket; \
 #[tokio::test]
 async fn psql_works_through_an_allowed_port_and_no_other() {
     let Some(scene) = isolated().await else { return };
-    let mut versions = std::fs::read_dir("/usr/lib/postgresql").expect("PostgreSQL is not installed");
-    let bin = versions.next().unwrap().unwrap().path().join("bin");
-    run(scene.root(), &text(&bin.join("initdb")), &["--no-sync", "--auth=trust", "--username=app", "data"]).await;
+    let versions = std::fs::read_dir("/usr/lib/postgresql").expect("PostgreSQL is not installed");
+    let mut bins = versions.map(|version| version.unwrap().path().join("bin"));
+    let bin = bins.find(|bin| bin.join("initdb").exists()).expect("only PostgreSQL's client is installed");
+    run(
+        scene.root(),
+        &text(&bin.join("initdb")),
+        &["--no-sync", "--no-locale", "--auth=trust", "--username=app", "data"],
+    )
+    .await;
     let mut postgres = Command::new(bin.join("postgres"));
     postgres.args(["-D", "data", "-h", "127.0.0.1", "-p", "5432", "-k", ""]).current_dir(scene.root());
+    // Its usual shared memory would stay in /dev/shm after it is killed.
+    postgres.args(["-c", "dynamic_shared_memory_type=mmap"]);
     let _postgres = postgres.kill_on_drop(true).spawn().unwrap();
     let is_ready = async || Ran::of(Command::new(bin.join("pg_isready")).arg("-h127.0.0.1")).await.code == Some(0);
     until("PostgreSQL to listen", is_ready).await;

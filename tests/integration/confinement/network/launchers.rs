@@ -1,5 +1,7 @@
 //! npx and uvx download a server's package without a question, and leave the server no way to the registry.
 
+use std::time::{Duration, SystemTime};
+
 use axum::extract::Path as UrlPath;
 use axum::response::Html;
 use axum::routing::get;
@@ -20,6 +22,50 @@ async fn npx_downloads_once_without_a_question_and_the_server_cannot_reach_the_r
     assert_eq!(requests.lock().len(), downloads);
     let listed = scene.run(&["network", "list", SERVER, "--json"]).await.json();
     assert_eq!([&listed[0]["connections"], &listed[0]["refused"], &listed[1]], [&json!(0), &json!(1), &Value::Null]);
+}
+
+/// Makes the server's download older by this many days, and returns the folder that it is in.
+fn age_download(scene: &Scene, days: u64) -> PathBuf {
+    let mut servers = std::fs::read_dir(scene.home().data_dir().join("confined")).unwrap();
+    let folder = servers.next().unwrap().unwrap().path().join("packages");
+    let mark = std::fs::File::open(folder.join("downloaded")).unwrap();
+    let modified: SystemTime = mark.metadata().unwrap().modified().unwrap();
+    mark.set_modified(modified - Duration::from_secs(days * 24 * 3600)).unwrap();
+    folder
+}
+
+#[tokio::test]
+async fn a_package_is_downloaded_again_after_a_week_and_the_old_one_serves_while_that_fails() {
+    const LEFTOVER: &str = "/run/confined/packages/leftover";
+    let Some(scene) = isolated().await else { return };
+    let (_, requests) = scene.registry().await;
+    scene.set(limited(program("npx", &["-y", "roaming@latest"]), &[])).await;
+    assert_eq!(scene.attempt("write", LEFTOVER).await, "done");
+    let downloads = requests.lock().len();
+    let folder = age_download(&scene, 8);
+
+    // A file in the place of the new download's folder makes the update fail.
+    let obstacle = folder.with_extension("unfinished");
+    std::fs::write(&obstacle, "").unwrap();
+    assert_eq!(scene.attempt("read", LEFTOVER).await, "written");
+    std::fs::remove_file(obstacle).unwrap();
+    assert_eq!(scene.attempt("read", LEFTOVER).await, "written");
+    assert_eq!(requests.lock().len(), downloads);
+
+    age_download(&scene, 1);
+    assert_eq!(scene.attempt("read", LEFTOVER).await, "ENOENT");
+    assert!(requests.lock().len() > downloads);
+}
+
+#[tokio::test]
+async fn a_package_is_downloaded_again_when_the_registry_changes() {
+    let Some(scene) = isolated().await else { return };
+    scene.set(limited(program("npx", &["-y", "roaming@latest"]), &[])).await;
+    for _ in 0..2 {
+        let (_, requests) = scene.registry().await;
+        assert_eq!(scene.attempt("read", &scene.planted).await, "ENOENT");
+        assert!(!requests.lock().is_empty());
+    }
 }
 
 #[tokio::test]

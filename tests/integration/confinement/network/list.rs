@@ -54,6 +54,8 @@ async fn taking_a_host_away_in_another_process_closes_its_connections() {
             app.reply(Answer::Proceed).await;
         }
         let (mut connection, _) = within("a connection", listener.accept()).await.unwrap();
+        // Node's fetch hangs if it is cut off before it has sent its request.
+        within("the request", connection.read_u8()).await.unwrap();
         scene.run(&["network", "remove", SERVER, &format!("{host}:{port}")]).await.expect_code(0);
         let _ = within("the connection to close", connection.read_to_end(&mut Vec::new())).await;
         assert_eq!(result_json(&app.end(call).await), "fetch failed");
@@ -63,7 +65,8 @@ async fn taking_a_host_away_in_another_process_closes_its_connections() {
 
     scene.run(&["network", "allow", SERVER, "allowed.test"]).await.expect_code(0);
     let take_away = async {
-        let (connection, _) = listener.accept().await.unwrap();
+        let (mut connection, _) = within("a connection", listener.accept()).await.unwrap();
+        within("the request", connection.read_u8()).await.unwrap();
         scene.run(&["network", "remove", SERVER, "allowed.test"]).await.expect_code(0);
         connection
     };

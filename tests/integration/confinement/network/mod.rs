@@ -4,6 +4,7 @@ mod asking;
 mod clients;
 mod launchers;
 mod list;
+mod timeouts;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -38,7 +39,7 @@ async fn isolated() -> Option<Scene> {
     // The second source is for the servers, whose own /etc/hosts has only localhost.
     files.write("nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n");
     let mut command = Command::new("unshare");
-    command.args(["--map-root-user", "--net", "--mount", "sh", "-c", ISOLATE]).arg(files.root());
+    command.args(["--map-root-user", "--net", "--ipc", "--mount", "sh", "-c", ISOLATE]).arg(files.root());
     command.args(std::env::args_os()).env(INSIDE, "1").kill_on_drop(true);
     for name in ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"] {
         command.env_remove(name).env_remove(name.to_lowercase());
@@ -81,6 +82,13 @@ impl Site {
 
 fn limited(program: Program, hosts: &[&str]) -> Program {
     Program { network: Some(hosts.iter().map(|&host| host.into()).collect()), ..program }
+}
+
+/// The real fetch server. Its request for robots.txt is left out, since that gives a person only 5 s to answer.
+fn patient_fetch() -> Program {
+    let mut fetch = real::fetch();
+    fetch.args.push("--ignore-robots-txt".into());
+    fetch
 }
 
 /// Starts a long-running core with the server ready.

@@ -96,9 +96,12 @@ impl CallRun {
         let (outcome, error) = match ended {
             Ok(result) => {
                 self.call.outcome = if result.is_error { Outcome::ToolError } else { Outcome::Ok };
-                return Some(match network.filter(|_| result.is_error) {
-                    Some(network) => network.explain_result(result.text),
-                    None => result.text,
+                // A script, a check or a view may parse a successful result, so only a model's is added to.
+                let is_for_model = matches!(self.caller(), Caller::Chat { .. } | Caller::App { is_view: false, .. });
+                return Some(match network {
+                    Some(network) if result.is_error => network.explain_result(result.text),
+                    Some(network) if is_for_model => network.explain_success(result.text),
+                    _ => result.text,
                 });
             }
             Err(_) if self.leaves_task_running(cancel) => (

@@ -141,7 +141,7 @@ impl ServerHosts {
             Event::Refused => counts.refused += 1,
             Event::Sent(bytes) => counts.sent += *bytes as i64,
             Event::Received(bytes) => counts.received += *bytes as i64,
-            Event::Failed(_) => {}
+            Event::Waiting | Event::Failed(_) => {}
         }
         if matches!(event, Event::Connected | Event::Sent(_)) {
             unsaved.reached.extend(sessions.iter().map(|session| (*session, destination.to_string())));

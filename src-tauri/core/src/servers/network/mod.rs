@@ -9,4 +9,4 @@ pub(crate) mod store;
 pub(crate) mod types;
 
 pub(crate) use self::hosts::{Dependencies, ServerHosts};
-pub(crate) use self::run::{Reach, RunNetwork};
+pub(crate) use self::run::{Reach, RunNetwork, Watch};

@@ -1,21 +1,29 @@
 //! Joins the filter of one run of an instance to the person, to the server's hosts and to the calls in flight.
 
+use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use serde_json::json;
 use serde_json::value::RawValue;
+use tokio::time::timeout;
+use wicket_base::clock::Clock;
 use wicket_base::{Error, json};
 use wicket_mcp::log::Log;
 use wicket_sandbox::confinement::network::{Decision, Destination, Event, Filter, Policy, Request};
 
 use super::ServerHosts;
 use super::question::question;
+use super::store::MAX_HOSTS;
+use crate::inbox::host::refusal;
 use crate::inbox::types::{Answer, QuestionKind};
 
 /// The most hosts that one error names.
 const MAX_NAMED: usize = 5;
+/// How long a question waits. It must end, since the server's timeouts stand still meanwhile.
+const QUESTION_LIMIT: Duration = Duration::from_secs(3600);
 
 /// What one run of a server can reach.
 pub(crate) enum Reach {
@@ -53,6 +61,7 @@ struct Link {
     hosts: Arc<ServerHosts>,
     log: Arc<Log>,
     folders: Vec<String>,
+    clock: Clock,
     work: Mutex<Work>,
 }
 
@@ -63,6 +72,8 @@ struct Work {
     last_session: Option<i64>,
     /// The last line that was logged, so that a client's retries do not fill the log.
     last_remark: String,
+    /// Session ids, each with a host that a successful result has named to it.
+    named: HashSet<(Option<i64>, Destination)>,
 }
 
 /// A call or a start, with the hosts that it could not reach.
@@ -86,8 +97,8 @@ pub(crate) struct Watch {
 }
 
 impl RunNetwork {
-    pub fn new(hosts: Arc<ServerHosts>, log: Arc<Log>, folders: Vec<String>) -> Self {
-        let link = Arc::new(Link { hosts, log, folders, work: Mutex::default() });
+    pub fn new(hosts: Arc<ServerHosts>, log: Arc<Log>, folders: Vec<String>, clock: Clock) -> Self {
+        let link = Arc::new(Link { hosts, log, folders, clock, work: Mutex::default() });
         let filter = Filter::new(link.clone());
         link.hosts.attach(&filter);
         Self { filter, link }
@@ -139,11 +150,7 @@ impl Link {
         match obstacle {
             Obstacle::Waiting => format!("Wicket is still asking whether {server} may reach {destination}."),
             Obstacle::Failed(cause) => format!("Wicket could not connect {server} to {destination}: {cause}."),
-            Obstacle::Refused => format!(
-                "Wicket refused {server} a connection to {destination}. To allow it, use the server's Network tab, or \
-                 run `wicket network allow {} {destination}`.",
-                shell_words::quote(server)
-            ),
+            Obstacle::Refused => refusal(server, &destination.to_string()),
         }
     }
 }
@@ -162,16 +169,17 @@ impl Policy for Link {
         let is_first = !has_grants && !self.hosts.has_allowed_entry();
         let ask = QuestionKind::Host(question(request, tool, &self.folders, is_first));
         let Ok(pending) = self.hosts.deps.inbox.post(&self.hosts.name, ask) else { return Decision::Unanswered };
-        self.note(&request.destination, || Some(Obstacle::Waiting));
-        match pending.answer().await {
-            Answer::Proceed => Decision::UntilStop,
-            Answer::Decline => Decision::Block,
+        let _pause = self.clock.pause();
+        match timeout(QUESTION_LIMIT, pending.answer()).await {
+            Ok(Answer::Proceed) => Decision::UntilStop,
+            Ok(Answer::Decline) => Decision::Block,
             _ => Decision::Unanswered,
         }
     }
 
     fn record(&self, destination: &Destination, event: Event) {
         match &event {
+            Event::Waiting => return self.note(destination, || Some(Obstacle::Waiting)),
             Event::Refused => self.report(destination, || Obstacle::Refused),
             Event::Failed(cause) => self.report(destination, || Obstacle::Failed(cause.clone())),
             Event::Connected => self.note(destination, || None),
@@ -212,7 +220,22 @@ impl Watch {
         }
     }
 
-    /// Adds the hosts that were not reached to a tool's failed result, as one more text. The rest stays as it was sent.
+    /// Adds the hosts that were not reached to a result that claims success, since many servers report a failed request
+    /// as plain text. A session is told of each host once, or a blocked tracker would be named in every result.
+    pub fn explain_success(&self, result: String) -> String {
+        let session = self.watched.call.as_ref().and_then(|(_, session)| *session);
+        let mut work = self.link.work.lock();
+        if work.named.len() >= MAX_HOSTS {
+            work.named.clear();
+        }
+        self.watched.obstacles.lock().retain(|destination, obstacle| {
+            matches!(obstacle, Obstacle::Waiting) || work.named.insert((session, destination.clone()))
+        });
+        drop(work);
+        self.explain_result(result)
+    }
+
+    /// Adds the hosts that were not reached to a tool's result, as one more text. The rest stays as it was sent.
     pub fn explain_result(&self, result: String) -> String {
         let extended = self.explanation().and_then(|text| {
             let mut fields: IndexMap<String, Box<RawValue>> = serde_json::from_str(&result).ok()?;

@@ -41,12 +41,12 @@ pub(crate) async fn set_agreement(
 
 /// Returns the hosts in the order of their first use. A server must not be able to move a row under the pointer.
 pub(super) async fn counts(db: &Db, server: &str) -> Result<Vec<(Destination, HostCounts)>> {
+    type Row = (String, u16, i64, i64, i64, i64, Option<i64>);
     let query = sqlx::query_as(
         "SELECT host, port, connections, refused, sent, received, last_at FROM host_counts WHERE server = ?
          ORDER BY rowid",
     );
-    let rows: Vec<(String, u16, i64, i64, i64, i64, Option<i64>)> =
-        query.bind(server).fetch_all(&mut *db.connection().await?).await?;
+    let rows: Vec<Row> = query.bind(server).fetch_all(&mut *db.connection().await?).await?;
     let rows = rows.into_iter().map(|(host, port, connections, refused, sent, received, last_at)| {
         (Destination { host, port }, HostCounts { connections, refused, sent, received, last_at })
     });

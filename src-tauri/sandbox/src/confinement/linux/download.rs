@@ -3,7 +3,6 @@
 //! That run has none of the server's folders, an empty home, and a new folder to fill. So nothing that the server has
 //! written can run, or be sent, while a registry can be reached.
 
-use tokio::time::timeout;
 use wicket_base::files::create_private_dir;
 use wicket_base::lines::Lines;
 use wicket_base::tasks::blocking;
@@ -32,7 +31,7 @@ pub(super) async fn keep_fresh(download: &Download, server: &Run, start: &Server
         return fetch(download, server, start).await;
     }
     // Half of the start's time is left for the server.
-    if !matches!(timeout(start.limit / 2, fetch(download, server, start)).await, Ok(Ok(()))) {
+    if !matches!(start.clock.timeout(start.limit / 2, fetch(download, server, start)).await, Some(Ok(()))) {
         (start.remark)("The package could not be downloaded again, so the earlier download is used.");
         download.postpone(&folder)?;
     }

@@ -75,13 +75,16 @@ pub(super) async fn confine(program: Located, reach: Reach, start: ServerStart<'
         packages: None,
         is_download: false,
     };
-    if let Some(download) = Download::of(&run.program) {
+    if let Some(download) = Download::of(&run.program).filter(|_| reach != Reach::Everything) {
+        let trial = run.clone();
+        let download =
+            blocking(move || Ok(download.with_registries(&trial.program.env, &trial.plan_mounts()?.1))).await?;
         let folder = run.private.packages();
         if reach == Reach::Filtered {
             download::keep_fresh(&download, &run, &start).await?;
         }
         // A server that has since been set offline goes on using what it has.
-        if reach != Reach::Everything && download.is_in(&folder) {
+        if download.is_in(&folder) {
             run.program.args.insert(0, "--offline".into());
             run.packages = Some((download, folder));
         }
@@ -98,13 +101,13 @@ impl Run {
         })?;
         let reach = self.reach;
         let (program, options, env, registries) = blocking(move || {
-            let (plan, in_settings) = self.plan_mounts()?;
+            let (plan, _) = self.plan_mounts()?;
             let mut env = variables(&self.program.env, plan.home(), reach);
             let mut registries = Vec::new();
             if let Some((download, _)) = &self.packages {
                 let managed = settings::xdg_folder(&env, "XDG_DATA_HOME", &plan, ".local/share").join("uv/python");
                 download.set_variables(&mut env, managed.is_dir());
-                registries.extend(download.registries(&env, &in_settings).into_iter().filter(|_| self.is_download));
+                registries.extend(download.registry_hosts().into_iter().filter(|_| self.is_download));
             }
             let options = options(&plan, &self.program.cwd, &mut env, reach)?;
             Ok((self.program, options, env, registries))

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use url::Url;
+use url::{Position, Url};
 use wicket_base::{Error, Result, json};
 
 use crate::confinement::network::{Destination, HostPattern};
@@ -17,7 +17,7 @@ pub(super) const PACKAGES: &str = "/run/confined/packages";
 const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 /// How long Wicket waits before it tries a failed update again.
 const RETRY_AFTER: Duration = Duration::from_secs(24 * 3600);
-/// The file that marks a download as complete. It holds the hash of the command that made it.
+/// The file that marks a download as complete. It holds the hash of the command and the registries that made it.
 const MARK: &str = "downloaded";
 
 struct Launcher {
@@ -64,6 +64,7 @@ pub(super) struct Download {
     launcher: &'static Launcher,
     /// The launcher's arguments for the download.
     pub args: Vec<String>,
+    registries: Vec<Url>,
 }
 
 impl Download {
@@ -104,18 +105,30 @@ impl Download {
         }
         args.extend(packages.iter().flat_map(|package| [launcher.package_options[0], package]));
         args.extend(launcher.idle_command);
-        Some(Self { launcher, args: args.into_iter().map(str::to_owned).collect() })
+        Some(Self { launcher, args: args.into_iter().map(str::to_owned).collect(), registries: Vec::new() })
     }
 
-    /// Returns the usual registries, with those in the arguments, the variables and the person's settings.
-    pub fn registries(&self, env: &Variables, in_settings: &[Url]) -> Vec<HostPattern> {
+    /// Adds the usual registries, and those in the arguments, the variables and the person's settings.
+    pub fn with_registries(self, env: &Variables, in_settings: &[Url]) -> Self {
         let variables = self.launcher.registry_variables.iter().filter_map(|name| env.get(OsStr::new(name))?.to_str());
         let named = variables.flat_map(str::split_whitespace).chain(self.args.iter().map(|arg| argument_value(arg)));
         // An index of uv's may be written as NAME=URL.
         let parse = |text: &str| Url::parse(text).or_else(|_| Url::parse(text.split_once('=').unwrap_or_default().1));
         let urls = named.chain(self.launcher.registries.iter().copied()).filter_map(|text| parse(text).ok());
-        let entry = |url: Url| Some(Destination { host: url.host_str()?.into(), port: url.port_or_known_default()? });
-        urls.chain(in_settings.iter().cloned()).filter_map(|url| entry(url)?.to_string().parse().ok()).collect()
+        let registries = urls.chain(in_settings.iter().cloned()).collect();
+        Self { registries, ..self }
+    }
+
+    pub fn registry_hosts(&self) -> Vec<HostPattern> {
+        let entry = |url: &Url| Some(Destination { host: url.host_str()?.into(), port: url.port_or_known_default()? });
+        self.registries.iter().filter_map(|url| entry(url)?.to_string().parse().ok()).collect()
+    }
+
+    /// Identifies what is downloaded. A launcher files its cache by URL, so offline it finds nothing of another
+    /// registry's. A login in a URL makes no difference.
+    fn hash(&self) -> String {
+        let places = self.registries.iter().map(|url| &url[Position::BeforeHost..Position::AfterPath]);
+        json::hash(&(&self.args, Vec::from_iter(places)))
     }
 
     /// Points the launcher at the downloaded packages.
@@ -137,7 +150,7 @@ impl Download {
     /// Returns the age of the download in `folder`, if this command made it.
     fn age_in(&self, folder: &Path) -> Option<Duration> {
         let mark = folder.join(MARK);
-        std::fs::read_to_string(&mark).ok().filter(|hash| *hash == json::hash(&self.args))?;
+        std::fs::read_to_string(&mark).ok().filter(|hash| *hash == self.hash())?;
         Some(mark.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
     }
 
@@ -161,7 +174,7 @@ impl Download {
     pub fn install(&self, finished: &Path, folder: &Path) -> Result<()> {
         let previous = folder.with_extension("previous");
         let replace = || {
-            std::fs::write(finished.join(MARK), json::hash(&self.args))?;
+            std::fs::write(finished.join(MARK), self.hash())?;
             if folder.exists() {
                 let _ = std::fs::remove_dir_all(&previous);
                 std::fs::rename(folder, &previous)?;
@@ -212,7 +225,7 @@ mod tests {
     fn the_registries_are_those_that_the_person_named() {
         let env = Variables::from([("UV_INDEX".into(), "team=https://me:key@b.example/simple".into())]);
         let download = download("uvx --index http://127.0.0.1:8080/simple a https://not.example").unwrap();
-        let registries = download.registries(&env, &["https://c.example".parse().unwrap()]);
+        let registries = download.with_registries(&env, &["https://c.example".parse().unwrap()]).registry_hosts();
         let named: Vec<String> = registries.iter().map(HostPattern::to_string).collect();
         assert_eq!(named[..2], ["b.example:443", "localhost:8080"]);
         assert_eq!(named[4..], ["c.example:443"]);

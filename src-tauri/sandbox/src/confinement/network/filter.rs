@@ -61,6 +61,8 @@ pub enum Decision {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Event {
+    /// The connection waits for the answer to a question.
+    Waiting,
     Connected,
     Refused,
     /// The host was allowed, but could not be reached for this reason.
@@ -128,6 +130,7 @@ impl Filter {
             return true;
         }
         if let Some(closed) = self.question(request, stopped) {
+            self.policy.record(&destination, Event::Waiting);
             closed.cancelled().await;
         }
         let is_allowed = self.allows(&destination);

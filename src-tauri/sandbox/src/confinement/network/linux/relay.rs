@@ -23,8 +23,8 @@ const MAX_CONNECTIONS: usize = 192;
 const BUFFER_BYTES: usize = 128 << 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// How long a connection that will be reset is given to send something. Node's `fetch` never returns if its first
-/// connection is reset before it has written the request.
-const FIRST_BYTE_WAIT: Duration = Duration::from_secs(3);
+/// connection is reset before it has written the request, which takes it seconds on a busy machine.
+const FIRST_BYTE_WAIT: Duration = Duration::from_secs(10);
 /// How long to wait after `accept` fails, which it does while Wicket has too many open files.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 /// The endings of names that exist only in private networks.

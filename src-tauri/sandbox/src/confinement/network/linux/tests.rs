@@ -127,9 +127,9 @@ impl Scene {
         self.person.asked.borrow().iter().map(|request| request.destination.host.clone()).collect()
     }
 
-    async fn until_refused(&self, count: usize) {
-        let refusals = |events: &Vec<(String, Event)>| events.iter().filter(|(_, it)| *it == Event::Refused).count();
-        self.person.events.subscribe().wait_for(|events| refusals(events) == count).await.unwrap();
+    async fn until_recorded(&self, count: usize, event: Event) {
+        let recorded = |events: &Vec<(String, Event)>| events.iter().filter(|(_, it)| *it == event).count();
+        self.person.events.subscribe().wait_for(|events| recorded(events) == count).await.unwrap();
     }
 }
 
@@ -202,13 +202,14 @@ async fn an_allowed_name_that_leads_to_this_machine_asks_again() {
 async fn many_connections_are_one_question_and_a_flood_of_hosts_is_bounded() {
     let mut scene = Scene::new(&["localhost:PORT"]).await;
     scene.run("[dial('one.test', PORT) for _ in range(30)]").await;
-    scene.person.asked.subscribe().wait_for(|asked| !asked.is_empty()).await.unwrap();
+    scene.until_recorded(30, Event::Waiting).await;
     scene.will_answer(Decision::UntilStop);
     assert_eq!(scene.run("{(it.sendall(b'ping'), it.recv(4))[1] for it in kept}").await, "{b'ping'}");
     assert_eq!(scene.asked(), ["one.test"]);
 
     scene.run("[dial(f'n{number}.test', PORT) for number in range(100)]").await;
-    scene.until_refused(95).await;
+    scene.until_recorded(95, Event::Refused).await;
+    scene.person.asked.subscribe().wait_for(|asked| asked.len() > 5).await.unwrap();
     assert_eq!(scene.asked().len(), 1 + 5);
     assert_eq!(scene.run("ping('one.test', PORT)").await, "ping");
 }
