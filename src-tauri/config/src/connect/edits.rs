@@ -11,7 +11,7 @@ use wicket_base::{Error, Result};
 
 use super::json::JsonDocument;
 use super::toml::TomlDocument;
-use crate::import::items;
+use crate::import::{items, members};
 use crate::{decode, file, too_many_lines_or_values};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -191,7 +191,10 @@ impl FileChange {
 
     /// Takes the edits back from the file as it is `now`. If nobody has touched it since, every byte comes back.
     pub fn undone(&self, now: &AppFile) -> Result<AppFile> {
-        if now.bytes == self.after.bytes || now.bytes == self.before.bytes || now.bytes.is_none() {
+        if now.bytes.is_none() && self.edits.iter().all(|edit| edit.action != Action::Remove) {
+            // The person has deleted the file, and it is owed no server.
+            return Ok(now.clone());
+        } else if now.bytes == self.after.bytes || now.bytes == self.before.bytes || now.bytes.is_none() {
             return Ok(self.before.clone());
         }
         let by_keys = now.with_text(&match is_toml(&now.path) {
@@ -214,12 +217,16 @@ impl FileChange {
             match action {
                 // The person has since given the app another server of this name.
                 Action::Remove if !current.is_null() => {}
-                Action::Add(_) if current.is_null() => {}
+                Action::Add(_) | Action::Put(_) if current.is_null() => {}
                 Action::Add(item) => {
                     document.put(path, &items(current).filter(|other| *other != item).cloned().collect())
                 }
                 _ if at(&self.before.value, path).is_null() => document.remove(path),
-                _ => document.copy(path, &original),
+                Action::Put(value) => match taken_back(at(&self.before.value, path), value, current) {
+                    kept if kept == *at(&self.before.value, path) => document.copy(path, &original),
+                    kept => document.put(path, &kept),
+                },
+                Action::Remove => document.copy(path, &original),
             }
         }
         // What was made only to hold an edit goes once it is empty.
@@ -236,6 +243,19 @@ impl FileChange {
         }
         Ok(document.to_string())
     }
+}
+
+/// Returns `now` without the change from `before` to `after`. Settings that the change left alone stay as they are now.
+fn taken_back(before: &Value, after: &Value, now: &Value) -> Value {
+    if before == after {
+        return now.clone();
+    } else if !after.is_object() || !now.is_object() {
+        return before.clone();
+    }
+    let keys = members(now).chain(members(before)).map(|(key, _)| key);
+    let fields = keys.map(|key| (key.clone(), taken_back(&before[key], &after[key], &now[key])));
+    let fields: serde_json::Map<_, _> = fields.filter(|(_, value)| !value.is_null()).collect();
+    if fields.is_empty() { before.clone() } else { fields.into() }
 }
 
 fn is_toml(path: &Path) -> bool {

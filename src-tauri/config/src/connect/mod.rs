@@ -131,10 +131,25 @@ impl AppSettings {
         // The gateway is written first, so that the app never allows a name that stands for something else.
         let mut changes = vec![self.file.changed(edits)?];
         if let Some(permissions) = &self.permissions {
-            let rule = json!(app_servers::claude_code_prefix(name));
-            changes.push(permissions.changed(vec![Edit::add(&["permissions", "allow"], rule)])?);
+            let rule = app_servers::claude_code_prefix(name);
+            self.check_covers_gateway_alone(&rule, replaced)?;
+            changes.push(permissions.changed(vec![Edit::add(&["permissions", "allow"], json!(rule))])?);
         }
         Ok(changes.into_iter().flatten().collect())
+    }
+
+    /// Claude Code's rule goes by name, so it would also free a project's server of that name from every question.
+    fn check_covers_gateway_alone(&self, rule: &str, replaced: &[String]) -> Result<()> {
+        let is_covered = |server: &AppServer| {
+            let tools = format!("{}__", app_servers::claude_code_prefix(&server.name));
+            tools.starts_with(&format!("{rule}__")) && !(server.draft.is_ok() && replaced.contains(&server.name))
+        };
+        let Some(AppServer { name, draft }) = self.servers().into_iter().find(is_covered) else { return Ok(()) };
+        let message = format!(
+            "Allowing {rule} in Claude Code would also let its own server {name} run unasked. {}",
+            draft.err().unwrap_or_default()
+        );
+        Err(Error::invalid(message.trim_end()).hint("Rename that server, and connect again."))
     }
 
     /// Returns the files that change when a gateway entry that Wicket did not write is taken out.

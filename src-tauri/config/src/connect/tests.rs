@@ -204,6 +204,45 @@ fn claude_code_allows_the_gateway_alone_and_keeps_later_rules() {
 }
 
 #[test]
+fn claude_code_is_not_told_to_allow_a_name_that_covers_another_server() {
+    let connect = |root: Value| {
+        let main = file("/nowhere/.claude.json", &root.to_string());
+        let settings = AppSettings::of_files(App::ClaudeCode, main, Some(file("/nowhere/settings.json", "{}")));
+        settings.unwrap().connected(&GatewayCommand { program: "wicket".into(), home: None }, &[]).map(drop)
+    };
+    let in_project = |entry: Value| json!({"projects": {"/nowhere/shop": {"mcpServers": {"wicket": entry}}}});
+    for root in [in_project(json!({"command": "scores"})), json!({"mcpServers": {"wicket__old": {"command": "a"}}})] {
+        assert!(connect(root).unwrap_err().message.contains("run unasked"));
+    }
+    assert_eq!(connect(in_project(json!({"command": "wicket", "args": ["gateway"]}))), Ok(()));
+    assert_eq!(connect(json!({"mcpServers": {"wicket_scores": {"command": "a"}}})), Ok(()));
+}
+
+#[test]
+fn a_deleted_file_comes_back_only_if_it_held_servers_that_moved() {
+    for (replaced, expected) in [(&["notes"][..], Some(CURSOR.into())), (&[], None)] {
+        let change = connect(App::Cursor, CURSOR, replaced);
+        assert_eq!(change.undone(&AppFile::of_bytes(&change.after.path, None).unwrap()).unwrap().bytes, expected);
+    }
+}
+
+#[test]
+fn disconnecting_keeps_later_edits_to_a_gateway_written_by_hand() {
+    for (app, text) in [
+        (App::Codex, "[mcp_servers.gate]\ncommand = 'wicket' # mine\nargs = [\"gateway\"]\nenabled = false\n"),
+        (App::GeminiCli, r#"{"mcpServers": {"gate": {"command": "wicket", "args": ["gateway"], "env": {"A": "b"}}}}"#),
+    ] {
+        let edit = |text: &str| text.replace("\"gateway\"", "\"gateway\", \"--headless\"");
+        let change = connect(app, text, &[]);
+        let restored = file(name_for(app), &disconnect_after(&change, edit));
+        assert_eq!(restored.value, file(name_for(app), &edit(text)).value);
+        assert_eq!(restored.text.contains("# mine"), app == App::Codex);
+        let emptied = if app == App::Codex { "" } else { "{}" };
+        assert_eq!(disconnect_after(&change, |_| emptied.into()), emptied, "an entry that was deleted stays so");
+    }
+}
+
+#[test]
 fn gemini_trusts_the_gateway_and_has_it_on_its_list() {
     let text = r#"{"mcp": {"allowed": ["notes"]}, "mcpServers": {"notes": {"command": "a"}}}"#;
     let after = connect(App::GeminiCli, text, &["notes"]).after.value;

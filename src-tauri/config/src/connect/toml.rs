@@ -100,7 +100,12 @@ fn merge(table: &mut dyn TableLike, before: &Value, fields: &Value) {
         match table.get_mut(key) {
             Some(item) => match item.as_table_like_mut().filter(|_| value.is_object()) {
                 Some(inner) => merge(inner, &before[key], value),
-                None => *item = Item::Value(inline(value)),
+                None => {
+                    let mut new = inline(value);
+                    // The comment at the end of the line belongs to the old value.
+                    *new.decor_mut() = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+                    *item = Item::Value(new);
+                }
             },
             None => drop(table.insert(key, Item::Value(inline(value)))),
         }
