@@ -25,8 +25,35 @@ windowTest(
     await button(page, "Save").click();
     await page.byRole("heading", "files has not run yet").waitFor();
     await app.screenshot("instances-unlisted");
-    await button(page, "Try it there").click();
-    await page.byRole("option", "read_text_file").waitFor();
+    for (const project of ["blog", "shop"]) {
+      await button(page, /Project$/).click();
+      await page.byRole("option", project).click();
+      await button(page, `${project} Project`).waitFor();
+      await page.byRole("option", "list_allowed_directories").click();
+      await button(page, /^Run/).click();
+      await page
+        .byRole("region", "Outcome")
+        .having(new RegExp(`Allowed directories:.*/${project}`))
+        .waitFor();
+    }
+    await app.screenshot("instances-project");
+
+    const [own] = JSON.parse(await app.cli("session", "list", "--json"));
+    assert.deepEqual([own.kind, own.projectName], ["person", "shop"]);
+    await app.cli("session", "pause", String(own.id));
+    await button(page, /^Run/).click();
+    await page.byText("Its session is paused").waitFor();
+    await app.screenshot("held-call");
+    await button(page, "Resume").click();
+    await page
+      .byRole("region", "Outcome")
+      .having(/Allowed directories/)
+      .waitFor();
+    await tab(app, "Instances").click();
+    for (const project of ["blog", "shop"]) {
+      await button(instance(app, new RegExp(`^You in ${project} Ready`)), "Stop").click();
+      await instance(app, new RegExp(`^You in ${project} Asleep`)).waitFor();
+    }
     const { args, roots, idleTimeout } = JSON.parse(readFileSync(configOf(app), "utf8")).mcpServers.files;
     assert.deepEqual([args[1], roots, idleTimeout], [`\${project}`, [`\${project}`], 600]);
 

@@ -97,6 +97,70 @@ async fn sessions_share_by_project_or_altogether_and_a_removed_project_takes_its
 }
 
 #[tokio::test]
+async fn removing_a_project_ends_the_processes_of_its_sessions_even_during_a_call() {
+    let desk = Desk::new(|_| {}).await;
+    let (mut first, _second) = (desk.working("first", &desk.shop).await, desk.working("second", &desk.blog).await);
+    let mut headless = Client::legacy(&desk.app.sandbox, &["--headless", "--project", &desk.shop], json!({})).await;
+    said(&headless.call("fix__echo", json!({})).await);
+    let hanging = first.begin_call("fix__wait", json!({"until": desk.app.sandbox.path("never")})).await;
+    desk.fixture.journal.wait_call("wait").await;
+
+    let command = App::open(&desk.app.sandbox).await;
+    command.projects.remove_project(command.projects.at(Path::new(&desk.shop)).unwrap().id).await.unwrap();
+    desk.wait_ended(0).await;
+    desk.wait_ended(2).await;
+    assert_eq!(first.reply(hanging).await["isError"], true);
+    assert!(is_alive(desk.starts()[1]));
+}
+
+#[tokio::test]
+async fn the_window_runs_a_server_in_the_project_that_is_chosen_for_it() {
+    let sandbox = Sandbox::new();
+    let (shop, blog) = (project(&sandbox, "shop").await, project(&sandbox, "blog").await);
+    let app = App::start(&sandbox).await;
+    let mut program = real::everything();
+    program.env.insert("FOLDER".into(), "${project}".into());
+    app.add(SERVER, Launch::Stdio(program)).await;
+    let ask = async |command: &str, mut arguments: Value| {
+        arguments["server"] = json!(SERVER);
+        app.dispatch(command, &arguments.to_string()).await
+    };
+    let prompt = json!({"prompt": "simple-prompt", "values": {}});
+    let run = async || {
+        let request = json!({"server": SERVER, "tool": "get-env", "arguments": "{}", "sendAnyway": false});
+        let start = app.dispatch("run_tool", &json!({"request": request}).to_string()).await?;
+        app.gate.finished(serde_json::from_str::<Value>(&start).unwrap()["call"].as_i64().unwrap()).await
+    };
+    assert_holds(&run().await.unwrap_err().message, "works in a project");
+
+    let id = |folder: &str| app.projects.at(Path::new(folder)).unwrap().id;
+    for folder in [&blog, &shop] {
+        ask("choose_project", json!({"project": id(folder)})).await.unwrap();
+        let detail = run().await.unwrap();
+        assert_eq!(said(&serde_json::from_str(&detail.result.unwrap()).unwrap())["FOLDER"], **folder);
+        let session = app.sessions.get_session(detail.call.session.unwrap()).await.unwrap();
+        assert_eq!(session.project_id, Some(id(folder)));
+    }
+    assert_holds(&ask("get_prompt", prompt.clone()).await.unwrap(), "messages");
+    assert_holds(&ask("list_resources", json!({})).await.unwrap(), "demo://resource/static");
+    let uri = "demo://resource/dynamic/text/7";
+    assert_holds(&ask("read_resource", json!({"uri": uri})).await.unwrap(), "contents");
+    for watched in [true, false] {
+        ask("watch_resource", json!({"uri": uri, "watched": watched})).await.unwrap();
+        assert_eq!(app.server(SERVER).watched.len(), usize::from(watched));
+    }
+    let line = app.checks.call_as_command(SERVER.into(), "get-env".into(), "{}".into()).await.unwrap();
+    assert_holds(&line, " --project ");
+    assert_eq!(app.server(SERVER).instances.len(), 2, "calls and reads in a project share an instance");
+
+    app.projects.limit_project(id(&blog), Some(vec![])).await.unwrap();
+    assert_holds(&ask("choose_project", json!({"project": id(&blog)})).await.unwrap_err().message, "not among");
+    app.projects.remove_project(id(&shop)).await.unwrap();
+    until("the choice to go", async || app.server(SERVER).window_project.is_none()).await;
+    assert_holds(&ask("get_prompt", prompt).await.unwrap_err().message, "works in a project");
+}
+
+#[tokio::test]
 async fn a_server_is_listed_once_in_the_first_sessions_project_and_then_from_the_store() {
     let desk = Desk::new(|_| {}).await;
     let mut clients = Vec::new();

@@ -172,6 +172,40 @@ async fn a_folder_that_has_gone_gives_an_error_and_never_a_wider_project() {
     assert_eq!(place(&mut client).await, Ok(shop));
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_folder_that_cannot_be_read_gives_an_error_and_never_a_wider_project() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = Sandbox::new();
+    let fixture = add_follower(&sandbox).await;
+    project(&sandbox, "code").await;
+    let shop = project(&sandbox, "code/shop").await;
+    sandbox.folder("code/shop/src");
+    // Root reads any folder unless it gives up its capabilities.
+    let run = async |args: &[&str]| {
+        let wicket = sandbox.wicket(args);
+        let (wicket, mut command) = (wicket.as_std(), tokio::process::Command::new("bwrap"));
+        command.args(["--dev-bind", "/", "/", "--cap-drop", "ALL"]).arg(wicket.get_program()).args(args);
+        command.env_clear().envs(wicket.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        Ran::of(command.current_dir(sandbox.root())).await
+    };
+    let call_in = async |folder: &str| run(&["call", SERVER, "surroundings", "--project", folder]).await;
+
+    std::fs::set_permissions(&shop, std::fs::Permissions::from_mode(0o000)).unwrap();
+    let calls = [call_in("code/shop").await, call_in("code/shop/src").await];
+    let gateway = run(&["gateway", "--headless", "--project", "code/shop"]).await;
+    let list = run(&["project", "list", "--json"]).await;
+    std::fs::set_permissions(&shop, std::fs::Permissions::from_mode(0o700)).unwrap();
+    for call in calls {
+        assert_holds(&call.expect_code(1).stderr, "shop cannot be read");
+    }
+    assert_holds(&gateway.expect_code(2).stderr, "shop cannot be read");
+    assert_holds(list.json()[1]["problem"]["message"].as_str().unwrap(), "cannot be read");
+    assert!(fixture.journal.starts().is_empty());
+    call_in("code/shop").await.expect_code(0);
+}
+
 #[tokio::test]
 async fn a_project_that_is_limited_hides_and_refuses_the_other_servers() {
     let sandbox = Sandbox::new();

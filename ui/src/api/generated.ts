@@ -1748,6 +1748,10 @@ resourceCount: number | null, promptCount: number | null,
  */
 resourceRevision: number, 
 /**
+ * The id of the project in which the window runs a server that follows the project, once one has been chosen.
+ */
+windowProject: number | null, 
+/**
  * The URIs of the resources that the window's instance watches.
  */
 watched: Array<string>, 
@@ -2419,7 +2423,7 @@ export type Commands = {
   server_log: { args: { server: string, instance: number | null, after: number, }; reply: Array<LogLine> };
   source_watch: { args: { server: string, }; reply: SourceWatchView };
   list_once: { args: { server: string, }; reply: null };
-  try_in_project: { args: { server: string, project: number, }; reply: null };
+  choose_project: { args: { server: string, project: number, }; reply: null };
   stop_instance: { args: { server: string, instance: number, }; reply: null };
   restart_instance: { args: { server: string, instance: number, }; reply: null };
   list_resources: { args: { server: string, }; reply: ResourceList };

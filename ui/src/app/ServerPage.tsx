@@ -8,7 +8,8 @@ import { Button } from "../components/Button";
 import { Page } from "../components/Page";
 import { VisibleText } from "../components/VisibleText";
 import { ConfinementBadge } from "../entities/launch/Confinement";
-import { runningCount } from "../entities/server/instances";
+import { needsProject, runningCount } from "../entities/server/instances";
+import { ProjectSelect } from "../entities/server/ProjectSelect";
 import { STATES } from "../entities/server/StateDot";
 import { useFirstListing } from "../entities/server/useFirstListing";
 import { AboutTab } from "../features/about/AboutTab";
@@ -33,8 +34,7 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
   const isOff = state.kind === "off" || state.kind === "needs_consent";
   const running = runningCount(server);
   const isAsleep = state.kind === "asleep";
-  // The window has no project, so it cannot start a server that follows one.
-  const canRestart = !isOff && !(isAsleep && server.review?.followsProject);
+  const canRestart = !isOff && !(isAsleep && needsProject(server));
   useFirstListing(server, toolCount === null);
   const beside = (
     <>
@@ -49,6 +49,7 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
       )}
       <ConfinementBadge review={server.review} />
       <div className="row push server-controls">
+        {server.review?.followsProject && <ProjectSelect server={server} />}
         <SignOutButton server={server} />
         {canRestart && (
           <Button onPress={() => send("restart_server", { name })}>{isAsleep ? "Wake" : "Restart"}</Button>
@@ -64,7 +65,13 @@ export function ServerPage({ server }: { server: ServerView }): ReactElement {
     <Page title={<VisibleText text={name} />} beside={beside} className="server-page">
       {entry?.watch && <WatchBar server={server} />}
       <ChangedToolsBanner server={server} />
-      <Tabs selectedKey={tab} onSelectionChange={(key) => openServer(name, key as ServerTab)} className="fill">
+      {/* The key clears what was read or checked in another project. */}
+      <Tabs
+        key={server.windowProject}
+        selectedKey={tab}
+        onSelectionChange={(key) => openServer(name, key as ServerTab)}
+        className="fill"
+      >
         <TabList aria-label="Server" className="tabs">
           <Tab id="tools">Tools {toolCount !== null && <span className="dim">{toolCount}</span>}</Tab>
           <Tab id="resources">Resources {Boolean(resourceCount) && <span className="dim">{resourceCount}</span>}</Tab>

@@ -32,6 +32,7 @@ export function aServer(name: string, parts: Partial<ServerView> = {}): ServerVi
     state: { kind: "off" },
     instances: [],
     leadingInstance: 0,
+    windowProject: null,
     facts: null,
     toolCount: null,
     catalogRevision: 0,

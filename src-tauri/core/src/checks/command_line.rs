@@ -3,20 +3,31 @@
 use wicket_base::text::visible;
 use wicket_base::{Error, Result};
 
-pub(super) fn command_line(server: &str, tool: &str, arguments: &str, quote: fn(&str) -> String) -> Result<String> {
+pub(super) fn command_line(
+    server: &str,
+    tool: &str,
+    project: Option<&str>,
+    arguments: &str,
+    quote: fn(&str) -> String,
+) -> Result<String> {
     // Pasted into a terminal, a control character acts whatever quotes are around it.
-    if [server, tool].iter().any(|name| visible(name) != *name || name.contains(['\n', '\t'])) {
-        return Err(Error::invalid("The tool's name has hidden characters, which are not safe in a terminal."));
+    for (what, name) in
+        [("server's name", server), ("tool's name", tool), ("project's path", project.unwrap_or_default())]
+    {
+        if visible(name) != name || name.contains(['\n', '\t']) {
+            return Err(Error::invalid(format!("The {what} has hidden characters, which are not safe in a terminal.")));
+        }
     }
     let escape = |letter: char| match letter.to_string() {
         plain if visible(&plain) == plain => plain,
         hidden => hidden.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect(),
     };
     let names = format!("{} {}", quote(server), quote(tool));
-    let option = match arguments {
+    let mut option = match arguments {
         "{}" => String::new(),
         _ => format!(" --args {}", quote(&arguments.chars().map(escape).collect::<String>())),
     };
+    option.extend(project.map(|folder| format!(" --project {}", quote(folder))));
     let looks_like_option = server.starts_with('-') || tool.starts_with('-');
     Ok(if looks_like_option {
         format!("wicket call{option} -- {names}")
@@ -42,14 +53,14 @@ mod tests {
 
     #[test]
     fn powershell_gets_every_kind_of_single_quote_doubled() {
-        let line = command_line("my notes", "add", r#"{"a":"it's ’$x"}"#, quote_for_powershell).unwrap();
+        let line = command_line("my notes", "add", None, r#"{"a":"it's ’$x"}"#, quote_for_powershell).unwrap();
         assert_eq!(line, r#"wicket call 'my notes' add --args '{"a":"it''s ’’$x"}'"#);
     }
 
     #[test]
     fn hidden_characters_never_reach_a_terminal() {
-        let line = command_line("a", "b", "{\"c\":\"\u{9b}\u{e0041}\"}", str::to_owned).unwrap();
+        let line = command_line("a", "b", None, "{\"c\":\"\u{9b}\u{e0041}\"}", str::to_owned).unwrap();
         assert_eq!(line, r#"wicket call a b --args {"c":"\u009b\udb40\udc41"}"#);
-        assert!(command_line("a", "b\n", "{}", str::to_owned).is_err());
+        assert!(command_line("a", "b\n", None, "{}", str::to_owned).is_err());
     }
 }

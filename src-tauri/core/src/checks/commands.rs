@@ -45,7 +45,7 @@ impl Checks {
             return Err(Error::invalid(format!("Wicket does not replay {}.", excerpt(&method, 80)))
                 .hint("It replays tool calls, and requests that only list or read."));
         }
-        let row = self.servers.live(&server, self.servers.acting()).await?.client.replay(&method, params).await;
+        let row = self.servers.live(&server, &self.servers.acting(&server)).await?.client.replay(&method, params).await;
         Ok(Replayed::Sent { row: self.servers.masked(row)? })
     }
 
@@ -56,13 +56,14 @@ impl Checks {
             return Err(Error::invalid(format!("{name} has a call in flight, which a restart would end."))
                 .hint("Wait for the call, or cancel it."));
         }
-        findings::test(&self.servers.get(&name)?, self.servers.acting()).await
+        findings::test(&self.servers.get(&name)?, &self.servers.acting(&name)).await
     }
 
     /// The `wicket call` line that makes this call: for a POSIX shell, or for PowerShell on Windows.
     pub async fn call_as_command(&self, server: String, tool: String, arguments: String) -> Result<String> {
         let arguments = json::Object::parse(&arguments, "The arguments")?;
         let quote = if cfg!(windows) { quote_for_powershell } else { |word: &str| shell_words::quote(word).into() };
-        command_line(&server, &tool, &self.secrets.masks.json(arguments.raw.get()), quote)
+        let project = self.servers.acting(&server).project().map(|project| project.path.display().to_string());
+        command_line(&server, &tool, project.as_deref(), &self.secrets.masks.json(arguments.raw.get()), quote)
     }
 }

@@ -15,7 +15,6 @@ use crate::db::Db;
 use crate::gate::Gate;
 use crate::secrets::Secrets;
 use crate::servers::Servers;
-use crate::sessions::Sessions;
 
 /// The commands for a server's author.
 pub struct Checks {
@@ -24,6 +23,5 @@ pub struct Checks {
     pub(crate) db: Arc<Db>,
     pub(crate) calls: Arc<CallLog>,
     pub(crate) secrets: Arc<Secrets>,
-    pub(crate) sessions: Arc<Sessions>,
     pub(crate) environment: Arc<Environment>,
 }

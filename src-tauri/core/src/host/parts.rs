@@ -176,7 +176,6 @@ impl Parts {
             db: db.clone(),
             calls: calls.clone(),
             secrets: secrets.clone(),
-            sessions: sessions.clone(),
             environment: environment.clone(),
         });
         let chats = Arc::new(Chats::new(chat::Dependencies {

@@ -164,6 +164,8 @@ impl Supervisor {
                 status.tool_count = Some(count);
                 status.catalog = Some(catalog);
             });
+        } else if server.status().is_chosen(self.instance.id) {
+            self.update_server(|status| status.catalog_revision = next_revision());
         }
     }
 
@@ -187,6 +189,8 @@ impl Supervisor {
                 status.resource_catalog = Some(resource_catalog);
                 status.resource_revision = revision;
             });
+        } else if server.status().is_chosen(self.instance.id) {
+            self.update_server(|status| status.resource_revision = next_revision());
         }
     }
 

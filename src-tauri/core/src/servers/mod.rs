@@ -21,6 +21,7 @@ pub(crate) mod startup_timings;
 pub(crate) mod store;
 mod supervise;
 pub(crate) mod types;
+mod window_project;
 
 use std::fs::File;
 use std::sync::atomic::Ordering::Relaxed;
@@ -73,14 +74,15 @@ impl Servers {
         self.acting.get_or_init(|| session);
     }
 
-    /// The session whose instances those commands use.
-    pub(crate) fn acting(&self) -> &Arc<Session> {
-        self.acting.get().unwrap_or(Session::window())
+    /// The session whose instance of a server those commands use.
+    pub(crate) fn acting(&self, name: &str) -> Arc<Session> {
+        let for_window = || self.get(name).map_or_else(|_| Session::window().clone(), |server| server.window_session());
+        self.acting.get().cloned().unwrap_or_else(for_window)
     }
 
     /// Whether a server names `${project}` and those commands have none.
     pub fn lacks_project(&self, name: &str) -> bool {
-        self.get(name).is_ok_and(|server| server.lacks_project(self.acting()))
+        self.get(name).is_ok_and(|server| server.lacks_project(&self.acting(name)))
     }
 
     /// From now on, instances are restarted when their settings change. Returns whether that was so already.
@@ -96,7 +98,7 @@ impl Servers {
     /// command starts nothing.
     pub(crate) fn try_out(&self, name: &str) {
         if let (true, Ok(server)) = (self.is_long_running(), self.get(name)) {
-            server.window.start();
+            server.start_for_window();
         }
     }
 

@@ -54,6 +54,8 @@ pub(crate) struct Status {
     pub resting: ServerState,
     /// The instances that have been started.
     pub(super) instances: Vec<InstanceView>,
+    /// The instance that takes the place of the window's, once a project has been chosen for the window.
+    pub(super) chosen: Option<Arc<Instance>>,
     pub facts: Option<ServerFacts>,
     pub catalog_revision: u32,
     pub resource_revision: u32,
@@ -74,7 +76,8 @@ impl Status {
             _ => 2,
         };
         let awake = self.instances.iter().filter(|it| it.state != ServerState::Asleep);
-        awake.min_by_key(|it| (it.owner != InstanceOwner::Window, rank(&it.state), Reverse(it.id)))
+        let is_windows = |it: &InstanceView| it.owner == InstanceOwner::Window || self.is_chosen(it.id);
+        awake.min_by_key(|it| (!is_windows(it), rank(&it.state), Reverse(it.id)))
     }
 }
 
@@ -94,6 +97,7 @@ impl Server {
             state: ServerState::Off,
             resting: ServerState::Off,
             instances: Vec::new(),
+            chosen: None,
             facts: None,
             catalog_revision: 0,
             resource_revision: 0,
@@ -183,7 +187,8 @@ impl Server {
             resource_count: status.resource_counts.map(|(resources, _)| resources),
             prompt_count: status.resource_counts.map(|(_, prompts)| prompts),
             resource_revision: status.resource_revision,
-            watched: self.window.subscriptions.watched(),
+            window_project: status.window_project(),
+            watched: status.chosen.as_ref().unwrap_or(&self.window).subscriptions.watched(),
             log_level: *self.window.subscriptions.log_level.lock(),
         }
     }

@@ -13,6 +13,7 @@ use super::supervise::Connection;
 use super::types::{InstanceOwner, ServerState};
 use crate::projects::Project;
 use crate::sessions::Session;
+use crate::sessions::types::SessionKind;
 
 /// How many ended instances a server keeps, for their logs and traffic.
 const ENDED_KEPT: usize = 3;
@@ -24,6 +25,7 @@ const USE_POLL: Duration = Duration::from_millis(50);
 pub(super) enum Owner {
     /// The window and the chats with no project, or every session if the server is shared.
     Window,
+    /// The person's own runs in this project, and every session there if the server is shared by project.
     Project(Project),
     /// One session, for as long as it has this project.
     Session(Arc<Session>, Option<Project>),
@@ -84,6 +86,8 @@ impl Server {
             // One process cannot follow two projects, so such a server is shared only within each.
             (Instances::Shared, _) if !status.follows_project => Need::Window,
             (Instances::Shared | Instances::Project, Some(project)) => Need::Project(project),
+            // The person's session changes each day, and a window that stays open must not gain a process with it.
+            (_, Some(project)) if session.kind == SessionKind::Person => Need::Project(project),
             (_, None) if session.shares_with_window() => Need::Window,
             // Apps with no project may be in different folders, so they share nothing.
             _ => Need::Own(project),
@@ -196,13 +200,18 @@ impl Server {
             instances.retain(|other| !dropped.contains(&other.id));
             instances.iter().map(|other| other.id).collect()
         };
-        self.update(|status| status.instances.retain(|view| kept.contains(&view.id)));
+        self.update(|status| {
+            status.instances.retain(|view| kept.contains(&view.id));
+            if status.is_chosen(instance.id) {
+                status.choose(None);
+            }
+        });
     }
 }
 
 pub(super) fn no_project(server: &str) -> Error {
     Error::invalid(format!("{server} works in a project, and this session has none."))
-        .hint("Pick a project for the chat, pass --project DIR, or accept the app's folder in Wicket.")
+        .hint("Pick a project for the chat or on the server's page, pass --project DIR, or accept the app's folder in Wicket.")
 }
 
 /// An app's model reads only the message, so that names the folder which the person has yet to accept.

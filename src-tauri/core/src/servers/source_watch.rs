@@ -151,7 +151,7 @@ impl Server {
         self.restart();
         // The stored lists would otherwise stay out of date until the server is next used.
         if self.status().state == ServerState::Asleep {
-            self.window.start();
+            self.start_for_window();
         }
     }
 }

@@ -39,6 +39,8 @@ pub struct ServerView {
     pub prompt_count: Option<usize>,
     /// Changes whenever the resources, templates or prompts do.
     pub resource_revision: u32,
+    /// The id of the project in which the window runs a server that follows the project, once one has been chosen.
+    pub window_project: Option<i64>,
     /// The URIs of the resources that the window's instance watches.
     pub watched: Vec<String>,
     /// Until one is set, a legacy server chooses for itself and a modern one is asked for `info`.
@@ -67,7 +69,7 @@ pub struct InstanceView {
 pub enum InstanceOwner {
     /// The window and the chats with no project, or every session if the server is shared.
     Window,
-    /// Every session in its project.
+    /// The person's own runs in its project, and every session there if the server is shared by project.
     Project,
     /// One session. An app and a script have a name.
     Session { id: i64, of: SessionKind, name: Option<String> },

@@ -76,6 +76,12 @@ impl Session {
         &WINDOW
     }
 
+    /// Returns a session like [`window`](Self::window) that has a project.
+    pub(crate) fn window_in(project: Project) -> Arc<Self> {
+        let state = State { project: Some(project), ..State::default() };
+        Session::new(0, SessionKind::Person, None, CancellationToken::new(), state)
+    }
+
     /// The project as it is now. It changes when the person accepts an app's folder, picks another for a chat, or
     /// removes it.
     pub fn project(&self) -> Option<Project> {

@@ -61,7 +61,7 @@ impl Setup {
             return self.ask_consent(server, entry.launch).await;
         }
         self.set_disabled(&name, false).await?;
-        server.window.start();
+        server.start_for_window();
         Ok(())
     }
 
@@ -90,7 +90,7 @@ impl Setup {
             };
             if let Answer::Start { allow_read_only } = answer {
                 match setup.trust_with(&server.name, &launch, allow_read_only).await {
-                    Ok(()) => server.window.start(),
+                    Ok(()) => server.start_for_window(),
                     Err(error) => server.remark(&error.message),
                 }
             }

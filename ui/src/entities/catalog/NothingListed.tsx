@@ -7,7 +7,7 @@ import { Button } from "../../components/Button";
 import { Empty, ErrorNotice } from "../../components/Notice";
 import { Column } from "../../components/Page";
 import { useAction } from "../../state/useAction";
-import { isUsable } from "../server/instances";
+import { isUsable, windowInstance } from "../server/instances";
 import { StateCard } from "../server/StateCard";
 import { useFirstListing } from "../server/useFirstListing";
 import { CatalogNotices } from "./CatalogNotices";
@@ -23,12 +23,12 @@ export function NothingListed({ server, what, icon, notices }: Props): ReactElem
   const { busy, error, run } = useAction();
   const isUnlisted = server.resourceCount === null && server.facts?.features[what] !== false;
   useFirstListing(server, isUnlisted);
-  const isUnknown = isUnlisted && server.review?.followsProject;
+  const isUnknown = isUnlisted && server.review?.followsProject && windowInstance(server)?.state.kind !== "ready";
   if (!isUsable(server) || server.toolCount === null || isUnknown) {
     return (
       <div className="split narrow">
         <Column>
-          <StateCard server={server} />
+          <StateCard server={server} isUnlisted={isUnknown} />
         </Column>
       </div>
     );

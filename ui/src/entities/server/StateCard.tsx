@@ -8,8 +8,7 @@ import { VisibleText, visible } from "../../components/VisibleText";
 import { openServer } from "../../state/navigation";
 import { send } from "../../state/toasts";
 import { RetryKeychain } from "../secret/RetryKeychain";
-import { FollowsProject } from "./FollowsProject";
-import { useChosenInstance } from "./instances";
+import { needsProject, useChosenInstance, windowInstance } from "./instances";
 import { MissingSecrets, useMissingSecrets } from "./MissingSecrets";
 import { RunUnconfined } from "./RunUnconfined";
 import { SignInCard } from "./SignInCard";
@@ -20,8 +19,15 @@ import { useLog } from "./useLog";
 
 const LIVE_LINES = 8;
 
-/** With `brief`, routine states are shown as one line, so that they do not push a tool's form out of view. */
-export function StateCard({ server, brief }: { server: ServerView; brief?: boolean }): ReactNode {
+type Props = {
+  server: ServerView;
+  /** Routine states are shown as one line, so that they do not push a tool's form out of view. */
+  brief?: boolean;
+  /** What the tab lists is not known until the window's instance runs. */
+  isUnlisted?: boolean;
+};
+
+export function StateCard({ server, brief, isUnlisted }: Props): ReactNode {
   const { name, state } = server;
   const start = (label: string): ReactElement => (
     <Button variant={brief ? "plain" : "primary"} onPress={() => send("start_server", { name })}>
@@ -31,8 +37,8 @@ export function StateCard({ server, brief }: { server: ServerView; brief?: boole
   switch (state.kind) {
     case "ready":
     case "asleep":
-      if (server.review?.followsProject) return <FollowsProject server={server} />;
-      return state.kind === "asleep" && server.toolCount === null ? (
+      if (needsProject(server)) return <NeedsProject server={server} />;
+      return isUnlisted || (state.kind === "asleep" && server.toolCount === null) ? (
         <StateCardFrame
           tone="neutral"
           badge="Asleep"
@@ -74,6 +80,18 @@ export function StateCard({ server, brief }: { server: ServerView; brief?: boole
   }
 }
 
+function NeedsProject({ server: { name, toolCount } }: { server: ServerView }): ReactElement {
+  const words = "This server follows the project. To use it here, choose a project at the top of this page.";
+  return toolCount !== null ? (
+    <Notice>{words}</Notice>
+  ) : (
+    <StateCardFrame tone="neutral" badge="Asleep" title={`${visible(name)} has not run yet`}>
+      <p className="dim">{words}</p>
+      <p className="dim">Its tools also appear once an app or a chat has used it in a project.</p>
+    </StateCardFrame>
+  );
+}
+
 function FullLog({ server }: { server: ServerView }): ReactElement {
   const [, choose] = useChosenInstance(server);
   function open(): void {
@@ -95,7 +113,7 @@ function Starting({ server, step, brief }: { server: ServerView; step: Step; bri
     .slice(-LIVE_LINES)
     .map((line) => line.text);
   // Cancelling a start switches the server off, unless that would take it from a session.
-  const isShared = server.instances.some(({ owner, hasEnded }) => owner.kind !== "window" && !hasEnded);
+  const isShared = server.instances.some((instance) => instance !== windowInstance(server) && !instance.hasEnded);
   const stop = (): void =>
     isShared
       ? send("stop_instance", { server: name, instance: server.leadingInstance })

@@ -3,7 +3,7 @@
 import type { ReactElement, ReactNode } from "react";
 import { Badge, type Tone } from "../../components/Badge";
 
-type Props = { tone: Tone; badge: string; title: string; footer: ReactNode; children: ReactNode };
+type Props = { tone: Tone; badge: string; title: string; footer?: ReactNode; children: ReactNode };
 
 export function StateCardFrame({ tone, badge, title, footer, children }: Props): ReactElement {
   return (
@@ -15,7 +15,7 @@ export function StateCardFrame({ tone, badge, title, footer, children }: Props):
         <h2>{title}</h2>
       </header>
       {children}
-      <footer className="row">{footer}</footer>
+      {footer && <footer className="row">{footer}</footer>}
     </section>
   );
 }

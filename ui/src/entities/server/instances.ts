@@ -10,7 +10,7 @@ export function instanceName({ owner, project }: InstanceView, { entry }: Server
     case "window":
       return entry?.instances === "shared" ? "Every session" : "This window and its chats";
     case "project":
-      return `Every session${where}`;
+      return `${entry?.instances === "session" ? "You" : "Every session"}${where}`;
     case "trial":
       return `Trial start${where}`;
     case "session":
@@ -21,6 +21,20 @@ export function instanceName({ owner, project }: InstanceView, { entry }: Server
 /** Whether nothing keeps the server from answering. One that is asleep starts when it is used. */
 export function isUsable({ state }: ServerView): boolean {
   return state.kind === "ready" || state.kind === "asleep";
+}
+
+/** Whether the server follows the project, and none has been chosen on its page. */
+export function needsProject({ review, windowProject }: ServerView): boolean {
+  return Boolean(review?.followsProject) && windowProject === null;
+}
+
+/** Returns the instance that the server's page works with, once it has been started. */
+export function windowInstance({ instances, review, windowProject }: ServerView): InstanceView | undefined {
+  return instances.find(({ owner, project, hasEnded }) =>
+    review?.followsProject
+      ? owner.kind === "project" && project?.id === windowProject && !hasEnded
+      : owner.kind === "window",
+  );
 }
 
 export function runningCount({ instances }: ServerView): number {

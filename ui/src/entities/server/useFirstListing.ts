@@ -4,10 +4,11 @@ import { useEffect } from "react";
 import type { ServerView } from "../../api";
 import { useConnection } from "../../state/core";
 import { send } from "../../state/toasts";
+import { windowInstance } from "./instances";
 
 /** A server whose window's instance has been started once is left alone, so that a stop holds. */
-function isUntried({ state, instances }: ServerView): boolean {
-  return state.kind === "asleep" && !instances.some(({ owner }) => owner.kind === "window");
+function isUntried(server: ServerView): boolean {
+  return server.state.kind === "asleep" && !windowInstance(server);
 }
 
 /** Lists every server that has never been listed in full, for a search across all of them. */

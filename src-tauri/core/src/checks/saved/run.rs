@@ -17,7 +17,7 @@ use crate::sessions::Session;
 impl Checks {
     /// Runs a check in the person's session of the day.
     pub async fn run_check(&self, server: String, check: Check) -> Result<CheckResult> {
-        self.run_check_in(&self.sessions.of_person(None).await?, server, check).await
+        self.run_check_in(&self.gate.own_session(&server).await?, server, check).await
     }
 
     /// Makes the check's call through the gate, and judges its result. A call that cannot be made fails the check.

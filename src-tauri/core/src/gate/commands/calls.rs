@@ -21,7 +21,12 @@ commands! {
 impl Gate {
     /// Starts a person's own run, and returns once the call is on record.
     pub async fn run_tool(self: &Arc<Self>, request: CallRequest) -> Result<RunStart> {
-        self.run_tool_in(&self.deps.sessions.of_person(None).await?, request, false).await
+        self.run_tool_in(&self.own_session(&request.server).await?, request, false).await
+    }
+
+    /// Returns the person's session of the day, in the project that they have chosen for this server.
+    pub(crate) async fn own_session(&self, server: &str) -> Result<Arc<Session>> {
+        self.deps.sessions.of_person(self.deps.servers.acting(server).project().as_ref()).await
     }
 
     /// Starts a person's own run in a session. With `is_approved`, it raises no approval question.

@@ -20,7 +20,7 @@ commands! {
     server_log(server: String, instance: Option<u32>, after: u64) -> Vec<LogLine>;
     source_watch(server: String) -> SourceWatchView;
     list_once(server: String) -> ();
-    try_in_project(server: String, project: i64) -> ();
+    choose_project(server: String, project: i64) -> ();
     stop_instance(server: String, instance: u32) -> ();
     restart_instance(server: String, instance: u32) -> ();
 }
@@ -33,7 +33,7 @@ impl Servers {
 
     /// Starts the window's or the command's instance of a server if need be, and waits until its tools are live.
     pub async fn connect(&self, name: &str) -> Result<()> {
-        self.connect_in(name, self.acting()).await
+        self.connect_in(name, &self.acting(name)).await
     }
 
     /// Starts a session's instance of a server if need be, and waits until its tools are live.
@@ -71,16 +71,14 @@ impl Servers {
         Ok(())
     }
 
-    /// Starts a server once in a project, stores its tools, and ends it.
-    pub async fn try_in_project(&self, server: String, project: i64) -> Result<()> {
-        let project = self.deps.projects.with_id(project)?;
-        project.check()?;
-        self.try_in(&server, &project.path).await
+    /// Chooses the project in which the window runs a server that follows the project, until Wicket quits.
+    pub async fn choose_project(&self, server: String, project: i64) -> Result<()> {
+        self.get(&server)?.choose_project(self.deps.projects.with_id(project)?)
     }
 
     /// Starts the window's instance if the server has never been listed, and returns when that start is over.
     pub async fn list_once(&self, server: String) -> Result<()> {
-        self.get(&server)?.list_once(self.acting(), true).await;
+        self.get(&server)?.list_once(&self.acting(&server), true).await;
         Ok(())
     }
 

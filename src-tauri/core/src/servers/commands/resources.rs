@@ -32,12 +32,12 @@ commands! {
 impl Servers {
     /// Lists resources and templates. A stopped server is not started, and its stored list is used.
     pub async fn list_resources(&self, server: String) -> Result<ResourceList> {
-        Ok(self.get(&server)?.resource_catalog_to_show(self.acting()).await?.resources())
+        Ok(self.get(&server)?.resource_catalog_to_show(&self.acting(&server)).await?.resources())
     }
 
     /// Lists prompts. A stopped server is not started, and its stored list is used.
     pub async fn list_prompts(&self, server: String) -> Result<PromptList> {
-        Ok(self.get(&server)?.resource_catalog_to_show(self.acting()).await?.prompts())
+        Ok(self.get(&server)?.resource_catalog_to_show(&self.acting(&server)).await?.prompts())
     }
 
     /// Each item of a kind, as the server sent it.
@@ -45,19 +45,19 @@ impl Servers {
         if kind == ItemKind::Tool {
             return self.tool_definitions(server).await;
         }
-        let resource_catalog = self.get(server)?.resource_catalog_to_show(self.acting()).await?;
+        let resource_catalog = self.get(server)?.resource_catalog_to_show(&self.acting(server)).await?;
         Ok(resource_catalog.of_kind(kind).map(|entry| entry.definition.clone()).collect())
     }
 
     /// Starts the server if need be, and lists everything again.
     pub async fn refresh_lists(&self, server: String) -> Result<()> {
-        let live = self.live(&server, self.acting()).await?;
+        let live = self.live(&server, &self.acting(&server)).await?;
         self.masked(futures::try_join!(live.catalog(true), live.resource_catalog(true))).map(drop)
     }
 
     /// Reads any URI, listed or not. It starts the server if need be.
     pub async fn read_resource(&self, server: String, uri: String) -> Result<ResourceContents> {
-        self.read_resource_in(self.acting(), &server, &uri).await
+        self.read_resource_in(&self.acting(&server), &server, &uri).await
     }
 
     pub(crate) async fn read_resource_in(
@@ -79,9 +79,9 @@ impl Servers {
     /// While a resource is watched, its changes come as `resource_updated` events.
     pub async fn watch_resource(&self, server: String, uri: String, watched: bool) -> Result<()> {
         if !watched {
-            return self.masked(self.get(&server)?.window.unwatch(&uri).await);
+            return self.masked(self.get(&server)?.window_instance().unwatch(&uri).await);
         }
-        let live = self.live(&server, self.acting()).await?;
+        let live = self.live(&server, &self.acting(&server)).await?;
         if !live.client.features().subscriptions {
             return Err(Error::invalid(format!("{server} does not announce changes to its resources."))
                 .hint("Read the resource again to see whether it has changed."));
@@ -91,7 +91,7 @@ impl Servers {
 
     /// Returns the prompt's MCP result object as JSON text. It starts the server if need be.
     pub async fn get_prompt(&self, server: String, prompt: String, values: ArgumentValues) -> Result<String> {
-        self.get_prompt_in(self.acting(), &server, &prompt, values).await
+        self.get_prompt_in(&self.acting(&server), &server, &prompt, values).await
     }
 
     pub(crate) async fn get_prompt_in(
@@ -120,7 +120,7 @@ impl Servers {
         argument: String,
         values: ArgumentValues,
     ) -> Result<Completions> {
-        self.complete_in(self.acting(), &server, item, &argument, values).await
+        self.complete_in(&self.acting(&server), &server, item, &argument, values).await
     }
 
     /// An instance that is asleep is started. One that is off or has failed suggests nothing.
@@ -156,6 +156,7 @@ impl Servers {
 
     /// A `data:` URL for an image element: the icon of an item, or else of the server. `None` if none is usable.
     pub async fn get_icon(&self, server: String, item: Option<ItemId>, dark: bool) -> Result<Option<String>> {
+        let session = self.acting(&server);
         let server = self.get(&server)?;
         let icons_in = |definition: &RawValue| {
             serde_json::from_str::<Value>(definition.get())
@@ -163,15 +164,13 @@ impl Servers {
                 .and_then(|mut value| Some(value.get_mut("icons")?.take()))
         };
         let icons = match item {
-            None => Some(server.resource_catalog_to_show(self.acting()).await?.icons.clone()),
+            None => Some(server.resource_catalog_to_show(&session).await?.icons.clone()),
             Some(ItemId { kind: ItemKind::Tool, key }) => {
-                server.catalog_for(self.acting()).await?.tools.get(&key).and_then(|tool| icons_in(&tool.definition))
+                server.catalog_for(&session).await?.tools.get(&key).and_then(|tool| icons_in(&tool.definition))
             }
-            Some(ItemId { kind, key }) => server
-                .resource_catalog_for(self.acting())
-                .await?
-                .get(kind, &key)
-                .and_then(|it| icons_in(&it.definition)),
+            Some(ItemId { kind, key }) => {
+                server.resource_catalog_for(&session).await?.get(kind, &key).and_then(|it| icons_in(&it.definition))
+            }
         };
         let live = server.instances().iter().find_map(|instance| instance.live());
         let remote = live.as_ref().and_then(|live| live.client.remote());

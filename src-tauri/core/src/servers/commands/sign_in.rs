@@ -6,7 +6,6 @@ use crate::auth;
 use crate::commands::commands;
 use crate::servers::types::ServerState;
 use crate::servers::{Instance, Servers};
-use crate::sessions::Session;
 
 commands! {
     Servers:
@@ -38,7 +37,7 @@ impl Servers {
         let account = server.account().await?;
         // The server's own refusal says where to sign in, and for what.
         if server.status().state != ServerState::SignIn
-            && let Err(error) = server.connect_for(Session::window()).await
+            && let Err(error) = server.connect_for(&server.window_session()).await
             && matches!(error.code, ErrorCode::ConsentMissing | ErrorCode::Cancelled)
         {
             return Err(error);
@@ -54,7 +53,7 @@ impl Servers {
             .map_err(|error| self.deps.secrets.masks.error(error))
             .inspect_err(|error| server.remark(&error.message))?;
         server.restart();
-        server.window.start();
+        server.start_for_window();
         Ok(())
     }
 

@@ -18,11 +18,11 @@ commands! {
 
 impl Servers {
     pub async fn list_tools(&self, server: String) -> Result<ToolList> {
-        Ok(self.get(&server)?.catalog_to_show(self.acting()).await?.list())
+        Ok(self.get(&server)?.catalog_to_show(&self.acting(&server)).await?.list())
     }
 
     pub async fn get_tool(&self, server: String, tool: String) -> Result<ToolDetail> {
-        self.get_tool_in(&server, &tool, self.acting()).await
+        self.get_tool_in(&server, &tool, &self.acting(&server)).await
     }
 
     /// Describes a tool as one session's instance has it.
@@ -34,7 +34,7 @@ impl Servers {
     pub async fn tool_definitions(&self, server: &str) -> Result<Vec<Box<RawValue>>> {
         Ok(self
             .get(server)?
-            .catalog_for(self.acting())
+            .catalog_for(&self.acting(server))
             .await?
             .tools
             .values()
@@ -43,7 +43,7 @@ impl Servers {
     }
 
     pub async fn check_arguments(&self, server: String, tool: String, arguments: String) -> Result<Vec<FieldError>> {
-        let tool = self.get(&server)?.catalog_for(self.acting()).await?.tool(&server, &tool)?;
+        let tool = self.get(&server)?.catalog_for(&self.acting(&server)).await?.tool(&server, &tool)?;
         Ok(tool.check(&json::Object::parse(&arguments, "The arguments")?.value))
     }
 }
