@@ -134,13 +134,18 @@ pub async fn log_in(app: &App, server: &str) -> Result<()> {
 pub async fn log_in_by_command(sandbox: &Sandbox, server: &str) -> Ran {
     let opened = sandbox.write("opened", "");
     sandbox.script("browser/xdg-open", &format!("echo \"$1\" > '{}'", opened.display()));
+    let said = sandbox.write("said", "");
+    let stderr = || std::fs::read_to_string(&said).unwrap();
     let browse = async {
         let address = || std::fs::read_to_string(&opened).unwrap();
-        until("the browser to open", async || address().ends_with('\n')).await;
+        // A sign-in that is over before the command has shown its link would never show it.
+        until("the browser and the link", async || address().ends_with('\n') && stderr().contains("://")).await;
         assert_eq!(visit(address().trim()).await.0, 200);
     };
     let mut command = sandbox.wicket(&["login", server]);
-    tokio::join!(Ran::of(command.env("PATH", sandbox.path("browser"))), browse).0.expect_code(0)
+    command.env("PATH", sandbox.path("browser")).stderr(std::fs::File::create(&said).unwrap());
+    let ran = Ran::from(tokio::join!(command.spawn().unwrap().wait_with_output(), browse).0.unwrap());
+    Ran { stderr: stderr(), ..ran }.expect_code(0)
 }
 
 /// Registers a client with the issuer, as its owner would, and gives the settings for it.

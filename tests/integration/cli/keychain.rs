@@ -14,7 +14,7 @@ async fn add_witness(sandbox: &Sandbox, name: &str, reference: &str) {
 
 async fn received(sandbox: &Sandbox, name: &str) -> String {
     sandbox.run(&["tools", name]).await.expect_code(0);
-    std::fs::read_to_string(sandbox.path("seen")).unwrap()
+    std::fs::read_to_string(sandbox.path("user/seen")).unwrap()
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 import { Check as Tick, X } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { type TestReport, type Finding, rpc, type ServerView } from "../../api";
+import { type Finding, rpc, type ServerView, type TestReport } from "../../api";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { ErrorNotice, ErrorText, Notice } from "../../components/Notice";
