@@ -142,10 +142,10 @@ async fn a_hook_that_says_to_ask_outweighs_what_a_view_was_allowed() {
 #[tokio::test]
 async fn a_rule_from_a_views_dialog_covers_that_view_alone() {
     let rig = plain_rig().await;
-    Viewing::open(&rig).await.call_answering("echo", Answer::Allow { scope: Scope::Tool }).await;
-    assert_eq!(Viewing::open(&rig).await.call("echo").await.verdict, Verdict::Allowed);
+    Viewing::open(&rig).await.call_answering("destroy", Answer::Allow { scope: Scope::Tool }).await;
+    assert_eq!(Viewing::open(&rig).await.call("destroy").await.verdict, Verdict::Allowed);
     let other = Viewing::of(&rig, SERVER, "other").await;
-    assert_eq!(other.call_answering("echo", Answer::Decline).await.verdict, Verdict::Denied);
+    assert_eq!(other.call_answering("destroy", Answer::Decline).await.verdict, Verdict::Denied);
 }
 
 #[tokio::test]

@@ -83,8 +83,10 @@ impl Files {
 
     async fn assert_no_key_is_kept_or_shown(&self) {
         let traffic = self.app.servers.export_traffic(TrafficFilter::default()).await.unwrap();
+        let home = self.app.sandbox.home_dir();
         for key in [KEY, OTHER] {
-            assert_eq!(planted::files_holding(&self.app.sandbox.home_dir(), key), [""; 0]);
+            // Only the copies that undo keeps of the person's own files may hold it.
+            assert_eq!(planted::files_holding(&home, key), planted::files_holding(&home.join("undo"), key));
             assert!(!traffic.contains(key) && !format!("{:?}", self.app.snapshot()).contains(key));
         }
     }
