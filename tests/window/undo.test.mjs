@@ -81,6 +81,15 @@ windowTest(
     await button(stray, "Deny").click();
     await outside;
 
+    const abandoned = call("write_file", { path: at("late.txt"), content: "Too late\n" });
+    await dialog(app, /^Create late\.txt ?\?$/).waitFor();
+    client.giveUp();
+    await abandoned;
+    const missed = dialog(app, "Missed call: write_file on files").having(/as they were when the app gave up/);
+    await missed.byCss("ins").having("Too late").waitFor();
+    await app.screenshot("a missed write");
+    await button(missed, "Dismiss").click();
+
     // One file is undone, and then that undo.
     await changed.having(/README\.md.*old\.txt.*Removed.*cart\.js.*new\.txt.*New.*own edit and shell tools/s).waitFor();
     const edited = read("src/cart.js");

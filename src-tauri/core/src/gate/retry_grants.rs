@@ -6,6 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
+use wicket_policy::preview::Preview;
 
 use super::{AppConnection, Gate, ResolvedCall};
 use crate::activity::types::Call;
@@ -49,11 +50,13 @@ impl ResolvedCall {
         })
     }
 
-    pub fn offer_retry(&self, call: &Call) {
+    pub fn offer_retry(&self, call: &Call, preview: Option<Preview>) {
         let Some(key) = self.retry_key() else { return };
         let app = key.app.clone();
         let arguments = key.arguments.clone();
-        let ask = QuestionKind::Missed { call: call.id, tool: call.tool.clone(), risk: call.risk, app, arguments };
+        let preview = preview.map(Box::new);
+        let tool = call.tool.clone();
+        let ask = QuestionKind::Missed { call: call.id, tool, risk: call.risk, app, arguments, preview };
         // Access is checked under the lock. If the app loses access later, that change withdraws the question.
         let mut retry_grants = self.gate.retry_grants.0.lock();
         if self.gate.access_refusal(&self.caller, &self.server).is_some() {

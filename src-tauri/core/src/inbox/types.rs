@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wicket_config::settings::LaunchReview;
 pub use wicket_policy::offers::Scope;
+use wicket_policy::preview::Preview;
 use wicket_policy::tools::Risk;
 
 use super::approval::Approval;
@@ -50,7 +51,7 @@ pub enum QuestionKind {
     NewProject { app: String, folder: PathBuf, short_path: String },
     /// The app cancelled this call while its approval waited. Takes `proceed`, which allows one identical retry within
     /// an hour, or `decline`.
-    Missed { call: i64, tool: String, risk: Risk, app: String, arguments: String },
+    Missed { call: i64, tool: String, risk: Risk, app: String, arguments: String, preview: Option<Box<Preview>> },
     /// A command that is not declared harmless waits in a terminal. Takes `proceed` or `decline`.
     Command { line: String },
     /// A confined server wants a host that it is not allowed. Takes `proceed`, which allows it until the instance stops,

@@ -52,14 +52,6 @@ export function ApprovalSubtitle({ server, ask }: QuestionProps<"approval">): Re
 
 export function ApprovalBody(props: Props): ReactElement {
   const { ask } = props;
-  const { notes = [], body, otherArguments } = ask.preview ?? {};
-  // This is undefined until the first toggle, so that the focus starts on Deny and afterwards stays on the toggle.
-  const [showsRaw, setShowsRaw] = useState<boolean>();
-  const toggle = body && (
-    <Button variant="link" size="small" autoFocus={showsRaw !== undefined} onPress={() => setShowsRaw(!showsRaw)}>
-      {showsRaw ? "Preview" : "Arguments"}
-    </Button>
-  );
   return (
     <>
       {ask.exposed.length > 0 && newDestinations(ask).length === 0 && (
@@ -77,27 +69,9 @@ export function ApprovalBody(props: Props): ReactElement {
           heading={<h3>{ask.change.before === null ? "This tool is new" : "What has changed"}</h3>}
         />
       )}
-      {notes.length > 0 && (
-        <Notice tone="attention">
-          {notes.map((note) => (
-            <p key={note}>{note}</p>
-          ))}
-        </Notice>
-      )}
-      {body && !showsRaw ? (
-        <>
-          <CallPreview body={body} action={toggle} />
-          {otherArguments && (
-            <Arguments
-              json={otherArguments}
-              destinations={destinationsOf(ask)}
-              heading="Arguments that the preview does not account for"
-            />
-          )}
-        </>
-      ) : (
-        <EditableArguments {...props} back={toggle} />
-      )}
+      <CallPreview preview={ask.preview} destinations={destinationsOf(ask)}>
+        {(back) => <EditableArguments {...props} back={back} />}
+      </CallPreview>
       {props.json === ask.arguments && <NewDestinations ask={ask} />}
       {ask.undoability?.kind === "no" && !isAboutDestinations(ask) && (
         <p className="dim prose">

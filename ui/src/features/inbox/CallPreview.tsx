@@ -1,12 +1,58 @@
 // Draws the core's preview of what a call will do.
 
-import type { ReactElement, ReactNode } from "react";
-import type { PreviewBody } from "../../api";
+import { type ReactElement, type ReactNode, useState } from "react";
+import type { Destination, Preview, PreviewBody } from "../../api";
+import { Button } from "../../components/Button";
 import { Code, Diff, DiffCounts } from "../../components/Diff";
+import { Notice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
+import { Arguments } from "../../entities/call/Arguments";
 import { pluralize } from "../../lib/format";
 
-export function CallPreview({ body, action }: { body: PreviewBody; action: ReactNode }): ReactElement {
+type Props = {
+  preview: Preview | null;
+  destinations?: Destination[];
+  /** Draws the raw arguments, with the button that leads back to the preview if there is one. */
+  children: (back: ReactNode) => ReactNode;
+};
+
+export function CallPreview({ preview, destinations, children }: Props): ReactElement {
+  const { notes = [], body, otherArguments } = preview ?? {};
+  // This is undefined until the first toggle, so that the focus starts on Deny and afterwards stays on the toggle.
+  const [showsRaw, setShowsRaw] = useState<boolean>();
+  const toggle = body && (
+    <Button variant="link" size="small" autoFocus={showsRaw !== undefined} onPress={() => setShowsRaw(!showsRaw)}>
+      {showsRaw ? "Preview" : "Arguments"}
+    </Button>
+  );
+  return (
+    <>
+      {notes.length > 0 && (
+        <Notice tone="attention">
+          {notes.map((note) => (
+            <p key={note}>{note}</p>
+          ))}
+        </Notice>
+      )}
+      {body && !showsRaw ? (
+        <>
+          <Card body={body} action={toggle} />
+          {otherArguments && (
+            <Arguments
+              json={otherArguments}
+              destinations={destinations}
+              heading="Arguments that the preview does not account for"
+            />
+          )}
+        </>
+      ) : (
+        children(toggle)
+      )}
+    </>
+  );
+}
+
+function Card({ body, action }: { body: PreviewBody; action: ReactNode }): ReactElement {
   // The count tells of code that blank lines have pushed out of view.
   const lines = body.kind === "code" ? body.text.trimEnd().split("\n").length : 0;
   return (

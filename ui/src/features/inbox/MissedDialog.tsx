@@ -6,6 +6,7 @@ import { GuardedButton } from "../../components/GuardedButton";
 import { VisibleText } from "../../components/VisibleText";
 import { Arguments } from "../../entities/call/Arguments";
 import { isHarmless } from "../../entities/tool/risk";
+import { CallPreview } from "./CallPreview";
 import { QuestionFrame } from "./QuestionFrame";
 import type { QuestionProps } from "./questionProps";
 
@@ -20,6 +21,7 @@ export function MissedDialog(asking: QuestionProps<"missed">): ReactElement {
           same call once within an hour. Then ask it to try again.
         </>
       }
+      wide={ask.preview?.body?.kind === "change"}
       dismissal="decline"
       footer={
         <>
@@ -33,7 +35,7 @@ export function MissedDialog(asking: QuestionProps<"missed">): ReactElement {
         </>
       }
     >
-      <Arguments json={ask.arguments} />
+      <CallPreview preview={ask.preview}>{(back) => <Arguments json={ask.arguments} action={back} />}</CallPreview>
     </QuestionFrame>
   );
 }

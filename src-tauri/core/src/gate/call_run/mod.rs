@@ -18,6 +18,7 @@ use wicket_policy::decision::{PolicyAction, PolicyDecision};
 
 use super::{Caller, Dependencies, ResolvedCall};
 use crate::activity::types::{Call, CallDetail, CallKind, Outcome, Verdict};
+use crate::gate::preview::Previewer;
 
 /// An app may make thousands of calls a second. Front ends hear of each only if it takes longer than this.
 const QUIET_TIME: Duration = Duration::from_millis(100);
@@ -195,7 +196,9 @@ impl CallRun {
                 && self.caller().client_cancel().is_some_and(|it| it.is_cancelled())
             {
                 self.set_verdict(Verdict::Refused, "The app gave up before anyone answered.");
-                self.resolved.offer_retry(&self.call);
+                let previewer = Previewer { call: self.resolved.clone(), masks_are_text: self.masks_are_text };
+                let preview = previewer.read_once().await;
+                self.resolved.offer_retry(&self.call, preview);
             } else if self.call.verdict == Verdict::Asked {
                 self.set_verdict(Verdict::Refused, "It ended before anyone answered.");
             }

@@ -20,6 +20,7 @@ const PAUSE_FACTOR: u32 = 9;
 
 const MASKS_AS_TEXT: &str = "A mask such as [secret NAME] is written as text, and takes the place of any secret there.";
 const CHANGED: &str = "The files changed while you were being asked. This shows them as they are now.";
+const NOT_FOLLOWED: &str = "This shows the files as they were when the app gave up.";
 
 pub(super) struct Previewer {
     pub call: Arc<ResolvedCall>,
@@ -42,6 +43,15 @@ impl Previewer {
         });
         let mut preview = tokio::time::timeout(READING_LIMIT, reading).await.ok()?.ok()??;
         preview.notes.extend(self.masks_are_text.then(|| MASKS_AS_TEXT.to_owned()));
+        Some(preview)
+    }
+
+    /// Returns the preview for a call that its app has given up, which does not follow the files.
+    pub async fn read_once(&self) -> Option<Preview> {
+        let mut preview = self.read().await?;
+        if preview.depends_on_files() {
+            preview.notes.push(NOT_FOLLOWED.to_owned());
+        }
         Some(preview)
     }
 
