@@ -38,6 +38,21 @@ impl NamedPath<'_> {
         path.is_absolute().then_some(path)
     }
 
+    /// Whether the argument is meant for a path. Any other, such as a note's title, may only look like one.
+    pub fn is_meant_as_path(&self, signature: &Signature) -> bool {
+        const NOUNS: [&str; 7] = ["path", "paths", "file", "files", "filename", "folder", "directory"];
+        self.key.split('.').any(names_path) || is_base(&self.key) || signature.describes(last_name(&self.key), &NOUNS)
+    }
+
+    /// Whether this is the folder in which the call works, and not something that it works on.
+    pub fn is_base(&self) -> bool {
+        is_base(&self.key)
+    }
+
+    pub fn is_repository(&self) -> bool {
+        has_any(&words(last_name(&self.key)), &["repo", "repository"])
+    }
+
     /// Whether the call writes to this path even if its tool claims only to read.
     pub fn is_output(&self, signature: &Signature) -> bool {
         const NAMES: [&str; 9] = ["output", "out", "outfile", "outdir", "save", "export", "dest", "dst", "destination"];

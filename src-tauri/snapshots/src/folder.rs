@@ -11,6 +11,7 @@ use wicket_base::{Error, Result};
 
 use crate::entry::{Stamp, is_folder};
 use crate::index::Index;
+use crate::left_out::PACKAGES;
 use crate::scan::{Findings, Purpose, Scan, too_large};
 use crate::watcher::Watcher;
 use crate::{Entry, Item, Lease, Mark, Omission, Store, items, processes};
@@ -61,18 +62,17 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// Returns why this path has no copy, if it has none.
+    /// Returns why this path has no copy, or would get none if it were made.
     pub fn omission(&self, path: &Path) -> Option<Omission> {
-        if !path.starts_with(&self.root) {
-            return Some(Omission::Outside);
-        }
-        path.ancestors().find_map(|path| self.left_out.get(path).copied())
+        let Ok(inner) = path.strip_prefix(&self.root) else { return Some(Omission::Outside) };
+        let by_name = || inner.iter().any(|name| name == PACKAGES).then_some(Omission::Packages);
+        path.ancestors().find_map(|path| self.left_out.get(path).copied()).or_else(by_name)
     }
 
-    /// Finds something in this path that has no copy and is no cache.
-    pub fn uncopied_work(&self, path: &Path) -> Option<(&Path, Omission)> {
+    /// Finds something in this path that has no copy, for a reason that `matters`.
+    pub fn left_out_in(&self, path: &Path, matters: fn(Omission) -> bool) -> Option<(&Path, Omission)> {
         let mut left_out = self.left_out.iter().map(|(inner, reason)| (inner.as_path(), *reason));
-        left_out.find(|(inner, reason)| reason.may_hold_work() && inner.starts_with(path))
+        left_out.find(|(inner, reason)| matters(*reason) && inner.starts_with(path))
     }
 }
 

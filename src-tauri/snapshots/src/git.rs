@@ -2,7 +2,7 @@
 //! settings can make Git run any program.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -11,6 +11,7 @@ use crate::entry::is_folder;
 use crate::{Change, Entry, Item, Lease, MAX_FILE_BYTES};
 
 const SHORT_ID: usize = 7;
+const MAX_POINTER_BYTES: u64 = 8192;
 
 /// What has happened to a repository.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,6 +25,20 @@ pub struct RepositoryChange {
 /// Returns the `.git` folder that this path is, or is in.
 pub(crate) fn repository_of<'a>(root: &Path, path: &'a Path) -> Option<&'a Path> {
     path.ancestors().take_while(|above| above.starts_with(root)).filter(|above| above.ends_with(".git")).last()
+}
+
+/// Returns where Git keeps the metadata of the repository that `folder` is in. For a linked worktree, a submodule or a
+/// folder deep in a repository, that is outside `folder`.
+pub fn git_folders(folder: &Path) -> Vec<PathBuf> {
+    let follow = |file: &Path, prefix: &str| {
+        file.metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_POINTER_BYTES)?;
+        let text = std::fs::read_to_string(file).ok()?;
+        file.parent()?.join(text.strip_prefix(prefix)?.trim()).canonicalize().ok()
+    };
+    let entry = folder.ancestors().map(|above| above.join(".git")).find(|entry| entry.exists());
+    let own = entry.and_then(|entry| follow(&entry, "gitdir:").or_else(|| entry.canonicalize().ok()));
+    let common = own.as_ref().and_then(|own| follow(&own.join("commondir"), ""));
+    own.into_iter().chain(common).collect()
 }
 
 /// Whether the path is in the object database of a repository, of one of its submodules, or of Git LFS.

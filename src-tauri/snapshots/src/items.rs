@@ -80,7 +80,8 @@ pub(crate) fn group(
         if let Some(repository) = git::repository_of(root, path).filter(|it| it != path || is_own_folder)
             && !is_left_out(&change.before)
         {
-            if !git::is_added_object(root, change) && !(change.before.is_none() && is_left_out(&change.after)) {
+            let is_added_without_copy = change.before.is_none() && is_left_out(&change.after);
+            if !git::is_added_object(root, change) && !is_added_without_copy {
                 let empty = || item(repository, ItemKind::Repository, Vec::new());
                 items.entry(repository.into()).or_insert_with(empty).changes.push(change.clone());
             }

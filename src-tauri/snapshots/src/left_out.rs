@@ -6,6 +6,7 @@ use crate::entry::Stamp;
 use crate::{Change, Entry, Item, ItemKind};
 
 pub const MAX_FILE_BYTES: u64 = 100_000_000;
+pub(crate) const PACKAGES: &str = "node_modules";
 /// A folder that holds one of these files is left out.
 pub(crate) const MARKERS: [(&str, Omission); 2] =
     [("pyvenv.cfg", Omission::Environment), ("CACHEDIR.TAG", Omission::Cache)];
@@ -45,7 +46,7 @@ impl Omission {
 
 /// Returns why this folder is left out, if it is.
 pub(crate) fn of_folder(path: &Path) -> Option<Omission> {
-    if path.ends_with("node_modules") {
+    if path.ends_with(PACKAGES) {
         return Some(Omission::Packages);
     }
     MARKERS.into_iter().find(|(name, _)| path.join(name).symlink_metadata().is_ok()).map(|(_, reason)| reason)

@@ -28,7 +28,7 @@ pub use self::cleanup::{Cleanup, CopiedFolder};
 pub use self::codec::path_bytes;
 pub use self::entry::{Change, Entry, Hash};
 pub use self::folder::{Coverage, Folder, Hints, Span};
-pub use self::git::RepositoryChange;
+pub use self::git::{RepositoryChange, git_folders};
 pub use self::index::Mark;
 pub use self::items::{Item, ItemKind, Step, merge};
 pub use self::left_out::{MAX_FILE_BYTES, Omission, Probe};

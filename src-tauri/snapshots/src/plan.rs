@@ -7,7 +7,7 @@ use wicket_base::{Error, Result};
 
 use crate::disk::{Anchor, DRAFT_NAME};
 use crate::entry::is_folder;
-use crate::{Change, Entry, Item, ItemKind, Lease, git, items, sqlite};
+use crate::{Change, Entry, Item, ItemKind, Lease, Omission, git, items, sqlite};
 
 /// The mode of a folder that a forced restore must make, and that no item describes.
 const PLAIN_FOLDER: Entry = Entry::Folder { mode: 0o755 };
@@ -193,6 +193,9 @@ impl Lease {
             if is_lost(&write.wanted) {
                 return Err(Error::other(format!("The copy of {} is missing or damaged.", path.display()))
                     .hint("Nothing was written. The other files can be undone by naming them."));
+            } else if write.found.as_ref().and_then(Entry::omission).is_some_and(Omission::may_hold_work) {
+                let message = format!("{} is too large to copy, so replacing it would lose it.", path.display());
+                return Err(Error::other(message).hint("Nothing was written. Move that file away, then undo again."));
             } else if is_lost(&write.found) {
                 return Err(Error::other(format!("{} could not be copied before it is replaced.", path.display()))
                     .hint(format!(

@@ -80,6 +80,12 @@ impl Shop {
     }
 }
 
+fn git(folder: &Path, arguments: &str) -> String {
+    let output = std::process::Command::new("git").args(arguments.split(' ')).current_dir(folder).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+}
+
 /// Returns the mode and the bytes of everything in a folder, apart from Git's objects.
 fn tree(folder: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
     let mut found = BTreeMap::new();

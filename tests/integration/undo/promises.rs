@@ -38,6 +38,40 @@ async fn a_closed_tool_is_undoable_when_every_path_that_it_names_has_a_copy() {
 }
 
 #[tokio::test]
+async fn a_call_that_would_make_or_move_a_folder_that_is_left_out_is_not_undoable() {
+    let shop = Shop::new().await;
+    let arguments = json!({"path": shop.text("node_modules/x")});
+    assert_holds(&promise(&shop, "files", "create_directory", arguments).await, "node_modules is left out");
+    let moving = json!({"source": shop.text("src"), "destination": shop.text("lib")});
+    assert_eq!(promise(&shop, "files", "move_file", moving.clone()).await, "yes");
+    shop.sandbox.write("shop/src/env/pyvenv.cfg", "");
+    assert_holds(&promise(&shop, "files", "move_file", moving).await, "src/env has no copy");
+}
+
+#[tokio::test]
+async fn a_path_that_the_server_does_not_take_for_one_makes_no_call_undoable() {
+    let shop = Shop::new().await;
+    shop.allow("memory", real::memory(&shop.sandbox.path("memory.jsonl"))).await;
+    let path = shop.text("a.txt");
+    let delete = async |arguments| promise(&shop, "memory", "delete_entities", arguments).await;
+    assert_holds(&delete(json!({"entityNames": [path]})).await, "names no file");
+    assert_holds(&delete(json!({"entityNames": ["all"], "path": path})).await, "does not declare the argument path");
+}
+
+#[tokio::test]
+async fn a_commit_is_not_undoable_where_the_repository_keeps_its_metadata_outside_the_copy() {
+    let shop = Shop::new().await;
+    shop.sandbox.write("shop/node_modules/x/index.js", "");
+    git(&shop.root, "init -q");
+    shop.allow("git", real::git(&shop.root)).await;
+    shop.sandbox.run(&["label", "git/git_commit", "writes", "--closed"]).await.expect_code(0);
+    let commit = json!({"repo_path": shop.text(""), "message": "One"});
+    assert_eq!(promise(&shop, "git", "git_commit", commit.clone()).await, "yes");
+    git(&shop.root, "init -q --separate-git-dir ../metadata");
+    assert_holds(&promise(&shop, "git", "git_commit", commit).await, "metadata has no copy");
+}
+
+#[tokio::test]
 async fn a_call_does_not_run_if_its_promise_has_lapsed_while_the_person_was_asked() {
     let shop = Shop::new().await;
     shop.add_rule(RuleEffect::Ask, "files".into(), None).await.unwrap();

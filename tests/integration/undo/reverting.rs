@@ -56,6 +56,40 @@ async fn a_change_that_the_call_does_not_name_is_undone_only_on_request() {
 }
 
 #[tokio::test]
+async fn an_uncertain_change_outlasts_the_undo_of_a_later_certain_one() {
+    let shop = Shop::new().await;
+    shop.call("script", "run", json!({"path": shop.text("src"), "code": "sh('echo stray >a.txt')"})).await;
+    let session = ChangesOf::Session(shop.write("a.txt", "named\n").await.session.unwrap());
+    shop.undo.undo_changes(session, vec![], false, false).await.unwrap();
+    assert_eq!(shop.read("a.txt"), "stray\n");
+    assert_eq!(shop.changes(session).await, ["a.txt Modified?"]);
+    shop.undo.undo_changes(session, vec![], true, false).await.unwrap();
+    assert_eq!(shop.read("a.txt"), "one\n");
+}
+
+#[tokio::test]
+async fn a_file_that_was_moved_in_from_a_place_with_no_copy_is_not_removed() {
+    let shop = Shop::new().await;
+    shop.sandbox.write("thesis.txt", "the only one");
+    let paths = [shop.sandbox.path("thesis.txt"), shop.root.join("a.txt")];
+    let id = shop.call("script", "run", json!({"paths": paths, "code": "sh('mv ../thesis.txt a.txt')"})).await.call.id;
+    assert_holds(&shop.run_undo(id, &[]).await.expect_code(0).stderr, "moved here");
+    assert_eq!(shop.read("a.txt"), "the only one");
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_move_that_names_no_path_is_told_from_a_rename_by_the_age_of_the_file() {
+    let shop = Shop::new().await;
+    let born = shop.sandbox.write("thesis.txt", "the only one").metadata().unwrap().created().unwrap();
+    until("the file to be older than a call", async || born.elapsed().is_ok_and(|age| age.as_millis() > 100)).await;
+    let moved = shop.script("sh('mv ../thesis.txt .; echo >new.txt')").await.call.id;
+    assert_eq!(shop.changes(ChangesOf::Call(moved)).await, ["new.txt Added", "thesis.txt Added?"]);
+    let renamed = shop.script("sh('mv a.txt c.txt; echo more >>c.txt; ln src/b.txt d.txt')").await.call.id;
+    assert_eq!(shop.changes(ChangesOf::Call(renamed)).await, ["a.txt Removed", "c.txt Added", "d.txt Added"]);
+}
+
+#[tokio::test]
 async fn a_session_does_not_undo_what_another_process_wrote_during_its_call() {
     let shop = Shop::new().await;
     let session = shop.write("a.txt", "ours\n").await.session.unwrap();

@@ -2,12 +2,6 @@
 
 use super::*;
 
-fn git(folder: &Path, arguments: &str) -> String {
-    let output = std::process::Command::new("git").args(arguments.split(' ')).current_dir(folder).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
-}
-
 #[tokio::test]
 async fn a_session_on_three_real_servers_is_undone_byte_for_byte_and_done_again() {
     let shop = Shop::new().await;

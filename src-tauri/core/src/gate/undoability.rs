@@ -7,6 +7,7 @@ use wicket_base::paths::walk;
 use wicket_mcp::catalog::Catalog;
 use wicket_policy::paths::{may_write, named_paths};
 use wicket_policy::tools::Risk;
+use wicket_snapshots::git_folders;
 
 use super::{Gate, ResolvedCall, paths};
 use crate::activity::file_changes::Undoability;
@@ -70,21 +71,36 @@ impl ResolvedCall {
             is_closed: self.hints().is_closed,
             ..Work::default()
         };
+        let mut first_folder = place.roots.first().cloned();
         // A server with no roots is often given its folders on its command line.
         if place.is_local && !place.is_confined && place.folders.is_empty() {
-            work.folders.extend(self.live.run.entry.launch.offered_folders().into_iter().map(PathBuf::from));
+            let offered = self.live.run.entry.launch.offered_folders();
+            first_folder = first_folder.or_else(|| offered.first().map(PathBuf::from));
+            work.folders.extend(offered.into_iter().map(PathBuf::from));
         }
         let home = std::env::home_dir().unwrap_or_default();
+        let signature = self.tool.signature();
         for named in named_paths(&self.arguments.value).iter().filter(|_| place.is_local) {
-            // Some servers read a relative path against their first root, and others against their working folder.
-            let bases = place.working_folder.iter().chain(place.roots.first());
+            // Some servers read a relative path against their first folder, and others against their working folder.
+            let bases = place.working_folder.iter().chain(&first_folder);
             let mut located: Vec<PathBuf> = bases.filter_map(|base| named.locate(Some(base), &home)).collect();
             located.dedup();
-            let (found, are_sure): (Vec<_>, Vec<_>) = located.iter().map(|path| readings(path)).unzip();
-            if located.is_empty() || are_sure.contains(&false) {
-                work.unclear = Some(named.text.to_owned());
+            let (found, are_sure): (Vec<Vec<PathBuf>>, Vec<bool>) = located.iter().map(|path| readings(path)).unzip();
+            if !signature.takes(&named.key) {
+                let key = &named.key;
+                work.unclear =
+                    Some(format!("The tool does not declare the argument {key}, so it may ignore that path."));
+            } else if located.is_empty() || are_sure.contains(&false) {
+                work.unclear = Some(format!("Wicket cannot tell where {} leads.", named.text));
             }
-            work.named.extend(found.into_iter().flatten());
+            work.names_file |= named.is_meant_as_path(signature);
+            let found = found.concat();
+            if named.is_repository() {
+                work.named.extend(found.iter().flat_map(|folder| git_folders(folder)));
+            } else if !named.is_base() {
+                work.targets.extend(found.iter().cloned());
+            }
+            work.named.extend(found);
         }
         work.named.sort();
         work.named.dedup();

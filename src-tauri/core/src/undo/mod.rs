@@ -7,6 +7,7 @@ pub(crate) mod commands;
 mod copies;
 mod difference;
 mod holders;
+mod moved_in;
 mod promise;
 mod revert;
 mod review;

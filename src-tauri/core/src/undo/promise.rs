@@ -25,7 +25,11 @@ pub(crate) struct Work {
     pub is_closed: bool,
     /// Every path that the call's arguments may mean, without links.
     pub named: Vec<PathBuf>,
-    /// A path among the arguments of which Wicket cannot tell where it leads.
+    /// Those of the named paths that the call may move or remove, with all that is in them.
+    pub targets: Vec<PathBuf>,
+    /// Whether one of the arguments is meant for a path.
+    pub names_file: bool,
+    /// A sentence that says why the named paths may not be the ones that the server uses.
     pub unclear: Option<String>,
 }
 
@@ -47,16 +51,18 @@ fn obstacle(work: &Work, begun: &Begun) -> Option<String> {
     if !work.is_local {
         return Some("The server does not work on this computer's files, and only those are copied.".into());
     }
-    let in_named_paths = (work.is_closed && (!work.named.is_empty() || work.unclear.is_some())).then(|| {
-        let unclear = work.unclear.as_ref().map(|path| format!("Wicket cannot tell where {path} leads."));
-        unclear.or_else(|| work.named.iter().find_map(|path| begun.obstacle_at(path)))
+    let in_named_paths = (work.is_closed && work.names_file).then(|| {
+        let uncopied = || work.named.iter().find_map(|path| begun.obstacle_at(path, Omission::may_hold_work));
+        let held_cache = || work.targets.iter().find_map(|path| begun.obstacle_at(path, Omission::is_cache));
+        work.unclear.clone().or_else(uncopied).or_else(held_cache)
     });
     let in_folders = work.sealed_home.is_some().then(|| {
-        let uncopied = || begun.spans.iter().find_map(|span| begun.obstacle_at(&span.coverage.root));
+        let uncopied =
+            || begun.spans.iter().find_map(|span| begun.obstacle_at(&span.coverage.root, Omission::may_hold_work));
         // A cache is set aside only as long as the call does not aim at it.
         let named_cache = || {
             let mut in_caches = work.named.iter().filter(|path| begun.omission(path).is_some_and(Omission::is_cache));
-            in_caches.find_map(|path| begun.obstacle_at(path))
+            in_caches.find_map(|path| begun.obstacle_at(path, Omission::is_cache))
         };
         begun.failures.first().map(|(_, reason)| reason.clone()).or_else(uncopied).or_else(named_cache)
     });
@@ -76,9 +82,9 @@ impl Begun {
         span.map_or(Some(Omission::Outside), |span| span.coverage.omission(path))
     }
 
-    /// Says why this path, or something in it, has no copy.
-    fn obstacle_at(&self, path: &Path) -> Option<String> {
-        let inside = || self.spans.iter().find_map(|span| span.coverage.uncopied_work(path));
+    /// Says why this path, or something in it that `matters`, has no copy.
+    fn obstacle_at(&self, path: &Path, matters: fn(Omission) -> bool) -> Option<String> {
+        let inside = || self.spans.iter().find_map(|span| span.coverage.left_out_in(path, matters));
         let (path, omission) = self.omission(path).map(|omission| (path, omission)).or_else(inside)?;
         match self.failures.iter().rfind(|(root, _)| omission == Omission::Outside && path.starts_with(root)) {
             Some((_, reason)) => Some(reason.clone()),

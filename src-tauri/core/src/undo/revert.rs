@@ -192,12 +192,18 @@ fn subject(of: ChangesOf) -> String {
 }
 
 fn select(lease: Lease, masks: &Mask, mut changes: Vec<NetChange>, request: &Request) -> Result<Selection> {
-    if let Some(path) = request.paths.iter().find(|path| !changes.iter().any(|change| change.is_in(masks, path))) {
+    let asked: HashSet<&Path> = request.paths.iter().map(Path::new).collect();
+    let asked_around = |change: &NetChange| {
+        let shown = shown_path(masks, &change.item.path);
+        let around = Path::new(&shown).ancestors().chain(change.item.path.ancestors());
+        around.filter_map(|path| asked.get(path).copied()).collect::<Vec<_>>()
+    };
+    let met: HashSet<&Path> = changes.iter().flat_map(&asked_around).collect();
+    if let Some(path) = request.paths.iter().find(|path| !met.contains(Path::new(path))) {
         return Err(unchanged(path));
     }
     changes.retain(|change| !change.is_undone);
-    let is_asked =
-        |change: &NetChange| request.paths.is_empty() || request.paths.iter().any(|it| change.is_in(masks, it));
+    let is_asked = |change: &NetChange| asked.is_empty() || !asked_around(change).is_empty();
     let is_chosen = |change: &NetChange| {
         is_asked(change) && change.has_copy() && (change.doubt.is_none() || request.all || !request.paths.is_empty())
     };

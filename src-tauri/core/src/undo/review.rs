@@ -14,6 +14,7 @@ use super::types::{ChangesOf, FileChange, FileChangeKind, FileKind};
 
 /// A list waits at most this long for lines to be counted.
 const COUNTING_TIME: Duration = Duration::from_secs(1);
+const MOVED_IN: &str = "It seems to have been moved here from a place that has no copy. An undo would remove it, and not put it back there.";
 
 /// All that a call or a session did to one path.
 pub(super) struct NetChange {
@@ -39,8 +40,13 @@ pub(super) fn net_changes(lease: &Lease, of: ChangesOf, rows: &[StoredChange], w
     let net = |mut rows: Vec<&StoredChange>| {
         let is_undone = rows.iter().all(|row| row.is_undone);
         rows.retain(|row| row.is_undone == is_undone);
-        let ids = rows.iter().map(|row| row.id).collect();
-        let is_certain = rows.iter().any(|row| doubt(row).is_none());
+        let certain_since = rows.iter().filter(|row| doubt(row).is_none()).map(|row| row.began).min();
+        let is_certain = certain_since.is_some();
+        // The path goes back to how the first certain change found it, so an uncertain one before that still stands.
+        let is_covered = |row: &StoredChange| {
+            with_uncertain || doubt(row).is_none() || certain_since.is_none_or(|since| row.ended >= since)
+        };
+        let ids = rows.iter().filter(|row| is_covered(row)).map(|row| row.id).collect();
         rows.retain(|row| with_uncertain || !is_certain || doubt(row).is_none());
         let steps = rows.iter().map(|row| Step { item: &row.item, began: row.began, ended: row.ended });
         let (item, has_gap) = merge(lease, steps.collect())?;
@@ -100,6 +106,7 @@ impl NetChange {
             Doubt::Unnamed => "The call names other paths",
             Doubt::Overlap | Doubt::OwnOverlap => "Another call ran at the same time",
             Doubt::Interrupted => "Wicket ended during the call and compared the files later",
+            Doubt::MovedIn => return Some(MOVED_IN.into()),
         };
         Some(format!("{reason}, so something else may have made this change."))
     }

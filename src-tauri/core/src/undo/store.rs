@@ -15,7 +15,7 @@ use crate::db::Db;
 
 const ROWS_PER_INSERT: usize = 500;
 
-/// Why something other than a call may have made one of its changes.
+/// Why one of a call's changes is undone only on request.
 #[derive(Debug, Clone, Copy, PartialEq, sqlx::Type)]
 #[sqlx(rename_all = "snake_case")]
 pub(super) enum Doubt {
@@ -27,6 +27,8 @@ pub(super) enum Doubt {
     OwnOverlap,
     /// Wicket was killed during the call, and compared the files later.
     Interrupted,
+    /// The file came from a place that has no copy, to which an undo cannot return it.
+    MovedIn,
 }
 
 /// Its paths are Unicode, so that they can be written as JSON.

@@ -10,7 +10,7 @@ use wicket_snapshots::{Folder, Hints, Item, Lease, Mark, Probe, processes};
 
 use super::copies::Begun;
 use super::store::{self, Doubt, NewChange, WatchedCall, WatchedFolder};
-use super::{Copies, Work, difference, review};
+use super::{Copies, Work, difference, moved_in, review};
 use crate::activity::file_changes::{ChangeCount, Undoability};
 
 /// A call's reply waits at most this long for lines to be counted.
@@ -91,6 +91,7 @@ impl Watch {
     pub async fn finish(self) -> Result<Option<ChangeCount>> {
         let Self { copies, call, begun, probes } = self;
         let paths = call.named.clone();
+        let began = call.began;
         let (begun, mut changes) = blocking(move || {
             let processes = begun.process.map(processes::family).unwrap_or_default();
             let hints = Hints { limit: begun.limit, paths: &paths, processes: &processes, progress: &|_, _| true };
@@ -98,12 +99,15 @@ impl Watch {
             for span in &begun.spans {
                 items.extend(span.finish(&hints)?);
             }
+            let mut has_lost_source = false;
             for item in probes.into_iter().filter_map(Probe::finish) {
+                has_lost_source |= item.changes.iter().any(|change| change.after.is_none());
                 if !items.iter().any(|known| known.omission().is_some() && item.path.starts_with(&known.path)) {
                     items.push(item);
                 }
             }
-            let changes = describe(begun.spans.first().map(|span| span.lease()), items);
+            let mut changes = describe(begun.spans.first().map(|span| span.lease()), items);
+            moved_in::mark(&mut changes, began, has_lost_source);
             Ok((begun, changes))
         })
         .await?;
@@ -115,7 +119,7 @@ impl Watch {
                 copies.calls.close_calls_of_dead_processes().await?;
                 others = store::overlapping(&copies.db, &call).await?;
             }
-            changes.iter_mut().for_each(|change| change.doubt = doubt(&call, &others, &change.item));
+            changes.iter_mut().for_each(|change| change.doubt = change.doubt.or(doubt(&call, &others, &change.item)));
         }
         store::finish(&copies.db, &call, ended, &changes).await?;
         if changes.is_empty() {

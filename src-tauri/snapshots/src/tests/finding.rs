@@ -121,7 +121,10 @@ fn what_is_left_out_has_no_copy_and_its_changes_are_reported() {
     let coverage = bench.folder.begin(&HINTS).unwrap().coverage.clone();
     assert_eq!(coverage.omission(&bench.path("node_modules/x/new")), Some(Omission::Packages));
     assert_eq!(coverage.omission(&bench.path(".env")), None);
-    assert_eq!(coverage.uncopied_work(&bench.root), Some((bench.path("film").as_path(), Omission::Large)));
+    assert_eq!(
+        coverage.left_out_in(&bench.root, Omission::may_hold_work),
+        Some((bench.path("film").as_path(), Omission::Large))
+    );
     assert!(!bench.store.content_path(&blake3::hash(b"unique")).exists());
 
     let items = bench.during(|| {
@@ -153,4 +156,27 @@ fn a_span_sees_a_change_that_another_process_noticed_first() {
     });
     bench.undo(&items);
     assert_eq!(bench.read("a"), "1");
+}
+
+/// The test runs itself again in a user namespace, which has a limit on watches of its own.
+#[cfg(target_os = "linux")]
+#[test]
+fn changes_are_found_after_the_watches_have_run_out() {
+    const INSIDE: &str = "WICKET_TEST_HAS_FEW_WATCHES";
+    if std::env::var_os(INSIDE).is_none() {
+        let script = r#"echo 3 >/proc/sys/user/max_inotify_watches; "$0" after_the_watches_have_run_out"#;
+        let mut command = Command::new("unshare");
+        command.args(["--user", "--map-root-user", "sh", "-ec", script]).arg(std::env::current_exe().unwrap());
+        let output = command.env(INSIDE, "1").output().unwrap();
+        return assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+    }
+    let bench = Bench::with(&[("first/a", "1")]);
+    let paths = ["b/file", "c/file", "d/file", "e/file"];
+    let original = tree(&bench.root);
+    let added = bench.during(|| paths.iter().for_each(|path| bench.write(path, "1")));
+    let edited = bench.during(|| paths.iter().for_each(|path| bench.write(path, "2")));
+    assert_eq!(bench.names(&edited), paths);
+    bench.undo(&edited);
+    bench.undo(&added);
+    assert_eq!(tree(&bench.root), original);
 }

@@ -150,3 +150,20 @@ fn a_database_is_one_item_that_closing_does_not_change() {
     server.run("db = sqlite3.connect('db', isolation_level=None); db.execute('insert into t values (3)')");
     assert_eq!(bench.conflicts(&items), [bench.path("db")]);
 }
+
+#[test]
+fn a_file_that_has_grown_too_large_to_copy_is_never_replaced() {
+    let bench = Bench::with(&[("film", "1")]);
+    let items = bench.during(|| bench.write("film", "2"));
+    fs::File::create(bench.path("film")).unwrap().set_len(crate::MAX_FILE_BYTES + 1).unwrap();
+    assert!(bench.store.lease().unwrap().plan(&items).err().unwrap().message.contains("too large to copy"));
+}
+
+#[test]
+fn the_metadata_of_a_linked_worktree_is_found_outside_it() {
+    let bench = Bench::with(&[("deep/a", "1")]);
+    bench.shell(&format!("{NEW_REPOSITORY}; git worktree add -q ../linked"));
+    assert_eq!(crate::git_folders(&bench.path("deep")), [bench.path(".git")]);
+    let linked = crate::git_folders(&bench.top.join("linked"));
+    assert_eq!(linked, [bench.path(".git/worktrees/linked"), bench.path(".git")]);
+}
