@@ -51,7 +51,7 @@ export async function answerDuring(app, work, isOnce) {
     if (shown.choices > 1 && !once) {
       const choice = question.byRole("radio").nth(-1);
       await choice.click();
-      words += ` (${await choice.evaluate((input) => input.closest("label").innerText.split("\n")[0])})`;
+      words += ` (${await choice.evaluate((input) => input.closest("label").textContent)})`;
     }
     await allow.click();
     await until("the dialog to close", async () => (await question.count()) === 0);

@@ -147,7 +147,8 @@ test("three agents work in two repositories", (run) =>
       for (const agent of AGENTS) {
         await wicket(app, shop.folder, "disconnect", agent.name);
         await drive(agent, { folder: shop.folder, env }, async (call) => {
-          assert.match(JSON.stringify(await call("filesystem", "move_file", move)), /permission|approval|confirmation/);
+          // Gemini CLI does not offer a tool at all if it would have to ask about it.
+          assert.match(JSON.stringify(await call("filesystem", "move_file", move)), /permission|approval|not found/);
         });
         assert.equal(existsSync(path), false, `${agent.name} has nobody to ask`);
       }
