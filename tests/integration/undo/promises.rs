@@ -64,11 +64,18 @@ async fn a_commit_is_not_undoable_where_the_repository_keeps_its_metadata_outsid
     shop.sandbox.write("shop/node_modules/x/index.js", "");
     git(&shop.root, "init -q");
     shop.allow("git", real::git(&shop.root)).await;
-    shop.sandbox.run(&["label", "git/git_commit", "writes", "--closed"]).await.expect_code(0);
     let commit = json!({"repo_path": shop.text(""), "message": "One"});
     assert_eq!(promise(&shop, "git", "git_commit", commit.clone()).await, "yes");
     git(&shop.root, "init -q --separate-git-dir ../metadata");
     assert_holds(&promise(&shop, "git", "git_commit", commit).await, "metadata has no copy");
+}
+
+#[tokio::test]
+async fn a_relative_path_may_start_at_the_folder_on_a_servers_command_line() {
+    let shop = Shop::new().await;
+    shop.add("rootless", Launch::Stdio(Program { unconfined: true, ..real::filesystem(&shop.root) })).await;
+    let detail = shop.call_approved("rootless", "write_file", json!({"path": "a.txt", "content": "new"})).await;
+    assert_eq!(shop.changes(ChangesOf::Call(detail.call.id)).await, ["a.txt Modified"]);
 }
 
 #[tokio::test]
