@@ -121,6 +121,11 @@ impl AppSettings {
     pub fn connected(&self, gateway: &GatewayCommand, replaced: &[String]) -> Result<Vec<FileChange>> {
         let key = self.app.servers_key();
         let name = self.entry_name();
+        // The app would otherwise lose the servers that move, and not start the gateway that has them.
+        if texts(&self.file.value["mcp"]["excluded"]).iter().any(|excluded| excluded == name) {
+            return Err(Error::invalid(format!("{} lists {name} under mcp.excluded.", self.path().display()))
+                .hint("Take it off that list, and connect again."));
+        }
         let entry = self.app.gateway_entry(gateway, self.gateway().map(|(_, entry)| entry));
         let mut edits = vec![Edit::put(&[key, name], entry)];
         edits.extend(replaced.iter().map(|server| Edit::remove(&[key, server])));

@@ -250,6 +250,8 @@ fn gemini_trusts_the_gateway_and_has_it_on_its_list() {
         (&after["mcp"]["allowed"], &after["mcpServers"]["wicket"]["trust"]),
         (&json!(["notes", "wicket"]), &json!(true))
     );
+    let excluding = file(name_for(App::GeminiCli), r#"{"mcp": {"excluded": ["wicket"]}}"#);
+    assert!(connect_file(App::GeminiCli, excluding, &[]).err().unwrap().message.contains("mcp.excluded"));
 }
 
 #[test]
