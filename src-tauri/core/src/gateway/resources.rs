@@ -83,7 +83,7 @@ impl Session {
             ItemKind::Template => ("resourceTemplates", "uriTemplate"),
             ItemKind::Prompt | ItemKind::Tool => ("prompts", "name"),
         };
-        self.wait_for_first_lists(true).await;
+        self.wait_for_first_items().await;
         let mut definitions = Vec::<Fields>::new();
         let mut taken = HashSet::new();
         let mut repairs = Repairs::default();

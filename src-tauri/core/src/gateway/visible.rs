@@ -7,6 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout_at};
 use wicket_base::Result;
+use wicket_config::connect::App;
 use wicket_mcp::catalog::Tool;
 
 use super::NAME;
@@ -18,6 +19,7 @@ use crate::servers::types::ServerState;
 
 /// How long an app's first lists wait, in all, for servers that have never been listed. A notice follows for the rest.
 const FIRST_LISTS_WAIT: Duration = Duration::from_secs(8);
+const BRIEF_WAIT: Duration = Duration::from_millis(200);
 
 /// Caches which server is behind the aliases and URIs that a session's app uses.
 #[derive(Default)]
@@ -65,6 +67,24 @@ impl Session {
         let session = &self.connection.session;
         let waits = futures::future::join_all(servers.iter().map(|server| server.list_once(session, with_resources)));
         let _ = timeout_at(*self.first_lists_deadline.get_or_init(|| Instant::now() + FIRST_LISTS_WAIT), waits).await;
+    }
+
+    /// Waits for resources and prompts that no server has listed yet. Claude Code begins its first turn with no tool at
+    /// all if these lists take two seconds, so it gets what there is sooner, and a notice for the rest.
+    pub async fn wait_for_first_items(&self) {
+        if self.connection.app != App::ClaudeCode.name() {
+            return self.wait_for_first_lists(true).await;
+        }
+        let listings = self.servers().into_iter().map(|server| {
+            let session = self.connection.session.clone();
+            let (listed, is_listed) = tokio::sync::oneshot::channel::<()>();
+            self.gateway.spawn(async move {
+                server.list_once(&session, true).await;
+                drop(listed);
+            });
+            is_listed
+        });
+        let _ = tokio::time::timeout(BRIEF_WAIT, futures::future::join_all(listings)).await;
     }
 
     /// Lists, in the background, the servers that have come since the app asked for its lists. A notice follows.
