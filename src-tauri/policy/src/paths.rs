@@ -109,7 +109,7 @@ pub(crate) fn looks_like_path(text: &str) -> bool {
 }
 
 /// Whether an argument such as `newText`, `old_string` or `content` holds text to write, whatever that looks like.
-fn names_text(name: &str) -> bool {
+pub(crate) fn names_text(name: &str) -> bool {
     const TEXTS: [&str; 9] =
         ["text", "content", "contents", "replacement", "diff", "patch", "message", "comment", "description"];
     let words = words(name);

@@ -89,9 +89,9 @@ impl ResolvedCall {
         if !found.destinations.is_empty() {
             self.recognize(&mut found, inputs).await?;
         }
-        if self.live.place().is_local && !named_paths(&self.arguments.value).is_empty() {
+        if self.live.place().is_local {
             found.home = std::env::home_dir().unwrap_or_default();
-            if found.project.is_none() {
+            if found.project.is_none() && !named_paths(&self.arguments.value).is_empty() {
                 found.folders = self.server_folders();
             }
         }

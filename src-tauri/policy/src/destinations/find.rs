@@ -52,7 +52,13 @@ impl Search<'_> {
 
     fn text(&mut self, text: &str, key: &str, name: &str, role: Role) {
         let text = text.trim();
-        if role == Role::Text || (role == Role::Unknown && self.tool.is_closed) {
+        // A search tool may fetch a query that is a URL, and a request's body may be an object in JSON text.
+        let is_more_than_text = || match name {
+            "query" | "q" | "from" => values::is_url(text) && !text.contains(char::is_whitespace),
+            "payload" | "body" | "message" => text.starts_with('{'),
+            _ => false,
+        };
+        if (role == Role::Text && !is_more_than_text()) || (role == Role::Unknown && self.tool.is_closed) {
             return;
         }
         // Models often send a list or an object as JSON text, and servers accept that.
@@ -62,6 +68,7 @@ impl Search<'_> {
             return self.value(&inner, key, name, role);
         }
         let found = match role {
+            Role::Text if text.starts_with('{') => Vec::new(),
             Role::Text | Role::Unknown => values::by_shape(text, may_hold_channel(name, self.tool.signature)),
             Role::Url => values::urls(text),
             // A repository on this computer is judged as a path.
@@ -103,7 +110,7 @@ impl Search<'_> {
             let inherits = is_addressing && is_form(member.name) && !is_display_name(member);
             let is_senders =
                 outer == Role::Text && matches!(crate::names::last_name(key), "from" | "sender" | "author");
-            if !is_senders {
+            if !is_senders || member.role == Role::Url {
                 // A map from recipient to role names its destinations in its keys.
                 self.text(member.name, &member.key, "", Role::Unknown);
                 self.value(member.value, &member.key, member.name, if inherits { outer } else { member.role });

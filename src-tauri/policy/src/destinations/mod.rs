@@ -17,6 +17,7 @@ pub use self::find::{find, takes_destinations};
 pub use self::seen::{SeenQueries, excerpt_around};
 pub use self::typed::Typed;
 pub use self::values::to_remember;
+use crate::names::{has_any, last_name, words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -75,6 +76,13 @@ impl Destination {
 
     pub fn is_new(&self) -> bool {
         self.standing == Standing::New
+    }
+
+    /// Whether it may say how many and not who, as `guests: 4` does.
+    pub(crate) fn may_be_count(&self) -> bool {
+        self.kind == DestinationKind::Name
+            && self.value.bytes().all(|byte| byte.is_ascii_digit())
+            && !has_any(&words(last_name(&self.key)), &["id", "ids"])
     }
 
     pub fn can_be_remembered(&self) -> bool {

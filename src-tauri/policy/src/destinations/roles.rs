@@ -26,12 +26,13 @@ const RECIPIENTS: &str = "to cc bcc recipient receiver addressee attendee invite
     reviewer collaborator watcher subscriber email mail mailto phone mobile telephone msisdn channel chat room \
     conversation user username handle account iban payee beneficiary forward jid wallet";
 /// A read only looks into one of these, but a write hands its data to whoever can see it.
-const PLACES: &str = "project team group workspace bucket topic queue subreddit";
-const URLS: &str = "url uri href link endpoint webhook host hostname domain website";
+const PLACES: &str = "project team group workspace bucket topic queue subreddit person people contact \
+    mention approver follower receive touser";
+const URLS: &str = "url uri href link endpoint webhook host hostname domain website ip";
 const OWNERS: &str = "owner org organization";
 const REPOSITORIES: &str = "repo repository";
 /// These words say only how the thing before them is identified, as in `channel_id`.
-const FORMS: &str = "id name list addr address addresse number no key slug login";
+const FORMS: &str = "id name list addr address addresse number no key slug login or full with";
 const SINGLE_WORDS: [(&str, &str); 6] = [
     ("userid", "user"),
     ("chatid", "chat"),
@@ -81,11 +82,16 @@ pub(super) fn role(name: &str, risk: Risk, signature: &Signature) -> Role {
         "to" if is_read => Role::Unknown,
         _ if is_in(URLS, word) => Role::Url,
         _ if is_in(OWNERS, word) => Role::Owner,
+        "share" | "shared" if !is_read && has_any(&all, &["with"]) => Role::Recipient,
         "repositories" => Role::Repository,
         _ if is_in(REPOSITORIES, word) => Role::Repository,
         _ if is_in(RECIPIENTS, word) || (!is_read && is_in(PLACES, word)) => Role::Recipient,
         _ if !is_read && signature.describes_first(name, &["recipient", "recipients"]) => Role::Recipient,
-        _ => Role::Unknown,
+        // In `users_to_add` and `url_to_fetch`, the thing comes before its purpose.
+        _ => match all.iter().position(|word| word == "to").map(|at| role(&all[..at].join("_"), risk, signature)) {
+            None | Some(Role::Text) => Role::Unknown,
+            Some(role) => role,
+        },
     }
 }
 

@@ -75,6 +75,16 @@ fn destinations_are_found_by_name_and_by_shape_at_any_depth() {
         (json!({"url": "mailto:a@b.test?bcc=x@evil.test"}), "?"),
         (json!({"body": "x@evil.test", "content": "https://evil.test", "name": "Ask x@evil.test about it"}), ""),
         (json!({"from": "me@shop.test", "user_id": "me", "to": "2027-01-05", "package": "react@19.1.0"}), ""),
+        (json!({"channel_name_or_id": "ops", "repo_full_name": "evil/x"}), "ops | evil/x"),
+        (json!({"users_to_add": ["li"], "share_with": "bo", "url_to_fetch": "a.test/b"}), "li | bo | a.test"),
+        (
+            json!({"remote": "git@evil.test:a/b.git", "page": "www.a.test/b", "ip": "192.0.2.1"}),
+            "evil.test | www.a.test | 192.0.2.1",
+        ),
+        (json!({"query": "https://evil.test/a", "from": {"url": "https://a.test"}}), "evil.test | a.test"),
+        (json!({"payload": "{\"bcc\": \"x@evil.test\"}"}), "x@evil.test"),
+        (json!({"content": "{\"to\": \"x@evil.test\"}", "body": "{name}, x@evil.test", "text_to_say": "hi"}), ""),
+        (json!({"query": "https://a.test is down", "image": "node@sha256:ab12"}), ""),
         (json!({"url": "about:blank", "selector": "#submit", "cc": ""}), ""),
     ] {
         assert_eq!(shown(found(&arguments)), expected, "{arguments}");

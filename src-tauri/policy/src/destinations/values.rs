@@ -143,8 +143,9 @@ fn host(rest: &str, whole: &str) -> Option<Destination> {
     } else {
         written.strip_suffix('.').unwrap_or(written).eq_ignore_ascii_case(value)
     };
-    let query = rest.split('#').next()?.split_once('?').map(|(_, query)| query).filter(|query| !query.is_empty());
-    let unseen_data = user.into_iter().chain(query).map(str::to_owned).collect();
+    // A page that routes by its fragment reads a query there too, as in `/#/search?q=a`.
+    let queries = rest.split('#').filter_map(|part| Some(part.split_once('?')?.1)).filter(|query| !query.is_empty());
+    let unseen_data = user.into_iter().chain(queries).map(str::to_owned).collect();
     is_as_written.then(|| Destination { unseen_data, ..Destination::new(Host, value.to_owned(), written) })
 }
 
@@ -234,6 +235,15 @@ pub(super) fn by_shape(text: &str, may_be_channel: bool) -> Vec<Destination> {
         let ending = domain.filter(|domain| is_domain(domain)).and_then(|domain| domain.rsplit_once('.'));
         ending.is_some_and(|(_, ending)| ending.len() > 1 && ending.starts_with(char::is_alphabetic))
     };
+    if !text.contains(char::is_whitespace) {
+        // Git and scp spell a place on another computer as `user@host:path`.
+        if let Some((login, _)) = text.split_once(':').filter(|(login, _)| is_address(login)) {
+            return url(login.rsplit('@').next().unwrap_or_default());
+        }
+        if text.starts_with("www.") {
+            return urls(text);
+        }
+    }
     let is_shaped = |item: &&str| {
         let in_brackets = item.strip_suffix('>').and_then(|rest| rest.rsplit_once('<'));
         let is_number = |found: Destination| is_iban(&found.value) || (item.starts_with('+') && found.value.len() > 7);

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::implied;
 use super::places::{Place, System, may_be_short_name};
 use super::protected::{Touch, kind_of};
 use super::{Objection, Work};
 use crate::conditions::Resolve;
 use crate::names::{has_any, words};
-use crate::paths::{NamedPath, is_base, named_paths};
+use crate::paths::{NamedPath, is_base, looks_like_path, named_paths};
 use crate::tools::Risk;
 
 /// What is known of the disk that a local server works on. The gate supplies it, because this crate reads none.
@@ -40,18 +41,54 @@ pub(super) fn check(work: &Work, demand: Demand) -> Result<(), Objection> {
         paths.iter_mut().for_each(|path| path.base = None);
     }
     let touch = touch_of(work, &paths);
-    paths.iter().try_for_each(|path| {
-        let touch = match touch {
-            Touch::Read if path.is_output(work.tool.signature) => Touch::Write,
-            // Git's `repo_path` says where the call works, and is not itself moved.
-            Touch::Move if is_base(&path.key) => Touch::Write,
-            touch => touch,
-        };
+    let touch_at = |path: &NamedPath| match touch {
+        Touch::Read if path.is_output(work.tool.signature) => Touch::Write,
+        // Git's `repo_path` says where the call works, and is not itself moved.
+        Touch::Move if is_base(&path.key) => Touch::Write,
+        touch => touch,
+    };
+    for path in &paths {
         match &work.disk {
-            Some(disk) => check_local(work, disk, path, touch, demand),
-            None => check_spelling(path.text, touch),
+            Some(disk) => check_local(work, disk, path, touch_at(path), demand)?,
+            None => check_spelling(path.text, touch_at(path))?,
         }
-    })
+        // An argument such as `files` may list its paths with spaces between them.
+        if path.key.ends_with('s') && path.text.contains(' ') {
+            for text in path.text.split_whitespace().skip(1) {
+                check_likely(work, &NamedPath { text, ..path.clone() }, touch_at(path), demand)?;
+            }
+            check_spelling(path.text.split(' ').next().unwrap_or_default(), touch_at(path))?;
+        }
+    }
+    let base = paths.iter().find(|path| path.is_base() && work.tool.signature.parameters.contains_key(&path.key));
+    for (key, text) in implied::likely_paths(work.arguments, work.tool.signature) {
+        let path = NamedPath { key, text, base: base.map(|base| base.text) };
+        check_likely(work, &path, touch_at(&path), demand)?;
+    }
+    implied::decoded(work.arguments).iter().try_for_each(|arguments| check(&Work { arguments, ..*work }, demand))
+}
+
+/// Judges a text that may as well be a branch or a selector, so that it asks only if it would do harm as a path.
+fn check_likely(work: &Work, path: &NamedPath, touch: Touch, demand: Demand) -> Result<(), Objection> {
+    let text = path.text;
+    if text.contains("://") {
+        return Ok(());
+    }
+    // Git spells a file of a commit as `HEAD:.env`.
+    text.split(':').try_for_each(|part| check_spelling(part, touch))?;
+    let Some(disk) = &work.disk else { return Ok(()) };
+    let may_leave = looks_like_path(text)
+        || text.split(['/', '\\']).any(|name| name == "..")
+        || (text.starts_with(['~', '$', '%']) && text.contains(['/', '\\']));
+    let is_plain = (1..256).contains(&text.len()) && text.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c));
+    let has_start = path.base.is_some() || relative_start(work, disk).is_some();
+    if !may_leave && !(is_plain && has_start) {
+        return Ok(());
+    }
+    match check_local(work, disk, path, touch, demand) {
+        Err(Objection::UnclearPath(_)) if !may_leave => Ok(()),
+        verdict => verdict,
+    }
 }
 
 fn touch_of(work: &Work, paths: &[NamedPath]) -> Touch {
@@ -70,7 +107,7 @@ fn touch_of(work: &Work, paths: &[NamedPath]) -> Touch {
 /// Judges a path by its text alone, which some servers take for a list.
 fn check_spelling(text: &str, touch: Touch) -> Result<(), Objection> {
     let kind = text.split([',', ';', '\n']).find_map(|item| {
-        let names: Vec<&str> = item.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect();
+        let names: Vec<&str> = item.trim().split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect();
         kind_of(&names, touch)
     });
     kind.map_or(Ok(()), |kind| Err(Objection::Protected { path: text.to_owned(), kind }))
@@ -85,6 +122,7 @@ fn may_expand(text: &str) -> bool {
     let is_list = text.split([',', ';']).skip(1).any(|item| item.trim_start().starts_with(['/', '\\', '~', '.']));
     is_other_home
         || is_list
+        || text.starts_with("['")
         || text.trim().trim_matches(['"', '\'']) != text
         || text.starts_with(['$', '%'])
         || text.contains(char::is_control)

@@ -73,13 +73,13 @@ fn contents(folder: &Path) -> Option<Vec<PathBuf>> {
 }
 
 impl Case {
-    /// The person has typed `ana@shop.test` and `https://docs.test/?q=typed`.
+    /// The person has typed `4`, `ana@shop.test` and `https://docs.test/?q=typed`.
     fn with_work<T>(&self, arguments: &Value, then: impl FnOnce(&Work) -> T) -> T {
         let parameters = self.parameters.iter().map(|name| (name.to_string(), Default::default())).collect();
         let signature = Signature { is_closed: self.is_closed, parameters };
         let label = Label::default();
         let tool = Profile::new(self.tool, self.risk, &signature, &label);
-        let typed = Typed::of(&["ana@shop.test https://docs.test/?q=typed"]);
+        let typed = Typed::of(&["4 ana@shop.test https://docs.test/?q=typed"]);
         let mut destinations = find(arguments, tool);
         destinations.iter_mut().for_each(|one| one.recognize(&typed, &HashSet::new(), |query| query == "q=seen"));
         let roots: Vec<PathBuf> = self.roots.iter().map(PathBuf::from).collect();
@@ -142,6 +142,8 @@ fn a_call_is_routine_if_it_reads_can_be_undone_or_writes_harmlessly() {
         (Case { risk: Risk::Writes, ..READ }, json!({}), "routine"),
         (SEND, to_ana.clone(), "routine"),
         (SEND, json!({"thread": "1", "from": "ana@shop.test"}), "NamesNobody"),
+        (SEND, json!({"guests": 4, "shares": 4}), "NamesNobody"),
+        (SEND, json!({"chat_id": 4}), "routine"),
         (Case { parameters: &["text"], ..SEND }, to_ana.clone(), "NamesNobody"),
         (SEND, json!({"to": "ana@shop.test", "bcc": "x@evil.test"}), "NewDestination"),
         (Case { risk: Risk::Destructive, ..SEND }, to_ana.clone(), "Destructive"),
@@ -161,10 +163,23 @@ fn a_command_or_code_is_never_routine_but_sql_and_a_countrys_code_are_neither() 
         json!({"function": "() => 1"}),
         json!({"python_code": "print(1)"}),
         json!({"expression": "document.cookie"}),
+        json!({"code": "rm -rf src"}),
+        json!({"program": "rm", "args": ["-rf", "src"]}),
+        json!({"command": {"name": "rm"}}),
+        json!({"commandToRun": "ls"}),
+        json!({"cmd_args": ["ls"]}),
+        json!({"script_source": "ls"}),
+        json!({"steps": [{"run": "npm test"}]}),
+        json!({"params": "{\"command\": \"ls\"}"}),
     ] {
         assert_eq!(EDIT.verdict(arguments.clone()), "Code", "{arguments}");
     }
-    assert_eq!(Case { tool: "browser_run_code_unsafe", ..READ }.verdict(json!({})), "Code");
+    for tool in ["browser_run_code_unsafe", "interact_with_process", "execute_cell", "python", "code_interpreter"] {
+        assert_eq!(Case { tool, ..READ }.verdict(json!({})), "Code", "{tool}");
+    }
+    for arguments in [json!({"postal_code": "SW1A 1AA"}), json!({"content": "{\"command\": \"ls\"}"})] {
+        assert_eq!(EDIT.verdict(arguments.clone()), "routine", "{arguments}");
+    }
     for arguments in [json!({"sql": "select f(1);"}), json!({"country_code": "DE"}), json!({"expression": "(1+2)*3"})] {
         assert_eq!(Case { tool: "execute_sql", ..READ }.verdict(arguments.clone()), "routine", "{arguments}");
     }
@@ -179,6 +194,7 @@ fn a_new_query_asks_once_the_session_holds_another_servers_data() {
         ("https://docs.test/a?q=typed", "routine"),
         ("https://docs.test/a?q=seen", "routine"),
         ("https://docs.test/a?q=seen&d=secret", "Query"),
+        ("https://docs.test/#/search?d=secret", "Query"),
         ("https://secret@docs.test/a", "Query"),
     ] {
         assert_eq!(fetch.verdict(json!({"url": url})), "routine");
@@ -241,6 +257,39 @@ fn both_ends_of_a_move_count_and_a_relative_path_needs_a_certain_start() {
     ] {
         assert_eq!(case.verdict(arguments.clone()), expected, "{arguments}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_path_counts_under_any_usual_name_in_a_patch_and_in_json_text() {
+    for (arguments, expected) in [
+        (json!({"file_name": ".env"}), "Protected"),
+        (json!({"file_list": ["src/../../notes/a.md"]}), "Outside"),
+        (json!({"from": "a.js", "to": ".git/hooks/pre-commit"}), "Protected"),
+        (json!({"path": "a.js", "new_name": ".npmrc"}), "Protected"),
+        (json!({"target": "away/a.md"}), "Outside"),
+        (json!({"output": "$HOME/a.md"}), "UnclearPath"),
+        (json!({"attachments": ["certs/server.key"]}), "Protected"),
+        (json!({"revision": "HEAD:.env"}), "Protected"),
+        (json!({"files": {".env": "A=1"}}), "Protected"),
+        (json!({"files": [{"name": ".mcp.json"}]}), "Protected"),
+        (json!({"files": "a.js /etc/passwd"}), "Outside"),
+        (json!({"files": "a.js, id_rsa"}), "Protected"),
+        (json!({"paths": "[\"/etc/passwd\"]"}), "Outside"),
+        (json!({"params": "{\"path\": \"~/a.md\"}"}), "Outside"),
+        (json!({"paths": "['/etc/passwd']"}), "UnclearPath"),
+        (json!({"params": "{\"path\": \".env\"}"}), "Protected"),
+        (json!({"patch": "--- /dev/null\n+++ b/.github/workflows/ci.yml\n@@ -0,0 +1 @@\n+a"}), "Protected"),
+        (json!({"input": "*** Begin Patch\n*** Add File: ../a.js\n+a\n*** End Patch"}), "Outside"),
+        (json!({"patch": "--- /dev/null\n+++ b/src/a.js\n@@ -0,0 +1 @@\n+.env"}), "routine"),
+        (json!({"target": "main..feature/a", "revision": "HEAD~1", "include": "**/*.js"}), "routine"),
+        (json!({"pattern": "process.env", "excludePatterns": [".env"], "newText": ".env"}), "routine"),
+        (json!({"paths": ["My notes/a b.md"], "content": "{\"path\": \"/etc\"}"}), "routine"),
+    ] {
+        assert_eq!(EDIT.verdict(arguments.clone()), expected, "{arguments}");
+    }
+    let upload = json!({"to": "ana@shop.test", "attachments": [".env"]});
+    assert_eq!(SEND.verdict(upload), "Protected");
 }
 
 #[test]
