@@ -30,6 +30,9 @@ async fn a_label_and_a_remembered_destination_each_make_a_call_routine_until_the
     assert_eq!(attempt(&rig, "post", &to_ana).await.verdict, Denied);
 
     wicket(&rig, &["label", "fix/post", "writes"]).await.expect_code(0);
+    for words in [&["tools", SERVER][..], &["tools", SERVER, "post"], &["search", "post"]] {
+        assert_holds(&wicket(&rig, words).await.expect_code(0).stdout, "writes (your label)");
+    }
     let call = attempt(&rig, "post", &to_ana).await;
     assert_eq!((call.verdict, call.risk), (Allowed, Risk::Writes));
     assert_holds(&call.reason, "routine work: it destroys nothing, and goes only to places that you know");

@@ -4,10 +4,10 @@ use clap::Args;
 use wicket_core::Host;
 
 use super::Format;
-use super::tools::{for_each_listed, with_server};
+use super::tools::{for_each_listed, labelled_risk, with_server};
 use crate::exit::Result;
 use crate::inbox::Inbox;
-use crate::terminal::{cell, first_line, note, print, print_json, risk_label, table};
+use crate::terminal::{cell, first_line, note, print, print_json, table};
 
 #[derive(Args)]
 pub struct Search {
@@ -35,8 +35,9 @@ impl Search {
         } else if hits.is_empty() {
             note("No tool matches. `wicket tools` lists them all.");
         } else {
+            let labels = host.snapshot().safeguards.labels;
             let rows = hits.iter().map(|hit| {
-                let (label, tone) = risk_label(hit.tool.risk);
+                let (label, tone) = labelled_risk(&labels, &hit.server, &hit.tool.name, hit.tool.risk);
                 [cell(&hit.server), cell(&hit.tool.name), tone.cell(label), cell(first_line(&hit.tool.description))]
             });
             print(table(["SERVER", "TOOL", "RISK", "DESCRIPTION"], rows)).await?;

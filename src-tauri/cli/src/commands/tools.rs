@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::Value;
 use tokio::task::JoinSet;
 use wicket_core::Host;
-use wicket_core::api::{ItemKind, ToolDetail};
+use wicket_core::api::{ItemKind, Risk, ToolDetail, ToolLabel};
 
 use super::Format;
 use super::servers::{TrustStatus, entry_problem};
@@ -52,7 +52,7 @@ impl Tools {
                 if self.format.json {
                     print_json(&[with_server(&detail.definition, &server)?]).await
                 } else {
-                    print(describe(&detail)).await
+                    print(describe(&detail, &server, &host.snapshot().safeguards.labels)).await
                 }
             }
         }
@@ -127,18 +127,12 @@ impl Listing<'_> {
         let heading = format!("{}: {}\n", Tone::Strong.on_stdout(one_line(server)), counted(list.tools.len(), "tool"));
         let labels = self.host.snapshot().safeguards.labels;
         let rows = list.tools.iter().map(|tool| {
-            let labelled = labels.iter().find(|it| it.server == server && it.tool == tool.name);
-            let labelled = labelled.and_then(|it| it.label.hints);
-            let (label, tone) = risk_label(labelled.map_or(tool.risk, |hints| hints.risk));
+            let (label, tone) = labelled_risk(&labels, server, &tool.name, tool.risk);
             let waiting = unaccepted.get(&tool.name).map(|is_new| if *is_new { "new" } else { "changed" });
             let hidden = tool.hidden_characters.then_some("hidden characters");
-            let marks: Vec<_> = [Some(label), waiting, hidden].into_iter().flatten().collect();
+            let marks: Vec<_> = [Some(label.as_str()), waiting, hidden].into_iter().flatten().collect();
             let tone = if marks.len() > 1 { Tone::Danger } else { tone };
-            [
-                cell(&tool.name),
-                tone.cell(marks.join(", ") + labelled.map_or("", |_| " (your label)")),
-                cell(first_line(&tool.description)),
-            ]
+            [cell(&tool.name), tone.cell(marks.join(", ")), cell(first_line(&tool.description))]
         });
         let rows = if list.tools.is_empty() { String::new() } else { table(["TOOL", "RISK", "DESCRIPTION"], rows) };
         print(format!("{heading}{rows}\n")).await
@@ -171,8 +165,15 @@ pub fn with_server(definition: &str, server: &str) -> Result<Object> {
     Ok(tool)
 }
 
-fn describe(tool: &ToolDetail) -> String {
-    let (label, tone) = risk_label(tool.summary.risk);
+/// Words a tool's risk. The person's label takes the place of what the server claims.
+pub fn labelled_risk(labels: &[ToolLabel], server: &str, tool: &str, claimed: Risk) -> (String, Tone) {
+    let hints = labels.iter().find(|it| it.server == server && it.tool == tool).and_then(|it| it.label.hints);
+    let (words, tone) = risk_label(hints.map_or(claimed, |hints| hints.risk));
+    (words.to_owned() + hints.map_or("", |_| " (your label)"), tone)
+}
+
+fn describe(tool: &ToolDetail, server: &str, labels: &[ToolLabel]) -> String {
+    let (label, tone) = labelled_risk(labels, server, &tool.summary.name, tool.summary.risk);
     let name = Tone::Strong.on_stdout(one_line(&tool.summary.name));
     let heading = format!("{name} ({})\n{}\n", tone.on_stdout(label), quoted(tool.summary.description.trim()));
     let schema: Value = serde_json::from_str(&tool.input_schema).unwrap_or_default();
