@@ -85,7 +85,7 @@ windowTest(
     await dialog(app, /^Create late\.txt ?\?$/).waitFor();
     client.giveUp();
     await abandoned;
-    const missed = dialog(app, "Missed call: write_file on files").having(/as they were when the app gave up/);
+    const missed = dialog(app, "Missed call: write_file on files").having(/create late\.txt.*as they were when/s);
     await missed.byCss("ins").having("Too late").waitFor();
     await app.screenshot("a missed write");
     await button(missed, "Dismiss").click();

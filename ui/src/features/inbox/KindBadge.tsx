@@ -20,7 +20,12 @@ export function KindBadge({ ask }: { ask: QuestionKind }): ReactElement {
         </>
       );
     case "missed":
-      return <RiskBadge risk={ask.risk} />;
+      return (
+        <>
+          <RiskBadge risk={ask.risk} />
+          {ask.preview?.isOutsideProject && <Badge tone="attention">Outside the project</Badge>}
+        </>
+      );
     case "consent":
       return <LaunchBadge launch={ask.review.launch} />;
     case "host":

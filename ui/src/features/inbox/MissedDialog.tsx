@@ -3,6 +3,7 @@
 import type { ReactElement } from "react";
 import { SafeButton } from "../../components/Button";
 import { GuardedButton } from "../../components/GuardedButton";
+import { PhraseText } from "../../components/PhraseText";
 import { VisibleText } from "../../components/VisibleText";
 import { Arguments } from "../../entities/call/Arguments";
 import { isHarmless } from "../../entities/tool/risk";
@@ -35,6 +36,11 @@ export function MissedDialog(asking: QuestionProps<"missed">): ReactElement {
         </>
       }
     >
+      {ask.preview && ask.preview.action.length > 0 && (
+        <p className="prose">
+          It wanted to <PhraseText phrase={ask.preview.action} />.
+        </p>
+      )}
       <CallPreview preview={ask.preview}>{(back) => <Arguments json={ask.arguments} action={back} />}</CallPreview>
     </QuestionFrame>
   );

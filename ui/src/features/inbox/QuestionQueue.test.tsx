@@ -177,3 +177,15 @@ test.each([" ", "Enter"])("the key '%s' denies nothing in a dialog's first half 
   await hit();
   expect(answers()).toEqual([{ id: 1, answer: { kind: "decline" } }]);
 });
+
+test("a missed call's preview names the file that stands in for its arguments", () => {
+  const action = [
+    { kind: "text", value: "create " },
+    { kind: "name", value: "~/plan.md" },
+  ];
+  const body = { kind: "code", heading: "Text to write", language: null, text: "Plan" };
+  const preview = { action, notes: [], body, otherArguments: null, isOutsideProject: true };
+  const ask = { kind: "missed", call: 1, tool: "write", risk: "destructive", app: "agent", arguments: "{}", preview };
+  waiting({ id: 1, server: "files", ask } as Question);
+  expect(screen.getByRole("dialog").textContent).toMatch(/Outside the project.*It wanted to create ~\/plan\.md\./);
+});
