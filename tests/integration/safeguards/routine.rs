@@ -14,7 +14,7 @@ async fn wicket(app: &App, words: &[&str]) -> Ran {
 
 /// A fixture with the destructive tool `post`, under a routine rule.
 async fn rig() -> Rig {
-    let extra_tools = vec![tool("post", json!({"destructiveHint": true}))];
+    let extra_tools = vec![tool("post", json!({"destructiveHint": true})), tool("run_command", json!({}))];
     let rig = Rig::scripted(Wire::LegacyStdio, Script { extra_tools, ..Script::default() }).await;
     wicket(&rig, &["rule", "allow", SERVER, "--routine"]).await.expect_code(0);
     rig
@@ -47,6 +47,15 @@ async fn a_label_and_a_remembered_destination_each_make_a_call_routine_until_the
     wicket(&rig, &["destination", "add", SERVER, "*@shop.test"]).await.expect_code(2);
     wicket(&rig, &["label", "fix/post", "--remove"]).await.expect_code(0);
     assert_eq!(wicket(&rig, &["label", "--json"]).await.expect_code(0).json(), json!([]));
+}
+
+#[tokio::test]
+async fn a_tools_menu_leaves_out_a_routine_rule_that_can_never_cover_it() {
+    let rig = rig().await;
+    for (tool, reach) in [("echo", "sometimes"), ("run_command", "always")] {
+        let verdict = rig.gate.tool_verdict(SERVER.into(), tool.into()).await.unwrap();
+        assert_eq!((json!(verdict.reach), verdict.rule.is_some()), (json!(reach), tool == "echo"), "{tool}");
+    }
 }
 
 #[tokio::test]

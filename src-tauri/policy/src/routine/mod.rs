@@ -98,13 +98,18 @@ fn check_destinations(work: &Work, also: &[String]) -> Result<(), Objection> {
     }
 }
 
+/// Whether no call of a tool is routine, whatever its arguments and however its server is confined.
+pub fn is_never_routine(tool: Profile, is_local: bool) -> bool {
+    code::runs_code(tool.name) || (!is_local && matches!(tool.risk, Risk::Destructive | Risk::Undeclared))
+}
+
 /// Whether some calls of a tool can be routine. `is_local` says whether Wicket can copy the files that it changes.
 pub fn may_be_routine(tool: Profile, is_local: bool) -> bool {
     let mut names = tool.signature.parameters.keys();
-    !code::runs_code(tool.name)
+    !is_never_routine(tool, is_local)
         && match tool.risk {
             Risk::ReadOnly => true,
             Risk::Writes => tool.is_closed || names.any(|name| takes_destinations(name, tool)),
-            _ => tool.is_closed && is_local && names.any(|name| crate::paths::names_path(name)),
+            _ => tool.is_closed && names.any(|name| crate::paths::names_path(name)),
         }
 }

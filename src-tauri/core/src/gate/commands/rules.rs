@@ -9,6 +9,7 @@ use wicket_policy::conditions::contradiction;
 use wicket_policy::decision::summarize;
 use wicket_policy::patterns::{is_pattern, matches};
 use wicket_policy::pins::ToolChange;
+use wicket_policy::routine::is_never_routine;
 use wicket_policy::rules::{Condition, HookDraft, Origin, Rule, RuleDraft, RuleEffect, ToolVerdict};
 use wicket_policy::tools::Claims;
 use wicket_policy::words;
@@ -87,8 +88,14 @@ impl Gate {
         let pinned = store::pins(&self.deps.db, &server, Some(&tool)).await?;
         self.deps.pins.upgrade_rule_hashes(&server, &pinned).await?;
         let targets = Vec::from_iter(self.deps.servers.target_hash(&server).map(|target| (server.clone(), target)));
-        let rules = store::rules(&self.deps.db, &targets).await?;
+        let mut rules = store::rules(&self.deps.db, &targets).await?;
         let label = store::label(&self.deps.db, &server, &tool, listed.hash()).await?;
+        let is_remote = self.deps.servers.get(&server)?.entry().is_ok_and(|entry| !entry.launch.shares_our_disk());
+        if is_never_routine(listed.profile(&label), !is_remote) {
+            rules.retain(|rule| {
+                rule.broken || rule.effect != RuleEffect::Allow || !rule.conditions.contains(&Condition::Routine)
+            });
+        }
         Ok(summarize(
             &rules,
             &server,
