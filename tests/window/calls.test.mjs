@@ -70,7 +70,7 @@ windowTest(
     await showsAsText(page.byRole("region", `Tool ${SHOWN}`));
     await button(page, "Run").click();
     await showsAsText(dialog(app));
-    await page.byRole("radio", /stays unchanged/).click();
+    await page.byRole("radio", /This tool, from now on/).click();
     await button(page, "Allow").click();
     await showsAsText(outcome(app));
     await page.byRole("tab", "Log").click();

@@ -125,7 +125,7 @@ chatTest(
     assert.match(JSON.stringify(provider.heard), /data:image\/png;base64/);
     await button(asking, "Send reply").click();
     await outcome(app)
-      .having(/tool_use.*weather.*Lisbon.*toolUse/)
+      .having(/toolUse.*tool_use.*weather.*Lisbon/s)
       .waitFor();
   },
   withServer("sampler", join(REPOSITORY, "tests/window/sampler.mjs")).prepare,

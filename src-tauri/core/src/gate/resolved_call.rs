@@ -219,7 +219,10 @@ impl ResolvedCall {
             reason: call.reason.clone(),
             arguments: self.arguments.raw.get().to_owned(),
             schema: self.tool.detail().input_schema,
-            not_routine: objection.as_ref().map(decision::not_routine).filter(|line| *line != call.reason),
+            not_routine: objection
+                .as_ref()
+                .filter(|objection| !call.reason.to_lowercase().contains(&objection.to_string().to_lowercase()))
+                .map(decision::not_routine),
             choices,
             destinations: found.destinations,
             sightings,
