@@ -435,20 +435,6 @@ export type CheckProblem = { message: string,
  */
 lines: Array<DiffLine>, };
 
-export type TestReport = { 
-/**
- * The steps that began, in order.
- */
-steps: Array<TimedStep>, 
-/**
- * Why the last step failed, if it did.
- */
-failure: Failure | null, 
-/**
- * The findings, with errors first.
- */
-findings: Array<Finding>, };
-
 export type CheckResult = { status: CheckStatus, 
 /**
  * The call on record, unless the check ended before there was one.
@@ -456,12 +442,6 @@ export type CheckResult = { status: CheckStatus,
 call: number | null, durationMs: number | null, problems: Array<CheckProblem>, };
 
 export type CheckStatus = "passed" | "failed" | "refused";
-
-export type TimedStep = { step: Step, durationMs: number, 
-/**
- * What it found, such as the program's path or "13 tools, 7 resources, 2 templates, 4 prompts". May be empty.
- */
-detail: string, };
 
 export type Choice = { scope: Scope, label: Phrase, 
 /**
@@ -637,6 +617,11 @@ project?: number,
  * The parts of the text that were pasted. The rest was typed.
  */
 pasted: Array<TextRange>, };
+
+/**
+ * The chat that a draft is for. One that has not started yet is known only by its project.
+ */
+export type DraftOwner = { chat: number | null, project: number | null, };
 
 export type Ending = { "kind": "answered" } | { "kind": "stopped" } | { "kind": "step_limit", steps: number, } | { "kind": "failed", problem: Problem, };
 
@@ -1992,10 +1977,30 @@ name: string, title: string | null, description: string, mimeType: string | null
  */
 arguments: Array<Argument>, hasIcon: boolean, };
 
+export type TestReport = { 
+/**
+ * The steps that began, in order.
+ */
+steps: Array<TimedStep>, 
+/**
+ * Why the last step failed, if it did.
+ */
+failure: Failure | null, 
+/**
+ * The findings, with errors first.
+ */
+findings: Array<Finding>, };
+
 /**
  * A part of a text. It counts UTF-16 code units, as a text field does.
  */
 export type TextRange = { start: number, end: number, };
+
+export type TimedStep = { step: Step, durationMs: number, 
+/**
+ * What it found, such as the program's path or "13 tools, 7 resources, 2 templates, 4 prompts". May be empty.
+ */
+detail: string, };
 
 /**
  * The certificates for a remote server, each as the full path of a file.
@@ -2317,11 +2322,7 @@ export type Via = "auto" | "http" | "sse" | "ws";
  */
 export type ViewRequest = { "kind": "link", url: string, host: string, punycode: boolean, } | { "kind": "save", name: string, size: number, } | { "kind": "message", text: string, };
 
-export type DraftOwner = { chat: number | null, project: number | null, };
 export type Commands = {
-  chat_resource: { args: { owner: DraftOwner, server: string, uri: string, }; reply: ResourceContents };
-  chat_prompt: { args: { owner: DraftOwner, server: string, prompt: string, values: ArgumentValues, }; reply: string };
-  chat_complete: { args: { owner: DraftOwner, server: string, item: ItemId, argument: string, values: ArgumentValues, }; reply: Completions };
   get_call: { args: { id: number, }; reply: CallDetail };
   read_result: { args: { id: number, }; reply: ResultReading | null };
   call_arguments: { args: { id: number, }; reply: string };
@@ -2344,6 +2345,9 @@ export type Commands = {
   rename_chat: { args: { chat: number, title: string, }; reply: null };
   delete_chat: { args: { chat: number, }; reply: null };
   export_chat: { args: { chat: number, }; reply: string };
+  chat_resource: { args: { owner: DraftOwner, server: string, uri: string, }; reply: ResourceContents };
+  chat_prompt: { args: { owner: DraftOwner, server: string, prompt: string, values: ArgumentValues, }; reply: string };
+  chat_complete: { args: { owner: DraftOwner, server: string, item: ItemId, argument: string, values: ArgumentValues, }; reply: Completions };
   chat_tools: { args: { switches: Switches, project: number | null, }; reply: ChatTools };
   set_chat_switches: { args: { chat: number, switches: Switches, }; reply: null };
   set_chat_model: { args: { chat: number, model: string, }; reply: null };
