@@ -61,8 +61,14 @@ def tools(count: int) -> list[dict[str, object]]:
         tool("big", "Returns a lot.", {}),
     ]
     if sys.argv[2:3] == ["edit"]:
-        texts = {name: {"type": "string"} for name in ("path", "old_string", "new_string")}
-        edit = tool("edit", "Is never run.", {**texts, "expected_replacements": {"type": "integer"}})
+        texts = {
+            name: {"type": "string"} for name in ("path", "old_string", "new_string")
+        }
+        edit = tool(
+            "edit",
+            "Is never run.",
+            {**texts, "expected_replacements": {"type": "integer"}},
+        )
         own.append({**edit, "annotations": {"destructiveHint": True}})
     return own + [filler(number) for number in range(count - len(own))]
 

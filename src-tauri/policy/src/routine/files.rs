@@ -82,7 +82,8 @@ fn check_likely(work: &Work, path: &NamedPath, touch: Touch, demand: Demand) -> 
         || (text.starts_with(['~', '$', '%']) && text.contains(['/', '\\']));
     let is_plain = (1..256).contains(&text.len()) && text.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c));
     let has_start = path.base.is_some() || relative_start(work, disk).is_some();
-    if !may_leave && !(is_plain && has_start) {
+    let may_be_path = may_leave || (is_plain && has_start);
+    if !may_be_path {
         return Ok(());
     }
     match check_local(work, disk, path, touch, demand) {

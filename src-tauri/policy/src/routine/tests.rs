@@ -13,6 +13,7 @@ use crate::decision::tests::{call, rule};
 use crate::decision::{Facts, PolicyAction, decide};
 use crate::destinations::{Typed, find};
 use crate::labels::Label;
+#[cfg(unix)]
 use crate::offers::{Scope, choices};
 use crate::paths::Readings;
 use crate::rules::{Condition, Origin, Rule, RuleEffect};
@@ -123,6 +124,7 @@ impl Case {
         self.with_facts(arguments, |call| decide(rules, call).action == PolicyAction::Run)
     }
 
+    #[cfg(unix)]
     fn offers(&self, rules: &[Rule], arguments: Value) -> Vec<Scope> {
         let is_browser = self.tool.starts_with("browser");
         self.with_facts(arguments, |call| choices(rules, call, is_browser).iter().map(|choice| choice.scope).collect())
