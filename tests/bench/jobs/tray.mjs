@@ -16,8 +16,8 @@ const SERVERS = 20;
 const ROUNDS = 5;
 /** How long the first dialog gets to be drawn in full, before its pixels are noted. */
 const REHEARSAL_MS = 8000;
-/** The middle of the screen, which the dialog covers. */
-const DIALOG = { x: SCREEN[0] / 2 - 250, y: SCREEN[1] / 2 - 80, width: 500, height: 160 };
+/** The dialog's heading and arguments. Its Allow button is left out, since that stays disabled for half a second on purpose. */
+const DIALOG = { x: SCREEN[0] / 2 - 250, y: 190, width: 500, height: 160 };
 
 /** @param {Wicket} wicket */
 async function inTray(wicket) {
