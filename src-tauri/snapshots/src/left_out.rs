@@ -52,6 +52,11 @@ pub(crate) fn of_folder(path: &Path) -> Option<Omission> {
     MARKERS.into_iter().find(|(name, _)| path.join(name).symlink_metadata().is_ok()).map(|(_, reason)| reason)
 }
 
+/// Whether a folder holds packages, a virtual environment or a cache, which a tool can build again.
+pub fn is_generated_folder(path: &Path) -> bool {
+    of_folder(path).is_some()
+}
+
 /// Remembers the metadata of a path that has no copy, to tell later whether it has changed.
 pub struct Probe {
     path: PathBuf,

@@ -31,6 +31,6 @@ pub use self::folder::{Coverage, Folder, Hints, Span};
 pub use self::git::{RepositoryChange, git_folders};
 pub use self::index::Mark;
 pub use self::items::{Item, ItemKind, Step, merge};
-pub use self::left_out::{MAX_FILE_BYTES, Omission, Probe};
+pub use self::left_out::{MAX_FILE_BYTES, Omission, Probe, is_generated_folder};
 pub use self::plan::{ItemState, Plan};
 pub use self::store::{Lease, Store};

@@ -18,6 +18,7 @@ use wicket_config::settings::ServerEntry;
 use wicket_config::source_files::{is_source, watched_paths};
 use wicket_mcp::catalog::Catalog;
 use wicket_policy::pins::ToolChange;
+use wicket_snapshots::is_generated_folder;
 
 use super::Server;
 use super::types::{ServerState, SourceEdit, SourceWatchView};
@@ -245,6 +246,5 @@ fn sources(top: &Path) -> impl Iterator<Item = PathBuf> {
 
 fn is_skipped(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default();
-    let is_marked = ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|marker| folder.join(marker).exists());
-    name.as_encoded_bytes().starts_with(b".") || name == "node_modules" || name == "__pycache__" || is_marked
+    name.as_encoded_bytes().starts_with(b".") || name == "__pycache__" || is_generated_folder(folder)
 }
