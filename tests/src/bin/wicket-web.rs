@@ -1,8 +1,8 @@
 //! Serves the real page on the real core to a browser, in place of Tauri, so that tests can run it in Chromium.
 //!
-//! Usage: `wicket-web DIST`. It listens on loopback, prints its port, and ends when its input closes. The browser must
-//! send `*.localhost` to that port. The page, its commands and its views then have the origins that they have on
-//! Windows, so the window's content security policy applies unchanged.
+//! Usage: `wicket-web DIST`. It lets apps attach, listens on loopback, prints its port, and ends when its input closes.
+//! The browser must send `*.localhost` to that port. The page, its commands and its views then have the origins that
+//! they have on Windows, so the window's content security policy applies unchanged.
 
 use std::convert::Infallible;
 use std::path::PathBuf;
@@ -22,13 +22,14 @@ const TAURI_CONFIG: &str = include_str!("../../../src-tauri/tauri.conf.json");
 const TAURI_STAND_IN: &str = include_str!("../../window/harness/tauri-stand-in.js");
 const PAGE_ORIGIN: &str = "http://tauri.localhost";
 
-/// A browser test has no system browser and no file dialogs.
-struct NoDesktop;
+/// Opens links through the test's own `xdg-open`. A browser test has no file dialogs.
+struct TestDesktop;
 
 #[async_trait]
-impl Desktop for NoDesktop {
-    fn open_url(&self, _: &str) -> api::Result<()> {
-        Err(api::Error::other("There is no browser to open."))
+impl Desktop for TestDesktop {
+    fn open_url(&self, url: &str) -> api::Result<()> {
+        let opened = std::process::Command::new("xdg-open").arg(url).status();
+        opened.map(drop).map_err(|cause| api::Error::other(format!("Could not open the browser: {cause}.")))
     }
 
     async fn pick_save_path(&self, _: &str) -> Option<PathBuf> {
@@ -53,8 +54,10 @@ struct App {
 #[tokio::main]
 async fn main() {
     let dist = std::env::args_os().nth(1).expect("the folder of the built page").into();
-    let host = Host::open(Home::from_env().unwrap(), Arc::new(NoDesktop)).await.unwrap();
+    let host = Host::open(Home::from_env().unwrap(), Arc::new(TestDesktop)).await.unwrap();
+    host.window.expect_paint();
     host.start_all();
+    host.open_gateway().await.unwrap();
     let app = App { host: host.clone(), dist };
     let router = axum::Router::new().fallback(serve).layer(DefaultBodyLimit::disable()).with_state(app);
     let listener = tokio::net::TcpListener::bind(("127.0.0.1", 0)).await.unwrap();
