@@ -32,20 +32,33 @@ export async function timed(work) {
 const rounded = (number) =>
   number.toLocaleString("en", number < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 
+/** @typedef {number | number[]} Figure One reading, or a sample from each round. */
+
+/** From the 10th to the 90th percentile of the rounds' own ratios. @param {Figure} ours @param {Figure} theirs */
+function spread(ours, theirs) {
+  if (!Array.isArray(ours) || !Array.isArray(theirs)) return "";
+  const ratios = ours.map((sample, round) => sample / theirs[round]);
+  return ` (${quantile(ratios, 0.1).toFixed(3)} to ${quantile(ratios, 0.9).toFixed(3)})`;
+}
+
+/** The samples of `inTurns`, each less the other's from its round. @param {number[]} samples @param {number[]} others */
+export const less = (samples, others) => samples.map((sample, round) => sample - others[round]);
+
 /**
- * A figure beside another.
- * @param {string} work @param {string} unit @param {number} ours @param {[string, number]} other
+ * A figure beside another. Samples are given as their median, and their ratio with its spread.
+ * @param {string} work @param {string} unit @param {Figure} ours @param {[string, Figure]} other
  * @param {number} [most] The highest ratio that meets the target, if there is one.
  * @returns {Row}
  */
 export function compared(work, unit, ours, [name, theirs], most) {
+  const [own, other] = [ours, theirs].map((figure) => median([figure].flat()));
   return {
     work,
-    ours: `${rounded(ours)} ${unit}`,
-    theirs: `${name}: ${rounded(theirs)} ${unit}`,
-    ratio: (ours / theirs).toFixed(3),
+    ours: `${rounded(own)} ${unit}`,
+    theirs: `${name}: ${rounded(other)} ${unit}`,
+    ratio: (own / other).toFixed(3) + spread(ours, theirs),
     target: most === undefined ? "" : `At most ${most}`,
-    isMet: most === undefined || ours / theirs <= most,
+    isMet: most === undefined || own / other <= most,
   };
 }
 
@@ -58,7 +71,7 @@ export function alone(work, unit, ours, limit) {
   return { work, ours: `${rounded(ours)} ${unit}`, theirs: "", ratio: "", ...verdict };
 }
 
-export const HEADING = "| Work | Wicket | Beside | Ratio | Target |\n|---|---|---|---|---|";
+export const HEADING = "| Work | Wicket | Beside | Ratio (spread) | Target |\n|---|---|---|---|---|";
 
 /** @param {Row} row */
 export const markdown = ({ work, ours, theirs, ratio, target, isMet }) =>

@@ -12,6 +12,7 @@ import { Inspector } from "../inspector.mjs";
 import { Wicket } from "../wicket.mjs";
 
 const CHECKS = 100;
+const CHECK_ROUNDS = 3;
 const SAVES = 11;
 // Like a server with a pool of connections, it does not exit when its input closes.
 const SHOP = `${readFileSync(join(REPOSITORY, "tests/servers/shop.mjs"), "utf8")}setInterval(() => {}, 60_000);\n`;
@@ -73,8 +74,9 @@ async function saveAndWait(wicket) {
 }
 
 export async function* measure() {
-  const ours = await using(Wicket, {}, async (wicket) => median((await inTurns(5, [() => runChecks(wicket)]))[0]));
-  const theirs = await using(Inspector, {}, callEach);
+  const [ours, theirs] = await using(Wicket, {}, (wicket) =>
+    using(Inspector, {}, (inspector) => inTurns(CHECK_ROUNDS, [() => runChecks(wicket), () => callEach(inspector)])),
+  );
   yield compared("`wicket check` with 100 checks", "ms", ours, ["100 runs of `mcp-inspector --cli`", theirs], 0.1);
   const [saved, started] = await using(Wicket, {}, saveAndWait);
   yield alone(

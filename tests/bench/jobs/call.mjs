@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { using } from "../contender.mjs";
-import { compared, inTurns, median, timed } from "../figures.mjs";
+import { compared, inTurns, timed } from "../figures.mjs";
 import { Inspector } from "../inspector.mjs";
 import { Wicket } from "../wicket.mjs";
 
@@ -25,9 +25,7 @@ export async function* measure() {
   const [plain, sealed, peer] = await using(Wicket, {}, (plain) =>
     using(Wicket, { keyring: true }, async (sealed) => {
       await addSecret(sealed);
-      return using(Inspector, {}, async (inspector) =>
-        (await inTurns(ROUNDS, [plain, sealed, inspector].map(echo))).map(median),
-      );
+      return using(Inspector, {}, (inspector) => inTurns(ROUNDS, [plain, sealed, inspector].map(echo)));
     }),
   );
   yield compared("`wicket call` to a tiny stdio server", "ms", plain, ["`mcp-inspector --cli`", peer], 0.125);

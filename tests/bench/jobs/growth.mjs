@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { serverName, using } from "../contender.mjs";
-import { compared, inTurns, median, timed } from "../figures.mjs";
+import { compared, inTurns, timed } from "../figures.mjs";
 import { showResult } from "../showing.mjs";
 import { Wicket } from "../wicket.mjs";
 
@@ -35,7 +35,7 @@ export async function* measure() {
     ["Search 100,000 recorded calls", "10,000", searchHistory, 10_000],
     ["Show 10 MB of structured JSON", "1 MB", showJson, 1],
   ]) {
-    const [large, small] = (await inTurns(ROUNDS, [() => time(10 * size), () => time(size)])).map(median);
+    const [large, small] = await inTurns(ROUNDS, [() => time(10 * size), () => time(size)]);
     yield compared(work, "ms", large, [smaller, small], 12);
   }
 }

@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { alone, compared, inTurns, median, timed, under } from "../figures.mjs";
+import { alone, compared, inTurns, less, median, timed, under } from "../figures.mjs";
 import { peakMib } from "../processes.mjs";
 
 const WICKET = join(dirname(resolve(process.env.WICKET_DESKTOP ?? "")), "wicket");
@@ -87,19 +87,19 @@ export async function* measure() {
         rounds,
         ways.map((way) => () => work(way)),
       );
-    const medianTime = (runs) => median(runs.flatMap(({ stdout }) => JSON.parse(stdout)));
-    /** @param {string} work @param {number} limit @param {number[]} times */
+    const medianTimes = (runs) => runs.map(({ stdout }) => median(JSON.parse(stdout)));
+    /** @param {string} work @param {number} limit @param {number[][]} times */
     const added = (work, limit, [open, filtered, plain, peer]) => ({
-      ...compared(work, "ms", filtered - open, ["sandbox-runtime", peer - plain]),
-      ...under(limit, "ms", filtered - open),
+      ...compared(work, "ms", less(filtered, open), ["sandbox-runtime", less(peer, plain)]),
+      ...under(limit, "ms", median(less(filtered, open))),
     });
 
     const starts = await each(STARTS, (way) => timed(() => way(0, 0)));
-    yield added("Added to a confined server's start by its filter", 20, starts.map(median));
+    yield added("Added to a confined server's start by its filter", 20, starts);
     const connections = await each(ROUNDS, (way) => way(CONNECTIONS, 1));
-    yield added("Added to a new connection", 1, connections.map(medianTime));
+    yield added("Added to a new connection", 1, connections.map(medianTimes));
     const downloads = await each(ROUNDS, (way) => way(1, MIB << 20));
-    const [direct, filtered, , peer] = downloads.map(medianTime);
+    const [direct, filtered, , peer] = downloads.map(medianTimes);
     yield compared("A download of 1 GiB through the filter", "ms", filtered, ["Direct", direct], 2);
     yield compared("The same, beside the peer", "ms", filtered, ["sandbox-runtime", peer]);
     yield alone("Peak memory of `wicket call` meanwhile", "MiB", Math.max(...downloads[1].map(({ mib }) => mib)));

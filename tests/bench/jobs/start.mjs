@@ -2,7 +2,7 @@
 
 import { Provider } from "../../window/provider.mjs";
 import { settle, using } from "../contender.mjs";
-import { compared, inTurns, median } from "../figures.mjs";
+import { compared, inTurns } from "../figures.mjs";
 import { Inspector } from "../inspector.mjs";
 import { rehearseStart } from "../screen.mjs";
 import { Wicket } from "../wicket.mjs";
@@ -22,7 +22,7 @@ async function addHistory(wicket, provider) {
 }
 
 /** @param {(Wicket | Inspector)[]} contenders */
-async function medianStarts(contenders) {
+async function timeStarts(contenders) {
   const starts = [];
   for (const contender of contenders) {
     const { start } = await rehearseStart(contender, SETUP.servers);
@@ -33,7 +33,7 @@ async function medianStarts(contenders) {
       return ms;
     });
   }
-  return (await inTurns(ROUNDS, starts)).map(median);
+  return inTurns(ROUNDS, starts);
 }
 
 export async function* measure() {
@@ -42,9 +42,9 @@ export async function* measure() {
       const provider = await new Provider().listen();
       for (const wicket of [fresh, old]) await provider.addTo(wicket);
       await addHistory(old, provider);
-      return using(Inspector, SETUP, (inspector) => medianStarts([fresh, old, inspector]));
+      return using(Inspector, SETUP, (inspector) => timeStarts([fresh, old, inspector]));
     }),
   );
-  yield compared("Start to a usable window, 20 servers", "ms", fresh, ["Inspector", peer], 0.45);
+  yield compared("Start to a usable window, 20 servers", "ms", fresh, ["Inspector", peer], 0.3);
   yield compared("The same with 100,000 calls and 1,000 chats on record", "ms", old, ["None", fresh], 1.1);
 }

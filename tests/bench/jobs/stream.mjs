@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { idle, messages, say } from "../../window/chatting.mjs";
 import { Provider } from "../../window/provider.mjs";
 import { settle, using } from "../contender.mjs";
-import { compared, inTurns, median } from "../figures.mjs";
+import { compared, inTurns } from "../figures.mjs";
 import { watchCpu } from "../processes.mjs";
 import { Wicket } from "../wicket.mjs";
 
@@ -79,6 +79,6 @@ function frameCost(earlier) {
 }
 
 export async function* measure() {
-  const [long, empty] = (await inTurns(ROUNDS, [() => frameCost(2000), () => frameCost(0)])).map(median);
+  const [long, empty] = await inTurns(ROUNDS, [() => frameCost(2000), () => frameCost(0)]);
   yield compared("CPU for a streamed frame in a chat of 2,000 messages", "ms", long, ["Empty chat", empty], 1.5);
 }

@@ -6,7 +6,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { using } from "../contender.mjs";
 import { EchoClient } from "../echo-client.mjs";
-import { alone, compared, inTurns, median, timed } from "../figures.mjs";
+import { alone, compared, inTurns, less, median, timed } from "../figures.mjs";
 import { Wicket } from "../wicket.mjs";
 
 const FILESYSTEM = join(
@@ -72,9 +72,9 @@ async function race(on, off, count) {
   try {
     const first = { ours: (await write(clients[0])()) - (await write(clients[1])()), git: await timed(checkpoint) };
     const disk = { ours: diskMb(join(on.home, "undo")), git: diskMb(shadow) };
-    const writes = (await inTurns(ROUNDS, [...clients.map(write), () => timed(checkpoint)])).map(median);
-    const reads = (await inTurns(10 * ROUNDS, clients.map(read))).map(median);
-    const commands = (await inTurns(COMMAND_ROUNDS, [on, off].map(command))).map(median);
+    const writes = await inTurns(ROUNDS, [...clients.map(write), () => timed(checkpoint)]);
+    const reads = await inTurns(10 * ROUNDS, clients.map(read));
+    const commands = await inTurns(COMMAND_ROUNDS, [on, off].map(command));
     const { changes } = on.sql("SELECT count(*) AS changes FROM changes");
     assert.equal(changes, 1 + ROUNDS + COMMAND_ROUNDS, "Not every change was recorded.");
     return { first, disk, writes, reads, commands };
@@ -90,8 +90,8 @@ export async function* measure() {
     );
     const hasTargets = count === SIZES[0];
     const files = `${count.toLocaleString("en")} files`;
-    const added = writes[0] - writes[1];
-    yield alone(`What undo adds to a write among ${files}`, "ms", added, hasTargets ? 15 : undefined);
+    const added = less(writes[0], writes[1]);
+    yield alone(`What undo adds to a write among ${files}`, "ms", median(added), hasTargets ? 15 : undefined);
     yield compared(
       "The same, beside a checkpoint",
       "ms",
