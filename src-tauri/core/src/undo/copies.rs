@@ -138,7 +138,8 @@ impl Copies {
     }
 
     fn begin_in(&self, root: &Path, limit: u64, work: &Work) -> Result<Span, String> {
-        let too_large = || format!("{} holds more than the setting undo-size allows for copies.", root.display());
+        let too_large =
+            || format!("{} holds more than the setting undo-size allows, or over a million files.", root.display());
         let (folder, last_refusal) = self.with_known(root, |known| (known.folder.clone(), known.too_large));
         if last_refusal.is_some_and(|(at, old_limit)| old_limit == limit && at.elapsed() < TOO_LARGE_TIME) {
             return Err(too_large());
