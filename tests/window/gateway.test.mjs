@@ -35,7 +35,7 @@ windowTest(
     await until("its tools", async () => (await client.tools()).includes("files__write_file"));
     assert.ok((await client.tools()).every((name) => name.startsWith("files__")));
 
-    const approval = dialog(app, /^(Create|Replace) \S+\.md ?\?$/).having(/Asked by the app “ ?cursor ?”/);
+    const approval = dialog(app, /^(Create|Replace) \S+\.md ?\?$/).having(/Asked by Cursor/);
     const denied = client.write(path);
     await button(approval, "Deny").click();
     assert.equal((await denied).result.isError, true);

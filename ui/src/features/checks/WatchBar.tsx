@@ -6,6 +6,7 @@ import { Button } from "../../components/Button";
 import { ErrorText, Notice } from "../../components/Notice";
 import { VisibleText, visible } from "../../components/VisibleText";
 import { ToolDifference } from "../../entities/tool/ToolDifference";
+import { formatClock } from "../../lib/format";
 import { useCore } from "../../state/core";
 import { chooseTool, openServer, openToolWith } from "../../state/navigation";
 import { inFlight } from "../../state/reducer";
@@ -74,7 +75,7 @@ export function WatchBar({ server }: { server: ServerView }): ReactElement {
           <ErrorText error={error} />
         ) : edit ? (
           <>
-            Restarted at {new Date(edit.at).toLocaleTimeString()} for <VisibleText className="mono" text={edit.file} />.{" "}
+            Restarted at {formatClock(edit.at)} for <VisibleText className="mono" text={edit.file} />.{" "}
             {state.kind === "ready" && <strong>{summarize(edit)}</strong>}
           </>
         ) : (

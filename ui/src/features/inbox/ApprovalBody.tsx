@@ -1,7 +1,7 @@
 // Shows what a call that waits for approval will do.
 
 import { type ReactElement, type ReactNode, useEffect, useRef, useState } from "react";
-import type { Destination } from "../../api";
+import { APP_TITLES, type Destination } from "../../api";
 import { Button } from "../../components/Button";
 import { ErrorBoundary } from "../../components/ErrorBoundary";
 import { Notice } from "../../components/Notice";
@@ -19,10 +19,11 @@ type Props = QuestionProps<"approval"> & { json: string; onChange: (json: string
 
 /** Says who asks and why. It names the tool if the title does not. */
 export function ApprovalSubtitle({ server, ask }: QuestionProps<"approval">): ReactElement {
+  const knownApp = ask.origin === "app" ? APP_TITLES.get(ask.asker ?? "") : undefined;
   return (
     <>
-      Asked by {ORIGINS[ask.origin]}
-      {ask.asker && (
+      Asked by {knownApp ?? ORIGINS[ask.origin]}
+      {ask.asker && !knownApp && (
         <>
           {" “"}
           <VisibleText text={ask.asker} />”

@@ -8,6 +8,7 @@ import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { PhraseText } from "../../components/PhraseText";
 import { VisibleText } from "../../components/VisibleText";
+import { titleOfApp } from "../../entities/session/labels";
 import { localKeys } from "../../lib/shortcuts";
 import { openQuestion } from "../../state/questionQueue";
 import { Headline } from "./Headline";
@@ -15,7 +16,7 @@ import { Headline } from "./Headline";
 function Summary({ server, ask }: Question): ReactElement {
   const headline = <Headline server={server} ask={ask} />;
   if (ask.kind !== "approval" || ask.origin !== "app") return headline;
-  const app = <VisibleText text={ask.asker ?? "An app"} />;
+  const app = <VisibleText text={titleOfApp(ask.asker)} />;
   return ask.preview?.action.length ? (
     <>
       {app} wants to <PhraseText phrase={ask.preview.action} />

@@ -149,9 +149,9 @@ test.each<Question["ask"]>([
 test("Enter opens the question that it may have caused, but not an app's", () => {
   typeInNote("a");
   typeInNote("Enter");
-  const fromApp = anApproval(1, { origin: "app", asker: "agent" });
+  const fromApp = anApproval(1, { origin: "app", asker: "claude-code" });
   waiting(fromApp);
-  expect(chip()?.textContent).toMatch(/agent asks: Run tool_1/);
+  expect(chip()?.textContent).toMatch(/Claude Code asks: Run tool_1/);
   waiting(fromApp, anApproval(2));
   expect(screen.getByRole("dialog", { name: /^Run tool_2/ })).not.toBeNull();
 });
