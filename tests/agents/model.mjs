@@ -11,7 +11,8 @@ import { createServer } from "node:http";
  * @typedef {object} Dialect
  * @property {(request: any) => { name: string, namespace?: string }[]} tools The tools that a request offers.
  * @property {(request: any) => unknown} lastResult
- * @property {(id: number, tool?: { name: string }, args?: object) => object[]} events A call, or with no tool the end.
+ * @property {(id: number, tool?: { name: string }, args?: object, text?: string) => object[]} events A call, or with no
+ *   tool the text that ends the turn.
  */
 
 /** @type {Record<string, Dialect>} */
@@ -22,7 +23,7 @@ const DIALECTS = {
       const result = request.messages.flatMap(({ content }) => content).findLast(({ type }) => type === "tool_result");
       return { content: result.content, isError: result.is_error ?? false };
     },
-    events(id, tool, args) {
+    events(id, tool, args, text) {
       const usage = { input_tokens: 10, output_tokens: 5 };
       const [block, delta] = tool
         ? [
@@ -31,7 +32,7 @@ const DIALECTS = {
           ]
         : [
             { type: "text", text: "" },
-            { type: "text_delta", text: "Done." },
+            { type: "text_delta", text },
           ];
       const message = { id: `msg_${id}`, type: "message", role: "assistant", model: "scripted", content: [], usage };
       return [
@@ -50,11 +51,11 @@ const DIALECTS = {
         tool.type === "namespace" ? tool.tools.map((inner) => ({ ...inner, namespace: tool.name })) : [tool],
       ),
     lastResult: (request) => request.input.findLast(({ type }) => type === "function_call_output").output,
-    events(id, tool, args) {
+    events(id, tool, args, text) {
       const call = { type: "function_call", id: `fc_${id}`, call_id: `call_${id}`, arguments: JSON.stringify(args) };
       const item = tool
         ? { ...call, name: tool.name, namespace: tool.namespace }
-        : { type: "message", id: `m_${id}`, role: "assistant", content: [{ type: "output_text", text: "Done." }] };
+        : { type: "message", id: `m_${id}`, role: "assistant", content: [{ type: "output_text", text }] };
       const usage = { input_tokens: 10, output_tokens: 5, total_tokens: 15 };
       return [
         { type: "response.created", response: { id: `r_${id}` } },
@@ -67,8 +68,8 @@ const DIALECTS = {
     tools: (request) => (request.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? []),
     lastResult: (request) =>
       request.contents.at(-1).parts.map(({ functionResponse, ...rest }) => functionResponse?.response ?? rest),
-    events(_id, tool, args) {
-      const parts = [tool ? { functionCall: { name: tool.name, args } } : { text: "Done." }];
+    events(_id, tool, args, text) {
+      const parts = [tool ? { functionCall: { name: tool.name, args } } : { text }];
       const usageMetadata = { promptTokenCount: 10, totalTokenCount: 15 };
       return [{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata }];
     },
@@ -81,8 +82,9 @@ export const plainName = (name) => name.replace(/[_-]+/g, "_").replace(/^mcp_(wi
 /**
  * Starts the model on a loopback port. `next` is given the last call's result, and returns the next call or nothing.
  * @param {(result: unknown) => Promise<Step | undefined>} next
+ * @param {string} [answer] What the model says when it has no further call.
  */
-export async function startModel(next) {
+export async function startModel(next, answer = "Done.") {
   /** @type {{ body: any, tools: any[] }[]} */
   const requests = [];
   let hasCalled = false;
@@ -107,6 +109,7 @@ export async function startModel(next) {
       requests.length,
       wanted ? (offered ?? { name: wanted }) : undefined,
       step?.args,
+      answer,
     )) {
       response.write(`${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
     }

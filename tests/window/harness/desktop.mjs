@@ -104,11 +104,19 @@ export class Desktop {
     this.#settings?.kill("SIGHUP");
   }
 
-  /** What the screen shows in that window's place, as a PNG. @param {string} id */
-  async picture(id) {
+  /**
+   * What the screen shows in that window's place, as a PNG.
+   * @param {string} id
+   * @param {{ left: number, bottom: number, width: number, height: number }} [part] A part of the window, placed by its
+   *   distance from the left and bottom edges, which the window shares with its page.
+   */
+  async picture(id, part) {
     const geometry = await this.run("xdotool", ["getwindowgeometry", id]);
     const [x, y, width, height] = (/(-?\d+),(-?\d+).*?(\d+)x(\d+)/s.exec(geometry) ?? []).slice(1).map(Number);
-    return pngOf(readFileSync(join(this.root, "Xvfb_screen0")), { x, y, width, height });
+    const area = part
+      ? { ...part, x: x + part.left, y: y + height - part.bottom - part.height }
+      : { x, y, width, height };
+    return pngOf(readFileSync(join(this.root, "Xvfb_screen0")), area);
   }
 
   /** The URLs handed to the system browser so far. */
