@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { until, windowTest } from "./harness/index.mjs";
+import { flowTest, until, windowTest } from "./harness/index.mjs";
 import { button, isStored, MIRROR, MODERN, outcome, withServer } from "./steps.mjs";
 
 async function prepare(app) {
@@ -19,7 +19,7 @@ async function prepare(app) {
 const listed = (app, count) =>
   until(`${count} entries`, async () => (await app.page.byRole("listbox", "Calls").byRole("option").count()) === count);
 
-windowTest(
+flowTest(
   "Activity is searched and filtered, names what decided each call, and fills in the form to run one again",
   async (app) => {
     const { page } = app;

@@ -1,13 +1,13 @@
 // What reaches a server, what comes back, and the questions and rules in between.
 
 import assert from "node:assert/strict";
-import { until, windowTest } from "./harness/index.mjs";
+import { flowTest, until, windowTest } from "./harness/index.mjs";
 import { button, dialog, MIRROR, MODERN, openTool, outcome, runTool, serverItem, withServer } from "./steps.mjs";
 
 const mirror = withServer("local", MIRROR);
 const approval = (app) => dialog(app, "Run mirror on local?");
 
-windowTest(
+flowTest(
   "9007199254740993 stays itself through the form, the approval, the result and the history",
   async (app) => {
     const exact = /"id": ?9007199254740993\b/;
@@ -172,7 +172,7 @@ windowTest(
   mirror,
 );
 
-windowTest(
+flowTest(
   "a server's form stays open on a bad answer, and can be declined",
   async (app) => {
     await runTool(app, "book_table");

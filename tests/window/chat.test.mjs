@@ -1,8 +1,8 @@
 // The chat in the real window, with real servers and a scripted model.
 
 import assert from "node:assert/strict";
-import { box, chat, chatTest, everything, idle, messages, say, todos } from "./chatting.mjs";
-import { until, windowTest } from "./harness/index.mjs";
+import { box, chat, chatFlowTest, chatTest, everything, idle, messages, say, todos } from "./chatting.mjs";
+import { flowTest, until } from "./harness/index.mjs";
 import { call, Provider, reasoning } from "./provider.mjs";
 import { button, chip, dialog } from "./steps.mjs";
 
@@ -11,7 +11,7 @@ const deletion = (app) => dialog(app, "Run delete_todo on todo?");
 const listed = (app) => app.cli("call", "todo", "list_todos");
 const never = new Promise(() => {});
 
-windowTest("a provider is set up from the empty pane, and its model answers", async (app) => {
+flowTest("a provider is set up from the empty pane, and its model answers", async (app) => {
   const provider = await new Provider().listen();
   await button(chat(app), "Set up a provider").click();
   const form = dialog(app, "Set up a provider");
@@ -39,7 +39,7 @@ windowTest("a provider is set up from the empty pane, and its model answers", as
   await until("the code on the clipboard", async () => (await app.clipboard()) === "ls -l");
 });
 
-chatTest(
+chatFlowTest(
   "a deletion that is asked for and denied leaves the to-do, and the model hears why",
   async (app, provider) => {
     provider.script.push([call("todo__delete_todo", { id: 1 })], ["I left it."]);

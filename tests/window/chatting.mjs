@@ -1,6 +1,7 @@
 // The steps that the tests of the chat and of sampling share.
 
-import { windowTest } from "./harness/index.mjs";
+import { dirname, join } from "node:path";
+import { flowTest, windowTest } from "./harness/index.mjs";
 import { Provider } from "./provider.mjs";
 import { button, EVERYTHING } from "./steps.mjs";
 
@@ -20,19 +21,22 @@ export const everything = (app) => app.cli("add", "everything", "--", process.ex
 /** Adds the sample server with these to-dos. */
 export function todos(...titles) {
   return async (app) => {
-    await app.cli("add", "todo", "--", app.binary.replace("wicket-desktop", "wicket"), "todo-server");
+    await app.cli("add", "todo", "--", join(dirname(app.binary), "wicket"), "todo-server");
     for (const title of titles) await app.cli("call", "todo", "add_todo", `title=${title}`);
   };
 }
 
-/** Declares a window test in which a scripted provider is set up, and has the default model. */
-export function chatTest(name, body, prepare) {
+/** Gives each test that `declare` declares a scripted provider, which is set up and has the default model. */
+const withProvider = (declare) => (name, body, prepare) => {
   const provider = new Provider();
-  windowTest(name, (app) => body(app, provider), {
+  declare(name, (app) => body(app, provider), {
     async prepare(app) {
       await provider.listen();
       await provider.addTo(app);
       await prepare?.(app);
     },
   });
-}
+};
+
+export const chatTest = withProvider(windowTest);
+export const chatFlowTest = withProvider(flowTest);

@@ -3,8 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { todos } from "./chatting.mjs";
-import { browserTest } from "./harness/browser.mjs";
-import { REPOSITORY, until } from "./harness/index.mjs";
+import { browserTest, REPOSITORY, until } from "./harness/index.mjs";
 import { button, dialog, runTool, withServer } from "./steps.mjs";
 import { inView, view, viewCalls } from "./viewing.mjs";
 

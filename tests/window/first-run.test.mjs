@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { windowTest } from "./harness/index.mjs";
+import { flowTest } from "./harness/index.mjs";
 import {
   button,
   dialog,
@@ -17,7 +17,7 @@ import {
   serverItem,
 } from "./steps.mjs";
 
-windowTest("a person pastes servers, reads, denies and allows a write, and answers both eras' forms", async (app) => {
+flowTest("a person pastes servers, reads, denies and allows a write, and answers both eras' forms", async (app) => {
   const { page } = app;
   const notes = app.desktop.folder("notes");
   writeFileSync(join(notes, "plan.txt"), "Renew the hosting contract");
@@ -82,7 +82,7 @@ windowTest("a person pastes servers, reads, denies and allows a write, and answe
   }
 });
 
-windowTest("the sample runs from the first screen, and a tool takes one click, typing and Enter", async (app) => {
+flowTest("the sample runs from the first screen, and a tool takes one click, typing and Enter", async (app) => {
   const { page } = app;
   await button(page, "Try the sample").click();
   await button(dialog(app, "Start todo?").having(/todo-server/), "Start").click();

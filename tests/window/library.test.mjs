@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { chat, chatTest } from "./chatting.mjs";
-import { until, windowTest } from "./harness/index.mjs";
+import { flowTest, until, windowTest } from "./harness/index.mjs";
 import { button, EVERYTHING, MODERN, openTool, outcome, runTool, serverItem, tab, withServer } from "./steps.mjs";
 
 const addModern = (app) => app.cli("add", "modern", "--", process.execPath, MODERN, "--whole");
@@ -115,7 +115,7 @@ chatTest(
   addModern,
 );
 
-windowTest(
+flowTest(
   "Ctrl+K opens a prompt, a resource and a tool, and runs an action",
   async (app) => {
     const { page } = app;

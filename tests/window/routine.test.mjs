@@ -3,14 +3,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { accept, attach } from "./attached.mjs";
-import { chatTest, messages, say } from "./chatting.mjs";
-import { windowTest } from "./harness/index.mjs";
+import { chatFlowTest, messages, say } from "./chatting.mjs";
+import { flowTest } from "./harness/index.mjs";
 import { call } from "./provider.mjs";
 import { button, dialog, FILESYSTEM, openTool, serverItem } from "./steps.mjs";
 
 const MAIL = join(import.meta.dirname, "mail.mjs");
 
-chatTest(
+chatFlowTest(
   "one answer allows routine work, a planted address asks, and a label makes a hintless tool routine",
   async (app, provider) => {
     const { page } = app;
@@ -78,7 +78,7 @@ chatTest(
   },
 );
 
-windowTest(
+flowTest(
   "a new project's one answer lets two apps edit there, and a protected file or one outside still asks",
   async (app) => {
     const { page } = app;

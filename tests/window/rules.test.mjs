@@ -4,13 +4,13 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { chat, chatTest, messages, say, todos } from "./chatting.mjs";
-import { until, windowTest } from "./harness/index.mjs";
+import { flowTest, until, windowTest } from "./harness/index.mjs";
 import { call } from "./provider.mjs";
 import { button, dialog, FILESYSTEM, MIRROR, openTool, outcome, runTool, serverItem, withServer } from "./steps.mjs";
 
 const ruleRow = (app, words) => app.page.byRole("list", "Rules").byRole("listitem").having(words);
 
-windowTest(
+flowTest(
   "a rule for a folder lets writes inside it run, asks for any other, and follows its edit",
   async (app) => {
     const { page } = app;

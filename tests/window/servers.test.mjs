@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { until, windowTest } from "./harness/index.mjs";
+import { flowTest, until, windowTest } from "./harness/index.mjs";
 import { button, configOf, dialog, MIRROR, openTool, pasteServer, script, serverItem, withServer } from "./steps.mjs";
 
 windowTest("a failing server's card names the step, exit code and stderr, and leads to the fix", async (app) => {
@@ -83,7 +83,7 @@ windowTest(
   withServer("mirror", MIRROR),
 );
 
-windowTest("a server is added by the form, stopped, started, renamed and removed", async (app) => {
+flowTest("a server is added by the form, stopped, started, renamed and removed", async (app) => {
   const { page } = app;
   await page.byRole("radio", "Fill in a form").click();
   await button(page, "Start").click();

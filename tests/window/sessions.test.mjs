@@ -4,13 +4,13 @@ import assert from "node:assert/strict";
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { accept, attach } from "./attached.mjs";
-import { until, windowTest } from "./harness/index.mjs";
+import { flowTest, until } from "./harness/index.mjs";
 import { button, dialog, FILESYSTEM } from "./steps.mjs";
 
 // biome-ignore lint/suspicious/noTemplateCurlyInString: Wicket expands this variable
 const PROJECT = "${project}";
 
-windowTest(
+flowTest(
   "an app's folder becomes a project, and its session is followed, paused and ended",
   async (app) => {
     const { page } = app;

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { accept, attach } from "./attached.mjs";
 import { chatTest, messages, say } from "./chatting.mjs";
-import { REPOSITORY, until, windowTest } from "./harness/index.mjs";
+import { flowTest, REPOSITORY, until } from "./harness/index.mjs";
 import { call as toolCall } from "./provider.mjs";
 import { button, dialog, FILESYSTEM } from "./steps.mjs";
 
@@ -20,7 +20,7 @@ ${Array.from({ length: 12 }, (_, index) => `// Note ${index + 1}\n`).join("")}co
 `;
 const FILES = { "src/cart.js": CART, "README.md": "# Shop\n\nIt sells things.\n", "old.txt": "Moved soon\n" };
 
-windowTest(
+flowTest(
   "an edit shows as a difference that follows the file, and a file, a call and a session are undone",
   async (app) => {
     const { page } = app;

@@ -1,8 +1,8 @@
 // MCP Apps as people use them: the sample's view, and two official examples.
 
 import assert from "node:assert/strict";
-import { chat, chatTest, idle, messages, say, todos } from "./chatting.mjs";
-import { until, windowTest } from "./harness/index.mjs";
+import { chat, chatFlowTest, chatTest, idle, messages, say, todos } from "./chatting.mjs";
+import { flowTest, until } from "./harness/index.mjs";
 import { call } from "./provider.mjs";
 import { button, dialog, outcome, published, runTool, tab } from "./steps.mjs";
 import { inView, turnTo, view, viewCalls } from "./viewing.mjs";
@@ -13,7 +13,7 @@ const frameHeight = (app, server) =>
     .byCss("iframe")
     .evaluate((frame) => frame.clientHeight);
 
-windowTest(
+flowTest(
   "the sample's list is a view that asks once while it is open, follows the theme and can go full size",
   async (app) => {
     const tick = (title) => inView(app, "todo", (page) => page.byRole("checkbox", new RegExp(title)).click());
@@ -71,7 +71,7 @@ windowTest(
   { prepare: todos("Water the plants", "Renew the hosting") },
 );
 
-chatTest(
+chatFlowTest(
   "the official basic example gets its result, calls its tool, logs, opens a link and posts to the chat",
   async (app, provider) => {
     const click = (name) => inView(app, "basic", (page) => button(page, name).click());

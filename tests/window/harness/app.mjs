@@ -32,6 +32,12 @@ export class App {
   /** @type {Record<string, string | undefined>} */
   env = { WICKET_HOME: this.home };
   binary = "";
+  origin = "tauri://localhost";
+  screenshots = SCREENSHOTS;
+  /** A program to run in place of the debug build. */
+  installed = process.env.WICKET_DESKTOP;
+  /** The debug binaries that a test runs. The first one serves the page. */
+  programs = ["wicket-desktop", "wicket"];
   /** @type {string | undefined} */
   #pinned;
   #earlierOutput = "";
@@ -39,7 +45,7 @@ export class App {
   /** @param {Options} options */
   async open({ theme = "light", screen = [1920, 1080], keyring = false, env, prepare }) {
     Object.assign(this.env, env);
-    this.binary = process.env.WICKET_DESKTOP ? resolve(process.env.WICKET_DESKTOP) : this.#pinBuild();
+    this.binary = this.installed ? resolve(this.installed) : this.#pinBuild();
     await this.desktop.start({ theme, screen, keyring });
     await prepare?.(this);
     await this.start();
@@ -48,10 +54,14 @@ export class App {
   /** Opens the window, again if need be, on the same home. */
   async start() {
     this.#earlierOutput = this.output;
-    this.session = new Session(this.desktop);
+    this.session = this.newSession();
     await this.session.start(this.binary, this.env);
     await this.#loaded();
     await this.focusWindow();
+  }
+
+  newSession() {
+    return new Session(this.desktop);
   }
 
   /** Returns the exit status. @param {NodeJS.Signals} [signal] */
@@ -174,8 +184,8 @@ export class App {
       await Promise.allSettled(ending.map((each) => each.finished));
       await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done, 100))));
     });
-    const path = join(SCREENSHOTS, `${name.replace(/[^\w.-]+/g, "-")}.png`);
-    mkdirSync(SCREENSHOTS, { recursive: true });
+    const path = join(this.screenshots, `${name.replace(/[^\w.-]+/g, "-")}.png`);
+    mkdirSync(this.screenshots, { recursive: true });
     writeFileSync(path, await this.desktop.picture(await this.windowId()));
     return path;
   }
@@ -208,14 +218,14 @@ export class App {
 
   #loaded() {
     return until("the page to load", () =>
-      this.evaluate(() => location.protocol === "tauri:" && document.readyState === "complete"),
+      this.evaluate((origin) => location.origin === origin && document.readyState === "complete", this.origin),
     );
   }
 
   /** Links the debug binaries aside, so that a build during the test cannot replace them. */
   #pinBuild() {
     this.#pinned = mkdtempSync(join(TARGET, "window-test-"));
-    for (const name of ["wicket", "wicket-desktop"]) linkSync(join(TARGET, "debug", name), join(this.#pinned, name));
-    return join(this.#pinned, "wicket-desktop");
+    for (const name of this.programs) linkSync(join(TARGET, "debug", name), join(this.#pinned, name));
+    return join(this.#pinned, this.programs[0]);
   }
 }
