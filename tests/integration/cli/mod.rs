@@ -17,6 +17,7 @@ mod prompts;
 #[cfg(target_os = "linux")]
 pub mod pty;
 mod questions;
+mod reference;
 mod rules;
 mod safeguards;
 mod schemas;

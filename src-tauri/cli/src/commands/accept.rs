@@ -10,9 +10,9 @@ use crate::terminal::{counted, print_line, require_yes};
 
 #[derive(Args)]
 pub struct Accept {
-    /// The server
+    /// The server's name
     server: String,
-    /// Only this tool [default: all that are changed or new]
+    /// Accept only this tool [default: all that are changed or new]
     tool: Option<String>,
     /// Accept without being asked
     #[arg(short, long)]

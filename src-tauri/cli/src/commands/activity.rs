@@ -21,16 +21,16 @@ const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
 pub struct Activity {
-    /// Show at most this many calls
+    /// Show at most this many entries
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
-    /// Show only calls older than the one with this id
+    /// Show only entries older than the one with this id
     #[arg(long, value_name = "ID")]
     before: Option<i64>,
-    /// Print all that match as JSON Lines, with their arguments and results
+    /// Print every matching entry as JSON Lines, with its arguments and result
     #[arg(long, conflicts_with_all = ["limit", "before", "json"])]
     export: bool,
-    /// Delete all that match, for good
+    /// Delete every matching entry for good
     #[arg(long, conflicts_with_all = ["limit", "before", "json", "export"])]
     delete: bool,
     /// Delete without being asked
@@ -45,36 +45,36 @@ pub struct Activity {
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
 struct Filters {
-    /// Words that are all in the server, tool, reason or arguments
+    /// Only entries that have all these words in their server, tool, reason or arguments
     words: Vec<String>,
     /// Only the entry with this id
     #[arg(long)]
     id: Option<i64>,
-    /// Only those of this session, by its id or a script's name
+    /// Only entries of this session, given by its id or a script's name
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// Only this server's
+    /// Only this server's entries
     #[arg(long)]
     server: Option<String>,
-    /// Only this tool's
+    /// Only this tool's entries
     #[arg(long)]
     tool: Option<String>,
-    /// call, sampling, elicitation, read, prompt or undo
+    /// Only this kind of entry: call, sampling, elicitation, read, prompt or undo
     #[arg(long, value_parser = by_name::<CallKind>)]
     kind: Option<CallKind>,
-    /// Who asked, such as person, chat, app or server
+    /// Only requests from person (you), chat, app, view or server
     #[arg(long, value_parser = by_name::<Origin>)]
     origin: Option<Origin>,
-    /// Only this connected app's
+    /// Only this connected app's entries
     #[arg(long, value_name = "NAME")]
     app: Option<String>,
-    /// asked, allowed, approved, denied or refused
+    /// Only this verdict: asked, allowed, approved, denied or refused
     #[arg(long, value_parser = by_name::<Verdict>)]
     verdict: Option<Verdict>,
-    /// How it ended, such as ok, tool-error, failed or not-run
+    /// Only this outcome: waiting, running, ok, tool-error, failed, cancelled, timed-out, not-run or unknown
     #[arg(long, value_parser = by_name::<Outcome>)]
     outcome: Option<Outcome>,
-    /// Only those from longer ago than this, such as 12h or 30d
+    /// Only entries older than this, such as 12h or 30d
     #[arg(long, value_name = "TIME", value_parser = span)]
     older_than: Option<Span>,
 }

@@ -21,29 +21,29 @@ use crate::terminal::{content, field_error, note, print, print_json_text, warn, 
 
 #[derive(Args)]
 pub struct Call {
-    /// The server
+    /// The server's name
     server: String,
-    /// The tool
+    /// The tool's name, as `wicket tools` lists it
     tool: String,
-    /// An argument, typed by the tool's schema; repeat a key to build a list
+    /// An argument, which takes its type from the tool's schema; repeat a key to build a list
     #[arg(value_name = "KEY=VALUE", value_parser = key_value)]
     pairs: Vec<(String, String)>,
-    /// The arguments as a JSON object, or - to read one from standard input; KEY=VALUE overrides its fields
+    /// Take the arguments from a JSON object, a file or stdin; KEY=VALUE overrides its fields
     #[arg(long, value_name = "JSON|@FILE|-", value_parser = json_object)]
     args: Option<Object>,
-    /// Approve this call; it lifts no deny rule, gives no consent and opens no link
+    /// Approve this call without being asked; a deny rule still refuses it
     #[arg(short, long)]
     yes: bool,
     /// Answer the server's form with a JSON object, @FILE, decline or cancel; repeat it for further forms
     #[arg(long, value_name = "JSON", value_parser = answer)]
     answer: Vec<String>,
-    /// Send arguments that break the tool's schema
+    /// Send the arguments even if they break the tool's schema
     #[arg(long)]
     send_anyway: bool,
     /// Work in the project that holds this folder
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
-    /// Keep the server's state for later calls that give the same name
+    /// Keep the server running for later calls that give the same name
     #[arg(long, value_name = "NAME")]
     session: Option<String>,
     /// End that session after this long without a call, such as 90s or 2h [default: 30m]

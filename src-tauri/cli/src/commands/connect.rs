@@ -15,21 +15,21 @@ use crate::{session, window};
 
 #[derive(Args)]
 pub struct Connect {
-    /// claude-code, claude-desktop, codex, cursor, gemini-cli, vscode or windsurf [default: list the apps found here]
+    /// One of claude-code, claude-desktop, codex, cursor, gemini-cli, vscode or windsurf [default: list those found]
     app: Option<String>,
     /// Have this server work in each session's project, in place of its folder [default: all that name a folder]
     #[arg(long, value_name = "SERVER", num_args = 0..=1, require_equals = true, default_missing_value = "", requires = "app")]
     follow_project: Vec<String>,
-    /// Leave this server in the app
+    /// Leave this server in the app; repeat it for more
     #[arg(long, value_name = "SERVER", requires = "app")]
     keep: Vec<String>,
-    /// Save the app's allow rules for its servers too
+    /// Also import the app's allow rules, which then hold for all apps and chats
     #[arg(long, requires = "app")]
     accept_offers: bool,
-    /// Keep credentials and the copy of the app's file without the keychain
+    /// Use no keychain: leave credentials in mcp.json, and the backup of the app's file unencrypted
     #[arg(long, requires = "app")]
     plain: bool,
-    /// Show the change, and make none
+    /// Show the change without making it
     #[arg(long, requires = "app")]
     dry_run: bool,
     /// Connect without being asked
@@ -150,7 +150,7 @@ async fn list(host: &Host, as_json: bool) -> Result {
 pub struct Disconnect {
     /// The app, as `wicket connect` lists it
     app: String,
-    /// Show the change, and make none
+    /// Show the change without making it
     #[arg(long)]
     dry_run: bool,
     /// Disconnect without being asked at a terminal

@@ -9,7 +9,7 @@ use crate::terminal::print_json_text;
 
 #[derive(Args)]
 pub struct Export {
-    /// The servers [default: all]
+    /// The servers' names [default: all]
     names: Vec<String>,
 }
 

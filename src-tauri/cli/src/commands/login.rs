@@ -10,7 +10,7 @@ use crate::{session, starting};
 
 #[derive(Args)]
 pub struct Login {
-    /// The server
+    /// The server's name
     name: String,
 }
 
@@ -30,7 +30,7 @@ impl Login {
 
 #[derive(Args)]
 pub struct Logout {
-    /// The server
+    /// The server's name
     name: String,
 }
 

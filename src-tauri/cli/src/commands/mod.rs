@@ -10,6 +10,7 @@ mod connect;
 mod export;
 mod gateway;
 mod harmless;
+mod help;
 mod import;
 mod login;
 mod network;
@@ -37,17 +38,9 @@ use crate::exit::Result;
 use crate::session::{with_host, with_signals};
 use crate::terminal::print;
 
-const AFTER_HELP: &str = "\
-Try the sample:
-  wicket add todo -- wicket todo-server
-  wicket call todo add_todo title='Try Wicket'
-
-Exit status: 0 done; 1 other failure; 2 wrong usage or arguments; 3 refused, or consent or sign-in missing;
-4 the server or provider could not be reached, died or timed out; 5 the tool answered with an error.";
-
 /// Run the tools of Model Context Protocol servers, with your rules in between
 #[derive(Parser)]
-#[command(name = "wicket", version, after_help = AFTER_HELP)]
+#[command(name = "wicket", version, after_help = help::WICKET)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -55,91 +48,113 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add a server and consent to its settings
+    /// Add a local or remote server, and consent to its settings
+    #[command(after_help = help::ADD)]
     Add(Box<add::Add>),
-    /// Add servers from other hosts' files, a snippet or a bundle
+    /// Add servers from another MCP host's configuration, a snippet or a bundle
+    #[command(after_help = help::IMPORT)]
     Import(import::Import),
     /// Find and add servers from an MCP registry
-    #[command(subcommand)]
+    #[command(subcommand, after_help = help::REGISTRY)]
     Registry(registry::RegistryCommand),
     /// Print servers as an mcpServers snippet, with variables for their secrets
     Export(export::Export),
-    /// List your servers
+    /// List your servers and their status, without starting any
     List(servers::List),
-    /// Remove a server and its allow rules
+    /// Remove a server with its login, secrets and allow rules
     Remove(servers::Remove),
-    /// Review a server's settings and let it start
+    /// Review a server's settings and let it start, also if it was disabled
     Trust(servers::Trust),
-    /// List, allow and take away the hosts that a confined server reaches
-    #[command(subcommand)]
+    /// Manage the hosts that a confined server may reach
+    #[command(subcommand, after_help = help::NETWORK)]
     Network(network::NetworkCommand),
-    /// Start a server, added or not, time each step and report what would break
+    /// Start a server, and report what would break in MCP hosts and model providers
+    #[command(after_help = help::TEST)]
     Test(Box<test::Test>),
-    /// Run the saved checks in a file
+    /// Run the tool calls saved in a file, and check their results
+    #[command(after_help = help::CHECK)]
     Check(check::CheckCommand),
-    /// Sign in to a server in your browser
+    /// Sign in to a remote server in your browser
+    #[command(after_help = help::LOGIN)]
     Login(login::Login),
-    /// Sign out of a server
+    /// Sign out of a server, and revoke its tokens if the issuer supports that
     Logout(login::Logout),
     /// Keep values in the keychain for servers to use
-    #[command(subcommand)]
+    #[command(subcommand, after_help = help::SECRET)]
     Secret(secrets::SecretCommand),
     /// List tools, or describe one
+    #[command(after_help = help::TOOLS)]
     Tools(tools::Tools),
     /// Find tools on any server by name or purpose
+    #[command(after_help = help::SEARCH)]
     Search(search::Search),
     /// Call a tool
+    #[command(after_help = help::CALL)]
     Call(call::Call),
     /// List a server's resources and templates
     Resources(resources::Resources),
     /// Read a resource
+    #[command(after_help = help::READ)]
     Read(resources::Read),
-    /// List a server's prompts
+    /// List a server's prompts, with optional arguments in brackets
     Prompts(prompts::Prompts),
-    /// Get a prompt's messages
+    /// Print a prompt's messages
+    #[command(after_help = help::PROMPT)]
     Prompt(prompts::Prompt),
     /// Ask a model, which may use your tools
+    #[command(after_help = help::CHAT)]
     Chat(chat::ChatCommand),
-    /// Set up where models come from
-    #[command(subcommand)]
+    /// Set up the providers of models for the chat
+    #[command(subcommand, after_help = help::PROVIDER)]
     Provider(providers::ProviderCommand),
-    /// Allow, ask about or deny calls
-    #[command(subcommand)]
+    /// Manage the rules that allow, ask about or deny calls
+    #[command(subcommand, after_help = help::RULE)]
     Rule(rules::RuleCommand),
-    /// Remember who and what a server may send to
-    #[command(subcommand)]
+    /// Manage the recipients and hosts that routine work may send to
+    #[command(subcommand, after_help = help::DESTINATION)]
     Destination(rules::DestinationCommand),
-    /// Correct what a tool says of itself
+    /// Say whether a tool reads, writes or destroys, in place of its own hints
+    #[command(after_help = help::LABEL)]
     Label(rules::LabelCommand),
-    /// Have a command of yours check calls
-    #[command(subcommand)]
+    /// Manage your own commands that check each call before it runs
+    #[command(subcommand, after_help = help::HOOK)]
     Hook(rules::HookCommand),
-    /// Review a server's changed and new tools, and accept them
+    /// Show how a server's tools have changed, and accept the changes
     Accept(accept::Accept),
-    /// Accept the folders that servers may work in
-    #[command(subcommand)]
+    /// Manage projects, the folders that servers may work in
+    #[command(subcommand, after_help = help::PROJECT)]
     Project(projects::ProjectCommand),
-    /// See who is working, and pause or end them
-    #[command(subcommand)]
+    /// List, pause and end the sessions of apps, chats and scripts
+    #[command(subcommand, after_help = help::SESSION)]
     Session(sessions::SessionCommand),
     /// Show the record of calls, newest first
+    #[command(after_help = help::ACTIVITY)]
     Activity(activity::Activity),
     /// List the files that a call or a session changed
+    #[command(after_help = help::CHANGES)]
     Changes(undo::Changes),
     /// Take back what a call or a session did to files
+    #[command(after_help = help::UNDO)]
     Undo(undo::Undo),
     /// Show or change Wicket's settings
+    #[command(after_help = help::SETTING)]
     Setting(setting::Setting),
-    /// Move an app's servers to Wicket, and put the gateway in their place
+    /// Put an app such as Claude Code behind Wicket, and move its servers here
+    #[command(after_help = help::CONNECT)]
     Connect(connect::Connect),
     /// Give a connected app its own servers back
     Disconnect(connect::Disconnect),
     /// Serve your servers to another app, over stdio
+    #[command(after_help = help::GATEWAY)]
     Gateway(gateway::Gateway),
     /// Run the sample to-do server
     TodoServer(todo_server::TodoServer),
     /// Print a shell's completion script
-    Completions { shell: Shell },
+    #[command(after_help = help::COMPLETIONS)]
+    Completions {
+        /// The shell to print it for
+        shell: Shell,
+    },
 }
 
 #[derive(Args)]

@@ -13,25 +13,25 @@ use crate::terminal::{Tone, cell, local_time, note, one_line, print, print_json,
 
 #[derive(Subcommand)]
 pub enum NetworkCommand {
-    /// List the hosts that a server is allowed, has reached or was refused
+    /// List the hosts that a server may reach, has reached or was refused
     List {
-        /// The server
+        /// The server's name
         server: String,
         #[command(flatten)]
         format: Format,
     },
     /// Let a server reach a host from now on
     Allow {
-        /// The server
+        /// The server's name
         server: String,
-        /// Such as api.example.com, '*.example.org:5432' or localhost:8080
+        /// The host, such as api.example.com, '*.example.org:5432' or localhost:8080
         host: String,
         #[command(flatten)]
         format: Format,
     },
-    /// Take a host away from a server, and close its connections
+    /// Stop a server from reaching a host, and close its connections to it
     Remove {
-        /// The server
+        /// The server's name
         server: String,
         /// The host; every entry that allows it is removed
         host: String,

@@ -16,12 +16,13 @@ use crate::terminal::{Cell, Tone, cell, counted, note, one_line, print, print_js
 pub enum ProjectCommand {
     /// Accept a folder as a project, or change which servers it may use
     Add {
+        /// The project's folder
         #[arg(value_name = "DIR")]
         folder: PathBuf,
-        /// Limit it to this server; repeat it for more
+        /// Limit the project to this server; repeat it for more
         #[arg(long = "server", value_name = "NAME")]
         servers: Vec<String>,
-        /// Lift its limit, so that it may use every server
+        /// Let the project use every server again
         #[arg(long, conflicts_with = "servers")]
         all_servers: bool,
         #[command(flatten)]
@@ -34,6 +35,7 @@ pub enum ProjectCommand {
     },
     /// Remove a project with its rules, and stop its instances; its files stay
     Remove {
+        /// The project's folder
         #[arg(value_name = "DIR")]
         folder: PathBuf,
         #[command(flatten)]

@@ -14,7 +14,7 @@ use crate::terminal::{cell, content, first_line, note, one_line, print, print_js
 
 #[derive(Args)]
 pub struct Prompts {
-    /// The server
+    /// The server's name
     server: String,
     #[command(flatten)]
     project: starting::InProject,
@@ -50,11 +50,11 @@ impl Prompts {
 
 #[derive(Args)]
 pub struct Prompt {
-    /// The server
+    /// The server's name
     server: String,
-    /// The prompt
+    /// The prompt's name, as `wicket prompts` lists it
     name: String,
-    /// An argument, as text
+    /// An argument of the prompt, which is always sent as text
     #[arg(value_name = "KEY=VALUE", value_parser = key_value)]
     pairs: Vec<(String, String)>,
     #[command(flatten)]

@@ -15,13 +15,13 @@ use crate::terminal::{
 
 #[derive(Subcommand)]
 pub enum ProviderCommand {
-    /// Add a source of models; this asks it nothing
+    /// Add a provider of models, without contacting it
     Add(Add),
     /// List your providers
     List(Format),
     /// Remove a provider and its key
     Remove {
-        /// The provider
+        /// The provider's name
         name: String,
     },
     /// Ask a provider for its models, which also tests its key
@@ -58,7 +58,7 @@ pub struct Add {
     /// The API that it speaks
     #[arg(long)]
     kind: Kind,
-    /// Its address [default: the kind's own service; openai-compatible has none]
+    /// Its address, which openai-compatible requires [default: the usual one for its kind]
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
     /// Read the key from this environment variable each time it is needed
@@ -130,7 +130,7 @@ fn note_default(host: &Host) {
 
 #[derive(Args)]
 pub struct Models {
-    /// The provider
+    /// The provider's name
     name: String,
     #[command(flatten)]
     format: Format,

@@ -12,25 +12,25 @@ use crate::terminal::{Tone, cell, first_line, note, one_line, print, print_json,
 
 #[derive(Subcommand)]
 pub enum RegistryCommand {
-    /// List the servers whose names hold some text
+    /// List the servers whose names contain some text
     Search {
         /// Part of a name [default: list all]
         query: Option<String>,
-        /// Go on from where an earlier page ended
+        /// Show the next page, with the cursor that the last one printed
         #[arg(long)]
         cursor: Option<String>,
         #[command(flatten)]
         format: Format,
     },
-    /// Add a server at a pinned version. It starts nothing
+    /// Add a server at a pinned version; it does not start until you run `wicket trust`
     Install {
         /// Its full name, such as io.github.example/weather
         #[arg(value_name = "SERVER")]
         server: String,
-        /// [default: the latest]
+        /// Install this version [default: the latest]
         #[arg(long)]
         version: Option<String>,
-        /// Which of its ways to run, counted from 1 [default: the first that Wicket can install]
+        /// Use this one of its packages and remote addresses, counted from 1 [default: the first usable one]
         #[arg(long, value_name = "NUMBER")]
         way: Option<std::num::NonZeroUsize>,
         #[command(flatten)]

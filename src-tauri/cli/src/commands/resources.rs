@@ -19,7 +19,7 @@ use crate::terminal::{cell, content, first_line, note, one_line, print, print_js
 
 #[derive(Args)]
 pub struct Resources {
-    /// The server
+    /// The server's name
     server: String,
     #[command(flatten)]
     project: starting::InProject,
@@ -54,9 +54,9 @@ impl Resources {
 
 #[derive(Args)]
 pub struct Read {
-    /// The server
+    /// The server's name
     server: String,
-    /// The resource, or a template to fill in
+    /// The resource's URI, or a URI template to fill in
     uri: String,
     /// A value for the template
     #[arg(value_name = "KEY=VALUE", value_parser = key_value)]

@@ -16,7 +16,7 @@ pub enum SecretCommand {
     Set(Set),
     /// Delete a secret
     Remove {
-        /// The secret
+        /// The secret's name
         name: String,
     },
     /// List the secrets' names, and the servers that may receive each
@@ -55,7 +55,7 @@ impl StrayValue {
 
 #[derive(Args)]
 pub struct Set {
-    /// What `${secret:NAME}` calls it
+    /// The name by which `${secret:NAME}` refers to it
     name: String,
     #[command(flatten)]
     stray: StrayValue,
@@ -110,11 +110,11 @@ fn row(secret: &SecretView, zone: &TimeZone) -> [Cell; 4] {
 
 #[derive(Args)]
 pub struct Share {
-    /// The secret
+    /// The secret's name
     name: String,
-    /// The server
+    /// The server's name
     server: String,
-    /// Take it back from the server
+    /// Stop sharing the secret with this server
     #[arg(long)]
     stop: bool,
 }

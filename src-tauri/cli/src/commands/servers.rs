@@ -119,7 +119,7 @@ fn server_json(server: &ServerView) -> Value {
 
 #[derive(Args)]
 pub struct Remove {
-    /// The server
+    /// The server's name
     name: String,
 }
 
@@ -133,7 +133,7 @@ impl Remove {
 
 #[derive(Args)]
 pub struct Trust {
-    /// The server
+    /// The server's name
     name: String,
     /// Consent without being asked
     #[arg(short, long)]

@@ -11,12 +11,12 @@ use crate::terminal::{Cell, Tone, cell, local_time, note, one_line, print, print
 
 #[derive(Subcommand)]
 pub enum SessionCommand {
-    /// List sessions, those at work first
+    /// List sessions, with the active ones first
     List {
-        /// Show only those that are at work
+        /// Show only the active sessions
         #[arg(long)]
         now: bool,
-        /// Show at most this many
+        /// Show at most this many sessions
         #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..))]
         limit: u32,
         #[command(flatten)]

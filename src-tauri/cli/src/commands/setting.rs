@@ -20,9 +20,9 @@ enum Name {
     Instructions,
     /// The MCP registry to search, in place of the official one
     RegistryUrl,
-    /// Delete activity that is older than this
+    /// Delete activity that is older than this many days
     RetentionDays,
-    /// Keep the copies for undo this long; 0 switches undo off
+    /// Keep the copies for undo for this many days; 0 switches undo off
     UndoDays,
     /// The most room that the copies for undo may take, such as 500MB or 4GiB
     UndoSize,
@@ -88,7 +88,7 @@ pub struct Setting {
     /// Clear the setting
     #[arg(long, requires = "name", conflicts_with = "value")]
     unset: bool,
-    /// With `instructions`: those for the chats in this project
+    /// Show or change the `instructions` for this project's chats
     #[arg(long, value_name = "DIR", requires = "name")]
     project: Option<PathBuf>,
     #[command(flatten)]

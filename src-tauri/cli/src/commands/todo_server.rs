@@ -10,7 +10,7 @@ use crate::terminal::note;
 
 #[derive(Args)]
 pub struct TodoServer {
-    /// Serve HTTP on this loopback port instead of stdio, to clients that send the token in MCP_TOKEN; 0 picks a port
+    /// Serve HTTP on this port of 127.0.0.1, to clients that send the token in MCP_TOKEN; 0 picks a port
     #[arg(long, value_name = "PORT")]
     http: Option<u16>,
 }

@@ -21,7 +21,7 @@ use crate::{session, starting};
 
 #[derive(Args)]
 pub struct Tools {
-    /// Ask this server [default: every server, from its stored list]
+    /// Start this server and ask it for its tools [default: list every server's]
     server: Option<String>,
     /// Describe this tool and its arguments
     tool: Option<String>,

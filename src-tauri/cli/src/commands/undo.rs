@@ -20,7 +20,7 @@ struct Subject {
     /// Only these files and folders
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A whole session, in place of one call, by its id or a script's name
+    /// Take a whole session in place of one call, by its id or a script's name
     #[arg(long, value_name = "ID")]
     session: Option<String>,
 }
@@ -148,10 +148,10 @@ fn explain(change: &FileChange) {
 pub struct Undo {
     #[command(flatten)]
     subject: Subject,
-    /// Undo the uncertain changes too
+    /// Also undo the changes that something other than the call may have made
     #[arg(long)]
     all: bool,
-    /// Overwrite files that have changed since; this too can be undone
+    /// Overwrite files that have changed since the call; this too can be undone
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -14,16 +14,16 @@ pub struct LaunchFlags {
     /// The program to run, and its arguments
     #[arg(last = true)]
     command: Vec<String>,
-    /// Set a variable for the program; '${NAME}' in the value is filled in at each start
+    /// Set an environment variable for the program; repeat it for more
     #[arg(short, long, value_name = "KEY=VALUE")]
     env: Vec<String>,
-    /// The program's folder [default: the current one if the command needs it, else the session's project]
+    /// Start the program in this folder [default: the current one if the command needs it, else the project]
     #[arg(long, value_name = "DIR")]
     cwd: Option<String>,
-    /// http, sse or ws [default: ws for such a URL, else http and then sse]
+    /// Use only http, sse or ws [default: ws for a WebSocket URL, else http and then sse]
     #[arg(long, value_parser = by_name::<Via>, conflicts_with = "command")]
     transport: Option<Via>,
-    /// Send a header with every request; '${NAME}' in the value is filled in at each start
+    /// Send this header with every request; repeat it for more
     #[arg(long, value_name = "K: V", conflicts_with = "command")]
     header: Vec<String>,
     #[command(flatten)]

@@ -6,12 +6,12 @@ use wicket_core::api::{Launch, LaunchReview, Slot};
 use crate::exit::{Result, Stop};
 
 #[derive(Args)]
-#[command(next_help_heading = "Secrets (values that look like credentials go to the keychain)")]
+#[command(next_help_heading = "Secrets")]
 pub struct Marks {
-    /// Put this value there too: a variable, a header, an option of the command without its dashes, argumentN or url
+    /// Move this value to the keychain, although it does not look like a credential
     #[arg(long, value_name = "KEY")]
     secret: Vec<String>,
-    /// Leave this value in mcp.json, as it is no credential
+    /// Leave this value in mcp.json, although it looks like a credential
     #[arg(long, value_name = "KEY")]
     plain: Vec<String>,
 }

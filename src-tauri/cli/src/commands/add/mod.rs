@@ -31,16 +31,16 @@ pub struct Add {
     /// The address of a remote server
     #[arg(value_parser = url, required_unless_present = "command", conflicts_with_all = ["command", "env", "cwd", "unconfined", "offline", "network"])]
     url: Option<String>,
-    /// Give the server this folder; on Linux a program is then confined to its folders
+    /// Give the server this folder, and on Linux confine it to its folders; repeat it for more
     #[arg(long, value_name = "DIR")]
     root: Vec<String>,
-    /// Put '${project}' in place of the server's folder, so that it serves each session's project
+    /// Have the server work in each session's project, in place of the folder that it names
     #[arg(long)]
     follow_project: bool,
-    /// Which sessions share a process or a connection: session, project or shared [default: session]
+    /// Run one instance for each `session`, for each `project`, or one `shared` by all [default: session]
     #[arg(long, value_name = "WHO", value_parser = by_name::<Instances>)]
     instances: Option<Instances>,
-    /// Stop an instance that has been unused for this long; 0 is never [default: never, or 1800 if it is shared]
+    /// Stop an instance that is unused for this long; 0 is never [default: 0 for a session's, else 1800]
     #[arg(long, value_name = "SECONDS")]
     idle_timeout: Option<f64>,
     /// Tell the program its folders, but do not confine it to them
@@ -49,7 +49,7 @@ pub struct Add {
     /// Give the program no network; npx and uvx can then use only what they have downloaded before
     #[arg(long)]
     offline: bool,
-    /// Limit the program to this host, and ask about any other; `ask` allows none beforehand
+    /// Allow this host and ask about others; repeat it for more, or give `ask` to allow none yet
     #[arg(long, value_name = "HOST", conflicts_with_all = ["offline", "unconfined"])]
     network: Vec<String>,
     /// Restart the program when its files change

@@ -9,7 +9,7 @@ use crate::terminal::read_secret;
 
 #[derive(Args)]
 #[group(conflicts_with = "command")]
-#[command(next_help_heading = "OAuth (with none, Wicket finds the issuer and registers itself)")]
+#[command(next_help_heading = "OAuth")]
 pub struct OAuthFlags {
     /// Sign in as this registered client
     #[arg(long, value_name = "ID")]
@@ -20,10 +20,10 @@ pub struct OAuthFlags {
     /// Ask for this scope in place of the server's suggestion; repeat it for more
     #[arg(long, value_name = "SCOPE")]
     scope: Vec<String>,
-    /// The loopback address that is registered for the client
+    /// Use this loopback redirect, exactly as it is registered for the client
     #[arg(long, value_name = "URI")]
     redirect_uri: Option<String>,
-    /// The only issuer that the server may name
+    /// Refuse to sign in with any other issuer
     #[arg(long, value_name = "URL")]
     issuer: Option<String>,
     /// Sign in as the client itself, with no browser; needs --client-secret or --private-key
@@ -32,7 +32,7 @@ pub struct OAuthFlags {
     /// Copy the client's PEM key from this file to the keychain, or take it from '${VAR}' or '${secret:NAME}'
     #[arg(long, value_name = "FILE|REFERENCE", requires = "client_credentials", conflicts_with = "client_secret")]
     private_key: Option<String>,
-    /// How the private key signs [default: RS256]
+    /// Sign with RS256, RS384, RS512, ES256 or ES384 [default: RS256]
     #[arg(long, value_name = "NAME", requires = "private_key")]
     signing_algorithm: Option<String>,
     /// Send this parameter when signing in, or leave it out if VALUE is empty; repeat it for more

@@ -29,15 +29,15 @@ Ctrl+C stops an answer. A \\ at the end of a line continues the message.";
 
 #[derive(Args)]
 pub struct ChatCommand {
-    /// The message [default: stdin, or on a terminal a conversation]
+    /// The message [default: read it from stdin, or on a terminal start a conversation]
     text: Vec<String>,
-    /// The model, which also becomes the default
+    /// Use this model, and make it the default
     #[arg(short, long, value_name = "PROVIDER/MODEL")]
     model: Option<String>,
-    /// Send a text file, an image or a PDF with the message; repeat for more
+    /// Send a text file, an image or a PDF with the message; repeat it for more
     #[arg(short, long, value_name = "FILE", conflicts_with = "retry")]
     attach: Vec<PathBuf>,
-    /// Standing instructions for this chat, which replace its earlier ones
+    /// Set this chat's standing instructions, in place of its earlier ones
     #[arg(long, value_name = "TEXT")]
     instructions: Option<String>,
     /// Work in the project that holds this folder

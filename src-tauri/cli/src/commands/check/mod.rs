@@ -31,7 +31,7 @@ pub struct CheckCommand {
     /// Work in the project that holds this folder
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
-    /// Approve each check's call; it lifts no deny rule and gives no consent
+    /// Approve each check's call without being asked; a deny rule still refuses it
     #[arg(short, long)]
     yes: bool,
     /// Also write a JUnit XML report to this file

@@ -24,7 +24,7 @@ pub struct Gateway {
     /// The name by which Wicket's dialogs, rules and record know the app
     #[arg(long, value_name = "NAME", default_value = "unnamed")]
     app: String,
-    /// Run the servers in this process, and refuse calls that no rule allows
+    /// Work without the window: run the servers in this process, and refuse calls that no rule allows
     #[arg(long)]
     headless: bool,
     /// The folder that the app works in [default: its first root, or else the current folder]

@@ -17,12 +17,12 @@ use crate::terminal::{Keyboard, one_line, print_json, read_secret};
 
 #[derive(Args)]
 pub struct Import {
-    /// Any host's file, a .mcpb bundle, a project's folder, or - for stdin [default: look for other hosts' files]
+    /// A configuration file, a .mcpb bundle, a project's folder, or - for stdin [default: every host's files]
     file: Option<String>,
-    /// Refuse a bundle that does not have this checksum
+    /// Refuse a bundle that does not have this SHA-256 checksum
     #[arg(long, value_name = "HEX", requires = "file")]
     sha256: Option<String>,
-    /// Take only this server
+    /// Import only this server; repeat it for more
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
     #[command(flatten)]
@@ -34,16 +34,16 @@ pub struct Choices {
     /// Show what would be added, and save nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Answer a question; repeat it for a list. A secret takes only a '${VARIABLE}'
+    /// Give a value that is asked for, or '${VAR}' for a secret; repeat a key to build a list
     #[arg(long, value_name = "[SERVER.]KEY=VALUE")]
     set: Vec<String>,
-    /// Save the one server under this name
+    /// Save the server under this name, if there is only one
     #[arg(long)]
     name: Option<String>,
-    /// Save the allow rules and hooks that are offered too
+    /// Also save the allow rules and hooks that come with the servers
     #[arg(long)]
     accept_offers: bool,
-    /// Leave credentials in mcp.json, and not in the keychain
+    /// Leave credentials in mcp.json, for a computer with no keychain
     #[arg(long)]
     plain: bool,
     #[command(flatten)]

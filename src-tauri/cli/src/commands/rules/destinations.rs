@@ -12,6 +12,7 @@ use crate::terminal::{cell, note, one_line, print, print_json, print_line, table
 pub enum DestinationCommand {
     /// Remember a destination for a server
     Add {
+        /// The server's name
         server: String,
         /// A mail address, a phone number, a host, a channel, a user or OWNER/REPO
         #[arg(allow_negative_numbers = true)]
@@ -21,14 +22,16 @@ pub enum DestinationCommand {
     },
     /// List the remembered destinations
     List {
-        /// Only this server's
+        /// List only this server's destinations
         server: Option<String>,
         #[command(flatten)]
         format: Format,
     },
     /// Forget a destination
     Remove {
+        /// The server's name
         server: String,
+        /// The destination, as `wicket destination list` shows it
         #[arg(allow_negative_numbers = true)]
         value: String,
         #[command(flatten)]

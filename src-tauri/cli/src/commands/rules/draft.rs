@@ -19,16 +19,16 @@ pub struct NewRule {
     /// One tool, or every tool of a server; * and ? match several
     #[arg(value_name = "SERVER[/TOOL]")]
     target: String,
-    /// Only routine work: reads, changes that can be undone, and harmless writes to known destinations
+    /// Allow only reads, changes that can be undone, and harmless writes to known destinations
     #[arg(long)]
     routine: bool,
-    /// Only calls to destinations that you typed or have remembered, and that carry no code to run
+    /// Allow only calls that go to destinations that you typed or remembered, and carry no code
     #[arg(long, conflicts_with = "routine")]
     known_destinations: bool,
-    /// Only in this project; `allow` accepts a folder that is none yet
+    /// Only in this project; an allow rule makes the folder a project if need be
     #[arg(long, value_name = "DIR")]
     project: Option<String>,
-    /// Only when this argument has this value; dots reach into objects
+    /// Only when this argument has this value; write a.b for a nested one
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_value)]
     equals: Vec<(String, String)>,
     /// Only when this argument is a path inside this folder
@@ -40,7 +40,7 @@ pub struct NewRule {
     /// End the rule after this long, such as 30m, 1h or 7d
     #[arg(long = "for", value_name = "TIME", value_parser = span)]
     life: Option<Span>,
-    /// Only for calls from `person` (your own runs), `chat` or `app` [default: all]
+    /// Only for calls from person (you), chat, app or view [default: all]
     #[arg(long, value_parser = by_name::<Origin>)]
     origin: Option<Origin>,
     /// Only for calls from this connected app

@@ -12,7 +12,7 @@ use crate::terminal::{cell, note, print, print_json, print_line, table, warn};
 
 #[derive(Subcommand)]
 pub enum HookCommand {
-    /// Give each matching call to a command first, as JSON on stdin; any status but 0 refuses the call
+    /// Add a command that gets each matching call as JSON on stdin, and refuses it by failing
     Add(Add),
     /// List the hooks
     List(Format),
@@ -41,10 +41,10 @@ pub struct Add {
     /// One tool, or every tool of a server; * and ? match several
     #[arg(value_name = "SERVER[/TOOL]")]
     target: String,
-    /// One line for the shell, or after -- a program and its arguments. It runs in your home folder.
+    /// One line for the shell, or after -- a program and its arguments; it runs in your home folder
     #[arg(required = true)]
     command: Vec<String>,
-    /// Refuse the call if the hook takes longer
+    /// Refuse the call if the hook takes longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = 10.0, value_parser = seconds)]
     timeout: f64,
     #[command(flatten)]

@@ -29,13 +29,13 @@ pub struct LabelCommand {
     /// The tool reaches nobody but its own server, so it has no destinations
     #[arg(long, requires = "kind")]
     closed: bool,
-    /// This argument says who or what receives a call; dots reach into objects
+    /// Treat this argument as a destination, such as a recipient; write a.b for a nested one
     #[arg(long, value_name = "ARGUMENT", requires = "target")]
     destination: Vec<String>,
-    /// This argument is no destination
+    /// Do not treat this argument as a destination
     #[arg(long, value_name = "ARGUMENT", requires = "target")]
     not_destination: Vec<String>,
-    /// Go back to what the server says
+    /// Remove the label, and go back to the server's own hints
     #[arg(long, requires = "target", conflicts_with_all = ["kind", "destination", "not_destination"])]
     remove: bool,
     #[command(flatten)]
