@@ -64,7 +64,21 @@ impl Help {
         self.lists.iter().filter(|list| list.heading == "Commands").flat_map(|list| &list.entries)
     }
 
-    fn markdown(&self) -> String {
+    /// Returns a row for each argument and option. Subcommands are left out, since each has a section of its own.
+    fn table(&self) -> Vec<String> {
+        let mut rows = Vec::new();
+        for list in self.lists.iter().filter(|list| list.heading != "Commands") {
+            if list.heading != "Arguments" && list.heading != "Options" {
+                rows.push(format!("| **{}** | |", list.heading));
+            }
+            for (name, description) in &list.entries {
+                rows.push(format!("| `{}` | {} |", name.replace('|', "\\|"), escaped(description).replace('|', "\\|")));
+            }
+        }
+        rows
+    }
+
+    fn markdown(&self, previous: Option<&Self>) -> String {
         let title = self.path.iter().fold("wicket".to_owned(), |title, word| format!("{title} {word}"));
         let level = if self.path.len() > 1 { "###" } else { "##" };
         let mut blocks = vec![format!("{level} {title}"), format!("{}.", escaped(&self.summary))];
@@ -75,16 +89,13 @@ impl Help {
         if self.path.is_empty() {
             let link = |(name, _): &(String, String)| format!("[{name}](#wicket-{name})");
             let links: Vec<String> = self.subcommands().map(link).collect();
-            blocks.push(format!("Commands:\n{}", links.join(" ·\n")));
+            blocks.push(format!("The commands are:\n{}.", links.join(",\n")));
         }
-        // A subcommand has a section of its own, so its line in a list would only repeat that.
-        for list in self.lists.iter().filter(|list| list.heading != "Commands" && !list.entries.is_empty()) {
-            let mut table = format!("| {} | |\n|---|---|", list.heading);
-            for (name, description) in &list.entries {
-                table +=
-                    &format!("\n| `{}` | {} |", name.replace('|', "\\|"), escaped(description).replace('|', "\\|"));
-            }
-            blocks.push(table);
+        let table = self.table();
+        if table.len() > 3 && previous.is_some_and(|previous| previous.table() == table) {
+            blocks.push("It takes the same arguments as the command above.".to_owned());
+        } else if !table.is_empty() {
+            blocks.push(format!("| Argument | Meaning |\n|---|---|\n{}", table.join("\n")));
         }
         blocks.extend(self.notes.iter().map(|note| escaped(note)));
         blocks.join("\n\n") + "\n"
@@ -113,7 +124,7 @@ fn entries(lines: &[&str]) -> Vec<(String, String)> {
 
 /// Sets options, variables and wildcards as code, where Markdown leaves them as they are.
 fn escaped(text: &str) -> String {
-    let code = Regex::new(r"`[^`]*`|'[$*][^']*'|\$\{[^}]*\}|\B--[a-z][a-z-]*|\*").unwrap();
+    let code = Regex::new(r"`[^`]*`|'[$*][^']*'|\$\{[^}]*\}|\B--[a-z][a-z-]*|[*?]").unwrap();
     code.replace_all(text, |found: &regex::Captures| format!("`{}`", found[0].trim_matches('`'))).into_owned()
 }
 
@@ -135,7 +146,9 @@ async fn all_help(sandbox: &Sandbox) -> Vec<Help> {
 
 #[tokio::test]
 async fn the_command_reference_is_current() {
-    let sections: Vec<String> = all_help(&Sandbox::new()).await.iter().map(Help::markdown).collect();
+    let all = all_help(&Sandbox::new()).await;
+    let previous = std::iter::once(None).chain(all.iter().map(Some));
+    let sections: Vec<String> = all.iter().zip(previous).map(|(help, previous)| help.markdown(previous)).collect();
     let page = format!("{INTRODUCTION}\n{}", sections.join("\n"));
     if std::env::var_os("WICKET_WRITE_COMMANDS").is_some() {
         std::fs::write(PAGE, &page).unwrap();

@@ -59,13 +59,14 @@ The address is also printed on stderr, and Ctrl+C cancels the wait. Signing in n
 a browser that can reach this computer's loopback port. It does not need a terminal.";
 
 pub const SECRET: &str = "\
-A secret's value is never an argument, and no command prints one. Type it at the hidden prompt or
-pipe it in, which also works for several lines. One final line ending is dropped.
-
 Examples:
   wicket secret set tracker
   wicket add issues https://mcp.example.com/mcp --header 'Authorization: Bearer ${secret:tracker}'
   wicket secret share tracker backlog   # let the server backlog use it too";
+
+pub const SECRET_SET: &str = "\
+A secret's value is never an argument, and no command prints one. Type it at the hidden prompt or
+pipe it in, which also works for several lines. One final line ending is dropped.";
 
 pub const TOOLS: &str = "\
 With no SERVER, Wicket uses its stored lists, and starts only the trusted servers that it has never
@@ -106,23 +107,32 @@ Examples:
   git diff | wicket chat
   wicket chat --continue";
 
-pub const PROVIDER: &str = "\
+pub const PROVIDER_ADD: &str = "\
 With neither --key nor --key-env, a terminal asks for a key only if the address is Anthropic's,
 OpenAI's or Gemini's own.
 
 Examples:
   wicket provider add claude --kind anthropic   # asks for the key
-  wicket provider add local --kind openai-compatible --base-url http://127.0.0.1:8080/v1
-  wicket provider models local";
+  wicket provider add local --kind openai-compatible --base-url http://127.0.0.1:8080/v1";
 
 pub const RULE: &str = "\
 A rule applies when all of its conditions hold. A deny rule wins over an ask rule, which wins over
-an allow rule. The value of --equals takes its type from the tool's schema if the tool has been
-listed, and otherwise from how it looks.
+an allow rule.";
+
+pub const RULE_ALLOW: &str = "\
+The value of --equals takes its type from the tool's schema if the tool has been listed, and
+otherwise from how it looks.
 
 Examples:
   wicket rule allow '*' --routine --project ~/code/shop
-  wicket rule allow files/write_file --inside path=notes --for 1h
+  wicket rule allow files/write_file --inside path=notes --for 1h";
+
+pub const RULE_ASK: &str = "\
+Examples:
+  wicket rule ask todo/add_todo --equals priority=high";
+
+pub const RULE_DENY: &str = "\
+Examples:
   wicket rule deny '*/delete_*' --origin chat";
 
 pub const DESTINATION: &str = "\
@@ -134,7 +144,7 @@ Examples:
   wicket label db/run_report read-only --closed
   wicket label mail/send --destination envelope.to";
 
-pub const HOOK: &str = "\
+pub const HOOK_ADD: &str = "\
 Examples:
   wicket hook add 'files/*' '~/bin/check-call'";
 

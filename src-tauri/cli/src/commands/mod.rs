@@ -105,7 +105,7 @@ pub enum Command {
     #[command(after_help = help::CHAT)]
     Chat(chat::ChatCommand),
     /// Set up the providers of models for the chat
-    #[command(subcommand, after_help = help::PROVIDER)]
+    #[command(subcommand)]
     Provider(providers::ProviderCommand),
     /// Manage the rules that allow, ask about or deny calls
     #[command(subcommand, after_help = help::RULE)]
@@ -117,7 +117,7 @@ pub enum Command {
     #[command(after_help = help::LABEL)]
     Label(rules::LabelCommand),
     /// Manage your own commands that check each call before it runs
-    #[command(subcommand, after_help = help::HOOK)]
+    #[command(subcommand)]
     Hook(rules::HookCommand),
     /// Show how a server's tools have changed, and accept the changes
     Accept(accept::Accept),

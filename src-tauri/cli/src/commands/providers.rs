@@ -6,8 +6,8 @@ use clap::{Args, Subcommand, ValueEnum};
 use wicket_core::Host;
 use wicket_core::api::{KeyDraft, KeySource, Provider, ProviderDraft, ProviderKind};
 
-use super::Format;
 use super::secrets::StrayValue;
+use super::{Format, help};
 use crate::exit::{Result, command_line};
 use crate::terminal::{
     Cell, Tone, cell, note, one_line, print, print_json, print_line, read_secret, table, warn, word,
@@ -16,6 +16,7 @@ use crate::terminal::{
 #[derive(Subcommand)]
 pub enum ProviderCommand {
     /// Add a provider of models, without contacting it
+    #[command(after_help = help::PROVIDER_ADD)]
     Add(Add),
     /// List your providers
     List(Format),

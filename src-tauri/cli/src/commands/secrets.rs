@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use wicket_core::Host;
 use wicket_core::api::{Kept, SecretView};
 
-use super::Format;
+use super::{Format, help};
 use crate::exit::{Result, Stop};
 use crate::session;
 use crate::terminal::{Cell, Tone, cell, local_time, note, print, print_json, print_line, read_secret, table, warn};
@@ -13,6 +13,7 @@ use crate::terminal::{Cell, Tone, cell, local_time, note, print, print_json, pri
 #[derive(Subcommand)]
 pub enum SecretCommand {
     /// Add or replace a secret; its value comes from a prompt or stdin
+    #[command(after_help = help::SECRET_SET)]
     Set(Set),
     /// Delete a secret
     Remove {

@@ -19,10 +19,10 @@ pub struct NewRule {
     /// One tool, or every tool of a server; * and ? match several
     #[arg(value_name = "SERVER[/TOOL]")]
     target: String,
-    /// Allow only reads, changes that can be undone, and harmless writes to known destinations
+    /// For `allow`: only reads, changes that can be undone, and harmless writes to known destinations
     #[arg(long)]
     routine: bool,
-    /// Allow only calls that go to destinations that you typed or remembered, and carry no code
+    /// For `allow`: only calls that go to destinations that you typed or remembered, and carry no code
     #[arg(long, conflicts_with = "routine")]
     known_destinations: bool,
     /// Only in this project; an allow rule makes the folder a project if need be

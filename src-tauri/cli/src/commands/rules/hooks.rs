@@ -5,7 +5,7 @@ use wicket_core::Host;
 use wicket_core::api::{Hook, HookDraft, RuleDraft, RuleEffect};
 
 use super::target::{self, Target};
-use crate::commands::Format;
+use crate::commands::{Format, help};
 use crate::exit::Result;
 use crate::flags::seconds;
 use crate::terminal::{cell, note, print, print_json, print_line, table, warn};
@@ -13,6 +13,7 @@ use crate::terminal::{cell, note, print, print_json, print_line, table, warn};
 #[derive(Subcommand)]
 pub enum HookCommand {
     /// Add a command that gets each matching call as JSON on stdin, and refuses it by failing
+    #[command(after_help = help::HOOK_ADD)]
     Add(Add),
     /// List the hooks
     List(Format),

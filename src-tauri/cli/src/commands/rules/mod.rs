@@ -17,7 +17,7 @@ pub use self::destinations::DestinationCommand;
 use self::draft::NewRule;
 pub use self::hooks::HookCommand;
 pub use self::labels::LabelCommand;
-use super::Format;
+use super::{Format, help};
 use crate::exit::{Result, Stop};
 use crate::session;
 use crate::terminal::{
@@ -27,10 +27,13 @@ use crate::terminal::{
 #[derive(Subcommand)]
 pub enum RuleCommand {
     /// Run these calls without asking
+    #[command(after_help = help::RULE_ALLOW)]
     Allow(NewRule),
     /// Always ask before these calls
+    #[command(after_help = help::RULE_ASK)]
     Ask(NewRule),
     /// Refuse these calls, even with --yes
+    #[command(after_help = help::RULE_DENY)]
     Deny(NewRule),
     /// List the rules
     List(Format),
