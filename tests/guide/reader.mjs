@@ -66,6 +66,8 @@ export const AT_PICTURE = {
   async welcome({ app, camera }) {
     await app.page.byRole("heading", "Welcome to Wicket").waitFor();
     await camera.take("welcome");
+    await button(app.page, "Connect an app").click();
+    await app.page.byRole("listitem", "Claude Code").waitFor();
   },
   async tool({ app, camera }) {
     await serverItem(app, "todo", "").click();
