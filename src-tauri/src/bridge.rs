@@ -37,7 +37,10 @@ impl Bridge {
     /// Ends what the core holds for a page that is about to be destroyed. It blocks.
     pub fn forget_page(&self) {
         self.subscription.blocking_lock().take().inspect(AbortHandle::abort);
-        self.opened().inspect(|host| host.views.close_all_views());
+        if let Some(host) = self.opened() {
+            host.views.close_all_views();
+            host.window.close_all_results();
+        }
     }
 
     /// Shuts the core down. It first waits for one that is still opening, so that no server can start afterwards.

@@ -43,6 +43,7 @@ pub fn open(app: &AppHandle, loaded: fn(AppHandle)) -> tauri::Result<()> {
                 crate::recovery::page_is_loading(window.app_handle());
                 if let Some(host) = window.state::<Bridge>().opened() {
                     host.views.close_all_views();
+                    host.window.close_all_results();
                 }
             }
         })

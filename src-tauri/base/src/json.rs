@@ -39,7 +39,7 @@ pub fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
         rest = rest.trim_ascii_start();
         let bytes = rest.as_bytes();
         let length = match *bytes.first()? {
-            b'"' => string_length(rest),
+            b'"' => string_length(bytes),
             first if PUNCTUATION.contains(&first) => 1,
             _ => bytes
                 .iter()
@@ -52,9 +52,22 @@ pub fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn string_length(text: &str) -> usize {
-    let is_escaped = |quote: usize| text[..quote].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
-    text.match_indices('"').skip(1).find(|(at, _)| !is_escaped(*at)).map_or(text.len(), |(at, _)| at + 1)
+/// Returns the length of the string that `bytes` start with, with its quotes. One that does not end takes all of them.
+#[inline]
+fn string_length(bytes: &[u8]) -> usize {
+    // Most strings are keys and short values, for which a plain loop is faster than a vectorized search.
+    const SHORT: usize = 24;
+    let mut at = 1;
+    while at < bytes.len().min(SHORT) {
+        match bytes[at] {
+            b'"' => return at + 1,
+            b'\\' => at += 2,
+            _ => at += 1,
+        }
+    }
+    let is_escaped = |quote: usize| bytes[..quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
+    let mut quotes = memchr::memchr_iter(b'"', bytes.get(at..).unwrap_or_default()).map(|quote| at + quote);
+    quotes.find(|quote| !is_escaped(*quote)).map_or(bytes.len(), |quote| quote + 1)
 }
 
 /// Yields each token with its nesting depth. A bracket has the depth of its contents.
@@ -74,12 +87,7 @@ pub fn too_deep(text: &str) -> bool {
     let mut depth = 0_usize;
     while at < bytes.len() && depth <= MAX_DEPTH {
         match bytes[at] {
-            b'"' => {
-                at += 1;
-                while at < bytes.len() && bytes[at] != b'"' {
-                    at += if bytes[at] == b'\\' { 2 } else { 1 };
-                }
-            }
+            b'"' => at += string_length(&bytes[at..]) - 1,
             b'{' | b'[' => depth += 1,
             b'}' | b']' => depth = depth.saturating_sub(1),
             _ => {}
@@ -92,36 +100,57 @@ pub fn too_deep(text: &str) -> bool {
 /// Counts the members and items at every level, in one pass. `uncounted` leaves out what is inside one member, named by
 /// its depth and its key.
 pub fn count_values(text: &str, uncounted: Option<(usize, &str)>) -> usize {
+    let bytes = text.as_bytes();
     let mut count = 0;
     let mut depth = 0_usize;
     // The depth of the uncounted member's object, while the position is inside that member.
     let mut skipped_from = None;
-    let mut last_string = "";
+    let mut last_string = 0..0;
     let mut at = 0;
-    while let Some(byte) = text.as_bytes().get(at) {
-        let length = if *byte == b'"' { string_length(&text[at..]) } else { 1 };
-        match byte {
-            b'"' => last_string = &text[at..at + length],
-            b':' if uncounted.is_some_and(|(own, key)| own == depth && last_string.trim_matches('"') == key) => {
+    while at < bytes.len() {
+        match bytes[at] {
+            b'"' => {
+                last_string = at..at + string_length(&bytes[at..]);
+                at = last_string.end - 1;
+            }
+            b':' if uncounted
+                .is_some_and(|(own, key)| own == depth && text[last_string.clone()].trim_matches('"') == key) =>
+            {
                 skipped_from = Some(depth);
             }
-            b',' | b'}' if skipped_from == Some(depth) => skipped_from = None,
+            b',' => {
+                skipped_from = skipped_from.filter(|from| *from != depth);
+                count += usize::from(skipped_from.is_none());
+            }
+            b'{' | b'[' => {
+                depth += 1;
+                count += usize::from(skipped_from.is_none());
+            }
+            b'}' | b']' => {
+                skipped_from = skipped_from.filter(|from| *from != depth);
+                depth = depth.saturating_sub(1);
+            }
             _ => {}
         }
-        depth =
-            (depth + usize::from(matches!(byte, b'{' | b'['))).saturating_sub(usize::from(matches!(byte, b'}' | b']')));
-        count += usize::from(skipped_from.is_none() && matches!(byte, b',' | b'{' | b'['));
-        at += length;
+        at += 1;
     }
     count
 }
 
 pub fn too_many_values(text: &str) -> bool {
-    text.len() > MAX_VALUES && count_values(text, None) > MAX_VALUES
+    has_more_values(text, MAX_VALUES)
 }
 
 pub fn too_many_to_decode(text: &str) -> bool {
-    text.len() > MAX_DECODED && count_values(text, None) > MAX_DECODED
+    has_more_values(text, MAX_DECODED)
+}
+
+fn has_more_values(text: &str, limit: usize) -> bool {
+    // Counting the signs without regard to strings is ten times as fast, and settles it for most texts. The sums are
+    // bytes so that the compiler can vectorize them.
+    let signs_in = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(matches!(byte, b',' | b'{' | b'['))).sum::<u8>();
+    let signs = || text.as_bytes().chunks(128).map(|chunk| usize::from(signs_in(chunk))).sum::<usize>();
+    text.len() > limit && signs() > limit && count_values(text, None) > limit
 }
 
 /// Decodes a server's JSON, unless it is broken or has too many values.

@@ -1497,6 +1497,20 @@ name: string, title: string | null, description: string, mimeType: string | null
  */
 size: number | null, hasIcon: boolean, };
 
+export type BlockKind = "text" | "text_resource" | "blob" | "image" | "audio" | "link" | "unreadable";
+export type BlockHead = { number: number, kind: BlockKind, name: string | null, uri: string | null, url: string | null, mimeType: string | null, bytes: number | null, };
+export type OpenedResult = { id: number, overview: ResultOverview, };
+export type ResultMatch = { count: number, hasMore: boolean, row: number | null, };
+export type ResultOverview = { bytes: number, isError: boolean, isDecodable: boolean, tabs: Array<TabOverview>, leading: ResultTab, plain: ResultTab, resource: BlockHead | null, reading: ResultReading | null, mayHoldRecords: boolean, };
+export type ResultRow = { parts: Array<RowPart>, depth: number, parent: number | null, fold: RowFold | null, head: BlockHead | null, isParted: boolean, };
+export type ResultRows = { from: number, rows: Array<ResultRow>, pageSize: number, count: number, isCounted: boolean, typicalLines: number, };
+export type ResultSource = { "kind": "call", id: number, } | { "kind": "result", result: string, raw: string | null, } | { "kind": "json", text: string, };
+export type ResultTab = "Structured" | "Text" | "Tree" | "Raw";
+export type RowFold = { last: number, closing: string, children: number, };
+export type RowPart = { text: string, style: RowStyle, found: number | null, };
+export type RowStyle = "plain" | "key" | "string" | "number" | "literal" | "bracket" | "description";
+export type TabOverview = { name: ResultTab, hasSource: boolean, first: ResultRows | null, };
+
 export type ResultReading = { reading: Reading, 
 /**
  * Whether the reading stands for all of the result. It does not if there is also an image or other text.
@@ -2490,6 +2504,14 @@ export type Commands = {
   pick_file: { args: Record<symbol, never>; reply: string | null };
   pick_files: { args: Record<symbol, never>; reply: Array<string> };
   save_file: { args: { suggestedName: string, base64: string, }; reply: boolean };
+  open_result: { args: { source: ResultSource, }; reply: OpenedResult };
+  close_result: { args: { id: number, }; reply: null };
+  result_rows: { args: { id: number, tab: ResultTab, page: number, phrase: string, }; reply: ResultRows };
+  find_in_result: { args: { id: number, tab: ResultTab, phrase: string, position: number, }; reply: ResultMatch };
+  result_text: { args: { id: number, tab: ResultTab, }; reply: string };
+  result_block: { args: { id: number, block: number, }; reply: string };
+  save_result: { args: { id: number, tab: ResultTab, suggestedName: string, }; reply: boolean };
+  save_result_block: { args: { id: number, block: number, suggestedName: string, }; reply: boolean };
 };
 
 /** The characters that a reader would miss or mistake for a space, as the ranges of a character class. */

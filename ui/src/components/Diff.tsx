@@ -2,9 +2,9 @@
 
 import { type CSSProperties, type ReactElement, type ReactNode, useMemo, useState } from "react";
 import type { Difference, DiffLine } from "../api";
+import { MAX_CHARACTERS, pieces } from "../lib/pieces";
 import { CodeText } from "./code/CodeText";
 import { useColours } from "./code/useColours";
-import { MAX_CHARACTERS, pieces } from "./json-view/pieces";
 import { VirtualLines } from "./VirtualLines";
 import { VisibleText } from "./VisibleText";
 

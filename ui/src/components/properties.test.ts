@@ -3,10 +3,9 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { members, parts, syntaxProblem } from "../lib/json/tokens";
+import { syntaxProblem } from "../lib/json/tokens";
 import { parseJson, typedNumber, writeJson } from "../lib/json/value";
-import { ancestorsOf, listJson } from "./json-view/listing";
-import { MAX_CHARACTERS, pieces } from "./json-view/pieces";
+import { MAX_CHARACTERS, pieces } from "../lib/pieces";
 import { sections } from "./markdown/sections";
 
 const { WICKET_SEED, WICKET_LONG } = process.env;
@@ -67,25 +66,6 @@ function rewritten(text: string): string | undefined {
 
 forAll("a form's value is written as it was read, to the digit", json, ({ compact, spaced }) => {
   expect(rewritten(spaced)).toBe(compact);
-});
-
-forAll("items and members are their own source text", fc.tuple(entriesOf(json), space), ([entries, gap]) => {
-  const values = entries.map(([, value]) => value);
-  expect(parts(gap + enclosed("[", values, "]", gap).spaced)).toEqual(values.map((value) => value.spaced));
-  expect([...members(gap + objectOf(entries, gap).spaced)]).toEqual(
-    entries.map(([key, value]) => [JSON.parse(key), value.spaced]),
-  );
-});
-
-forAll("a listing has the rows and depths of indented JSON, and every digit", json, ({ compact, spaced }) => {
-  const { text, rows: table } = listJson(spaced);
-  const rows = Array.from({ length: table.length }, (_, index) => table.at(index)).filter((row) => row !== undefined);
-  const indented = JSON.stringify(JSON.parse(compact), null, 1).split("\n");
-  expect(rewritten(text)).toBe(compact);
-  expect(rows.map((row) => row.depth)).toEqual(indented.map((line) => line.search(/\S/)));
-  for (const [index, row] of rows.entries()) {
-    if (row.closer >= 0) expect(ancestorsOf(table, row.closer)).toEqual([index, ...ancestorsOf(table, index)]);
-  }
 });
 
 const runs = fc.array(fc.tuple(fc.constantFrom("a", " ", "\n", "😀", "word "), fc.nat(3000)), { maxLength: 6 });

@@ -8,6 +8,7 @@ pub(crate) mod comparison;
 pub(crate) mod file_changes;
 mod pending_writes;
 mod process_lock;
+mod results;
 pub(crate) mod server_names;
 pub(crate) mod session_results;
 mod shown;
@@ -34,6 +35,7 @@ pub(crate) struct CallLog {
     /// The ends of quick calls, which are batched so that one statement writes them all.
     ends: parking_lot::Mutex<Vec<store::End>>,
     pending_writes: tokio::sync::Mutex<Vec<pending_writes::PendingWrite>>,
+    results_being_written: results::ResultsBeingWritten,
     process_lock: process_lock::ProcessLock,
 }
 
@@ -46,6 +48,7 @@ impl CallLog {
             shown: Default::default(),
             ends: Default::default(),
             pending_writes: Default::default(),
+            results_being_written: Default::default(),
             process_lock,
         }
     }

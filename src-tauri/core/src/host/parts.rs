@@ -239,8 +239,15 @@ impl Parts {
             gateway: gateway.clone(),
             imports: imports.clone(),
         });
-        let window =
-            Arc::new(Window { db: db.clone(), masks, servers: servers.clone(), first_paint, desktop: desktop.clone() });
+        let window = Arc::new(Window {
+            db: db.clone(),
+            masks,
+            servers: servers.clone(),
+            first_paint,
+            desktop: desktop.clone(),
+            calls: activity.calls.clone(),
+            results: Default::default(),
+        });
         let diagnostics =
             Arc::new(Diagnostics { home: home.clone(), secrets: secrets.clone(), feed: feed.clone(), desktop });
 

@@ -7,7 +7,9 @@ use wicket_base::links::ordinary_link;
 use wicket_base::tasks::blocking;
 use wicket_config::argument_credentials::{holds_credential, without_credentials};
 use wicket_mcp::catalog::Tool;
+use wicket_policy::results::layout::{ResultMatch, ResultRows, ResultTab};
 
+use super::results::{OpenedResult, ResultSource};
 use super::{Window, store};
 use crate::commands::commands;
 use crate::desktop::save::{decoded, file_name, save_as};
@@ -25,6 +27,14 @@ commands! {
     pick_file() -> Option<String>;
     pick_files() -> Vec<String>;
     save_file(suggested_name: String, base64: String) -> bool;
+    open_result(source: ResultSource) -> OpenedResult;
+    close_result(id: u64) -> ();
+    result_rows(id: u64, tab: ResultTab, page: usize, phrase: String) -> ResultRows;
+    find_in_result(id: u64, tab: ResultTab, phrase: String, position: usize) -> ResultMatch;
+    result_text(id: u64, tab: ResultTab) -> String;
+    result_block(id: u64, block: usize) -> String;
+    save_result(id: u64, tab: ResultTab, suggested_name: String) -> bool;
+    save_result_block(id: u64, block: usize, suggested_name: String) -> bool;
 }
 
 impl Window {

@@ -1,12 +1,14 @@
-//! What the page cannot do by itself: keeping drafts, opening links, and picking and saving files.
+//! What the page cannot do by itself: keeping drafts, holding results, opening links, and picking and saving files.
 
 pub(crate) mod commands;
+pub(crate) mod results;
 mod store;
 
 use std::sync::Arc;
 
 use wicket_base::mask::Mask;
 
+use crate::activity::CallLog;
 use crate::db::Db;
 use crate::desktop::Desktop;
 use crate::servers::Servers;
@@ -19,4 +21,6 @@ pub struct Window {
     pub(crate) servers: Arc<Servers>,
     pub(crate) first_paint: Arc<FirstPaint>,
     pub(crate) desktop: Arc<dyn Desktop>,
+    pub(crate) calls: Arc<CallLog>,
+    pub(crate) results: results::OpenResults,
 }

@@ -95,7 +95,9 @@ async fn read_lines(stdout: impl AsyncRead + Unpin, exchange: Arc<Exchange>, _en
     let mut lines = Lines::new(stdout);
     while let Ok(Some(line)) = lines.read().await {
         if !line.is_too_long {
-            exchange.receive(&String::from_utf8_lossy(&line.bytes), Channel::Shared).await;
+            // Checking that the text is valid is many times as fast as the conversion that mends it.
+            let text = str::from_utf8(&line.bytes).map_or_else(|_| String::from_utf8_lossy(&line.bytes), Into::into);
+            exchange.receive(&text, Channel::Shared).await;
         } else if let Ok(Some(outline)) = lines.outline(line.bytes).await {
             exchange.receive_oversized(&outline).await;
         } else {

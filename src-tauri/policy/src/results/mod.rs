@@ -1,5 +1,6 @@
 //! Finds the form in which a tool's result reads best: tables, a difference or Markdown.
 
+pub mod layout;
 mod markdown;
 mod patch;
 mod python;

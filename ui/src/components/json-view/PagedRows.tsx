@@ -15,12 +15,12 @@ import {
 import { Button } from "../Button";
 
 const LINE_HEIGHT = 19;
-const TYPICAL_COLUMNS = 80;
 const PADDING = 8;
 
-/** Estimates the height of monospaced text until it is measured. */
-export const textHeight = (characters: number, lines = 1): number =>
-  LINE_HEIGHT * Math.max(lines, Math.ceil(characters / TYPICAL_COLUMNS));
+/** Keeps the place of a row that has not arrived yet. */
+export function RowToCome({ lines }: { lines: number }): ReactElement {
+  return <div style={{ height: LINE_HEIGHT * lines }} />;
+}
 
 /** A row to scroll into view. Each new object triggers one scroll. */
 export interface Target {
@@ -34,7 +34,8 @@ type Props = Omit<HTMLAttributes<HTMLDivElement>, "children"> & {
   rowsPerPart: number;
   /** This function must keep its identity while the rows stay the same. */
   keyOf?: (index: number) => number;
-  estimate: (index: number) => number;
+  /** The number of lines that a row is taken to have until it is measured. */
+  typicalLines: number;
   target: Target | undefined;
   children: (index: number) => ReactNode;
 };
@@ -43,7 +44,7 @@ export function PagedRows({
   count,
   rowsPerPart,
   keyOf,
-  estimate,
+  typicalLines,
   target,
   children,
   ...attributes
@@ -58,7 +59,7 @@ export function PagedRows({
     count: Math.min(rowsPerPart, count - first),
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => keyOf?.(first + index) ?? first + index, [keyOf, first]),
-    estimateSize: (index) => estimate(first + index),
+    estimateSize: () => LINE_HEIGHT * typicalLines,
     overscan: 3,
     paddingStart: PADDING,
     paddingEnd: PADDING,

@@ -1,13 +1,14 @@
 // Shows the header of a result block that is not plain text: its kind, its buttons and its image or audio.
 
 import { Braces, Download, ExternalLink, File, FileText, Image, Link, type LucideIcon, Volume2 } from "lucide-react";
-import { type ReactElement, type ReactNode, useMemo, useState } from "react";
-import { base64Bytes, textBytes, textToBase64 } from "../../lib/bytes";
+import { type ReactElement, type ReactNode, useState } from "react";
+import type { BlockHead as Block } from "../../api";
 import { essence, fileName } from "../../lib/files";
 import { formatBytes } from "../../lib/format";
-import type { BinaryContent, Block } from "../../lib/toolResult";
-import { webAddress } from "../../lib/webAddress";
+import { send } from "../../state/toasts";
+import { useReply } from "../../state/useReply";
 import { Button } from "../Button";
+import { ErrorText } from "../Notice";
 import { VisibleText } from "../VisibleText";
 
 export interface Handlers {
@@ -19,7 +20,7 @@ export interface Handlers {
 
 const HEADINGS: Record<Block["kind"], [LucideIcon, string]> = {
   text: [FileText, "Empty text"],
-  textResource: [FileText, "Resource"],
+  text_resource: [FileText, "Resource"],
   blob: [File, "Resource"],
   image: [Image, "Image"],
   audio: [Volume2, "Audio"],
@@ -28,33 +29,28 @@ const HEADINGS: Record<Block["kind"], [LucideIcon, string]> = {
 };
 const MAX_NAME_LENGTH = 300;
 
-type Props = Handlers & { block: Block; address: ReactNode };
+/** Suggests the name under which a block's contents are saved. */
+export function fileNameOf({ kind, mimeType, uri }: Block): string {
+  return kind === "text_resource"
+    ? fileName("resource", mimeType ?? "text/plain", uri ?? "")
+    : fileName(kind, mimeType ?? "", uri ?? "");
+}
 
-export function BlockHead({ block, address, onSave, onOpenLink, onOpenResource }: Props): ReactElement {
-  const [Icon, heading] = HEADINGS[block.kind];
-  const details = useMemo(() => detailsOf(block), [block]);
-  const url = block.kind === "link" ? webAddress(block.uri) : undefined;
+/** `result` is the id of the open result. */
+type Props = Handlers & { result: number; block: Block; address: ReactNode };
 
-  function save(): void {
-    if (block.kind === "textResource") {
-      onSave(fileName("resource", block.mimeType ?? "text/plain", block.uri), textToBase64(block.text));
-    } else if ("base64" in block) onSave(fileName(block.kind, block.mimeType, block.uri), block.base64);
-  }
-
+export function BlockHead({ result, block, address, onOpenLink, onOpenResource }: Props): ReactElement {
+  const { kind, uri, url } = block;
+  const [Icon, heading] = HEADINGS[kind];
+  const save = () => send("save_result_block", { id: result, block: block.number, suggestedName: fileNameOf(block) });
   return (
     <div className="result-head">
       <div className="row">
         <Icon size={14} className="dim" aria-hidden />
         <span className="result-kind">{heading}</span>
-        <VisibleText className="dim truncate" text={details} />
-        {block.kind === "link" && onOpenResource && (
-          <Button
-            variant="link"
-            size="small"
-            className="push"
-            icon={FileText}
-            onPress={() => onOpenResource(block.uri)}
-          >
+        <VisibleText className="dim truncate" text={detailsOf(block)} />
+        {kind === "link" && uri !== null && onOpenResource && (
+          <Button variant="link" size="small" className="push" icon={FileText} onPress={() => onOpenResource(uri)}>
             Open resource
           </Button>
         )}
@@ -63,30 +59,30 @@ export function BlockHead({ block, address, onSave, onOpenLink, onOpenResource }
             Open in browser
           </Button>
         )}
-        {(block.kind === "textResource" || "base64" in block) && (
+        {block.bytes !== null && (
           <Button variant="link" size="small" className="push" icon={Download} onPress={save}>
-            {block.kind === "image" || block.kind === "audio" ? `Save ${block.kind}` : "Save resource"}
+            {kind === "image" || kind === "audio" ? `Save ${kind}` : "Save resource"}
           </Button>
         )}
       </div>
       {address && <div className="mono prose result-address">{address}</div>}
-      {(block.kind === "image" || block.kind === "audio") && <Media kind={block.kind} attachment={block} />}
+      {(kind === "image" || kind === "audio") && <Media result={result} block={block} />}
     </div>
   );
 }
 
-function detailsOf(block: Block): string {
-  const name = block.kind === "link" ? block.name : undefined;
-  const bytes = "base64" in block ? base64Bytes(block.base64) : block.kind === "textResource" && textBytes(block.text);
-  return [name, "mimeType" in block && block.mimeType, bytes !== false && formatBytes(bytes)]
+function detailsOf({ name, mimeType, bytes }: Block): string {
+  return [name, mimeType, bytes !== null && formatBytes(bytes)]
     .flatMap((detail) => (detail ? [detail.slice(0, MAX_NAME_LENGTH)] : []))
     .join(" · ");
 }
 
-function Media({ kind, attachment }: { kind: "image" | "audio"; attachment: BinaryContent }): ReactElement {
+function Media({ result, block: { kind, number, mimeType } }: { result: number; block: Block }): ReactNode {
   const [failed, setFailed] = useState(false);
+  const { reply: base64, error } = useReply("result_block", { id: result, block: number });
+  if (base64 === undefined) return error && <ErrorText error={error} />;
   // A data: URL cannot refer to anything else, and an SVG in an img element runs no script and loads nothing.
-  const source = useMemo(() => `data:${essence(attachment.mimeType)};base64,${attachment.base64}`, [attachment]);
+  const source = `data:${essence(mimeType ?? "")};base64,${base64}`;
   if (failed) {
     return (
       <p className="dim">This {kind} is damaged, or this computer cannot decode it. Save it to try another app.</p>

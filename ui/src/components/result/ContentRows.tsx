@@ -1,51 +1,44 @@
 // Shows a result's blocks as a virtual list.
 
 import { type ReactElement, useMemo } from "react";
-import { type Matches, spanAt } from "../json-view/find";
-import { Marked } from "../json-view/Marked";
-import { PagedRows, type Target, textHeight } from "../json-view/PagedRows";
+import { PagedRows, RowToCome, type Target } from "../json-view/PagedRows";
+import { Parts } from "../json-view/Parts";
+import { type Listing, useCurrentMatch, useRow } from "../json-view/useRows";
 import { BlockHead, type Handlers } from "./BlockHead";
-import type { Content, ContentRow } from "./content";
 
 const ROWS_PER_PART = 10_000;
-const HEAD_HEIGHT = 48;
-const IMAGE_HEIGHT = 240;
 
-type Props = Handlers & { content: Content; matches: Matches };
+type Props = Handlers & { listing: Listing };
 
-export function ContentRows({ content: { rows, text }, matches, ...handlers }: Props): ReactElement {
-  const { current } = matches;
-  const target = useMemo(
-    (): Target | undefined => current && { index: spanAt(rows, current.start), toMatch: true },
-    [rows, current],
-  );
-  if (rows.length === 0) return <p className="dim result-nothing">The server sent no content.</p>;
+export function ContentRows({ listing, ...handlers }: Props): ReactElement {
+  const match = useCurrentMatch(listing);
+  const target = useMemo((): Target | undefined => match && { index: match.row, toMatch: true }, [match]);
+  if (listing.count === 0) return <p className="dim result-nothing">The server sent no content.</p>;
   return (
     <PagedRows
       role="region"
       aria-label="Result text"
-      count={rows.length}
+      count={listing.count}
       rowsPerPart={ROWS_PER_PART}
       target={target}
-      estimate={(index) => {
-        const { role, block, start, end, lines } = rows[index] as ContentRow;
-        if (role !== "head") return textHeight(end - start, lines);
-        return block.kind === "image" ? IMAGE_HEIGHT : HEAD_HEIGHT;
-      }}
+      typicalLines={listing.typicalLines}
     >
-      {(index) => {
-        const { role, block, start, end, opensBlock } = rows[index] as ContentRow;
-        const span = end > start && <Marked text={text} start={start} end={end} matches={matches} />;
-        return (
-          <div className={`result-row ${opensBlock && index > 0 ? "result-row-parted" : ""}`}>
-            {role === "head" ? (
-              <BlockHead block={block} address={span} {...handlers} />
-            ) : (
-              <div className={`prose result-${role}`}>{span}</div>
-            )}
-          </div>
-        );
-      }}
+      {(number) => <ContentRow listing={listing} number={number} {...handlers} />}
     </PagedRows>
+  );
+}
+
+function ContentRow({ listing, number, ...handlers }: Props & { number: number }): ReactElement {
+  const { row } = useRow(listing, number);
+  if (!row) return <RowToCome lines={listing.typicalLines} />;
+  const text = row.parts.length > 0 && <Parts parts={row.parts} search={listing.search} />;
+  return (
+    <div className={`result-row ${row.isParted ? "result-row-parted" : ""}`}>
+      {row.head ? (
+        <BlockHead result={listing.id} block={row.head} address={text} {...handlers} />
+      ) : (
+        <div className="prose">{text}</div>
+      )}
+    </div>
   );
 }

@@ -1,28 +1,45 @@
 // Shows the bar that finds a phrase in a result and steps through its matches.
 
 import { ChevronDown, ChevronUp, X } from "lucide-react";
-import { type ReactElement, type Ref, useDeferredValue, useMemo, useState } from "react";
+import { type ReactElement, type Ref, useMemo, useState } from "react";
 import { Input } from "react-aria-components";
+import type { ApiError, ResultMatch, ResultTab } from "../../api";
+import { useReply } from "../../state/useReply";
 import { Button } from "../Button";
-import { findAll, MAX_MATCHES, type Matches } from "../json-view/find";
-import type { Span } from "../json-view/pieces";
+import type { Search } from "../json-view/useRows";
 
 interface Finding {
-  matches: Matches;
-  position: number;
+  /** The last search that the core has answered. A new object makes its match scroll into view. */
+  search?: Search & ResultMatch;
+  error?: ApiError;
   step: (by: number) => void;
 }
 
-export function useFinding(text: string, phrase: string): Finding {
-  const sought = useDeferredValue(phrase);
-  const spans = useMemo(() => findAll(text, sought), [text, sought]);
-  const [stepped, setStepped] = useState<{ spans: Span[]; position: number }>();
-  const position = stepped?.spans === spans ? stepped.position : 0;
+/** Searches a tab of the open result with this id. */
+export function useFinding(id: number, tab: ResultTab, phrase: string): Finding {
+  const subject = JSON.stringify([id, tab, phrase]);
+  const [stepped, setStepped] = useState({ subject, position: 0 });
+  const position = stepped.subject === subject ? stepped.position : 0;
+  const { reply, error } = useReply("find_in_result", phrase === "" ? null : { id, tab, phrase, position });
+  const answered = useMemo(
+    () => reply && { id, tab, search: { ...reply, phrase, position } },
+    [reply, id, tab, phrase, position],
+  );
+  const [last, setLast] = useState(answered);
+  if (answered !== last && (answered || phrase === "")) setLast(answered);
+  const search = last?.id === id && last.tab === tab ? last.search : undefined;
+  const count = search?.count ?? 0;
   return {
-    matches: { spans, current: spans[position] },
-    position,
-    step: (by) => spans.length > 0 && setStepped({ spans, position: (position + by + spans.length) % spans.length }),
+    search,
+    error,
+    step: (by) =>
+      count > 0 && search?.phrase === phrase && setStepped({ subject, position: (position + by + count) % count }),
   };
+}
+
+function countOf({ position, count, hasMore }: Search & ResultMatch): string {
+  const total = `${count.toLocaleString("en")}${hasMore ? "+" : ""}`;
+  return count === 0 ? "No matches" : `${(position + 1).toLocaleString("en")} of ${total}`;
 }
 
 type Props = {
@@ -33,9 +50,8 @@ type Props = {
   ref: Ref<HTMLInputElement>;
 };
 
-export function FindBar({ phrase, finding: { matches, position, step }, onChange, onClose, ref }: Props): ReactElement {
-  const count = matches.spans.length;
-  const total = `${count.toLocaleString("en")}${count === MAX_MATCHES ? "+" : ""}`;
+export function FindBar({ phrase, finding: { search, error, step }, onChange, onClose, ref }: Props): ReactElement {
+  const count = search?.count ?? 0;
   const small = { variant: "quiet", size: "small" } as const;
   return (
     <div className="row result-find">
@@ -58,9 +74,7 @@ export function FindBar({ phrase, finding: { matches, position, step }, onChange
           event.stopPropagation();
         }}
       />
-      <output className="dim result-count">
-        {phrase && (count === 0 ? "No matches" : `${(position + 1).toLocaleString("en")} of ${total}`)}
-      </output>
+      <output className="dim result-count">{error ? error.message : search && countOf(search)}</output>
       <Button
         {...small}
         icon={ChevronUp}

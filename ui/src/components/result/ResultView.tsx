@@ -2,118 +2,67 @@
 
 import { type ReactElement, type ReactNode, useMemo, useRef, useState } from "react";
 import { Tab, TabList, TabPanel, Tabs } from "react-aria-components";
-import type { Reading } from "../../api";
-import { textBytes, textToBase64 } from "../../lib/bytes";
-import { essence, fileName } from "../../lib/files";
+import { type OpenedResult, type ResultTab, rpc, type TabOverview } from "../../api";
 import { formatBytes, formatDuration } from "../../lib/format";
-import { jsonTexts, leadsWithStructured, type ParsedResult, readResult } from "../../lib/toolResult";
+import { send } from "../../state/toasts";
+import { useReply } from "../../state/useReply";
 import { Button } from "../Button";
 import { CopyButton } from "../CopyButton";
 import { JsonTree } from "../json-view/JsonTree";
-import { type Listing, listJson } from "../json-view/listing";
+import { useOpened } from "../json-view/useOpened";
+import { type Search, type Sheet, useListing } from "../json-view/useRows";
 import { Pending } from "../Notice";
-import type { Handlers } from "./BlockHead";
+import { fileNameOf, type Handlers } from "./BlockHead";
 import { ContentRows } from "./ContentRows";
-import { type Content, layOut } from "./content";
 import { FindBar, useFinding } from "./FindBar";
 import { ReadingView } from "./ReadingView";
-import type { ReadingState } from "./useReading";
-
-type TabName = "Table" | "Difference" | "Structured" | "Markdown" | "Text" | "Tree" | "Raw";
-/** `source` is what Copy and Save use. It is the server's original text, not the formatted one. */
-type TabContent = { source: string; file: string } & (
-  | { listing: Listing }
-  | { content: Content }
-  | { reading: Reading | undefined }
-);
 
 const READINGS = { records: "Table", patch: "Difference", markdown: "Markdown" } as const;
+const FILES = { Structured: "structured.json", Text: "result.txt", Tree: "text.json", Raw: "result.json" };
 
-/** Markdown is not virtualised, so a longer text is shown only as plain text. */
-const MAX_MARKDOWN = 300_000;
+type TabName = ResultTab | (typeof READINGS)[keyof typeof READINGS];
 
-/** Returns the tabs that a result has. Each tab's content is built when it is first shown. */
-function tabsOf(result: string, parsed: ParsedResult): Map<TabName, () => TabContent> {
-  const { structured, blocks, isJson } = parsed;
-  const tabs = new Map<TabName, () => TabContent>();
-  const tree = (source: string, file: string) => (): TabContent => ({ source, file, listing: listJson(source) });
-  if (structured !== undefined) tabs.set("Structured", tree(structured, "structured.json"));
-  const only = blocks.length === 1 ? blocks[0] : undefined;
-  // A single resource is copied and saved as its own text, without the URI above it.
-  const document = only?.kind === "textResource" && {
-    source: only.text,
-    file: fileName("resource", only.mimeType ?? "text/plain", only.uri),
-  };
-  if (document && essence(only.mimeType ?? "") === "text/markdown" && only.text.length <= MAX_MARKDOWN) {
-    tabs.set("Markdown", () => ({ ...document, reading: { kind: "markdown", text: only.text } }));
-  }
-  if (structured === undefined || blocks.length > 0) {
-    tabs.set("Text", () => {
-      const content = layOut(blocks);
-      return { source: only && "base64" in only ? "" : content.text, file: "result.txt", ...document, content };
-    });
-  }
-  const json = jsonTexts(blocks);
-  if (json.length > 0) tabs.set("Tree", tree(json.length > 1 ? `[${json.join(",")}]` : json.join(""), "text.json"));
-  if (isJson) tabs.set("Raw", tree(result, "result.json"));
-  return tabs;
-}
-
-type Props = Handlers & {
-  result: string;
-  durationMs?: number | null;
-  /** The server's original JSON, if `result` was converted from something other than a tool result. */
-  raw?: string;
+type Look = Handlers & {
   /** Content that replaces the outcome in the header. */
   headline?: ReactNode;
   /** The first of these tabs that the result has is selected initially. */
   prefers?: TabName[];
-  /** What the core reads in the result, if it is that of a recorded call. */
-  read?: ReadingState;
 };
 
-export function ResultView({
-  result,
-  durationMs,
-  raw = result,
-  headline,
-  prefers,
-  read,
-  ...handlers
-}: Props): ReactElement {
-  const { isError, tabs, leading, plain, size } = useMemo(() => {
-    const parsed = readResult(result);
-    return {
-      isError: parsed.isError,
-      tabs: tabsOf(raw, parsed),
-      leading: leadsWithStructured(parsed) ? ("Structured" as const) : ("Text" as const),
-      plain: parsed.blocks.length > 0 || parsed.structured === undefined ? ("Text" as const) : ("Structured" as const),
-      size: formatBytes(textBytes(result)),
-    };
-  }, [result, raw]);
+/** Shows a resource or a prompt. `result` is that in the shape of a tool's result, and `raw` is the server's own JSON. */
+export function ResultView({ result, raw, ...look }: Look & { result: string; raw?: string }): ReactNode {
+  const source = useMemo(() => ({ kind: "result", result, raw: raw ?? null }) as const, [result, raw]);
+  const { opened, error, retry } = useOpened(source);
+  return opened ? <ResultCard opened={opened} {...look} /> : <Pending what="the result" error={error} retry={retry} />;
+}
+
+type Props = Look & { opened: OpenedResult; call?: { id: number; durationMs: number | null } };
+
+export function ResultCard({ opened: { id, overview }, call, headline, prefers, ...handlers }: Props): ReactElement {
+  const { isError, tabs, leading, plain, resource, mayHoldRecords } = overview;
   const [chosen, setChosen] = useState<TabName>();
-  const reading = read?.reply?.reading;
-  const readName = read?.request ? "Table" : reading && READINGS[reading.kind];
+  const [wantsTable, setWantsTable] = useState(false);
+  const table = useReply("read_result", call && mayHoldRecords && wantsTable ? { id: call.id } : null);
+  const reading = (overview.reading ?? table.reply)?.reading;
+  const readName = mayHoldRecords ? "Table" : reading && READINGS[reading.kind];
+  const own = tabs.map(({ name }) => name);
   // Beside a table, one tree is enough, and a narrow card has no room for more tabs.
-  const isSpare = (id: TabName): boolean => id === "Tree" && readName !== undefined && tabs.has("Structured");
-  const names = [...new Set([...(readName ? [readName] : []), ...tabs.keys()])].filter((id) => !isSpare(id));
-  const wanted = [chosen, ...(prefers ?? []), read?.reply?.isWhole ? readName : undefined];
-  const name = wanted.find((id) => id && names.includes(id)) ?? leading;
+  const isSpare = (name: TabName): boolean => name === "Tree" && readName !== undefined && own.includes("Structured");
+  const names = [...(readName ? [readName] : []), ...own].filter((name) => !isSpare(name));
+  const wanted = [chosen, ...(prefers ?? []), overview.reading?.isWhole ? readName : undefined];
+  const name = wanted.find((name) => name && names.includes(name)) ?? leading;
   const isRead = name === readName;
   // Copy and Save give the text that a reading was made from.
-  const drawn = isRead ? plain : name;
-  const content = useMemo(() => (tabs.get(drawn) as () => TabContent)(), [tabs, drawn]);
-  const tab: TabContent = isRead ? { source: content.source, file: content.file, reading } : content;
+  const tab = tabs.find((tab) => tab.name === (isRead ? plain : name)) as TabOverview;
+  const file = tab.name === "Text" && resource ? fileNameOf(resource) : FILES[tab.name];
+  const size = formatBytes(overview.bytes);
   const [phrase, setPhrase] = useState<string>();
-  const finding = useFinding(
-    "listing" in tab ? tab.listing.text : "content" in tab ? tab.content.text : "",
-    phrase ?? "",
-  );
+  const finding = useFinding(id, tab.name, isRead ? "" : (phrase ?? ""));
   const findInput = useRef<HTMLInputElement>(null);
   const findButton = useRef<HTMLButtonElement>(null);
 
   function openFind(): void {
-    if ("reading" in tab) setChosen(plain);
+    if (isRead) setChosen(plain);
     setPhrase(phrase ?? "");
     findInput.current?.focus();
     findInput.current?.select();
@@ -132,9 +81,9 @@ export function ResultView({
       <Tabs
         className="result-views"
         selectedKey={name}
-        onSelectionChange={(id) => {
-          if (id === readName) read?.request?.();
-          setChosen(id as TabName);
+        onSelectionChange={(name) => {
+          if (name === readName) setWantsTable(true);
+          setChosen(name as TabName);
         }}
       >
         <header className="card-header result-header">
@@ -143,16 +92,16 @@ export function ResultView({
               <>
                 <strong className="result-outcome">{isError ? "Tool error" : "Done"}</strong>
                 <span className="dim">
-                  {typeof durationMs === "number" ? `${formatDuration(durationMs)} · ${size}` : size}
+                  {typeof call?.durationMs === "number" ? `${formatDuration(call.durationMs)} · ${size}` : size}
                 </span>
               </>
             )}
           </p>
           <div className="push result-tools">
             <TabList aria-label="Views of the result" className="result-tabs">
-              {names.map((id) => (
-                <Tab key={id} id={id} className="result-tab">
-                  {id}
+              {names.map((name) => (
+                <Tab key={name} id={name} className="result-tab">
+                  {name}
                 </Tab>
               ))}
             </TabList>
@@ -165,12 +114,12 @@ export function ResultView({
             >
               Find
             </Button>
-            <CopyButton text={tab.source} />
+            <CopyButton text={tab.hasSource ? () => rpc("result_text", { id, tab: tab.name }) : ""} />
             <Button
               variant="quiet"
               size="small"
-              isDisabled={tab.source === ""}
-              onPress={() => handlers.onSave(tab.file, textToBase64(tab.source))}
+              isDisabled={!tab.hasSource}
+              onPress={() => send("save_result", { id, tab: tab.name, suggestedName: file })}
             >
               Save
             </Button>
@@ -189,19 +138,27 @@ export function ResultView({
           />
         )}
         <TabPanel key={name} id={name} className="result-body">
-          {"listing" in tab ? (
-            <JsonTree key={result} listing={tab.listing} label={`${name} result`} matches={finding.matches} />
-          ) : "content" in tab ? (
-            <ContentRows key={result} content={tab.content} matches={finding.matches} {...handlers} />
-          ) : tab.reading ? (
-            <ReadingView key={result} reading={tab.reading} onSave={handlers.onSave} />
-          ) : read && read.reply === undefined ? (
-            <Pending what="the table" error={read.error} retry={read.retry} />
+          {!isRead ? (
+            <Rows key={id} sheet={{ id, tab }} search={finding.search} {...handlers} />
+          ) : reading ? (
+            <ReadingView key={id} reading={reading} onSave={handlers.onSave} />
+          ) : table.reply === undefined ? (
+            <Pending what="the table" error={table.error} retry={table.retry} />
           ) : (
             <p className="dim result-nothing">These records do not make a table. The other tabs show them.</p>
           )}
         </TabPanel>
       </Tabs>
     </section>
+  );
+}
+
+function Rows({ sheet, search, ...handlers }: Handlers & { sheet: Sheet; search: Search | undefined }): ReactElement {
+  const { listing, error, retry } = useListing(sheet, search);
+  if (!listing) return <Pending what="the result" error={error} retry={retry} />;
+  return sheet.tab.name === "Text" ? (
+    <ContentRows listing={listing} {...handlers} />
+  ) : (
+    <JsonTree listing={listing} label={`${sheet.tab.name} result`} />
   );
 }

@@ -1,4 +1,4 @@
 // Exports the card that shows a tool's result.
 
-export { ResultView } from "./ResultView";
-export { useReading } from "./useReading";
+export { useOpened } from "../json-view/useOpened";
+export { ResultCard, ResultView } from "./ResultView";

@@ -3,11 +3,11 @@
 import { type ReactElement, type ReactNode, useMemo } from "react";
 import type { Destination } from "../../api";
 import { Badge } from "../../components/Badge";
-import { pieces } from "../../components/json-view/pieces";
 import { VirtualLines } from "../../components/VirtualLines";
 import { VisibleText } from "../../components/VisibleText";
 import { pluralize } from "../../lib/format";
 import { type Json, JsonNumber, parseJson, writeJson } from "../../lib/json/value";
+import { pieces } from "../../lib/pieces";
 
 /** Longer arguments are shown as raw JSON in a virtual list, not as a table. */
 const TABLE_LIMIT = 30_000;

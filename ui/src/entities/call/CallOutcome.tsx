@@ -5,9 +5,8 @@ import type { Call } from "../../api";
 import { Badge } from "../../components/Badge";
 import { Button } from "../../components/Button";
 import { ErrorText, Notice, Pending, Spinner } from "../../components/Notice";
-import { ResultView, useReading } from "../../components/result";
+import { ResultCard, useOpened } from "../../components/result";
 import { visible } from "../../components/VisibleText";
-import { hasTooManyValues } from "../../lib/json/tokens";
 import { useCore } from "../../state/core";
 import { openQuestion } from "../../state/questionQueue";
 import { inFlight } from "../../state/reducer";
@@ -34,22 +33,22 @@ export const hasView = (call: Call): boolean => call.view !== null && call.outco
  */
 export function CallOutcome({ call, reveal, withView }: Props): ReactElement {
   const answered = call.outcome === "ok" || call.outcome === "tool_error";
-  const { reply: detail, error, retry } = useReply("get_call", answered ? { id: call.id } : null);
-  const read = useReading(call.id, detail?.result);
-  const reply = read.isAwaited ? undefined : detail;
+  const { id } = call;
+  const opening = useOpened(useMemo(() => (answered ? ({ kind: "call", id } as const) : undefined), [answered, id]));
+  const { opened } = opening;
+  // A view receives the result decoded, which takes too much memory for a result with millions of values.
+  const showsView = withView && hasView(call) && opened?.overview.isDecodable;
+  const detail = useReply("get_call", showsView ? { id } : null);
+  const { error, retry } = showsView ? detail : opening;
+  const isLoaded = (showsView ? detail.reply : opened) !== undefined;
   const [fresh] = useState(() => inFlight(call) || Date.now() - call.startedAt < FRESH_MS);
   const top = useRef<HTMLDivElement>(null);
-  const drawn = answered ? reply !== undefined : call.outcome;
+  const drawn = answered ? isLoaded : call.outcome;
   useEffect(() => {
     if (reveal && fresh && drawn) top.current?.scrollIntoView({ block: "nearest" });
   }, [reveal, fresh, drawn]);
 
-  // A view receives the result decoded, which takes too much memory for a result with millions of values.
-  const wantsView = withView && hasView(call);
-  const showsView = useMemo(() => wantsView && !hasTooManyValues(reply?.result ?? ""), [wantsView, reply]);
-  const plain = reply?.result && (
-    <ResultView result={reply.result} durationMs={call.durationMs} read={read} {...resultHandlers(call.server)} />
-  );
+  const plain = opened && <ResultCard opened={opened} call={call} {...resultHandlers(call.server)} />;
   return (
     <section aria-label="Outcome" className="outcome">
       <div ref={top} className="outcome-top" />
@@ -66,17 +65,15 @@ export function CallOutcome({ call, reveal, withView }: Props): ReactElement {
       )}
       {!answered ? (
         <Status call={call} />
-      ) : reply?.result ? (
-        showsView ? (
-          <ViewCard detail={reply}>{plain}</ViewCard>
-        ) : (
-          plain
-        )
+      ) : !isLoaded ? (
+        <Pending what="the result" error={error} retry={retry} />
+      ) : detail.reply ? (
+        <ViewCard detail={detail.reply}>{plain}</ViewCard>
       ) : (
-        !reply && <Pending what="the result" error={error} retry={retry} />
+        plain
       )}
-      {call.changes && (!answered || reply || error) && (
-        <CallChanges call={call} opensFirst={read.reply?.reading.kind !== "patch"} />
+      {call.changes && (!answered || isLoaded || error) && (
+        <CallChanges call={call} opensFirst={opened?.overview.reading?.reading.kind !== "patch"} />
       )}
     </section>
   );

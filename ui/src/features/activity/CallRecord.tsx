@@ -44,7 +44,8 @@ export function titleOf(call: Call): string {
 
 /** With `isInSession`, the entry was opened from its session and needs no link to it. */
 export function CallRecord({ call, isInSession }: { call: Call; isInSession?: boolean }): ReactElement {
-  const { reply, error, retry } = useReply("get_call", { id: call.id }, call.outcome);
+  const { reply: json, error, retry } = useReply("call_arguments", { id: call.id }, call.outcome);
+  const answer = useReply("get_call", isQuestion(call) ? { id: call.id } : null, call.outcome).reply?.result;
   const isCall = call.kind === "call";
   return (
     <section className="stack" aria-label="Call">
@@ -70,22 +71,22 @@ export function CallRecord({ call, isInSession }: { call: Call; isInSession?: bo
             )}
             , {formatTimestamp(call.startedAt)}.
             {call.durationMs !== null &&
-              !(isCall && reply?.result) &&
+              !(isCall && (call.outcome === "ok" || call.outcome === "tool_error")) &&
               ` It took ${call.durationMs.toLocaleString("en")} ms.`}
           </p>
         </div>
         <Deletion call={call} />
       </header>
-      <RelatedLinks call={call} session={isInSession ? null : call.session} json={reply?.arguments} />
+      <RelatedLinks call={call} session={isInSession ? null : call.session} json={json} />
       <Decision call={call} />
-      {!reply ? (
+      {json === undefined ? (
         <Pending what="the arguments" error={error} retry={retry} />
       ) : call.kind === "read" || call.kind === "undo" ? null : !isQuestion(call) ? (
-        <Arguments json={reply.arguments} />
+        <Arguments json={json} />
       ) : (
         <>
-          <Message title="What it asked" json={reply.arguments} />
-          <Message title="What it was told" json={reply.result} />
+          <Message title="What it asked" json={json} />
+          <Message title="What it was told" json={answer ?? null} />
         </>
       )}
       {!isQuestion(call) && <Ending call={call} />}

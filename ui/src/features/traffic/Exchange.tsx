@@ -98,7 +98,7 @@ function Headers({ first, headers }: { first: string; headers: [string, string][
       {headers.map(([name, value], index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a header may come twice
         <p key={index}>
-          <VisibleText className="json-key" text={name} />: <VisibleText text={value} />
+          <VisibleText className="part-key" text={name} />: <VisibleText text={value} />
         </p>
       ))}
     </div>

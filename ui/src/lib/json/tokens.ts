@@ -49,7 +49,7 @@ function isEscaped(text: string, at: number): boolean {
   return backslashes % 2 === 1;
 }
 
-/** Values are limited because each takes many times the memory of its text once it is decoded or listed as a tree. */
+/** Values are limited because each takes many times the memory of its text once it is decoded. */
 const MAX_VALUES = 2_000_000;
 
 /** Whether the text has too many values to decode. The check allocates no memory. */
@@ -62,36 +62,4 @@ export function hasTooManyValues(text: string): boolean {
     at = code === QUOTE ? tokenEnd(text, at) : at + 1;
   }
   return count > MAX_VALUES;
-}
-
-/** Returns the source text of an array's items, or of an object's keys and values in alternation. */
-export function parts(text: string): string[] {
-  const found: string[] = [];
-  let depth = 0;
-  let start = 0;
-  for (let at = tokenStart(text, 0); at < text.length; ) {
-    const end = tokenEnd(text, at);
-    if (closes(text[at])) depth--;
-    else {
-      if (depth === 1) start = at;
-      if (opens(text[at])) depth++;
-    }
-    if (depth === 1 && start > 0) found.push(text.slice(start, end));
-    at = tokenStart(text, end);
-  }
-  return found;
-}
-
-/** Returns the source text of each of an object's values, by key. */
-export function members(text: string): Map<string, string> {
-  const found = new Map<string, string>();
-  let key: string | undefined;
-  for (const part of parts(text)) {
-    if (key === undefined) key = JSON.parse(part) as string;
-    else {
-      found.set(key, part);
-      key = undefined;
-    }
-  }
-  return found;
 }

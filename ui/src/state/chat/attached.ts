@@ -2,16 +2,19 @@
 
 import type { Attachment } from "../../api";
 import { base64Bytes, textBytes } from "../../lib/bytes";
-import { asList, asObject, type Json, parseJson, writeJson } from "../../lib/json/value";
-import { readResult } from "../../lib/toolResult";
+import { asList, asObject, asText, type Json, parseJson, writeJson } from "../../lib/json/value";
 
 /** An attachment with its label. `size` is in bytes. */
 export type Attached = { attachment: Attachment; name: string; size: number };
 
-/** Converts an attachment's content to the shape of a tool result, which the page can already parse and render. */
-export function asResult({ kind, result }: Attachment): string {
+/** Converts an attachment's content to the shape of a tool result, which the core can lay out. */
+export function asResult(attachment: Attachment): string {
+  return writeJson(new Map([["content", blocksOf(attachment)]]));
+}
+
+function blocksOf({ kind, result }: Attachment): Json[] {
   const fields = asObject(parseJson(result));
-  const content = asList(fields.get(kind === "prompt" ? "messages" : "contents")).flatMap((part) =>
+  return asList(fields.get(kind === "prompt" ? "messages" : "contents")).flatMap((part) =>
     kind === "prompt"
       ? (asObject(part).get("content") ?? part)
       : new Map<string, Json>([
@@ -19,13 +22,12 @@ export function asResult({ kind, result }: Attachment): string {
           ["resource", part],
         ]),
   );
-  return writeJson(new Map([["content", content]]));
 }
 
 export function sizeOf(attachment: Attachment): number {
-  return readResult(asResult(attachment)).blocks.reduce(
-    (size, block) =>
-      size + ("text" in block ? textBytes(block.text) : "base64" in block ? base64Bytes(block.base64) : 0),
-    0,
-  );
+  return blocksOf(attachment).reduce<number>((size, block) => {
+    const holder = asObject(asObject(block).get("resource") ?? block);
+    const base64 = asText(holder.get("data") ?? holder.get("blob")) ?? "";
+    return size + textBytes(asText(holder.get("text")) ?? "") + Math.floor(base64Bytes(base64));
+  }, 0);
 }

@@ -1,6 +1,6 @@
-// Splits text into pieces that are each quick to lay out, however long its lines are.
+// Splits a line of a difference, or long arguments, into pieces that are each quick to lay out.
 
-export interface Span {
+interface Span {
   start: number;
   end: number;
 }
@@ -8,13 +8,9 @@ export interface Span {
 export const MAX_CHARACTERS = 4000;
 const MAX_LINES = 40;
 
-export interface Piece extends Span {
-  lines: number;
-}
-
 /** Returns spans that cover all of `text`. Each ends at a line break if possible, and never inside a character. */
-export function pieces(text: string): Piece[] {
-  const found: Piece[] = [];
+export function pieces(text: string): Span[] {
+  const found: Span[] = [];
   for (let start = 0; start < text.length; ) {
     const ahead = text.slice(start, start + MAX_CHARACTERS);
     let length = 0;
@@ -25,14 +21,12 @@ export function pieces(text: string): Piece[] {
     }
     if (lines < MAX_LINES && start + ahead.length === text.length && length < ahead.length) {
       length = ahead.length;
-      lines++;
     } else if (lines === 0) {
       const afterSpace = ahead.lastIndexOf(" ") + 1;
       const splitsPair = (text.codePointAt(start + ahead.length - 1) ?? 0) > 0xffff;
       length = afterSpace > ahead.length - 80 ? afterSpace : ahead.length - Number(splitsPair);
-      lines = 1;
     }
-    found.push({ start, end: start + length, lines });
+    found.push({ start, end: start + length });
     start += length;
   }
   return found;
