@@ -51,7 +51,9 @@ const prepare = (app) => app.cli("add", "huge", "--", process.execPath, script(a
 function matchIn(scope, text) {
   const inView = (mark) => {
     const { x, y, width, height } = mark.getBoundingClientRect();
-    return document.elementFromPoint(x + width / 2, y + height / 2) === mark && mark.closest(".virtual-row").textContent;
+    return (
+      document.elementFromPoint(x + width / 2, y + height / 2) === mark && mark.closest(".virtual-row").textContent
+    );
   };
   return until(`a match in ${text}`, async () => text.test(await scope.byCss("mark[aria-current]").evaluate(inView)));
 }

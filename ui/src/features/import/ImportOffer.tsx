@@ -11,11 +11,9 @@ import { openImport, pickImport } from "../../entities/import/pending";
 import { pluralize } from "../../lib/format";
 import { useReply } from "../../state/useReply";
 
-const AND = new Intl.ListFormat("en-GB");
-
 function summary({ servers, skipped }: ImportReview): string {
   const fresh = servers.filter((server) => !isDuplicate(server));
-  const sourceHosts = AND.format(
+  const sourceHosts = new Intl.ListFormat("en-GB").format(
     new Set((fresh.length > 0 ? fresh : servers).map(({ from }) => from.app ?? "another app")),
   );
   if (fresh.length > 0) return `Found ${pluralize(fresh.length, "server")} in ${sourceHosts}.`;
