@@ -52,7 +52,7 @@ async fn with_no_terminal_a_call_that_asks_is_refused_and_the_model_is_told() {
     add_milk(&sandbox).await;
     model.script([say([call("todo__delete_todo", r#"{"id":1}"#)]), done()]);
     let ran = piping(&sandbox, "y\n", &["chat", "Delete it"]).await.expect_code(0);
-    assert_mentions(&ran.stderr, &["wicket rule allow todo/delete_todo", "not run"]);
+    assert_mentions(&ran.stderr, &["wicket rule allow todo/delete_todo", "not run. It needs approval"]);
     assert!(model.last().last_result().is_error);
     assert_eq!(sandbox.run(&["call", "todo", "count_open"]).await.json(), json!({"open": 1}));
 }

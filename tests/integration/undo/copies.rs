@@ -40,7 +40,7 @@ async fn the_oldest_copies_go_when_they_are_too_old_or_too_many() {
     let shop = Shop::new().await;
     let text = |number: usize| number.to_string().repeat(100_000);
     let mut calls = Vec::new();
-    shop.sandbox.run(&["setting", "undo-size", "450kB"]).await.expect_code(0);
+    assert_holds(&shop.sandbox.run(&["setting", "undo-size", "450kB"]).await.expect_code(0).stdout, "439.45 KiB");
     for number in 0..7 {
         calls.push(shop.write("a.txt", &text(number)).await.id);
     }

@@ -195,6 +195,14 @@ fn changed_files(call: &Call) -> String {
     format!(", {} {state}", counted(changes.files as usize, "file"))
 }
 
+/// A headless gateway has no window, so this is where the person learns how to allow what it refused.
+fn why(call: &Call) -> String {
+    match call.error.as_ref().and_then(|error| error.hint.as_ref()) {
+        Some(hint) if call.app.is_some() && call.verdict == Verdict::Refused => format!("{} {hint}", call.reason),
+        _ => call.reason.clone(),
+    }
+}
+
 fn row(call: &Call, zone: &TimeZone) -> [Cell; 10] {
     [
         cell(call.id.to_string()),
@@ -212,6 +220,6 @@ fn row(call: &Call, zone: &TimeZone) -> [Cell; 10] {
             _ => Tone::Attention.cell(word(call.outcome) + ", breaks outputSchema"),
         },
         cell(call.duration_ms.map_or("-".to_owned(), |ms| format!("{ms} ms"))),
-        cell(&call.reason),
+        cell(why(call)),
     ]
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use indicatif::HumanBytes;
 use serde_json::{Value, json};
 use wicket_core::Host;
 use wicket_core::api::Settings;
@@ -41,6 +42,14 @@ impl Name {
             Self::RetentionDays => json!(settings.retention_days),
             Self::UndoDays => json!(settings.undo_days()),
             Self::UndoSize => json!(settings.undo_size()),
+        }
+    }
+
+    /// Returns a value as a person reads it. A script that asks for the one setting still gets a size in bytes.
+    fn shown(self, value: &Value) -> String {
+        match (self, value.as_u64()) {
+            (Self::UndoSize, Some(size)) => HumanBytes(size).to_string(),
+            _ => as_typed(value),
         }
     }
 
@@ -119,7 +128,7 @@ impl Setting {
                 print_line("Set instructions.").await
             }
             Value::String(text) if matches!(name, Name::Instructions) => print(format!("{}\n", prose(&text))).await,
-            value if is_change => print_line(&format!("Set {} to {}.", name.text(), as_typed(&value))).await,
+            value if is_change => print_line(&format!("Set {} to {}.", name.text(), name.shown(&value))).await,
             value => print_line(&as_typed(&value)).await,
         }
     }
@@ -148,7 +157,7 @@ async fn show_all(settings: Settings, format: Format) -> Result {
     }
     let rows = Name::value_variants().iter().map(|name| match name.get(&settings) {
         Value::Null => [cell(name.text()), Tone::Dim.cell("not set")],
-        value => [cell(name.text()), cell(as_typed(&value))],
+        value => [cell(name.text()), cell(name.shown(&value))],
     });
     print(table(["NAME", "VALUE"], rows)).await
 }

@@ -7,7 +7,7 @@ use std::io::IsTerminal;
 
 use console::truncate_str;
 use wicket_core::Host;
-use wicket_core::api::{Block, CardState, Message, Outcome, Phase, Role, ToolCard, Turn, summarize_arguments};
+use wicket_core::api::{Block, CardState, Message, Outcome, Phase, Role, ToolCard, Turn, Verdict, summarize_arguments};
 
 use crate::exit::Result;
 use crate::terminal::{Tone, content, note, one_line, outcome_tone, print, prose, warn, word};
@@ -187,7 +187,9 @@ fn call_lines(card: &ToolCard) -> Vec<String> {
             Outcome::Waiting => Vec::new(),
             Outcome::Running => vec![start()],
             outcome => {
-                let detail = call.error.as_ref().map_or(&call.reason, |error| &error.message);
+                // A refusal's message is its reason after "The call did not run", which the outcome already says.
+                let is_refusal = matches!(call.verdict, Verdict::Denied | Verdict::Refused);
+                let detail = call.error.as_ref().filter(|_| !is_refusal).map_or(&call.reason, |error| &error.message);
                 vec![start(), end(outcome_tone(outcome), &word(outcome), detail)]
             }
         },
