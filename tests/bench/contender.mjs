@@ -11,7 +11,7 @@ import { descendants, isAlive } from "./processes.mjs";
 
 export const SERVER = join(import.meta.dirname, "server.py");
 // Not a version manager's wrapper, which would take longer than the server.
-const PYTHON = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" }).trim();
+export const PYTHON = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" }).trim();
 /** @type {[number, number]} */
 export const SCREEN = [1440, 900];
 

@@ -17,17 +17,17 @@ class Client {
 
   async open() {
     const clientInfo = { name: "bench", version: "1" };
-    await this.#ask("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
+    await this.ask("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
     await this.notify({ jsonrpc: "2.0", method: "notifications/initialized" });
   }
 
   async tools() {
-    return (await this.#ask("tools/list", {})).result.tools;
+    return (await this.ask("tools/list", {})).result.tools;
   }
 
   /** Calls its tool once, and returns the result. */
   async call() {
-    return (await this.#ask("tools/call", { name: this.#tool, arguments: { message: "hi" } })).result;
+    return (await this.ask("tools/call", { name: this.#tool, arguments: { message: "hi" } })).result;
   }
 
   /** Each echo's milliseconds. @param {number} count */
@@ -44,12 +44,12 @@ class Client {
 
   /** Calls any tool, which must succeed. @param {string} name @param {object} args */
   async callTool(name, args) {
-    const reply = await this.#ask("tools/call", { name, arguments: args });
+    const reply = await this.ask("tools/call", { name, arguments: args });
     assert.ok(reply.result && !reply.result.isError, JSON.stringify(reply));
   }
 
   /** @param {string} method @param {object} params */
-  #ask(method, params) {
+  ask(method, params) {
     return this.request({ jsonrpc: "2.0", id: ++this.#lastId, method, params });
   }
 }

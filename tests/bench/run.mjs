@@ -12,6 +12,7 @@ const JOBS = [
   "search",
   "stream",
   "growth",
+  "features",
   "gateway",
   "undo",
   "sessions",
