@@ -68,3 +68,22 @@ async fn a_session_on_three_real_servers_is_undone_byte_for_byte_and_done_again(
     assert_eq!(tree(&shop.root), finished);
     assert_eq!(summary().await, (6, 0));
 }
+
+#[tokio::test]
+async fn each_of_many_changed_files_is_shown_with_its_own_difference() {
+    let shop = Shop::new().await;
+    let code = "for (let n = 0; n < 300; n++) fs.writeFileSync(`src/${n}.txt`, `text of ${n}.txt\\n`)";
+    let id = shop.script(code).await.call.id.to_string();
+    let shown = async |files: &[&str]| {
+        let ran = shop.sandbox.run(&[&["changes", &id, "--diff", "--json"], files].concat()).await;
+        let files = ran.expect_code(0).json().as_array().unwrap().clone();
+        for file in &files {
+            let name = Path::new(file["path"].as_str().unwrap()).file_name().unwrap().display();
+            assert_eq!(file["lines"][0]["text"], format!("text of {name}"));
+        }
+        files.len()
+    };
+    assert_eq!(shown(&[]).await, 300);
+    assert_eq!(shown(&[&shop.text("src")]).await, 300);
+    assert_eq!(shown(&[&shop.text("src/7.txt"), "src/29.txt"]).await, 2);
+}

@@ -1,5 +1,6 @@
 //! `wicket changes` and `wicket undo`: list what a call or a session did to files, and take it back.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -43,6 +44,7 @@ impl Subject {
 /// Returns the paths that the person means, as the core spells them. A word is a path from the current folder, or else
 /// the name under which a change is listed.
 fn select(words: &[PathBuf], changes: &[FileChange]) -> Result<Vec<String>> {
+    let around: HashSet<&Path> = changes.iter().flat_map(|change| Path::new(&change.path).ancestors()).collect();
     let find = |word: &PathBuf| {
         let absolute = std::path::absolute(word).unwrap_or_else(|_| word.clone());
         // The file may be gone, or be a link itself, so only the folders that exist above it are resolved.
@@ -52,9 +54,11 @@ fn select(words: &[PathBuf], changes: &[FileChange]) -> Result<Vec<String>> {
             .find_map(|above| Some(above.canonicalize().ok()?.join(absolute.strip_prefix(above).ok()?)));
         let spellings = [real, absolute.canonicalize().ok()].into_iter().flatten();
         let mut spellings = spellings.map(|path| path.to_string_lossy().into_owned());
-        let by_path = spellings.find(|path| changes.iter().any(|change| Path::new(&change.path).starts_with(path)));
-        let named: Vec<_> = changes.iter().filter(|change| Path::new(&change.name) == word).collect();
-        by_path.or_else(|| (named.len() == 1).then(|| named[0].path.clone())).ok_or_else(|| {
+        let by_name = || {
+            let named: Vec<_> = changes.iter().filter(|change| Path::new(&change.name) == word).collect();
+            (named.len() == 1).then(|| named[0].path.clone())
+        };
+        spellings.find(|path| around.contains(Path::new(path))).or_else(by_name).ok_or_else(|| {
             Stop::usage(format!("{} is not among the changes.", word.display()))
                 .hint("Give a path as `wicket changes` lists it.")
         })
@@ -78,11 +82,11 @@ impl Changes {
         let (of, words) = self.subject.read(host).await?;
         let mut changes = host.undo.changed_files(of).await?;
         let paths = select(&words, &changes)?;
-        changes.retain(|change| paths.is_empty() || paths.iter().any(|path| Path::new(&change.path).starts_with(path)));
-        let mut differences = Vec::new();
-        for change in changes.iter().filter(|change| self.diff && change.copied) {
-            differences.push((change, host.undo.file_difference(of, change.path.clone(), false).await?));
-        }
+        let paths: HashSet<&Path> = paths.iter().map(Path::new).collect();
+        changes.retain(|change| paths.is_empty() || Path::new(&change.path).ancestors().any(|it| paths.contains(it)));
+        let compared = changes.iter().filter(|change| self.diff && change.copied);
+        let paths = compared.clone().map(|change| change.path.clone()).collect();
+        let differences: Vec<_> = compared.zip(host.undo.file_differences(of, paths, false).await?).collect();
         if self.format.json {
             let mut differences = differences.iter().peekable();
             let entry = |change: &FileChange| {
@@ -97,11 +101,12 @@ impl Changes {
             note("No changes to files are on record. An app's own edit and shell tools do not pass through Wicket.");
             return Ok(());
         }
-        print(table(["CHANGE", "LINES", "PATH", "STATE"], changes.iter().map(row))).await?;
+        let mut text = table(["CHANGE", "LINES", "PATH", "STATE"], changes.iter().map(row));
         for (change, difference) in &differences {
             let lines = difference_lines(&difference.lines, true, Tone::on_stdout);
-            print(format!("\n{}\n{}\n", Tone::Strong.on_stdout(one_line(&title(change))), lines.trim_end())).await?;
+            text += &format!("\n{}\n{}\n", Tone::Strong.on_stdout(one_line(&title(change))), lines.trim_end());
         }
+        print(text).await?;
         changes.iter().filter(|change| !change.undone).for_each(explain);
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! The commands that list changed files, show how one differs, and undo them.
 
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use wicket_base::mask::Mask;
@@ -31,26 +33,32 @@ impl Undo {
 
     /// Shows what a call or a session did to one file. With `since`, it shows what else an undo would take back.
     pub async fn file_difference(&self, of: ChangesOf, path: String, since: bool) -> Result<Difference> {
+        Ok(self.file_differences(of, vec![path], since).await?.pop().unwrap_or_default())
+    }
+
+    /// Returns the [difference](Self::file_difference) of each path, in their order. It reads the record only once.
+    pub async fn file_differences(&self, of: ChangesOf, paths: Vec<String>, since: bool) -> Result<Vec<Difference>> {
+        let Some(missing) = paths.first().map(|path| unchanged(path)) else { return Ok(Vec::new()) };
         if self.secrets.has_missed_secrets() {
             self.secrets.require_complete_masks().await?;
         }
-        let missing = unchanged(&path);
         let found = self.with_changes(of, false, move |lease, masks, changes| {
-            let change = changes.into_iter().find(|change| change.is_in(masks, &path));
-            let NetChange { mut item, has_gap, has_expired, .. } = change.ok_or_else(|| unchanged(&path))?;
-            if has_expired {
-                return Err(Error::other(format!("The copies of {path} have been removed.")));
-            } else if since {
-                let current = lease.current(&item)?;
-                for (change, now) in item.changes.iter_mut().zip(current) {
-                    let left = std::mem::replace(&mut change.after, now);
-                    // An edit between two calls is in neither state alone, so all that an undo would lose is shown.
-                    if !has_gap {
-                        change.before = left;
-                    }
+            let asked: HashSet<&Path> = paths.iter().map(Path::new).collect();
+            let mut first_in = HashMap::new();
+            for change in &changes {
+                for path in change.paths_around(masks, &asked) {
+                    first_in.entry(path).or_insert(change);
                 }
             }
-            Ok(difference::difference(&lease, masks, &item))
+            let compare = |path: &String| {
+                let change = first_in.get(Path::new(path)).ok_or_else(|| unchanged(path))?;
+                if change.has_expired {
+                    return Err(Error::other(format!("The copies of {path} have been removed.")));
+                }
+                let item = if since { &change.later_edits(&lease)? } else { &change.item };
+                Ok(difference::difference(&lease, masks, item))
+            };
+            paths.iter().map(compare).collect::<Result<Vec<_>>>()
         });
         found.await?.ok_or(missing)
     }

@@ -193,11 +193,7 @@ fn subject(of: ChangesOf) -> String {
 
 fn select(lease: Lease, masks: &Mask, mut changes: Vec<NetChange>, request: &Request) -> Result<Selection> {
     let asked: HashSet<&Path> = request.paths.iter().map(Path::new).collect();
-    let asked_around = |change: &NetChange| {
-        let shown = shown_path(masks, &change.item.path);
-        let around = Path::new(&shown).ancestors().chain(change.item.path.ancestors());
-        around.filter_map(|path| asked.get(path).copied()).collect::<Vec<_>>()
-    };
+    let asked_around = |change: &NetChange| change.paths_around(masks, &asked);
     let met: HashSet<&Path> = changes.iter().flat_map(&asked_around).collect();
     if let Some(path) = request.paths.iter().find(|path| !met.contains(Path::new(path))) {
         return Err(unchanged(path));

@@ -1,9 +1,10 @@
 //! Turns the recorded changes of a call or a session into one change for each path, and describes those.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use wicket_base::Result;
 use wicket_base::mask::Mask;
 use wicket_snapshots::{Entry, Item, ItemKind, ItemState, Lease, Step, merge};
 
@@ -91,9 +92,24 @@ impl NetChange {
         !self.has_expired && self.item.omission().is_none()
     }
 
-    /// Whether `path`, as a front end gives it, is this change's path or a folder above it.
-    pub fn is_in(&self, masks: &Mask, path: &str) -> bool {
-        Path::new(&shown_path(masks, &self.item.path)).starts_with(path) || self.item.path.starts_with(path)
+    /// Returns those of the `asked` paths, as a front end gives them, that are this change's path or a folder above it.
+    pub fn paths_around<'a>(&self, masks: &Mask, asked: &HashSet<&'a Path>) -> Vec<&'a Path> {
+        let shown = shown_path(masks, &self.item.path);
+        let around = Path::new(&shown).ancestors().chain(self.item.path.ancestors());
+        around.filter_map(|path| asked.get(path).copied()).collect()
+    }
+
+    /// Returns what has happened to the item since, which an undo would take back too.
+    pub fn later_edits(&self, lease: &Lease) -> Result<Item> {
+        let mut item = self.item.clone();
+        for (change, now) in item.changes.iter_mut().zip(lease.current(&self.item)?) {
+            let left = std::mem::replace(&mut change.after, now);
+            // An edit between two calls is in neither state alone, so all that an undo would lose is shown.
+            if !self.has_gap {
+                change.before = left;
+            }
+        }
+        Ok(item)
     }
 
     fn note(&self) -> Option<String> {
