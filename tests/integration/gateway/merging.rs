@@ -134,3 +134,13 @@ async fn a_secret_that_a_server_repeats_reaches_no_app() {
     let seen = said(&attached(&app, "agent").await.call("fix__surroundings", json!({})).await);
     assert_eq!(seen["env"]["API_KEY"], "[secret fix.API_KEY]");
 }
+
+#[tokio::test]
+async fn a_deny_rule_hides_tools_of_each_server_that_its_pattern_matches() {
+    let rig = allowing(Wire::LegacyStdio).await;
+    for target in ["f?x/echo", "*x/write", "g*/destroy"] {
+        rig.sandbox.run(&["rule", "deny", target]).await.expect_code(0);
+    }
+    let tools = attached(&rig, "agent").await.tools().await;
+    assert_eq!(["fix__echo", "fix__write", "fix__destroy"].map(|tool| has(&tools, tool)), [false, false, true]);
+}

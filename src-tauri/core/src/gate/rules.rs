@@ -13,12 +13,11 @@ use super::{Caller, Gate, pins, resolved_call, store};
 use crate::sessions::Session;
 
 impl Gate {
-    /// Returns the rules, paused or not as they are for this server. It also reloads the apps, since a decision depends
-    /// on an app's access too.
+    /// Returns the rules that may be about this server, paused or not as they are for it. It also reloads the apps,
+    /// since a decision depends on an app's access too.
     pub(super) async fn rules_of(&self, server: &str) -> Result<Vec<Rule>> {
         self.reload_apps().await?;
-        let targets = Vec::from_iter(self.deps.servers.target_hash(server).map(|target| (server.to_owned(), target)));
-        store::rules(&self.deps.db, &targets).await
+        store::rules_for(&self.deps.db, server, self.deps.servers.target_hash(server)).await
     }
 
     /// The tools that no model may run, because they are denied, changed or meant for views. Models are not told of

@@ -82,6 +82,18 @@ pub(crate) async fn rules(db: &Db, targets: &[(String, String)]) -> Result<Vec<R
     query.fetch_all(&mut *db.connection().await?).await?.iter().map(|row| read_rule(row, targets)).collect()
 }
 
+/// Returns those of the [`rules`] that name this server or a pattern. A list of tools asks for each server in turn, so
+/// reading the other servers' rules too would cost the number of servers times the number of rules.
+pub(crate) async fn rules_for(db: &Db, server: &str, target: Option<String>) -> Result<Vec<Rule>> {
+    let query = sqlx::query(
+        "SELECT * FROM rules WHERE (server = ? OR instr(server, '*') OR instr(server, '?'))
+         AND (expires_at IS NULL OR expires_at > ?) ORDER BY id",
+    );
+    let rows = query.bind(server).bind(wicket_base::now()).fetch_all(&mut *db.connection().await?).await?;
+    let targets = Vec::from_iter(target.map(|target| (server.to_owned(), target)));
+    rows.iter().map(|row| read_rule(row, &targets)).collect()
+}
+
 pub(crate) async fn hooks(db: &Db) -> Result<Vec<Hook>> {
     Ok(sqlx::query_as("SELECT * FROM hooks ORDER BY id").fetch_all(&mut *db.connection().await?).await?)
 }
