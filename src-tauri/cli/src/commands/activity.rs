@@ -13,11 +13,12 @@ use super::Format;
 use crate::exit::{Result, Stop};
 use crate::flags::{by_name, from_now, span};
 use crate::terminal::{
-    Cell, ProgressLine, Tone, cell, counted, local_time, note, outcome_tone, print, print_json, print_json_text,
-    print_line, require_yes, table, word,
+    Cell, ProgressLine, Tone, cell, counted, json_line, local_time, note, outcome_tone, print, print_json, print_line,
+    require_yes, table, word,
 };
 
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+const EXPORT_BATCH_BYTES: usize = 256 << 10;
 
 #[derive(Args)]
 pub struct Activity {
@@ -174,16 +175,21 @@ pub(super) async fn follow_deletion(host: &Host, deletion: impl Future<Output = 
     Ok(count)
 }
 
-/// Exports the matching calls through `print_json_text`, which keeps a result from controlling a terminal.
+/// Exports the matching calls through `json_line`, which keeps a result from controlling a terminal.
 async fn export(host: &Host, filter: ActivityFilter) -> Result {
-    let (writer, reader) = tokio::io::duplex(1 << 16);
+    let (writer, reader) = tokio::io::duplex(EXPORT_BATCH_BYTES);
     let printing = async {
         let mut lines = BufReader::new(reader).lines();
+        // Each print is a trip to another thread, so many lines go together.
+        let mut batch = String::new();
         // Reading JSON from an in-memory pipe cannot fail, so an error is treated as the end.
         while let Ok(Some(line)) = lines.next_line().await {
-            print_json_text(&line).await?;
+            batch += &json_line(&line);
+            if batch.len() >= EXPORT_BATCH_BYTES {
+                print(std::mem::take(&mut batch)).await?;
+            }
         }
-        Ok(())
+        print(batch).await
     };
     tokio::try_join!(async { host.activity.write_activity(filter, writer).await.map_err(Stop::from) }, printing)
         .map(drop)

@@ -95,12 +95,16 @@ pub async fn print_json(value: &impl Serialize) -> Result {
     print_json_text(&text).await
 }
 
-/// Prints JSON text: unchanged to a pipe, and indented on a terminal.
 pub async fn print_json_text(text: &str) -> Result {
+    print(json_line(text)).await
+}
+
+/// Returns JSON text as it is printed: unchanged to a pipe, and indented on a terminal.
+pub fn json_line(text: &str) -> String {
     if std::io::stdout().is_terminal() {
-        print(escape_high_controls(&wicket_base::json::pretty(text)) + "\n").await
+        escape_high_controls(&wicket_base::json::pretty(text)) + "\n"
     } else {
-        print(format!("{text}\n")).await
+        format!("{text}\n")
     }
 }
 

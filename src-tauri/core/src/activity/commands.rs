@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde_json::value::RawValue;
+use sqlx::{ConnectOptions, Connection};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use wicket_base::tasks::blocking;
 use wicket_base::{Error, Result, json};
@@ -12,8 +13,6 @@ use super::cleanup::{Target, cutoff};
 use super::comparison::{CallComparison, compare};
 use super::types::{ActivityFilter, Call, CallDetail};
 use crate::commands::commands;
-
-const EXPORT_PAGE: u32 = 500;
 
 #[derive(Serialize)]
 struct ExportLine {
@@ -66,14 +65,15 @@ impl Activity {
     /// Lists the calls of every process, newest first, starting below the id `before`.
     pub async fn activity(&self, before: Option<i64>, limit: u32, filter: Option<ActivityFilter>) -> Result<Vec<Call>> {
         let mut calls = self.calls.calls(&filter.unwrap_or_default(), before, limit).await?;
-        self.drop_expired(&mut calls).await?;
+        self.drop_expired(&mut calls, |call| call).await?;
         Ok(calls)
     }
 
     /// Leaves out the calls that have outlived the retention, and has them deleted in the background.
-    async fn drop_expired(&self, calls: &mut Vec<Call>) -> Result<()> {
+    async fn drop_expired<T>(&self, rows: &mut Vec<T>, call_of: fn(&T) -> &Call) -> Result<()> {
         let Some(cutoff) = self.settings.get().await?.retention_days.map(cutoff) else { return Ok(()) };
-        if calls.extract_if(.., |call| call.started_at < cutoff && call.outcome.is_final()).count() > 0 {
+        let has_expired = |call: &Call| call.started_at < cutoff && call.outcome.is_final();
+        if rows.extract_if(.., |row| has_expired(call_of(row))).count() > 0 {
             self.cleanups.wake();
         }
         Ok(())
@@ -94,19 +94,20 @@ impl Activity {
     pub async fn write_activity(&self, filter: ActivityFilter, mut out: impl AsyncWrite + Unpin) -> Result<()> {
         let write_error = |cause: std::io::Error| Error::other(format!("The export could not be written: {cause}."));
         let one_line = |text: &str| RawValue::from_string(json::tokens(text).collect()).ok();
-        let mut before = None;
-        loop {
-            let mut page = self.calls.calls(&filter, before, EXPORT_PAGE).await?;
-            let Some(last) = page.last() else { return out.flush().await.map_err(write_error) };
-            before = Some(last.id);
-            self.drop_expired(&mut page).await?;
-            for call in page {
-                let CallDetail { call, arguments, result } = self.get_call(call.id).await?;
+        self.calls.retry_pending_writes().await;
+        self.calls.close_calls_of_dead_processes().await?;
+        let mut reader = self.calls.db.options.connect().await?;
+        let mut before = i64::MAX;
+        while let Some(mut page) = self.calls.next_details(&mut reader, &filter, &mut before).await? {
+            self.drop_expired(&mut page, |detail| &detail.call).await?;
+            for CallDetail { call, arguments, result } in page {
                 let line =
                     ExportLine { call, arguments: one_line(&arguments), result: result.as_deref().and_then(one_line) };
                 out.write_all((json::text(&line) + "\n").as_bytes()).await.map_err(write_error)?;
             }
         }
+        reader.close().await?;
+        out.flush().await.map_err(write_error)
     }
 
     /// Deletes for good the matching entries that have ended, and returns how many. Calls go on meanwhile, and the

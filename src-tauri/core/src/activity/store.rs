@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::TryStreamExt;
 use sqlx::sqlite::SqliteRow;
-use sqlx::{ConnectOptions, Connection, QueryBuilder, Row, Sqlite};
+use sqlx::{ConnectOptions, Connection, QueryBuilder, Row, Sqlite, SqliteConnection};
 use tokio::sync::oneshot;
 use wicket_base::mask::{Masked, MaskedStr};
 use wicket_base::{Error, ErrorCode, Result, json};
@@ -25,6 +25,9 @@ const BATCH_TIME: Duration = Duration::from_millis(10);
 const MAX_BATCHED_BYTES: usize = 16 << 10;
 /// Each batch size needs its own prepared statement. Larger ones are not cached, since they would hold megabytes.
 const MAX_PREPARED_ENDS: usize = 16;
+/// A page of whole calls ends with the one that reaches either limit, so that large results do not fill the memory.
+const DETAILS_A_PAGE: usize = 500;
+const BYTES_A_PAGE: usize = 4 << 20;
 
 /// A call's end that waits to be written.
 pub(super) struct End {
@@ -190,14 +193,40 @@ impl CallLog {
     }
 
     pub async fn call(&self, id: i64) -> Result<CallDetail> {
-        let select = format!("SELECT *, {SERVER_NAME} AS server_name, {} AS changed FROM calls", ChangeCount::OF_CALL);
-        let mut query = QueryBuilder::new(select + " WHERE id = ");
+        let mut query = QueryBuilder::new(select_details() + " WHERE id = ");
         let row = query.push_bind(id).build().fetch_optional(&mut *self.db.connection().await?).await?;
-        let row = row.ok_or_else(|| no_such_call(id))?;
-        let arguments = row.try_get("arguments")?;
-        let result = row.try_get("result")?;
-        let stored = CallDetail { call: read_call(&row)?, arguments, result };
-        Ok(self.with_pending_end(stored).await)
+        Ok(self.with_pending_end(read_detail(&row.ok_or_else(|| no_such_call(id))?)?).await)
+    }
+
+    /// Returns the next matching calls below the id `before`, newest first and with their arguments and results, and
+    /// moves `before` past them. It returns `None` at the end. The `reader` is a connection that no call waits for.
+    pub(super) async fn next_details(
+        &self,
+        reader: &mut SqliteConnection,
+        filter: &ActivityFilter,
+        before: &mut i64,
+    ) -> Result<Option<Vec<CallDetail>>> {
+        let words = Words::new(&filter.query);
+        let start = format!(
+            "{} WHERE id IN (SELECT id FROM (SELECT id, sum(size) OVER (ORDER BY id DESC) - size AS bytes_ahead FROM (
+                 SELECT id, octet_length(arguments) + ifnull(octet_length(result), 0) AS size FROM calls",
+            select_details()
+        );
+        let mut query = filtered(&start, filter);
+        words.narrow_calls(&mut query, SERVER_NAME);
+        query.push(" AND id < ").push_bind(*before).push(format!(
+            " ORDER BY id DESC LIMIT {DETAILS_A_PAGE})) WHERE bytes_ahead < {BYTES_A_PAGE}) ORDER BY id DESC"
+        ));
+        let rows = query.build().fetch_all(reader).await?;
+        let Some(last) = rows.last() else { return Ok(None) };
+        *before = last.try_get("id")?;
+        let mut details = Vec::new();
+        for row in rows {
+            if words.is_empty() || words.are_in_call(&row)? {
+                details.push(self.with_pending_end(read_detail(&row)?).await);
+            }
+        }
+        Ok(Some(details))
     }
 
     pub async fn call_arguments(&self, id: i64) -> Result<String> {
@@ -282,6 +311,14 @@ pub(super) fn update(call: &Call, result: Option<&str>) -> Statement<'static> {
 
 fn no_such_call(id: i64) -> Error {
     Error::invalid(format!("There is no call {id} on record."))
+}
+
+fn select_details() -> String {
+    format!("SELECT *, {SERVER_NAME} AS server_name, {} AS changed FROM calls", ChangeCount::OF_CALL)
+}
+
+fn read_detail(row: &SqliteRow) -> Result<CallDetail> {
+    Ok(CallDetail { call: read_call(row)?, arguments: row.try_get("arguments")?, result: row.try_get("result")? })
 }
 
 fn read_call(row: &SqliteRow) -> Result<Call> {
