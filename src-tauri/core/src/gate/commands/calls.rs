@@ -41,6 +41,9 @@ impl Gate {
 
     /// Returns a tool's input schema as JSON text, from the session's own instance, which it starts if need be.
     pub async fn input_schema(self: &Arc<Self>, session: &Arc<Session>, server: &str, tool: &str) -> Result<String> {
+        // The call that follows must mask every secret, so the keychain is asked while the server starts.
+        let secrets = self.deps.secrets.clone();
+        self.deps.tasks.spawn_until_closing(async move { secrets.learn_patiently().await });
         // What is wrong with the server is reported below, with more to go on.
         let _ = self.start_copies_early(session, server, tool).await;
         let request = CallRequest::checked(server.to_owned(), tool.to_owned(), "{}".to_owned());
