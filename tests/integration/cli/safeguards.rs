@@ -110,6 +110,24 @@ async fn activity_is_filtered_exported_and_deleted_only_on_a_yes() {
 }
 
 #[tokio::test]
+async fn an_export_that_takes_several_pages_has_each_matching_call_once() {
+    let (sandbox, _fixture) = with_fixture(Script::default()).await;
+    // Two of these calls fill a page. SQLite cannot tell "q z" from "q-z", so the second page has no match.
+    for mark in ["q-z", "q z", "q z", "q-z", "q-z"] {
+        sandbox.write("args.json", json!({"text": format!("{mark} {}", "x".repeat(1_200_000))}).to_string());
+        sandbox.run(&["call", "fix", "echo", "--args", "@args.json"]).await.expect_code(0);
+    }
+    let ids = async |words: &[&str]| {
+        let export = sandbox.run(&[&["activity", "--export"], words].concat()).await.expect_code(0).stdout;
+        let lines: Vec<Value> = export.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert!(lines.iter().all(|line| line["result"]["content"].is_array()));
+        lines.iter().map(|line| line["id"].as_i64().unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(ids(&[]).await, [5, 4, 3, 2, 1]);
+    assert_eq!(ids(&["q-z"]).await, [5, 4, 1]);
+}
+
+#[tokio::test]
 async fn a_rule_lists_its_values_apart_from_its_words_and_spells_out_false_spaces() {
     let (sandbox, _fixture) = with_fixture(Script::default()).await;
     let rule = ["rule", "deny", "fix/echo", "--equals", "text=a; b is c", "--equals", "other=d\u{a0}e"];
