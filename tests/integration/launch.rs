@@ -137,10 +137,10 @@ async fn a_slow_first_run_shows_its_stderr_is_not_killed_and_holds_up_no_other_s
     assert!(first_run.count() > 0, "the first run was ended before it read anything");
 }
 
-#[cfg(unix)]
 #[tokio::test]
 async fn a_start_can_be_cancelled() {
     let rig = downloading(Wire::LegacyStdio).await;
+    assert!(is_alive(rig.journal().starts()[0]));
 
     rig.setup.stop_server(SERVER.into()).await.unwrap();
 
@@ -157,21 +157,4 @@ async fn a_server_that_never_answers_fails_at_its_start_limit(wire: Wire) {
 
     assert_eq!(failure.error.code, ErrorCode::TimedOut);
     assert_holds(&failure.error.message, "0.5");
-}
-
-#[cfg(windows)]
-#[tokio::test]
-async fn a_cmd_shim_is_chosen_over_the_shell_script_beside_it() {
-    let app = App::new().await;
-    let fixture = Fixture::plain(&app.sandbox).program();
-    app.sandbox.write("bin/shim", "#!/bin/sh\nexit 1\n");
-    let line =
-        format!("@\"{}\" \"{}\" \"{}\"\r\n", fixture.command, fixture.args[0], fixture.args[1].replace('"', "\\\""));
-    app.sandbox.write("bin/shim.cmd", line);
-    let mut program = Program { command: "shim".into(), ..Program::default() };
-    program.env.insert("PATH".into(), app.sandbox.path("bin").display().to_string());
-
-    app.serve(SERVER, Launch::Stdio(program)).await;
-
-    assert_echoes(&app, SERVER).await;
 }

@@ -30,7 +30,6 @@ mod links;
 mod lists;
 #[cfg(unix)]
 mod network;
-#[cfg(unix)]
 mod orphans;
 mod protocol;
 mod real_servers;
@@ -43,6 +42,7 @@ mod sessions;
 mod shared_home;
 mod support;
 mod todo;
-#[cfg(unix)]
 mod undo;
 mod views;
+#[cfg(windows)]
+mod windows;

@@ -1,7 +1,10 @@
 //! No process outlives its server, even one that ignores EOF and TERM and has a child that does too.
 
+#[cfg(unix)]
 use nix::sys::signal::{Signal, kill};
+#[cfg(unix)]
 use nix::unistd::Pid;
+use tokio::process::Child;
 
 use crate::support::*;
 
@@ -62,24 +65,31 @@ async fn a_command_that_has_ended_leaves_nothing() {
     let fixture = Fixture::new(&sandbox, Wire::LegacyStdio, stubborn());
     sandbox.add(SERVER, &fixture.program()).await;
 
-    sandbox.run(&["call", SERVER, "echo"]).await.expect_code(0);
+    end_during_a_call(&sandbox, &fixture, |_| drop(sandbox.write("done", ""))).await;
 
-    wait_gone([fixture.journal.starts()[0], fixture.journal.children()[0]]).await;
+    assert_eq!(sandbox.run(&["activity", "--json"]).await.json()[0]["outcome"], "ok");
 }
 
-async fn signal_wicket_during_a_call(signal: Signal) {
+async fn end_wicket_during_a_call(end: impl FnOnce(&mut Child)) {
     let sandbox = Sandbox::new();
     let fixture = Fixture::new(&sandbox, Wire::LegacyStdio, stubborn());
     sandbox.add(SERVER, &fixture.program()).await;
-    signal_during_a_call(&sandbox, &fixture, signal).await;
+    end_during_a_call(&sandbox, &fixture, end).await;
 }
 
-async fn signal_during_a_call(sandbox: &Sandbox, fixture: &Fixture, signal: Signal) {
-    let mut wicket = sandbox.wicket(&["call", SERVER, "wait"]).spawn().unwrap();
+#[cfg(unix)]
+fn sending(signal: Signal) -> impl FnOnce(&mut Child) {
+    move |wicket| kill(Pid::from_raw(wicket.id().unwrap() as i32), signal).unwrap()
+}
+
+/// The call lasts until the file `done` appears.
+pub async fn end_during_a_call(sandbox: &Sandbox, fixture: &Fixture, end: impl FnOnce(&mut Child)) {
+    let until = format!("until={}", sandbox.path("done").display());
+    let mut wicket = sandbox.wicket(&["call", SERVER, "wait", &until]).spawn().unwrap();
     fixture.journal.wait_call("wait").await;
     let family = family(&fixture.journal);
 
-    kill(Pid::from_raw(wicket.id().unwrap() as i32), signal).unwrap();
+    end(&mut wicket);
 
     within("wicket to end", wicket.wait()).await.unwrap();
     wait_gone(family).await;
@@ -87,12 +97,13 @@ async fn signal_during_a_call(sandbox: &Sandbox, fixture: &Fixture, signal: Sign
 
 #[tokio::test]
 async fn killing_wicket_leaves_nothing() {
-    signal_wicket_during_a_call(Signal::SIGKILL).await;
+    end_wicket_during_a_call(|wicket| wicket.start_kill().unwrap()).await;
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn terminating_wicket_leaves_nothing() {
-    signal_wicket_during_a_call(Signal::SIGTERM).await;
+    end_wicket_during_a_call(sending(Signal::SIGTERM)).await;
 }
 
 #[cfg(target_os = "linux")]
@@ -104,7 +115,7 @@ async fn a_server_in_a_session_of_its_own_ends_with_its_child_however_wicket_end
         let Program { command, args, .. } = fixture.program();
         let args = [vec![command], args].concat();
         sandbox.add(SERVER, &Program { command: "setsid".into(), args, ..Program::default() }).await;
-        signal_during_a_call(&sandbox, &fixture, signal).await;
+        end_during_a_call(&sandbox, &fixture, sending(signal)).await;
     };
     tokio::join!(run(Signal::SIGKILL), run(Signal::SIGTERM));
 }

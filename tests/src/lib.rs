@@ -8,6 +8,4 @@ mod wait;
 
 pub use app::{App, RecordingDesktop, result_json, result_text};
 pub use sandbox::{Ran, Sandbox, binary};
-#[cfg(unix)]
-pub use wait::is_alive;
-pub use wait::{DEADLINE, until, within};
+pub use wait::{DEADLINE, is_alive, until, within};

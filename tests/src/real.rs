@@ -11,7 +11,8 @@ use crate::within;
 
 /// A file under `tests/servers`.
 pub fn path(name: &str) -> String {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("servers").join(name);
+    // Under Wine, the folder in which the tests were compiled lacks its drive.
+    let path = std::path::absolute(Path::new(env!("CARGO_MANIFEST_DIR")).join("servers").join(name)).unwrap();
     assert!(path.exists(), "{} is missing: run tests/servers/install", path.display());
     path.display().to_string()
 }
@@ -117,6 +118,8 @@ impl Listening {
     async fn run(program: String, args: &[&str]) -> Self {
         let mut command = Command::new(program);
         command.args(args).env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
+        // On Windows, a program without this variable cannot open a socket.
+        command.envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)));
         let mut process = command.spawn().unwrap();
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
         let url = within("the server's URL", async {

@@ -8,6 +8,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 use tokio::process::Command;
 use wicket_base::Home;
+use wicket_base::files::when_free;
+use wicket_base::paths::canonical;
 use wicket_core::api::Program;
 
 use crate::within;
@@ -39,7 +41,7 @@ impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("wicket-test").tempdir().unwrap();
         // Servers report their folder with links resolved, and on macOS the temporary folder is behind one.
-        let root = if cfg!(unix) { folder.path().canonicalize().unwrap() } else { folder.path().to_owned() };
+        let root = canonical(folder.path()).unwrap();
         let sandbox = Self { root, _folder: Arc::new(folder) };
         sandbox.folder("user");
         static LEAVE_SESSION_BUS: Once = Once::new();
@@ -59,7 +61,7 @@ impl Sandbox {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.root.join(name)
+        self.root.join(name.replace('/', std::path::MAIN_SEPARATOR_STR))
     }
 
     /// Makes a folder.
@@ -97,7 +99,8 @@ impl Sandbox {
     /// Replaces `mcp.json` in one step, as an editor would.
     pub fn write_config(&self, contents: impl AsRef<[u8]>) {
         self.home().create().unwrap();
-        std::fs::rename(self.write("next-mcp.json", contents), self.home().config_file()).unwrap();
+        let next = self.write("next-mcp.json", contents);
+        when_free(|| std::fs::rename(&next, self.home().config_file())).unwrap();
     }
 
     pub fn read_config(&self) -> String {
@@ -105,14 +108,15 @@ impl Sandbox {
     }
 
     /// `wicket ARGS` with no terminal, in the sandbox's root, with only the variables that it needs.
-    /// `HOME` is the folder `user`.
+    /// The home folder is `user`.
     pub fn wicket(&self, args: &[&str]) -> Command {
         let mut command = Command::new(binary("wicket"));
         command.args(args).current_dir(&self.root).env_clear();
         for name in ["PATH", "SystemRoot", "PATHEXT"] {
             command.envs(std::env::var_os(name).map(|value| (name, value)));
         }
-        command.env("WICKET_HOME", self.home_dir()).env("HOME", self.path("user")).env("SHELL", "/bin/sh");
+        command.env("WICKET_HOME", self.home_dir()).env("SHELL", "/bin/sh");
+        command.env(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, self.path("user"));
         command.env(SESSION_BUS, self.absent_bus());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         command

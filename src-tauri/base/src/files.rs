@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::fs::{File, OpenOptions};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use crate::paths::canonical;
 use crate::{Error, Result};
 
 pub fn create_private_dir(dir: &Path) -> Result<()> {
@@ -23,6 +25,28 @@ pub fn private_file() -> OpenOptions {
     options
 }
 
+/// Runs a rename or a removal. Windows refuses those while the file is open in a virus scanner, an editor or another of
+/// Wicket's processes, so there it is tried again for about five seconds.
+pub fn when_free(mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_busy = |cause: &io::Error| matches!(cause.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION));
+    for pause in (1..100).map(Duration::from_millis) {
+        match change() {
+            Err(cause) if cfg!(windows) && is_busy(&cause) => std::thread::sleep(pause),
+            done => return done,
+        }
+    }
+    change()
+}
+
+/// Puts a temporary file in the place of `target`, or else removes it.
+pub fn persist(temporary: tempfile::NamedTempFile, target: &Path) -> io::Result<()> {
+    // Unlike tempfile's own rename, that of `std` can replace a file on Windows while another process of ours reads it.
+    let path = temporary.into_temp_path().keep()?;
+    when_free(|| fs::rename(&path, target)).inspect_err(|_| drop(fs::remove_file(&path)))
+}
+
 /// A file's new contents, written to a temporary file. Dropping it without a commit leaves the file as it was.
 pub struct Replacement<'a> {
     path: &'a Path,
@@ -32,7 +56,7 @@ pub struct Replacement<'a> {
 impl<'a> Replacement<'a> {
     pub fn write(path: &'a Path, bytes: &[u8]) -> Result<Self> {
         let (folder, prefix) = temporary_location(path);
-        let write = || -> std::io::Result<Self> {
+        let write = || -> io::Result<Self> {
             // The write goes through the plain `File`, whose errors do not mention the temporary name.
             let open = |temporary: &Path| private_file().create_new(true).open(temporary);
             let temporary = tempfile::Builder::new().prefix(&prefix).make_in(folder, open)?;
@@ -45,7 +69,7 @@ impl<'a> Replacement<'a> {
 
     pub fn commit(self) -> Result<()> {
         let target = link_target(self.path);
-        self.temporary.persist(&target).map_err(|failure| Error::file("write", self.path, failure.error))?;
+        persist(self.temporary, &target).map_err(|cause| Error::file("write", self.path, cause))?;
         // Syncing the folder makes the rename survive a power cut, on systems that support it.
         let _ = File::open(target.with_file_name("")).and_then(|folder| folder.sync_all());
         Ok(())
@@ -64,7 +88,7 @@ impl<'a> Replacement<'a> {
 /// Resolves a symlink, so that replacing a file that links into a dotfiles folder keeps the link.
 fn link_target(path: &Path) -> PathBuf {
     let link = || fs::read_link(path).map(|target| path.with_file_name("").join(target));
-    fs::canonicalize(path).or_else(|_| link()).unwrap_or_else(|_| path.into())
+    canonical(path).or_else(|_| link()).unwrap_or_else(|_| path.into())
 }
 
 /// Returns the folder and the name prefix of the temporary files for `path`.

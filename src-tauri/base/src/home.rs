@@ -1,10 +1,10 @@
 //! Locates the folders in which Wicket keeps its files and its locks.
 
-use std::fs;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::files::{create_private_dir, private_file};
+use crate::paths::canonical;
 use crate::tasks::blocking;
 use crate::{Error, Result, json, programs};
 
@@ -38,7 +38,7 @@ impl Home {
         let dir = dir.as_ref();
         create_private_dir(dir)?;
         // Two spellings of one folder must share their keychain entries and locks.
-        let real = fs::canonicalize(dir).map_err(|cause| Error::file("open", dir, cause))?;
+        let real = canonical(dir).map_err(|cause| Error::file("open", dir, cause))?;
         let dir = std::path::absolute(dir).map_err(|cause| Error::file("open", dir, cause))?;
         let tag = json::hash(&real.to_string_lossy())[..16].to_owned();
         Ok(Self { config_dir: dir.clone(), data_dir: dir, tag: Some(tag) })

@@ -15,6 +15,7 @@ pub mod mask;
 pub mod outline;
 pub mod paths;
 pub mod phrase;
+pub mod places;
 mod programs;
 #[cfg(test)]
 mod properties;

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use crate::Home;
+use crate::paths::canonical;
 
 static OWN: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     let own = std::env::current_exe().ok()?;
     // macOS reports the symlink that started the program, but Wicket's other program is beside the link's target.
-    if cfg!(target_os = "macos") { own.canonicalize().ok() } else { Some(own) }
+    if cfg!(target_os = "macos") { canonical(own).ok() } else { Some(own) }
 });
 
 /// Caches this program's path. Call it at startup, because after an upgrade the OS reports the path of the old file,

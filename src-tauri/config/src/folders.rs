@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-use wicket_base::paths::with_home;
+use wicket_base::paths::{canonical, with_home};
 use wicket_sandbox::lookup::argument_value;
 
 use crate::settings::Launch;
@@ -40,5 +40,5 @@ pub(crate) fn with_variables(text: &str) -> Option<String> {
 /// Removes `.` and a final slash. A path with `..` is resolved by the OS, since it may pass through a symlink.
 fn tidy(path: &Path) -> PathBuf {
     let resolved = path.iter().any(|part| part == "..") && cfg!(unix);
-    resolved.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.components().collect())
+    resolved.then(|| canonical(path).ok()).flatten().unwrap_or_else(|| path.components().collect())
 }

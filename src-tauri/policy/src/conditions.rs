@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde_json::Value;
+use wicket_base::places::System;
 
 use crate::decision::Facts;
 use crate::paths::{Readings, path_arguments};
@@ -36,7 +37,8 @@ pub fn hold(conditions: &[Condition], call: &Facts) -> Truth {
             for_each_value(call.arguments, key, &|given| equals(given, &wanted))
         }
         Condition::Inside { key, folder } => for_each_value(call.arguments, key, &|given| {
-            given.as_str().map_or(Truth::Unknown, |path| path_inside(path, folder, call.risk, call.resolve))
+            let inside = |path| path_inside(path, folder, call.risk, call.resolve, System::THIS);
+            given.as_str().map_or(Truth::Unknown, inside)
         }),
         Condition::ToolNotIn { tools } if tools.iter().any(|tool| matches(tool, call.tool)) => Truth::No,
         Condition::ToolNotIn { tools } => {
@@ -133,7 +135,8 @@ pub fn contradiction(conditions: &[Condition]) -> Option<&str> {
         {
             let folder = Path::new(folder);
             let other = Path::new(other);
-            (!may_be_within(folder, other) && !may_be_within(other, folder)).then_some(key.as_str())
+            let may_meet = may_be_within(folder, other, System::THIS) || may_be_within(other, folder, System::THIS);
+            (!may_meet).then_some(key.as_str())
         }
         _ => None,
     })
@@ -141,14 +144,18 @@ pub fn contradiction(conditions: &[Condition]) -> Option<&str> {
 
 /// Whether `path` is inside `folder`. The folder was resolved when the rule was made, so if a link has taken its place
 /// since, the answer is `Unknown` for both places.
-pub fn path_inside(path: &str, folder: &str, risk: Risk, resolve: Resolve) -> Truth {
-    let (Some(path), Some(now)) = (resolve(path), resolve(folder)) else { return Truth::Unknown };
-    let folders = [Path::new(folder), &now.real];
-    let places = [&path.real, &path.tidied].into_iter();
-    let truth = unanimous(places.flat_map(|place| folders.map(|folder| Truth::from(place.starts_with(folder)))));
+pub fn path_inside(path: &str, folder: &str, risk: Risk, resolve: Resolve, system: System) -> Truth {
+    // The gate does not look at a network share that the server has no business on, so such a folder is taken as saved.
+    let on_share = || system.share_of(folder.as_ref()).map(|_| folder.into());
+    let now = resolve(folder).map(|now| now.real).or_else(on_share);
+    let (Some(path), Some(now)) = (resolve(path), now) else { return Truth::Unknown };
+    let folders = [Path::new(folder), &now];
+    let is_within = |place, folder| system.is_within(place, folder).map_or(Truth::Unknown, Truth::from);
+    let places = [path.real.as_path(), &path.tidied].into_iter();
+    let truth = unanimous(places.flat_map(|place| folders.map(|folder| is_within(place, folder))));
     // A call that moves or deletes a parent does the same to the folder.
     let may_touch = |place: &Path, folder: &Path| {
-        may_be_within(place, folder) || (risk != Risk::ReadOnly && may_be_within(folder, place))
+        may_be_within(place, folder, system) || (risk != Risk::ReadOnly && may_be_within(folder, place, system))
     };
     // The path as written counts too, because a link in the folder can itself be read, moved or deleted.
     let mut readings = [&path.real, &path.tidied, &path.written].into_iter();
@@ -156,5 +163,53 @@ pub fn path_inside(path: &str, folder: &str, risk: Risk, resolve: Resolve) -> Tr
         Truth::Unknown
     } else {
         truth
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Truth::{No, Unknown, Yes};
+    use super::*;
+
+    /// Leaves a path as it is, so that nothing but the policy stands between a spelling and its verdict.
+    fn as_written(text: &str) -> Option<Readings> {
+        Some(Readings { real: text.into(), tidied: text.into(), written: text.into(), is_folder: false })
+    }
+
+    #[test]
+    fn a_folder_rule_reads_windows_spellings_as_windows_does() {
+        let truth = |path, risk| path_inside(path, r"C:\Code\Café Shop", risk, &as_written, System::Windows);
+        for (path, expected) in [
+            (r"C:\Code\Café Shop\a.js", Yes),
+            ("c:/CODE/café shop/a.js", Yes),
+            (r"\\?\C:\Code\Café Shop\a.js", Yes),
+            (r"C:\Code\x\..\Café Shop/a.js", Yes),
+            (r"D:\Code\Café Shop\a.js", No),
+            (r"C:\Code\Café Shop 2\a.js", No),
+            (r"C:\Code\Café Shop/..\a.js", No),
+            (r"C:\Code\Other\GIT~1", No),
+            (r"\\nas\work\Code\Café Shop\a.js", No),
+            (r"C:\Code\CAFÉ SHOP\a.js", Unknown),
+            (r"C:\Code\CAFSHO~1\a.js", Unknown),
+            (r"C:\Code\Café Shop.\a.js", Unknown),
+            (r"C:\Code\Café Shop \a.js", Unknown),
+            (r"C:\Code\Café Shop::$INDEX_ALLOCATION\a.js", Unknown),
+            (r"C:\Code\Café Shop\a.js:hidden", Unknown),
+            (r"C:\Code\Café Shop\NUL", Unknown),
+            (r"\\.\C:\Code\Café Shop\a.js", Unknown),
+            (r"\\?\C:\Code\x\..\Café Shop\a.js", Unknown),
+            (r"C:Code\Café Shop\a.js", Unknown),
+            (r"\Code\Café Shop\a.js", Unknown),
+        ] {
+            assert_eq!(truth(path, Risk::ReadOnly), expected, "{path}");
+        }
+        assert_eq!([Risk::ReadOnly, Risk::Destructive].map(|risk| truth("c:/code", risk)), [No, Unknown]);
+    }
+
+    #[test]
+    fn a_rule_for_a_share_that_is_not_looked_at_leaves_other_paths_alone() {
+        let local = |text: &str| as_written(text).filter(|_| text.starts_with("C:"));
+        let truth = |path| path_inside(path, r"\\Nas\Work\Shop", Risk::Destructive, &local, System::Windows);
+        assert_eq!([truth(r"C:\Shop\a.js"), truth(r"\\nas.corp\work\shop\a.js")], [No, Unknown]);
     }
 }

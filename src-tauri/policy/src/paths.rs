@@ -104,7 +104,8 @@ pub(crate) fn names_path(key: &str) -> bool {
 
 pub(crate) fn looks_like_path(text: &str) -> bool {
     let is_prose = text.contains('\n') || ["/*", "// "].iter().any(|start| text.starts_with(start));
-    let starts = ["/", "~/", "./", "../", "\\\\", "file:"].iter().any(|start| text.starts_with(start));
+    let starts =
+        ["/", "~/", "./", "../", r"\\", r"~\", r".\", r"..\", "file:"].iter().any(|start| text.starts_with(start));
     !is_prose && (starts || matches!(text, "~" | "..") || matches!(text.get(1..3), Some(":\\" | ":/")))
 }
 

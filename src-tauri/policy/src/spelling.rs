@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
+use wicket_base::places::{Place, System};
 
 /// Removes the differences that servers commonly ignore: case, Unicode form, accents, invisible characters, the
 /// amount of white space, and quotation marks at the ends.
@@ -43,9 +44,21 @@ pub fn may_be_same_number(given: f64, wanted: f64) -> bool {
 }
 
 /// Whether `path` is `folder` or lies below it, on a disk that ignores how names are spelled.
-pub fn may_be_within(path: &Path, folder: &Path) -> bool {
-    // Windows drops the dots at the end of a name.
-    let name = |part: Component| fold(&part.as_os_str().to_string_lossy()).trim_end_matches(['.', ' ']).to_owned();
-    let mut parts = path.components();
-    folder.components().all(|wanted| parts.next().is_some_and(|part| part == wanted || name(part) == name(wanted)))
+pub fn may_be_within(path: &Path, folder: &Path, system: System) -> bool {
+    // Some disks drop the dots at the end of a name.
+    let name = |name: &str| fold(name).trim_end_matches(['.', ' ']).to_owned();
+    if system == System::Unix {
+        let name = |part: Component| name(&part.as_os_str().to_string_lossy());
+        let mut parts = path.components();
+        return folder
+            .components()
+            .all(|wanted| parts.next().is_some_and(|it| it == wanted || name(it) == name(wanted)));
+    }
+    let (Some(path), Some(folder)) = (Place::of(path, system), Place::of(folder, system)) else { return true };
+    let may_be_same = |(one, other): (&String, &String)| {
+        name(one) == name(other) || system.may_be_short_name(one) || system.may_be_short_name(other)
+    };
+    path.root == folder.root
+        && path.names.len() >= folder.names.len()
+        && path.names.iter().zip(&folder.names).all(may_be_same)
 }

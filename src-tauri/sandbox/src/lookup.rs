@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use wicket_base::paths::with_home;
+use wicket_base::paths::{canonical, with_home};
 use wicket_base::{Error, ErrorCode, Home, Result};
 
 use crate::environment::{Environment, Variables, normal_name};
@@ -64,7 +64,7 @@ pub async fn locate_outside(
     let attempt = || {
         let mut env = environment.inherited();
         if let Some(project) = project {
-            let is_outside = |folder: &PathBuf| !folder.canonicalize().is_ok_and(|real| real.starts_with(project));
+            let is_outside = |folder: &PathBuf| !canonical(folder).is_ok_and(|real| real.starts_with(project));
             let outside = std::env::join_paths(search_path(&env).into_iter().filter(is_outside));
             env.insert("PATH".into(), outside.unwrap_or_default());
         }

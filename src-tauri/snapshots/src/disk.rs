@@ -7,6 +7,7 @@ use std::path::{Component, Path};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
+use wicket_base::paths::canonical;
 use wicket_base::{Error, Result};
 
 use crate::entry::{Stamp, mode_of};
@@ -41,7 +42,7 @@ impl<'a> Anchor<'a> {
     pub fn open(root: &'a Path) -> Result<Self> {
         let above = root.parent().ok_or_else(|| Error::other("A whole disk is too large to copy."))?;
         let open = || {
-            if above.canonicalize()? != above {
+            if canonical(above)? != above {
                 return Err(io::Error::other("a link has taken its place"));
             }
             Dir::open_ambient_dir(above, cap_std::ambient_authority())

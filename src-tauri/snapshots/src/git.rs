@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
+use wicket_base::paths::canonical;
 
 use crate::codec::Reader;
 use crate::entry::is_folder;
@@ -33,10 +34,10 @@ pub fn git_folders(folder: &Path) -> Vec<PathBuf> {
     let follow = |file: &Path, prefix: &str| {
         file.metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_POINTER_BYTES)?;
         let text = std::fs::read_to_string(file).ok()?;
-        file.parent()?.join(text.strip_prefix(prefix)?.trim()).canonicalize().ok()
+        canonical(file.parent()?.join(text.strip_prefix(prefix)?.trim())).ok()
     };
     let entry = folder.ancestors().map(|above| above.join(".git")).find(|entry| entry.exists());
-    let own = entry.and_then(|entry| follow(&entry, "gitdir:").or_else(|| entry.canonicalize().ok()));
+    let own = entry.and_then(|entry| follow(&entry, "gitdir:").or_else(|| canonical(&entry).ok()));
     let common = own.as_ref().and_then(|own| follow(&own.join("commondir"), ""));
     own.into_iter().chain(common).collect()
 }

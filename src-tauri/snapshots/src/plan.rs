@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use wicket_base::paths::canonical;
 use wicket_base::{Error, Result};
 
 use crate::disk::{Anchor, DRAFT_NAME};
@@ -48,7 +49,13 @@ impl Lease {
         item.changes.iter().map(|change| self.entry_at(&anchor, &change.path)).collect()
     }
 
-    pub(crate) fn entry_at(&self, anchor: &Anchor, path: &Path) -> Result<Option<Entry>> {
+    /// Returns what is stored under exactly this name.
+    fn entry_at(&self, anchor: &Anchor, path: &Path) -> Result<Option<Entry>> {
+        Ok(self.entry_opened_by(anchor, path)?.filter(|_| twin_of(path).is_none()))
+    }
+
+    /// Returns what this path opens, which on a disk that ignores case may be stored under another name.
+    pub(crate) fn entry_opened_by(&self, anchor: &Anchor, path: &Path) -> Result<Option<Entry>> {
         let reading = anchor.read(self, path, true).map_err(|cause| Error::file("read", path, cause))?;
         Ok(reading.map(|reading| reading.entry))
     }
@@ -114,6 +121,7 @@ impl Lease {
         }
         self.plan_parents(&mut plan)?;
         self.plan_folder_removals(&mut plan)?;
+        check_twins(&plan)?;
         self.check_copies(&plan)?;
 
         let mut by_root: BTreeMap<&Path, Vec<Change>> = BTreeMap::new();
@@ -206,6 +214,31 @@ impl Lease {
         }
         Ok(())
     }
+}
+
+/// Returns the path that differs from this one only in case, if the disk has that and takes the two for the same.
+fn twin_of(path: &Path) -> Option<PathBuf> {
+    if cfg!(target_os = "linux") {
+        return None;
+    }
+    let stored = match path.is_symlink() {
+        true => canonical(path.parent()?).ok()?.join(path.file_name()?),
+        false => canonical(path).ok()?,
+    };
+    let lower = |path: &Path| path.to_string_lossy().to_lowercase();
+    (stored != path && lower(&stored) == lower(path)).then_some(stored)
+}
+
+/// Fails if a write would land on a twin that the plan does not remove first.
+fn check_twins(plan: &Plan) -> Result<()> {
+    let stays = |twin: &PathBuf| plan.writes.get(twin).is_none_or(|write| write.wanted.is_some());
+    for (path, _) in plan.writes.iter().filter(|(_, write)| write.wanted.is_some()) {
+        if let Some(twin) = twin_of(path).filter(stays) {
+            let message = format!("{} cannot be restored, because {} is in its place.", path.display(), twin.display());
+            return Err(Error::other(message).hint("Nothing was written. Undo both together, or move that one away."));
+        }
+    }
+    Ok(())
 }
 
 fn is_journal(item: &Item, path: &Path) -> bool {

@@ -1,12 +1,14 @@
 //! Carries out a plan. Each file is replaced by a rename, so it is whole at every moment, and a restore that is cut
 //! short is finished by planning it again.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, OpenOptions};
+use wicket_base::files::when_free;
 use wicket_base::{Error, Result};
 
 use crate::disk::{Anchor, DRAFT_NAME, Place, folder_mode, set_folder_mode, set_mode};
@@ -31,7 +33,7 @@ impl Lease {
                 return Err(Error::other("The undo was stopped before it had finished."));
             }
             let anchor = Anchor::open(&write.root)?;
-            let now = self.entry_at(&anchor, path)?;
+            let now = self.entry_opened_by(&anchor, path)?;
             if now.as_ref() == wanted {
                 continue;
             } else if now.is_some() && now != write.found {
@@ -47,14 +49,15 @@ impl Lease {
         let Place { dir, name } = place;
         let replace = |write_draft: &dyn Fn() -> io::Result<()>| {
             remove_draft(dir);
-            write_draft().and_then(|()| dir.rename(DRAFT_NAME, dir, name)).inspect_err(|_| remove_draft(dir))
+            let rename = || displace(dir, name, || dir.rename(DRAFT_NAME, dir, name));
+            write_draft().and_then(|()| rename()).inspect_err(|_| remove_draft(dir))
         };
         match wanted {
             None if is_folder(now) => {
                 remove_draft(&dir.open_dir_nofollow(name)?);
-                dir.remove_dir(name)
+                when_free(|| dir.remove_dir(name))
             }
-            None => dir.remove_file_or_symlink(name),
+            None => displace(dir, name, || dir.remove_file_or_symlink(name)),
             Some(Entry::Folder { mode }) => {
                 if now.is_none() {
                     dir.create_dir(name)?;
@@ -91,7 +94,19 @@ impl Lease {
 
 /// There is usually no draft. One that cannot be removed makes the next step fail, which reports it.
 fn remove_draft(dir: &Dir) {
-    let _ = dir.remove_file_or_symlink(DRAFT_NAME);
+    let _ = displace(dir, DRAFT_NAME.as_ref(), || dir.remove_file_or_symlink(DRAFT_NAME));
+}
+
+/// Runs a change that removes or replaces the file `name`. Windows refuses that for a read-only file.
+fn displace(dir: &Dir, name: &OsStr, change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    let found = cfg!(windows).then(|| dir.symlink_metadata(name).ok()).flatten();
+    let Some(read_only) = found.filter(|it| it.is_file() && it.permissions().readonly()) else {
+        return when_free(change);
+    };
+    let mut writable = read_only.permissions();
+    writable.set_readonly(false);
+    dir.set_permissions(name, writable)?;
+    when_free(change).inspect_err(|_| drop(dir.set_permissions(name, read_only.permissions())))
 }
 
 /// Runs `write`. If the folder is read-only, it is made writable for that long.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
+use wicket_base::places::System;
 use wicket_base::{Error, ErrorCode, Result};
 
 use crate::disk::{Anchor, DRAFT_NAME, uncopied};
@@ -108,6 +109,10 @@ impl Scan<'_> {
 
     fn visit(&mut self, path: PathBuf, known: Option<&Node>, metadata: io::Result<Metadata>) {
         self.found.entries += 1;
+        // On Windows, `a.` would be read as `a`, and `nul` as a device.
+        if cfg!(windows) && path.file_name().is_some_and(|name| !System::THIS.is_plain_name(&name.to_string_lossy())) {
+            return self.update(path, known, unreadable(0));
+        }
         let metadata = match metadata {
             Ok(metadata) if !path.ends_with(DRAFT_NAME) => metadata,
             Err(cause) if !is_gone(&cause) => return self.update(path, known, unreadable(0)),

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use tempfile::TempPath;
-use wicket_base::files::{create_private_dir, private_file};
+use wicket_base::files::{create_private_dir, persist, private_file, when_free};
 use wicket_base::{Error, Result};
 
 use crate::{Entry, Hash, MAX_FILE_BYTES, path_bytes};
@@ -139,7 +139,7 @@ impl Lease {
         let folder = path.with_file_name("");
         let draft = in_private_folder(&path, || tempfile::NamedTempFile::new_in(&folder))?;
         draft.as_file().write_all(bytes)?;
-        Ok(draft.into_temp_path().persist(&path)?)
+        persist(draft, &path)
     }
 
     /// The copy is hashed again, since the file may have changed after it was first read.
@@ -157,7 +157,7 @@ impl Lease {
         let draft: TempPath = tempfile::Builder::new().make_in(&folder, clone)?.into_temp_path();
         let (hash, size) = hash_of(&File::open(&draft)?)?;
         let path = self.store.content_path(&hash);
-        in_private_folder(&path, || fs::rename(&draft, &path))?;
+        in_private_folder(&path, || when_free(|| fs::rename(&draft, &path)))?;
         Ok((hash, size))
     }
 }

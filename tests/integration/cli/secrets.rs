@@ -31,6 +31,8 @@ async fn a_secret_given_as_an_argument_is_refused_and_not_repeated() {
     assert_eq!(sandbox.run(&["list", "--json"]).await.json(), json!([]));
 }
 
+/// Other systems always have a keychain.
+#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn with_no_keychain_a_credential_is_an_error_that_names_both_ways_on() {
     let sandbox = Sandbox::new();

@@ -53,6 +53,7 @@ async fn the_official_client_uses_the_samples_view_in_both_eras_and_both_modes()
         app.gateway.save_app("official".into(), None, search).await.unwrap();
         let mut client = Command::new(real::node());
         client.arg(real::path("clients/views.mjs")).arg(era).arg(target).env_clear();
+        client.envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)));
         client.env("HOME", app.sandbox.path("user")).env("WICKET_HOME", app.sandbox.home_dir());
         Ran::of(client.env("MCP_TOKEN", &token).kill_on_drop(true)).await.expect_code(0);
     }

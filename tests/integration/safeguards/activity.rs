@@ -193,7 +193,7 @@ async fn a_large_store_from_the_first_release_is_not_rebuilt_while_a_write_waits
     assert_holds(&rig.sandbox.run(&delete).await.expect_code(0).stderr, "has not shrunk yet");
     assert_eq!((megabytes_on_disk(&rig), number(&rig, COUNT_OLD).await), (before, 0));
 
-    waiting.unlock().unwrap();
+    drop(waiting);
     rig.shutdown().await;
     assert_eq!(rig.sandbox.run(&delete).await.expect_code(0).stderr, "");
     assert!(megabytes_on_disk(&rig) <= before - 6);

@@ -8,7 +8,6 @@ mod matching;
 mod pins;
 #[cfg(unix)]
 mod previews;
-#[cfg(unix)]
 mod routine;
 mod saving;
 #[cfg(unix)]

@@ -76,7 +76,7 @@ async fn a_label_ends_when_the_tools_definition_changes() {
 #[tokio::test]
 async fn routine_work_in_a_project_covers_undoable_edits_there_and_goes_with_the_project() {
     let app = App::new().await;
-    let top = app.sandbox.folder("code").canonicalize().unwrap();
+    let top = app.sandbox.folder("code");
     let shop = top.join("shop");
     for folder in ["shop/deploy", "shop/node_modules", "shop-old"] {
         std::fs::create_dir_all(top.join(folder)).unwrap();
@@ -84,6 +84,7 @@ async fn routine_work_in_a_project_covers_undoable_edits_there_and_goes_with_the
     for file in ["shop/.env", "shop/deploy/id_rsa"] {
         std::fs::write(top.join(file), "sample").unwrap();
     }
+    #[cfg(unix)]
     std::os::unix::fs::symlink(top.join("shop-old"), shop.join("away")).unwrap();
     app.serve(SERVER, Launch::Stdio(real::filesystem(&top))).await;
     let folder = shop.to_str().unwrap();
@@ -95,7 +96,8 @@ async fn routine_work_in_a_project_covers_undoable_edits_there_and_goes_with_the
 
     write("/cart.js").await.expect_code(0);
     assert_eq!(std::fs::read_to_string(shop.join("cart.js")).unwrap(), "x");
-    for path in ["-old/a.js", "/../a.js", "/away/a.js", "/.env", "/.npmrc", "/node_modules/a.js"] {
+    let odd: &[&str] = if cfg!(unix) { &["/away/a.js"] } else { &[r"\.ENV", r"\.env.", r"\cart.js:hidden", r"\nul"] };
+    for path in ["-old/a.js", "/../a.js", "/.env", "/.npmrc", "/node_modules/a.js"].iter().chain(odd) {
         assert_holds(&write(path).await.expect_code(3).stderr, "Not routine");
     }
     let moved = json!({"source": shop.join("deploy"), "destination": shop.join("public")});

@@ -1,10 +1,6 @@
 //! `wicket call --session`, held by the desktop or by a background process.
 
-use wicket_core::socket;
-
 use super::*;
-
-const ADD_TOOL: &str = r#"{"tool": {"name": "added", "inputSchema": {"type": "object"}}}"#;
 
 /// Adds the fixture. A tool that `set_tool` gives it is state that only one of its processes has.
 async fn add_fixture(sandbox: &Sandbox) -> Fixture {
@@ -18,15 +14,19 @@ async fn call(sandbox: &Sandbox, session: &str, words: &[&str]) -> Ran {
     sandbox.run(&[&["call", "--session", session, SERVER], words].concat()).await
 }
 
+/// Only Linux can lack a display, so only there does a background process hold sessions.
+#[cfg(target_os = "linux")]
 async fn background_exits(sandbox: &Sandbox) {
     // Connecting would keep it alive, so this waits for its socket to be removed.
     until("the background process to exit", async || !sandbox.home_dir().join("gateway/socket-scripts").exists()).await;
 }
 
+#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn with_no_display_a_background_process_keeps_each_scripts_state_until_it_ends() {
     let sandbox = Sandbox::new();
     let _fixture = add_fixture(&sandbox).await;
+    const ADD_TOOL: &str = r#"{"tool": {"name": "added", "inputSchema": {"type": "object"}}}"#;
     let adding = ["set_tool", "--args", ADD_TOOL];
     let (first, second) = tokio::join!(call(&sandbox, "job", &adding), call(&sandbox, "other", &["echo"]));
     first.expect_code(0);
@@ -35,7 +35,7 @@ async fn with_no_display_a_background_process_keeps_each_scripts_state_until_it_
     let has_tool = async |session| !call(&sandbox, session, &["added"]).await.stderr.contains("has no tool");
     until("the new tool", async || has_tool("job").await).await;
     assert!(!has_tool("other").await);
-    assert!(socket::connect(&sandbox.home()).await.is_err(), "nothing takes it for the desktop");
+    assert!(wicket_core::socket::connect(&sandbox.home()).await.is_err(), "nothing takes it for the desktop");
     let job = named(&sandbox, "job").await;
     assert_eq!(json!([job["kind"], job["link"], job["now"]]), json!(["script", "headless", true]));
     assert_eq!(sandbox.run(&["activity", "--session", "job", "--json"]).await.json()[0]["session"], job["id"]);
@@ -49,6 +49,7 @@ async fn with_no_display_a_background_process_keeps_each_scripts_state_until_it_
     assert_holds(&call(&sandbox, "17", &["echo"]).await.expect_code(2).stderr, "not a name");
 }
 
+#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn the_background_process_answers_nothing_that_the_command_line_did_not() {
     let sandbox = Sandbox::new();

@@ -1,15 +1,18 @@
 //! Changes to files and their undo, with real servers. This file has what the tests share.
 
+#[cfg(unix)]
 mod copies;
 mod promises;
 mod reverting;
+#[cfg(unix)]
 mod whole_task;
+#[cfg(windows)]
+mod windows;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Deref;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::support::*;
 
@@ -50,7 +53,7 @@ impl Shop {
 
     /// Returns the absolute path of something in the shop.
     fn text(&self, path: &str) -> String {
-        self.root.join(path).display().to_string().trim_end_matches('/').into()
+        self.root.join(path).components().collect::<PathBuf>().display().to_string()
     }
 
     fn read(&self, path: &str) -> String {
@@ -69,8 +72,14 @@ impl Shop {
 
     /// Returns each change as its name and what happened to it, with a question mark if it is uncertain.
     async fn changes(&self, of: ChangesOf) -> Vec<String> {
-        let line =
-            |file: FileChange| format!("{} {:?}{}", file.name, file.change, if file.uncertain { "?" } else { "" });
+        let line = |file: FileChange| {
+            format!(
+                "{} {:?}{}",
+                file.name.replace(MAIN_SEPARATOR, "/"),
+                file.change,
+                if file.uncertain { "?" } else { "" }
+            )
+        };
         self.undo.changed_files(of).await.unwrap().into_iter().map(line).collect()
     }
 
@@ -96,7 +105,11 @@ fn tree(folder: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
         if metadata.is_dir() && !path.ends_with(".git/objects") {
             found.extend(tree(&path));
         }
-        found.insert(path, (metadata.mode(), bytes));
+        #[cfg(unix)]
+        let mode = std::os::unix::fs::MetadataExt::mode(&metadata);
+        #[cfg(windows)]
+        let mode = metadata.permissions().readonly().into();
+        found.insert(path, (mode, bytes));
     }
     found
 }

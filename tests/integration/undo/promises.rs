@@ -3,7 +3,7 @@
 use super::*;
 
 /// Returns why the question about a call says that it cannot be undone, or "yes".
-async fn promise(shop: &Shop, server: &str, tool: &str, arguments: Value) -> String {
+pub(super) async fn promise(shop: &Shop, server: &str, tool: &str, arguments: Value) -> String {
     shop.add_rule(RuleEffect::Ask, server.into(), Some(tool.into())).await.unwrap();
     let call = shop.begin(server, tool, arguments).await;
     let QuestionKind::Approval(approval) = shop.reply(Answer::Decline).await.ask else { panic!("no approval") };
@@ -19,12 +19,13 @@ async fn promise(shop: &Shop, server: &str, tool: &str, arguments: Value) -> Str
 async fn a_closed_tool_is_undoable_when_every_path_that_it_names_has_a_copy() {
     let shop = Shop::new().await;
     shop.sandbox.write("shop/node_modules/x/index.js", "");
+    #[cfg(unix)]
     std::os::unix::fs::symlink(shop.sandbox.folder("elsewhere"), shop.root.join("away")).unwrap();
     let write =
         async |path| promise(&shop, "files", "write_file", json!({"path": shop.text(path), "content": ""})).await;
     assert_eq!(write("new/file.txt").await, "yes");
     assert_holds(&write("node_modules/x/index.js").await, "node_modules is left out");
-    assert_holds(&write("away/file.txt").await, "none of the copied folders");
+    assert_holds(&write(if cfg!(unix) { "away/file.txt" } else { "../file.txt" }).await, "none of the copied folders");
     assert_holds(&promise(&shop, "script", "run", json!({"code": ""})).await, "beyond this computer's files");
     assert_eq!(promise(&shop, "files", "read_file", json!({"path": shop.text("a.txt")})).await, "it only reads");
 
@@ -45,7 +46,7 @@ async fn a_call_that_would_make_or_move_a_folder_that_is_left_out_is_not_undoabl
     let moving = json!({"source": shop.text("src"), "destination": shop.text("lib")});
     assert_eq!(promise(&shop, "files", "move_file", moving.clone()).await, "yes");
     shop.sandbox.write("shop/src/env/pyvenv.cfg", "");
-    assert_holds(&promise(&shop, "files", "move_file", moving).await, "src/env has no copy");
+    assert_holds(&promise(&shop, "files", "move_file", moving).await, &format!("{} has no copy", shop.text("src/env")));
 }
 
 #[tokio::test]

@@ -6,6 +6,11 @@ use super::*;
 const WAIT: &str = "fs.writeFileSync('../begun', ''); \
                     while (!fs.existsSync('../go')) await new Promise((wake) => setTimeout(wake, 10));";
 
+/// Returns code that writes one line to each of these files.
+fn writing(files: &[(&str, &str)]) -> String {
+    files.iter().map(|(name, line)| format!(r"fs.writeFileSync('{name}', '{line}\n');")).collect()
+}
+
 async fn begun(shop: &Shop) {
     until("the script to begin", async || shop.sandbox.path("begun").exists()).await;
 }
@@ -13,7 +18,7 @@ async fn begun(shop: &Shop) {
 #[tokio::test]
 async fn a_file_that_changed_since_stops_the_whole_undo_until_it_is_left_out_or_forced() {
     let shop = Shop::new().await;
-    let id = shop.script("sh('echo 1 >a.txt; echo 2 >src/b.txt; echo 3 >c.txt')").await.call.id;
+    let id = shop.script(&writing(&[("a.txt", "1"), ("src/b.txt", "2"), ("c.txt", "3")])).await.call.id;
     shop.sandbox.write("shop/a.txt", "mine\n");
     let edited = tree(&shop.root);
 
@@ -46,7 +51,7 @@ async fn an_edit_between_two_calls_of_a_session_is_a_conflict() {
 #[tokio::test]
 async fn a_change_that_the_call_does_not_name_is_undone_only_on_request() {
     let shop = Shop::new().await;
-    let arguments = json!({"path": shop.text("a.txt"), "code": "sh('echo 1 >a.txt; echo 2 >src/b.txt')"});
+    let arguments = json!({"path": shop.text("a.txt"), "code": writing(&[("a.txt", "1"), ("src/b.txt", "2")])});
     let id = shop.call("script", "run", arguments).await.call.id;
     assert_eq!(shop.changes(ChangesOf::Call(id)).await, ["a.txt Modified", "src/b.txt Modified?"]);
     assert_holds(&shop.run_undo(id, &[]).await.expect_code(0).stderr, "b.txt was not undone");
@@ -58,7 +63,7 @@ async fn a_change_that_the_call_does_not_name_is_undone_only_on_request() {
 #[tokio::test]
 async fn an_uncertain_change_outlasts_the_undo_of_a_later_certain_one() {
     let shop = Shop::new().await;
-    shop.call("script", "run", json!({"path": shop.text("src"), "code": "sh('echo stray >a.txt')"})).await;
+    shop.call("script", "run", json!({"path": shop.text("src"), "code": writing(&[("a.txt", "stray")])})).await;
     let session = ChangesOf::Session(shop.write("a.txt", "named\n").await.session.unwrap());
     shop.undo.undo_changes(session, vec![], false, false).await.unwrap();
     assert_eq!(shop.read("a.txt"), "stray\n");
@@ -72,7 +77,8 @@ async fn a_file_that_was_moved_in_from_a_place_with_no_copy_is_not_removed() {
     let shop = Shop::new().await;
     shop.sandbox.write("thesis.txt", "the only one");
     let paths = [shop.sandbox.path("thesis.txt"), shop.root.join("a.txt")];
-    let id = shop.call("script", "run", json!({"paths": paths, "code": "sh('mv ../thesis.txt a.txt')"})).await.call.id;
+    let code = "fs.renameSync('../thesis.txt', 'a.txt')";
+    let id = shop.call("script", "run", json!({"paths": paths, "code": code})).await.call.id;
     assert_holds(&shop.run_undo(id, &[]).await.expect_code(0).stderr, "moved here");
     assert_eq!(shop.read("a.txt"), "the only one");
 }
@@ -112,11 +118,12 @@ async fn a_session_does_not_undo_what_another_process_wrote_during_its_call() {
 #[tokio::test]
 async fn a_call_that_fails_or_is_cancelled_has_its_changes_on_record() {
     let shop = Shop::new().await;
-    let failed = shop.script("sh('rm a.txt; false')").await.call;
+    let failed = shop.script("fs.rmSync('a.txt'); throw 'failed'").await.call;
     assert_eq!(failed.outcome, Outcome::ToolError);
     assert_eq!(shop.changes(ChangesOf::Call(failed.id)).await, ["a.txt Removed"]);
 
-    let id = shop.begin("script", "run", json!({"code": format!("sh('rm -r src'); {WAIT}")})).await;
+    let id =
+        shop.begin("script", "run", json!({"code": format!("fs.rmSync('src', {{recursive: true}}); {WAIT}")})).await;
     begun(&shop).await;
     shop.gate.cancel_call(id).await.unwrap();
     assert_eq!(shop.end(id).await.call.outcome, Outcome::Cancelled);
@@ -127,7 +134,7 @@ async fn a_call_that_fails_or_is_cancelled_has_its_changes_on_record() {
 #[tokio::test]
 async fn the_changes_of_a_call_whose_process_was_killed_are_found_later() {
     let shop = Shop::new().await;
-    let code = format!("code=sh('rm a.txt'); {WAIT}");
+    let code = format!("code=fs.rmSync('a.txt'); {WAIT}");
     let mut command = shop.sandbox.wicket(&["call", "script", "run", &code]).spawn().unwrap();
     begun(&shop).await;
     command.kill().await.unwrap();

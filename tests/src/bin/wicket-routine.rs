@@ -9,11 +9,12 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use wicket_base::places::System;
 use wicket_policy::decision::{Facts, PinStatus, PolicyAction, decide};
 use wicket_policy::destinations::{SeenQueries, Typed, find, takes_destinations};
 use wicket_policy::labels::{Label, Profile};
 use wicket_policy::paths::{Readings, named_paths};
-use wicket_policy::routine::{Disk, System, Work, carries_code};
+use wicket_policy::routine::{Disk, Work, carries_code};
 use wicket_policy::rules::{Condition, Origin, Rule, RuleEffect};
 use wicket_policy::signature::Signature;
 use wicket_policy::tools::{Risk, Visibility};

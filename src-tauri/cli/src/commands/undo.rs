@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use wicket_base::paths::{canonical, is_same};
 use wicket_core::Host;
 use wicket_core::api::{ChangesOf, FileChange, FileChangeKind, FileKind, UndoReport};
 
@@ -51,14 +52,17 @@ fn select(words: &[PathBuf], changes: &[FileChange]) -> Result<Vec<String>> {
         let real = absolute
             .ancestors()
             .skip(1)
-            .find_map(|above| Some(above.canonicalize().ok()?.join(absolute.strip_prefix(above).ok()?)));
-        let spellings = [real, absolute.canonicalize().ok()].into_iter().flatten();
-        let mut spellings = spellings.map(|path| path.to_string_lossy().into_owned());
+            .find_map(|above| Some(canonical(above).ok()?.join(absolute.strip_prefix(above).ok()?)));
+        // On Windows, the name of a file that has gone may be given in another case than the record has.
+        let recorded = |path: PathBuf| {
+            let in_other_case = || around.iter().find(|known| cfg!(windows) && is_same(known, &path));
+            around.get(path.as_path()).or_else(in_other_case).map(|known| known.to_string_lossy().into_owned())
+        };
         let by_name = || {
             let named: Vec<_> = changes.iter().filter(|change| Path::new(&change.name) == word).collect();
             (named.len() == 1).then(|| named[0].path.clone())
         };
-        spellings.find(|path| around.contains(Path::new(path))).or_else(by_name).ok_or_else(|| {
+        [real, canonical(&absolute).ok()].into_iter().flatten().find_map(recorded).or_else(by_name).ok_or_else(|| {
             Stop::usage(format!("{} is not among the changes.", word.display()))
                 .hint("Give a path as `wicket changes` lists it.")
         })

@@ -11,6 +11,8 @@ use std::{fs, io};
 use parking_lot::Mutex;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use wicket_base::files::when_free;
+use wicket_base::paths::canonical;
 use wicket_base::{Error, Home, Result};
 use zip::ZipArchive;
 
@@ -161,14 +163,14 @@ impl Archive {
         for (name, path, target) in &links {
             link(target, path).map_err(|cause| refused(&format!("cannot be unpacked at {name}: {cause}")))?;
         }
-        let root = staging.path().canonicalize().map_err(unwritable)?;
+        let root = canonical(staging.path()).map_err(unwritable)?;
         let leads_out = |(_, path, target): &&(String, PathBuf, String)| {
-            Path::new(target).is_absolute() || !path.canonicalize().is_ok_and(|real| real.starts_with(&root))
+            Path::new(target).is_absolute() || !canonical(path).is_ok_and(|real| real.starts_with(&root))
         };
         if let Some((name, ..)) = links.iter().find(leads_out) {
             return Err(escapes(name));
         }
-        fs::rename(staging.path(), &self.folder).map_err(unwritable)?;
+        when_free(|| fs::rename(staging.path(), &self.folder)).map_err(unwritable)?;
         Ok(Some(self.folder.clone()))
     }
 }

@@ -4,18 +4,43 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
-use wicket_base::paths::walk;
+use wicket_base::paths::{canonical, walk};
+use wicket_base::places::System;
 use wicket_policy::paths::Readings;
+
+use crate::servers::Connection;
+
+/// Resolves a path from a call to this server.
+pub(super) fn resolve_for(live: &Connection, text: &str) -> Option<Readings> {
+    if is_off_limits(live, text.as_ref()) { None } else { resolve(text) }
+}
+
+/// Whether a path from a call must not even be looked at. Windows sends the person's login to any network share that
+/// is opened, so only the shares on which the server works are.
+pub(super) fn is_off_limits(live: &Connection, path: &Path) -> bool {
+    let system = System::THIS;
+    let Some(share) = system.share_of(path) else {
+        // A path with no usual spelling may lead to a share or a device as well.
+        return system == System::Windows && path.to_str().and_then(|text| system.usual_spelling(text)).is_none();
+    };
+    let place = live.place();
+    let offered = live.run.entry.launch.offered_folders().into_iter().map(PathBuf::from);
+    let given = place.folders.iter().chain(&place.working_folder).chain(place.project.as_ref().map(|it| &it.path));
+    let is_on_share = |folder: &Path| system.share_of(folder).as_ref() == Some(&share);
+    // A drive letter can stand for a share.
+    !given
+        .cloned()
+        .chain(offered)
+        .any(|folder| is_on_share(&folder) || canonical(&folder).is_ok_and(|it| is_on_share(&it)))
+}
 
 /// Returns `None` if the path is relative, is oddly written, or passes through a dangling link.
 pub(crate) fn resolve(text: &str) -> Option<Readings> {
     // Servers strip spaces and quotes from the ends, which can uncover a `..`.
     let is_odd =
         text.trim().trim_matches(['"', '\'']) != text || text.contains('\0') || (cfg!(unix) && text.contains('\\'));
-    let path = Path::new(text);
-    if is_odd || !path.is_absolute() {
-        return None;
-    }
+    let usual = System::THIS.usual_spelling(text).filter(|_| !is_odd)?;
+    let path = Path::new(&*usual);
     let written = walk(path, |_| Some(()))?;
     let real = walk(path, follow_link)?;
     Some(Readings { is_folder: real.is_dir(), real, tidied: walk(&written, follow_link)?, written })
@@ -28,9 +53,9 @@ fn follow_link(here: &mut PathBuf) -> Option<()> {
         return None;
     }
     match here.symlink_metadata() {
-        Ok(found) if found.is_symlink() => *here = walk(&here.canonicalize().ok()?, |_| Some(()))?,
+        Ok(found) if found.is_symlink() => *here = walk(&canonical(&here).ok()?, |_| Some(()))?,
         // On a disk that ignores case, this gives the name as it is stored.
-        Ok(_) if !cfg!(target_os = "linux") => *here = here.canonicalize().ok()?,
+        Ok(_) if !cfg!(target_os = "linux") => *here = canonical(&here).ok()?,
         Ok(_) => {}
         Err(cause) if cause.kind() == ErrorKind::NotFound && !has_equivalent(here) => {}
         Err(_) => return None,
@@ -59,7 +84,7 @@ mod tests {
     /// `in` holds a folder, a link to the outside, a link within, and a link to an outside file that does not exist.
     fn maze() -> (tempfile::TempDir, PathBuf) {
         let dir = tempfile::tempdir().unwrap();
-        let top = dir.path().canonicalize().unwrap().join("a/b/c/d/e/f/g");
+        let top = canonical(dir.path()).unwrap().join("a/b/c/d/e/f/g");
         for folder in ["in/sub/deep", "in-too", "out/sub"] {
             std::fs::create_dir_all(top.join(folder)).unwrap();
         }
@@ -80,6 +105,7 @@ mod tests {
                 &top.join("in").to_string_lossy(),
                 Risk::ReadOnly,
                 &resolve,
+                System::THIS,
             )
         };
         for path in ["in", "in/new/deeper.txt", "in/sub/../x", "in/near/x", "out/back/x"] {
@@ -105,9 +131,9 @@ mod tests {
         ) {
             let (_dir, top) = maze();
             let path = top.join("in").join(steps.join("/")).join(last);
-            let truth = path_inside(&path.to_string_lossy(), &top.join("in").to_string_lossy(), Risk::ReadOnly, &resolve);
+            let truth = path_inside(&path.to_string_lossy(), &top.join("in").to_string_lossy(), Risk::ReadOnly, &resolve, System::THIS);
             if std::fs::write(&path, "").is_ok() {
-                let is_inside = path.canonicalize().unwrap().starts_with(top.join("in"));
+                let is_inside = canonical(path).unwrap().starts_with(top.join("in"));
                 prop_assert_ne!(truth, if is_inside { Truth::No } else { Truth::Yes });
             }
         }

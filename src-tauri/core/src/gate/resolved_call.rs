@@ -16,7 +16,7 @@ use wicket_policy::rules::Origin;
 use wicket_policy::{decision, offers, patterns};
 
 use super::policy_inputs::PolicyInputs;
-use super::{Caller, Gate, hooks, paths, pins, store};
+use super::{Caller, Gate, hooks, pins, store};
 use crate::activity::file_changes::Undoability;
 use crate::activity::types::Call;
 use crate::inbox::approval::Approval;
@@ -102,17 +102,13 @@ impl ResolvedCall {
         [self.tool.hash(), self.arguments.raw.get()].concat()
     }
 
-    pub fn shares_our_disk(&self) -> bool {
-        self.live.run.entry.launch.shares_our_disk()
-    }
-
     fn is_authors_run(&self) -> bool {
         self.caller.origin() == Origin::Person && self.live.run.current_entry().is_ok_and(|entry| entry.watch.is_some())
     }
 
     fn facts<'a>(&'a self, pin_status: PinStatus, work: &'a Work<'a>) -> Facts<'a> {
         let bare = bare_facts(&self.server, &self.tool, &self.caller, pin_status);
-        let resolve = if self.shares_our_disk() { &paths::resolve } else { bare.resolve };
+        let resolve = work.disk.map_or(bare.resolve, |disk| disk.resolve);
         let is_allowed_while_open = self.caller.view_connection().is_some_and(|view_connection| {
             view_connection.is_allowed(self.tool.hash())
                 && view_connection.target_hash == self.live.run.entry.launch.target_hash()

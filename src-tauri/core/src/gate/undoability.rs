@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use wicket_base::Result;
-use wicket_base::paths::walk;
+use wicket_base::paths::{canonical, walk};
 use wicket_mcp::catalog::Catalog;
 use wicket_policy::paths::{may_write, named_paths};
 use wicket_policy::tools::Risk;
@@ -22,12 +22,15 @@ fn folders(place: &Place) -> impl Iterator<Item = &PathBuf> {
 }
 
 /// Returns each place that a server may take this path for, and whether that list is sure.
-fn readings(path: &Path) -> (Vec<PathBuf>, bool) {
+fn readings(live: &Connection, path: &Path) -> (Vec<PathBuf>, bool) {
+    if paths::is_off_limits(live, path) {
+        return (Vec::new(), false);
+    }
     let Some(readings) = path.to_str().and_then(paths::resolve) else {
         return (walk(path, |_| Some(())).into_iter().collect(), false);
     };
     // A call may move or remove a link itself, and not what the link points to.
-    let parent = readings.written.parent().and_then(|parent| parent.canonicalize().ok());
+    let parent = readings.written.parent().and_then(|parent| canonical(parent).ok());
     let link = parent.zip(readings.written.file_name()).map(|(parent, name)| parent.join(name));
     ([readings.real, readings.tidied].into_iter().chain(link).collect(), true)
 }
@@ -85,7 +88,8 @@ impl ResolvedCall {
             let bases = place.working_folder.iter().chain(&first_folder);
             let mut located: Vec<PathBuf> = bases.filter_map(|base| named.locate(Some(base), &home)).collect();
             located.dedup();
-            let (found, are_sure): (Vec<Vec<PathBuf>>, Vec<bool>) = located.iter().map(|path| readings(path)).unzip();
+            let (found, are_sure): (Vec<Vec<PathBuf>>, Vec<bool>) =
+                located.iter().map(|path| readings(&self.live, path)).unzip();
             if !signature.takes(&named.key) {
                 let key = &named.key;
                 work.unclear =

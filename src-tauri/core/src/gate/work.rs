@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use wicket_base::Result;
+use wicket_base::paths::canonical;
+use wicket_base::places::System;
 use wicket_policy::destinations::{self, Destination, SeenQueries, Typed};
 use wicket_policy::paths::named_paths;
-use wicket_policy::routine::{Disk, System, Work};
+use wicket_policy::routine::{Disk, Work};
 
 use super::policy_inputs::PolicyInputs;
 use super::{ResolvedCall, paths, store};
@@ -104,7 +106,7 @@ impl ResolvedCall {
         if folders.is_empty() {
             folders.extend(self.live.run.entry.launch.offered_folders().into_iter().map(PathBuf::from));
         }
-        folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect()
+        folders.iter().filter_map(|folder| canonical(folder).ok()).collect()
     }
 
     async fn recognize(&self, found: &mut Circumstances, inputs: &PolicyInputs) -> Result<()> {
@@ -132,13 +134,14 @@ impl ResolvedCall {
 
     pub fn with_work<T>(&self, inputs: &PolicyInputs, found: &Circumstances, judge: impl FnOnce(&Work) -> T) -> T {
         let place = self.live.place();
+        let resolve = |text: &str| paths::resolve_for(&self.live, text);
         let disk = place.is_local.then(|| Disk {
             system: System::THIS,
             home: &found.home,
             working_folder: place.working_folder.as_deref(),
             roots: &place.roots,
             folders: &found.folders,
-            resolve: &paths::resolve,
+            resolve: &resolve,
             contents: &contents,
         });
         judge(&Work {

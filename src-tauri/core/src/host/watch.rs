@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 use wicket_base::Result;
+use wicket_base::paths::canonical;
 
 use super::Host;
 use crate::feed::state::Change;
@@ -21,7 +22,7 @@ impl Host {
         let changed = Arc::new(Notify::new());
         let config = self.home.config_file();
         let mut files = vec![config.clone(), self.db.peer_signal_path()];
-        files.extend(std::fs::canonicalize(&config));
+        files.extend(canonical(&config));
         let watcher =
             watch_files(files, changed.clone()).inspect_err(|cause| tracing::warn!("cannot watch files: {cause}"));
         let mut version = None;

@@ -1,8 +1,8 @@
 //! The commands that accept, limit and remove projects.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use wicket_base::paths::{canonical, is_same};
 use wicket_base::{Error, ErrorCode, Result};
 
 use super::{Location, Project, Projects, folders, store};
@@ -50,10 +50,10 @@ impl Projects {
     /// Returns the project whose own folder this is, even if the folder has gone.
     pub fn at(&self, folder: &Path) -> Result<Project> {
         let written = folders::as_written(folder)?;
-        let in_real_parent = || Some(fs::canonicalize(written.parent()?).ok()?.join(written.file_name()?));
-        let spellings = [Some(written.clone()), in_real_parent(), fs::canonicalize(folder).ok()];
+        let in_real_parent = || Some(canonical(written.parent()?).ok()?.join(written.file_name()?));
+        let spellings = [Some(written.clone()), in_real_parent(), canonical(folder).ok()];
         let all = self.all();
-        let found = spellings.iter().flatten().find_map(|path| all.iter().find(|project| project.path == *path));
+        let found = spellings.iter().flatten().find_map(|path| all.iter().find(|project| is_same(&project.path, path)));
         found.cloned().ok_or_else(|| {
             let hint = match self.holding(&written) {
                 Some(holder) => format!("It is inside the project {}.", holder.path.display()),

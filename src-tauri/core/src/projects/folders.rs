@@ -4,7 +4,8 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use wicket_base::paths::walk;
+use wicket_base::paths::{canonical, usual, walk};
+use wicket_base::places::{Place, System};
 use wicket_base::{Error, Home, Result};
 
 use super::Project;
@@ -15,14 +16,14 @@ pub(crate) fn name_of(folder: &Path) -> String {
 
 /// Makes a path absolute and takes out `.` and `..`, without following a link.
 pub(super) fn as_written(folder: &Path) -> Result<PathBuf> {
-    let absolute = std::path::absolute(folder).map_err(|cause| Error::file("open", folder, cause))?;
+    let absolute = std::path::absolute(folder).map(usual).map_err(|cause| Error::file("open", folder, cause))?;
     Ok(walk(&absolute, |_| Some(())).unwrap_or(absolute))
 }
 
 /// Returns the real path of a folder that exists and can be read.
 pub fn real_folder(folder: &Path) -> Result<PathBuf> {
     let path = folder.display();
-    fs::read_dir(folder).and_then(|_| fs::canonicalize(folder)).map_err(|cause| match cause.kind() {
+    fs::read_dir(folder).and_then(|_| canonical(folder)).map_err(|cause| match cause.kind() {
         ErrorKind::NotFound => Error::invalid(format!("There is no folder {path}."))
             .hint("It may have been moved or deleted. Give the path that it has now."),
         ErrorKind::NotADirectory => Error::invalid(format!("{path} is not a folder.")),
@@ -31,7 +32,7 @@ pub fn real_folder(folder: &Path) -> Result<PathBuf> {
 }
 
 fn resolved(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    canonical(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// Returns the real paths of the folders in which Wicket keeps its files.
@@ -52,6 +53,8 @@ pub(super) fn check_fit(real: &Path, home: &Home) -> Result<()> {
         "Wicket keeps its own files there"
     } else if real.to_str().is_none() {
         "its path is not valid Unicode"
+    } else if Place::of(real, System::THIS).is_none() {
+        "programs on Windows disagree on what its path means"
     } else {
         return Ok(());
     };
@@ -61,7 +64,7 @@ pub(super) fn check_fit(real: &Path, home: &Home) -> Result<()> {
 
 /// Returns a path as a person would write it, with `~` for the home folder.
 pub(crate) fn short_path(folder: &Path) -> String {
-    let user_home = std::env::home_dir().and_then(|user_home| fs::canonicalize(user_home).ok());
+    let user_home = std::env::home_dir().and_then(|user_home| canonical(user_home).ok());
     let inside = user_home.and_then(|user_home| Some(Path::new("~").join(folder.strip_prefix(user_home).ok()?)));
     inside.as_deref().unwrap_or(folder).display().to_string()
 }
@@ -75,7 +78,7 @@ impl Project {
             Error::other(format!("The project's folder {path} has been moved or deleted."))
                 .hint("Put it back, or remove the project and add the folder where it is now.")
         };
-        match fs::read_dir(&self.path).and_then(|_| fs::canonicalize(&self.path)) {
+        match fs::read_dir(&self.path).and_then(|_| canonical(&self.path)) {
             Ok(real) if real == self.path => Ok(()),
             Ok(_) => Err(gone()),
             Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Err(gone()),

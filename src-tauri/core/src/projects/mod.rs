@@ -11,6 +11,7 @@ use std::sync::Arc;
 use tokio::sync::watch;
 use wicket_base::Result;
 use wicket_base::events::Publisher;
+use wicket_base::paths::is_within;
 
 pub use self::types::Project;
 use crate::db::Db;
@@ -62,7 +63,7 @@ impl Projects {
     /// Returns the innermost project that holds a folder. `folder` must have no links.
     pub fn holding(&self, folder: &Path) -> Option<Project> {
         let accepted = self.accepted.borrow();
-        let holders = accepted.iter().filter(|project| folder.starts_with(&project.path));
+        let holders = accepted.iter().filter(|project| is_within(folder, &project.path));
         holders.max_by_key(|project| project.path.components().count()).cloned()
     }
 

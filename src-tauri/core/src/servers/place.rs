@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use wicket_base::Result;
-use wicket_base::paths::expand_home;
+use wicket_base::paths::{canonical, expand_home};
 use wicket_config::settings::Launch;
 use wicket_config::variables::names_project;
 use wicket_mcp::client::Roots;
@@ -59,7 +59,7 @@ impl Place {
 }
 
 fn real(folder: &Path) -> PathBuf {
-    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+    canonical(folder).unwrap_or_else(|_| folder.to_owned())
 }
 
 fn holds(folders: &[PathBuf], path: &Path) -> bool {

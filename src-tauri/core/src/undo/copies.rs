@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use wicket_base::events::{Publisher, upsert};
 use wicket_base::mask::Mask;
+use wicket_base::paths::canonical;
 use wicket_base::tasks::{Tasks, blocking};
 use wicket_base::{Error, ErrorCode, Home, Result};
 use wicket_mcp::tools::Progress;
@@ -111,7 +112,7 @@ impl Copies {
             let mut roots = Vec::new();
             for folder in work.folders.iter().chain(&work.sealed_home) {
                 let is_own = |root: &Path| copies.own_folders.iter().any(|own| root.starts_with(own));
-                match folder.canonicalize() {
+                match canonical(folder) {
                     Ok(root) if is_own(&root) && Some(folder) != work.sealed_home.as_ref() => {
                         begun.failures.push((root, "Wicket does not copy its own files.".into()));
                     }

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use wicket_base::files::Replacement;
+use wicket_base::paths::canonical;
 use wicket_base::tasks::blocking;
 use wicket_base::{Error, Result, json};
 use wicket_snapshots::processes::{self, Holder};
@@ -45,7 +46,7 @@ impl Undo {
     /// Returns the Wicket processes on this home, which are those that have its store open.
     async fn hosts(&self) -> Result<Vec<u32>> {
         let store = self.copies.db.options.get_filename();
-        let store = store.canonicalize().map_err(|cause| Error::file("read", store, cause))?;
+        let store = canonical(store).map_err(|cause| Error::file("read", store, cause))?;
         Ok(holders_of(&[store]).await?.iter().map(|holder| holder.process).collect())
     }
 
@@ -127,7 +128,7 @@ impl Undo {
         let read = |path: &Path| serde_json::from_slice::<StopRequest>(&std::fs::read(path).ok()?).ok();
         let Some(request) = read(&self.stop_request_path()) else { return };
         let Ok(lock) = self.copies.db.lock_file(UNDO_LOCK) else { return };
-        let has_ended = move || lock.try_lock_shared().is_ok() && lock.unlock().is_ok();
+        let has_ended = move || lock.try_lock_shared().is_ok();
         if has_ended() || self.is_making_way.swap(true, SeqCst) {
             return;
         }

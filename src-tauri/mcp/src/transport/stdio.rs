@@ -27,8 +27,15 @@ const DRAIN_TIME: Duration = Duration::from_millis(500);
 
 pub fn spawn(program: &Located, exchange: Arc<Exchange>) -> Result<Queue, Error> {
     let (process, pipes) = Process::spawn(program).map_err(|cause| {
+        let hint = match cause.kind() {
+            std::io::ErrorKind::InvalidInput if cfg!(windows) => {
+                "No argument of a .cmd or .bat file can hold a line break. Name the program that the file starts instead."
+            }
+            _ if cfg!(windows) => "Check that the file is a program for this version of Windows.",
+            _ => "Check that the file is executable, and that the interpreter on its first line is installed.",
+        };
         Error::new(ErrorCode::Unreachable, format!("Could not start {}: {cause}.", program.path.display()))
-            .hint("Check that the file is executable, and that the interpreter on its first line is installed.")
+            .hint(hint)
     })?;
     if let Some(id) = process.id() {
         exchange.process.get_or_init(|| id);

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use wicket_base::places::{Place, System};
+
 use super::implied;
-use super::places::{Place, System, may_be_short_name};
 use super::protected::{Touch, kind_of};
 use super::{Objection, Work};
 use crate::conditions::Resolve;
@@ -137,7 +138,7 @@ fn may_expand(text: &str) -> bool {
 fn check_local(work: &Work, disk: &Disk, path: &NamedPath, touch: Touch, demand: Demand) -> Result<(), Objection> {
     let text = || path.text.to_owned();
     let unclear = || Objection::UnclearPath(text());
-    let place = |path: &Path| Place::read(path.to_str()?, disk.system);
+    let place = |path: &Path| Place::of(path, disk.system);
     let bounds: Vec<Place> = match work.project {
         Some(project) => place(project).into_iter().collect(),
         None => disk.folders.iter().filter_map(|folder| place(folder)).collect(),
@@ -167,7 +168,7 @@ fn check_local(work: &Work, disk: &Disk, path: &NamedPath, touch: Touch, demand:
         }
         // A short name that is left after resolving belongs to no file yet, and may belong to any by the time of the call.
         let below = inside.unwrap_or(&place.names);
-        if disk.system == System::Windows && is_resolved && below.iter().any(|name| may_be_short_name(name)) {
+        if is_resolved && below.iter().any(|name| disk.system.may_be_short_name(name)) {
             return Err(unclear());
         }
         // The project's own name counts, but not those above it: agents keep whole work trees below `.claude`.

@@ -11,7 +11,6 @@ mod code;
 mod files;
 mod implied;
 mod objection;
-mod places;
 pub mod protected;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -24,7 +23,6 @@ pub use self::code::carries_code;
 use self::files::Demand;
 pub use self::files::Disk;
 pub use self::objection::Objection;
-pub use self::places::System;
 use crate::destinations::{Destination, DestinationKind, takes_destinations};
 use crate::labels::Profile;
 use crate::paths::{may_write, named_paths};

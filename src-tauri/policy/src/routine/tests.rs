@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
+use wicket_base::places::System;
 use wicket_properties::{config, spelled};
 
 use super::*;

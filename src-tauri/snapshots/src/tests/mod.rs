@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use walkdir::WalkDir;
+use wicket_base::paths::canonical;
 
 use crate::{Folder, Hints, Item, Store, path_bytes};
 
@@ -28,7 +29,7 @@ struct Bench {
 impl Bench {
     fn with(files: &[(&str, &str)]) -> Self {
         let dir = tempfile::tempdir().unwrap();
-        let top = dir.path().canonicalize().unwrap();
+        let top = canonical(dir.path()).unwrap();
         let root = top.join("project");
         fs::create_dir(&root).unwrap();
         let store = Store::new(top.join("store"), vec![top.join("store"), root.join("private")]);

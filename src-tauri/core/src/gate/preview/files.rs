@@ -6,10 +6,12 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use wicket_base::mask::Mask;
+use wicket_base::paths::canonical;
 use wicket_policy::paths::NamedPath;
 use wicket_policy::preview::{Disk, Found, MAX_BYTES, Place};
 
 use crate::gate::{ResolvedCall, paths};
+use crate::servers::Connection;
 
 /// How many entries of folders one preview counts.
 const MAX_ENTRIES: usize = 50_000;
@@ -24,6 +26,7 @@ const UNMASKED: &str = "The keychain is locked, so secrets in the file could not
 pub(super) struct Files<'a> {
     masks: &'a Mask,
     are_masks_complete: bool,
+    live: &'a Connection,
     is_local: bool,
     /// Where relative paths start, if that is beyond doubt.
     base: Option<PathBuf>,
@@ -38,13 +41,14 @@ impl<'a> Files<'a> {
     pub fn of(call: &'a ResolvedCall) -> Self {
         let secrets = &call.gate.deps.secrets;
         let place = call.live.place();
-        let real = |folder: &Path| folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let real = |folder: &Path| canonical(folder).unwrap_or_else(|_| folder.to_owned());
         // Some servers start a relative path at their working folder, and others at the first folder they were given.
         let given = || call.live.run.entry.launch.offered_folders().into_iter().next().map(PathBuf::from);
         let first = place.roots.first().cloned().or_else(given).as_deref().map(real);
         Self {
             masks: &secrets.masks,
             are_masks_complete: !secrets.has_missed_secrets(),
+            live: &call.live,
             is_local: place.is_local,
             base: place.working_folder.as_deref().map(real).filter(|folder| Some(folder) == first.as_ref()),
             reach: place.is_confined.then(|| place.folders.iter().map(|folder| real(folder)).collect()),
@@ -61,6 +65,9 @@ impl<'a> Files<'a> {
         }
         let named = NamedPath { key: String::new(), text, base: None };
         let path = named.locate(self.base.as_deref(), &self.home).ok_or(RELATIVE)?;
+        if paths::is_off_limits(self.live, &path) {
+            return Err(UNCLEAR);
+        }
         // With a final slash, the system follows a link even for a call that otherwise would not.
         let is_kept = !follows_last && path.is_symlink() && !text.ends_with(std::path::is_separator);
         let (followed, last) = match path.parent().zip(path.file_name()) {

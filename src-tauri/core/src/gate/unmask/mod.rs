@@ -74,7 +74,7 @@ fn names_in(value: &Value) -> IndexSet<&str> {
 
 /// The file on this disk that the server means by `path`, if that is beyond doubt.
 fn local_file(live: &Connection, path: &str) -> Option<PathBuf> {
-    let readings = live.run.entry.launch.shares_our_disk().then(|| paths::resolve(path))??;
+    let readings = live.run.entry.launch.shares_our_disk().then(|| paths::resolve_for(live, path))??;
     (readings.real == readings.tidied && readings.real.is_file()).then_some(readings.real)
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use wicket_base::paths::canonical;
 use wicket_base::text::excerpt;
 use wicket_base::{Error, Result};
 use wicket_mcp::log::{LogLevel, LogLine};
@@ -51,7 +52,7 @@ impl Servers {
     pub async fn try_in(&self, name: &str, folder: &Path) -> Result<()> {
         self.reload().await?;
         let server = self.get(name)?;
-        let path = folder.canonicalize().map_err(|cause| Error::file("read", folder, cause))?;
+        let path = canonical(folder).map_err(|cause| Error::file("read", folder, cause))?;
         let project = Project { id: 0, name: crate::projects::folders::name_of(&path), path, servers: None };
         let instance = server.add_instance(Owner::Trial(project));
         let _ends_on_drop = instance.ended.clone().drop_guard();

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use tokio::io::AsyncReadExt;
 use url::Url;
-use wicket_base::paths::with_home;
+use wicket_base::paths::{canonical, with_home};
 use wicket_base::tasks::blocking;
 use wicket_base::{Error, ErrorCode, Home, Result};
 
@@ -156,7 +156,7 @@ impl Run {
         let registries = settings::copy_in(&mut plan, &server.env, private)?;
         for (file, text) in RESOLVER_FILES.into_iter().filter(|_| self.reach == Reach::Filtered) {
             // The file is often a link, and a mount must go on its target.
-            if let Ok(real) = Path::new(file).canonicalize() {
+            if let Ok(real) = canonical(file) {
                 plan.replace(&real, private.substitute(Path::new(file), text)?);
             }
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use wicket_base::paths::canonical;
 use wicket_base::{Error, ErrorCode, Result};
 
 use super::CACHE;
@@ -63,7 +64,7 @@ impl MountPlan {
             mounts: BTreeMap::new(),
             roots: chains.iter().map(|chain| chain.real.clone()).collect(),
             home: home.real.clone(),
-            wicket_files: wicket_files.iter().filter_map(|path| path.canonicalize().ok()).collect(),
+            wicket_files: wicket_files.iter().filter_map(|path| canonical(path).ok()).collect(),
         };
         plan.mounts.extend(["/tmp", "/var/tmp", "/run"].map(|path| (path.into(), Mount::Scratch)));
         plan.mounts.extend([("/proc".into(), Mount::Proc), ("/dev".into(), Mount::Dev)]);
@@ -191,7 +192,7 @@ impl MountPlan {
 
     /// Hides Wicket's files and `sockets` wherever they would be visible, and makes sure that `cwd` exists.
     pub fn finish(&mut self, sockets: &[PathBuf], cwd: &Path) {
-        let mut hidden: Vec<PathBuf> = sockets.iter().filter_map(|socket| socket.canonicalize().ok()).collect();
+        let mut hidden: Vec<PathBuf> = sockets.iter().filter_map(|socket| canonical(socket).ok()).collect();
         hidden.extend(self.wicket_files.clone());
         hidden.sort();
         hidden.retain(|path| {

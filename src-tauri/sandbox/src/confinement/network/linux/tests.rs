@@ -9,6 +9,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::net::TcpListener;
 use tokio::process::{Child, ChildStdout};
 use tokio::sync::{Semaphore, watch};
+use wicket_base::paths::canonical;
 use wicket_base::web::Proxy;
 
 use super::*;
@@ -101,7 +102,7 @@ impl Scene {
         for (index, (path, text)) in RESOLVER_FILES.into_iter().enumerate() {
             let substitute = files.path().join(index.to_string());
             std::fs::write(&substitute, text).unwrap();
-            command.arg("--ro-bind").arg(substitute).arg(std::fs::canonicalize(path).unwrap());
+            command.arg("--ro-bind").arg(substitute).arg(canonical(path).unwrap());
         }
         command.args(["/usr/bin/python3", "-c", CLIENT]).stdin(Stdio::piped()).stdout(Stdio::piped());
         network.enter(command.kill_on_drop(true));
