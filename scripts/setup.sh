@@ -161,7 +161,8 @@ need_build_inputs() {
 }
 
 # Puts both binaries in $target/release. Tauri takes a build without this feature for a development build.
+# Arguments go to cargo.
 build_release() {
   need_build_inputs
-  cargo build --locked --workspace --release --features tauri/custom-protocol --bin wicket --bin wicket-desktop
+  cargo build --locked --workspace --release --features tauri/custom-protocol --bin wicket --bin wicket-desktop "$@"
 }

@@ -31,7 +31,8 @@ jobs:
       matrix:
         include:
           - { system: ubuntu-24.04, stages: "" }
-          # The window tests need Linux's desktop, and the other stages are the same everywhere.
+          # The window tests need Linux's desktop, Wine stands in for Windows there, and the other stages are the same
+          # everywhere.
           - { system: macos-15, stages: clippy rust }
           - { system: windows-2025, stages: clippy rust }
     runs-on: ${{ matrix.system }}
@@ -45,7 +46,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - uses: taiki-e/install-action@v2
         with: { tool: cargo-nextest }
-      - name: Install micromamba, which gets actionlint
+      - name: Install micromamba, which gets actionlint and Node for Windows
         if: runner.os == 'Linux'
         uses: mamba-org/setup-micromamba@v2
       - name: Let bubblewrap make user namespaces
@@ -60,8 +61,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A .deb needs the C library that it was built with, or a later one.
-        system: [ubuntu-22.04, macos-15, windows-2025]
+        include:
+          # A .deb needs the C library that it was built with, or a later one.
+          - { system: ubuntu-22.04, name: linux, flags: "" }
+          - { system: ubuntu-24.04, name: windows-from-linux, flags: --windows }
+          - { system: macos-15, name: macos, flags: "" }
+          - { system: windows-2025, name: windows, flags: "" }
     runs-on: ${{ matrix.system }}
     timeout-minutes: 60
     steps:
@@ -69,11 +74,11 @@ jobs:
       - uses: actions/setup-node@v5
         with: { node-version: 24 }
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: scripts/package
+      - run: scripts/package ${{ matrix.flags }}
       - if: runner.os == 'Linux'
-        run: scripts/check-package target/package/*.deb
+        run: scripts/check-package target/package/*
       - uses: actions/upload-artifact@v4
         with:
-          name: wicket-${{ runner.os }}-${{ runner.arch }}
+          name: wicket-${{ matrix.name }}-${{ runner.arch }}
           path: target/package
           if-no-files-found: error
