@@ -109,7 +109,7 @@ type RowProps = {
 };
 
 function TreeRow({ id, listing, number, isFolded, isSelected, onClick }: RowProps): ReactElement {
-  const { row } = useRow(listing, number);
+  const { row, isMarked } = useRow(listing, number);
   if (!row) return <RowToCome lines={listing.typicalLines} />;
   const { parts, depth, fold } = row;
   const Chevron = isFolded ? ChevronRight : ChevronDown;
@@ -126,7 +126,7 @@ function TreeRow({ id, listing, number, isFolded, isSelected, onClick }: RowProp
       onClick={() => onClick(fold)}
     >
       {fold && <Chevron size={12} className="json-chevron" aria-hidden />}
-      <Parts parts={parts} search={listing.search} />
+      <Parts parts={parts} search={listing.search} isMarked={isMarked} />
       {fold && isFolded && (
         <>
           <span className="json-folded">{pluralize(fold.children, fold.closing.startsWith("]") ? "item" : "key")}</span>

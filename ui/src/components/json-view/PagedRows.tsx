@@ -71,11 +71,14 @@ export function PagedRows({
     if (!pending) return;
     function showMatch(): boolean {
       const viewport = scroller.current;
-      const match = viewport?.querySelector("mark[aria-current]")?.getBoundingClientRect();
-      if (!viewport || !match) return false;
+      const mark = viewport?.querySelector("mark[aria-current]");
+      if (!viewport || !mark) return false;
+      const match = mark.getBoundingClientRect();
       const { top, bottom, height } = viewport.getBoundingClientRect();
-      if (match.top < top || match.bottom > bottom)
-        virtual.scrollToOffset(viewport.scrollTop + match.top - top - height / 2);
+      // The list itself may reach below the window's edge.
+      const reveal = (isInList: boolean) => isInList && mark.scrollIntoView({ block: "nearest" });
+      if (match.top >= top && match.bottom <= bottom) reveal(true);
+      else virtual.scrollToOffset(viewport.scrollTop + match.top - top - height / 2, { onSettled: reveal });
       return true;
     }
     if (pending.toMatch && showMatch()) return;

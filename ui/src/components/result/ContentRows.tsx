@@ -29,9 +29,9 @@ export function ContentRows({ listing, ...handlers }: Props): ReactElement {
 }
 
 function ContentRow({ listing, number, ...handlers }: Props & { number: number }): ReactElement {
-  const { row } = useRow(listing, number);
+  const { row, isMarked } = useRow(listing, number);
   if (!row) return <RowToCome lines={listing.typicalLines} />;
-  const text = row.parts.length > 0 && <Parts parts={row.parts} search={listing.search} />;
+  const text = row.parts.length > 0 && <Parts parts={row.parts} search={listing.search} isMarked={isMarked} />;
   return (
     <div className={`result-row ${row.isParted ? "result-row-parted" : ""}`}>
       {row.head ? (
