@@ -1,18 +1,24 @@
 //! Finds the destinations in a call's arguments, at any depth.
 
+use std::collections::HashSet;
+use std::ops::Range;
+
 use serde_json::{Map, Value};
 
-use super::Destination;
+use super::queries::{self, Query};
 use super::roles::{Role, is_form, may_hold_channel, role};
 use super::values::{self, unclear};
+use super::{Destination, DestinationKind, headers};
 use crate::labels::Profile;
+use crate::names::{has_any, words};
+use crate::tools::Risk;
 
 /// A call to more destinations than this is never routine, so the rest need not be read.
 const MAX_DESTINATIONS: usize = 1000;
 
 /// Returns every destination of a call. None of them is known yet.
 pub fn find(arguments: &Value, tool: Profile) -> Vec<Destination> {
-    let mut search = Search { tool, found: Vec::new() };
+    let mut search = Search { tool, found: Vec::new(), queries: Vec::new(), has_web_url: false };
     if !tool.is_closed || tool.marks.values().any(|is_marked| *is_marked) {
         search.value(arguments, "", "", Role::Unknown);
     }
@@ -20,6 +26,7 @@ pub fn find(arguments: &Value, tool: Profile) -> Vec<Destination> {
         search.found.truncate(MAX_DESTINATIONS);
         search.found.push(unclear("the rest of a very long list"));
     }
+    search.join_queries();
     search.found
 }
 
@@ -32,6 +39,10 @@ pub fn takes_destinations(name: &str, tool: Profile) -> bool {
 struct Search<'a> {
     tool: Profile<'a>,
     found: Vec<Destination>,
+    /// Each query that is given apart from a URL, with the places in `found` of the destinations inside it.
+    queries: Vec<(Query, Range<usize>)>,
+    /// Whether the call fetches a page, and does not only name a host, as a search's filter or a database does.
+    has_web_url: bool,
 }
 
 impl Search<'_> {
@@ -80,7 +91,50 @@ impl Search<'_> {
                 found
             }
         };
+        if found.iter().any(|one| one.kind == DestinationKind::Host) {
+            self.has_web_url |= match text.split_once("://") {
+                Some((scheme, _)) => ["http", "https", "ws", "wss"].contains(&values::lower(scheme).as_str()),
+                None => has_any(&words(name), &["url", "urls", "uri", "endpoint"]),
+            };
+        }
         self.add(key, found);
+    }
+
+    /// Reads a member's value, and then what it may add to the other members: recipients in headers, or a query.
+    fn member(&mut self, member: &Member, role: Role) {
+        let Member { key, name, value, .. } = member;
+        let (start, earlier_queries) = (self.found.len(), self.queries.len());
+        self.value(value, key, name, role);
+        if self.tool.marks.get(*name) == Some(&false) || self.found.len() > MAX_DESTINATIONS {
+            return;
+        }
+        if self.tool.risk != Risk::ReadOnly && !self.tool.is_closed {
+            let lists = headers::recipients(name, role, value);
+            let mut known: HashSet<String> = self.found[start..].iter().map(|one| one.value.clone()).collect();
+            let all = lists.iter().flat_map(|list| values::items(list)).flat_map(values::recipient);
+            let more = all.filter(|one| known.insert(one.value.clone())).take(MAX_DESTINATIONS + 1);
+            self.add(key, more.map(|one| Destination { is_in_header: true, ..one }));
+        }
+        if let Some(query) = queries::read(name, role, value, self.tool.signature) {
+            // A parameter such as `q` is a part of this query, unless a URL stands beside it.
+            if self.found[start..].iter().all(|one| one.kind != DestinationKind::Host) {
+                self.queries.truncate(earlier_queries);
+            }
+            self.queries.push((query, start..self.found.len()));
+        }
+    }
+
+    /// Gives each query to the nearest host outside it. A URL inside `params` is not sent with itself.
+    fn join_queries(&mut self) {
+        let hosts: Vec<usize> =
+            (0..self.found.len()).filter(|at| self.found[*at].kind == DestinationKind::Host).collect();
+        for (query, inside) in self.queries.drain(..).filter(|(query, _)| self.has_web_url || !query.may_be_search) {
+            let before = &hosts[..hosts.partition_point(|at| *at < inside.start)];
+            let after = &hosts[hosts.partition_point(|at| *at < inside.end)..];
+            if let Some(host) = before.last().or(after.first()) {
+                self.found[*host].unseen_data.push(query.text);
+            }
+        }
     }
 
     fn role_of(&self, key: &str, name: &str) -> Role {
@@ -105,7 +159,7 @@ impl Search<'_> {
         }
         self.join_repository(&mut members);
         let is_addressing = !matches!(outer, Role::Text | Role::Unknown);
-        let is_display_name = |member: &Member| crate::names::words(member.name) == ["name"];
+        let is_display_name = |member: &Member| words(member.name) == ["name"];
         for member in &members {
             let inherits = is_addressing && is_form(member.name) && !is_display_name(member);
             let is_senders =
@@ -113,7 +167,7 @@ impl Search<'_> {
             if !is_senders || member.role == Role::Url {
                 // A map from recipient to role names its destinations in its keys.
                 self.text(member.name, &member.key, "", Role::Unknown);
-                self.value(member.value, &member.key, member.name, if inherits { outer } else { member.role });
+                self.member(member, if inherits { outer } else { member.role });
             }
         }
         // With no address in it, the object must name its recipient in some other way.

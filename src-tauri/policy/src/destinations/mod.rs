@@ -1,6 +1,8 @@
 //! Destinations: the values in a call's arguments that say who or what receives it.
 
 mod find;
+mod headers;
+mod queries;
 mod roles;
 mod seen;
 #[cfg(test)]
@@ -51,16 +53,20 @@ pub struct Destination {
     /// The part of the argument that it was read from.
     pub written: String,
     pub standing: Standing,
-    /// What a URL carries besides its host and path, unless the session has seen that before: its query, and the
-    /// user name before its `@`.
+    /// What a URL carries besides its host and path, unless the session has seen that before: its query, also
+    /// where another argument holds it, and the user name before its `@`.
     #[serde(skip)]
     pub unseen_data: Vec<String>,
+    /// Whether it stands in what reads like a mail's header. The server may take that for mere text.
+    #[serde(skip)]
+    pub is_in_header: bool,
 }
 
 impl Destination {
     fn new(kind: DestinationKind, value: String, written: &str) -> Self {
         let written = written.to_owned();
-        Self { key: String::new(), kind, value, written, standing: Standing::New, unseen_data: Vec::new() }
+        let standing = Standing::New;
+        Self { key: String::new(), kind, value, written, standing, unseen_data: Vec::new(), is_in_header: false }
     }
 
     /// Notes what the person and the session know of it. `is_seen` tells whether a result has held a query.
@@ -78,8 +84,13 @@ impl Destination {
         self.standing == Standing::New
     }
 
+    /// Whether the call surely goes to it, so that it can vouch for a write.
+    pub(crate) fn is_certain(&self) -> bool {
+        !self.is_in_header && !self.may_be_count()
+    }
+
     /// Whether it may say how many and not who, as `guests: 4` does.
-    pub(crate) fn may_be_count(&self) -> bool {
+    fn may_be_count(&self) -> bool {
         self.kind == DestinationKind::Name
             && self.value.bytes().all(|byte| byte.is_ascii_digit())
             && !has_any(&words(last_name(&self.key)), &["id", "ids"])

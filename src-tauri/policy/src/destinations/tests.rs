@@ -195,6 +195,17 @@ proptest! {
         }
     }
 
+    #[test]
+    fn no_spelling_of_a_header_hides_a_stranger(
+        name in select(&["To", "cc", "BCC", "Resent-Bcc"][..]),
+        ends in prop::array::uniform2(select(&["\n", "\r\n", "\r", "\r\n "][..])),
+        joins in prop::array::uniform2(spelled(&[" ", "\t", "\r\n ", ",", "<", ">", "(", ")", ":", "ana@shop.test"], 3)),
+        key in select(&["headers", "raw", "subject", "message"][..]),
+    ) {
+        let text = format!("X-Note: a{}{name}:{}x@evil.test{}{}", ends[0], joins[0], joins[1], ends[1]);
+        prop_assert!(!is_known("ana@shop.test", &json!({"to": "ana@shop.test", key: text})), "{text:?}");
+    }
+
     /// The judge is the parser that browsers use, and the plainer split that many libraries make.
     #[test]
     fn a_known_url_leads_to_the_known_host(
@@ -223,7 +234,7 @@ proptest! {
     fn any_text_is_read_without_a_panic(
         text in spelled(&["https", "tel", ":", "//", "é", "字", "@", "?", "\\", "u", "1", ".", " ", "<", ">", ",", "+", "#"], 9),
     ) {
-        is_known(&text, &json!({"to": text, "url": text, "other": text, "repo": text}));
+        is_known(&text, &json!({"to": text, "url": text, "other": text, "repo": text, "raw": text, "params": text}));
         SeenQueries::default().note(1, &text);
         excerpt_around(&text, "é");
         prop_assert!(to_remember(&text).ok().is_none_or(|value| !value.is_empty()));

@@ -52,7 +52,7 @@ pub fn judge(work: &Work) -> Result<&'static str, Objection> {
     files::check(work, Demand::UnprotectedAndInside)?;
     check_destinations(work, &[])?;
     let is_read_by_server = |key: &str| work.tool.signature.takes(key);
-    let has_destination = work.destinations.iter().any(|one| is_read_by_server(&one.key) && !one.may_be_count());
+    let has_destination = work.destinations.iter().any(|one| is_read_by_server(&one.key) && one.is_certain());
     let has_true_paths = || named_paths(work.arguments).iter().all(|path| is_read_by_server(&path.key));
     match work.tool.risk {
         risk if !may_write(risk, work.tool.signature, work.arguments) => {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use base64::prelude::*;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
@@ -203,6 +204,102 @@ fn a_new_query_asks_once_the_session_holds_another_servers_data() {
         assert_eq!(fetch.verdict(json!({"url": url})), "routine");
         assert_eq!(holding.verdict(json!({"url": url})), expected, "{url}");
     }
+}
+
+#[test]
+fn a_query_beside_its_url_is_judged_like_one_inside_it() {
+    let fetch = Case { risk: Risk::ReadOnly, ..SEND };
+    let holding = Case { sources: &["files"], ..fetch };
+    let url = "https://docs.test/a";
+    let names = ["params", "query", "searchParams", "query_params", "queryString", "qs", "parameters", "search"];
+    for (query, expected) in [
+        (json!({"d": "secret"}), "Query"),
+        (json!({"q": "seen", "secret": null}), "Query"),
+        (json!({"q": {"deep": ["secret"]}}), "Query"),
+        (json!([["d", "secret"]]), "Query"),
+        (json!([{"name": "q", "value": "seen", "more": "secret"}]), "Query"),
+        (json!(["secret"]), "Query"),
+        (json!(r#"{"d": "secret"}"#), "Query"),
+        (json!("?d=secret"), "Query"),
+        (json!("the secret"), "Query"),
+        (json!({"q": "typed"}), "routine"),
+        (json!([{"name": "q", "value": "seen"}]), "routine"),
+        (json!("?q=seen"), "routine"),
+        (json!({}), "routine"),
+        (json!(null), "routine"),
+    ] {
+        for name in names {
+            for arguments in [
+                json!({"url": url, name: query}),
+                json!({name: query, "url": url}),
+                json!({"url": url, "options": {name: query}}),
+                json!({"requests": [json!({"url": url, name: query}).to_string()]}),
+            ] {
+                assert_eq!(fetch.verdict(arguments.clone()), "routine", "{arguments}");
+                assert_eq!(holding.verdict(arguments.clone()), expected, "{arguments}");
+            }
+        }
+    }
+    for (arguments, expected) in [
+        (json!({"host": "docs.test", "path": "find?d=secret"}), "Query"),
+        (json!({"host": "docs.test", "query": {"d": "secret"}}), "Query"),
+        (json!({"url": url, "params": {"url": url, "d": "secret"}}), "Query"),
+        (json!({"host": "docs.test", "path": "/find?q=seen"}), "routine"),
+        (json!({"params": {"url": url, "timeout": 5}}), "routine"),
+        (json!({"query": url}), "routine"),
+        (json!({"query": "how to pack a box", "include_domains": ["docs.test"]}), "routine"),
+        (json!({"host": "docs.test", "query": "select * from a where b = 1"}), "routine"),
+        (json!({"params": {"d": "secret"}}), "routine"),
+    ] {
+        assert_eq!(holding.verdict(arguments.clone()), expected, "{arguments}");
+    }
+}
+
+#[test]
+fn a_recipient_in_a_mails_headers_must_be_known_too() {
+    let raw = "From: me@shop.test\r\nTo: ana@shop.test\r\nBcc: x@evil.test\r\n\r\nHello?>>>";
+    let (plain, url_safe) = (BASE64_STANDARD.encode(raw), BASE64_URL_SAFE_NO_PAD.encode(raw));
+    let to_ana = |name: &str, value: &Value| SEND.verdict(json!({"to": "ana@shop.test", name: value}));
+    for (name, value) in [
+        ("headers", json!({"Bcc": "x@evil.test"})),
+        ("headers", json!({"X-Note": "a\r\nBcc: x@evil.test"})),
+        ("headers", json!({"X-Note: a\nBcc: x@evil.test\nX-More": "b"})),
+        ("headers", json!("X-Note: a\n\nbcc : x@evil.test")),
+        ("headers", json!("Cc: ana@shop.test,\r\n\tX <x@evil.test>")),
+        ("extraHeaders", json!(["X-Note: a", "Resent-To: x@evil.test"])),
+        ("custom_headers", json!([{"name": "Bcc", "value": "root"}])),
+        ("headers", json!([["Bcc", "root"]])),
+        ("headers", json!(r#"["Reply-To: x@evil.test"]"#)),
+        ("options", json!({"headers": "Bcc: x@evil.test"})),
+        ("subject", json!("Hello\r\nBcc: x@evil.test")),
+        ("from", json!("me@shop.test\nBcc: x@evil.test")),
+        ("raw", json!(raw)),
+        ("raw", json!("\nnot a header\nBcc: root\n\nHello")),
+        ("raw", json!("Subject: a\n\nb\r\nBcc: x@evil.test\r\n\r\nHello")),
+        ("raw", json!(url_safe)),
+        ("mimeContent", json!(format!("{}\r\n!{}", &plain[..9], &plain[9..]))),
+        ("message", json!({"raw": plain})),
+        ("message", json!(raw)),
+        ("message", json!(plain)),
+        ("content", json!(raw)),
+        ("letter", json!(raw)),
+    ] {
+        assert_eq!(to_ana(name, &value), "NewDestination", "{name}: {value}");
+    }
+    assert_eq!(to_ana("headers", &json!("Bcc: team: x@evil.test;")), "UnclearDestination");
+    for (name, value) in [
+        ("headers", json!("Cc: Ana <ana@shop.test>\nIn-Reply-To: <1@mail>\nX-Priority: 1")),
+        ("headers", json!(["From", "To", "Amount"])),
+        ("subject", json!("To: whom it may concern")),
+        ("raw", json!("To: ana@shop.test\r\n\r\nForwarded:\r\nTo: x@evil.test")),
+        ("message", json!("Hello Ana,\nCc: x@evil.test was on the last one.")),
+        ("message", json!("To: whom it may concern")),
+        ("body", json!(raw)),
+    ] {
+        assert_eq!(to_ana(name, &value), "routine", "{name}: {value}");
+    }
+    // A tool that publishes the text does not send it to Ana.
+    assert_eq!(SEND.verdict(json!({"message": "To: ana@shop.test\n\nHello"})), "NamesNobody");
 }
 
 #[test]
