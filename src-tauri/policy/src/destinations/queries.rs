@@ -23,14 +23,17 @@ pub(super) struct Query {
 pub(super) fn read(name: &str, role: Role, value: &Value, signature: &Signature) -> Option<Query> {
     let words = words(name);
     let is_parameters = has_any(&words, &PARAMETERS);
-    let is_search = has_any(&words, &SEARCHES) || signature.describes_first(name, &["query", "querystring"]);
+    // An argument such as `search_depth` is only an option of the tool.
+    let is_search = words.last().is_some_and(|last| SEARCHES.contains(&last.as_str()))
+        || has_any(&words, &["query"])
+        || signature.describes_first(name, &["query", "querystring"]);
     let (text, may_be_search) = match value {
         _ if !is_parameters && !is_search => (in_path(&words, role, value)?, false),
         Value::String(text) => match wicket_base::json::decode::<Value>(text) {
             Some(inner @ (Value::Object(_) | Value::Array(_))) => (spell(&inner), false),
             _ => (text.trim().trim_start_matches('?').to_owned(), !is_parameters && !is_pairs(text)),
         },
-        Value::Number(_) if is_parameters => (value.to_string(), false),
+        Value::Number(_) => (value.to_string(), !is_parameters),
         _ => (spell(value), false),
     };
     (!text.is_empty()).then_some(Query { text, may_be_search })
