@@ -6,7 +6,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { box, chat, chatTest, messages, say, todos } from "./chatting.mjs";
-import { REPOSITORY, until, windowTest } from "./harness/index.mjs";
+import { flowTest, REPOSITORY, until, windowTest } from "./harness/index.mjs";
 import { call } from "./provider.mjs";
 import { button, dialog, runTool, serverItem, tab, withServer } from "./steps.mjs";
 import { inView, startHangingView, turnTo, view, viewCalls } from "./viewing.mjs";
@@ -40,7 +40,7 @@ const reached = (outcomes) => Object.keys(outcomes).filter((way) => outcomes[way
 
 const [declared, undeclared] = [await listener(), await listener()];
 
-windowTest(
+flowTest(
   "a view reaches no IPC, parent page, undeclared site, other server's tool or model-only tool",
   async (app) => {
     const network = async (origin) => reached(await probing(app, (origin) => probe.network(origin), [origin]));
@@ -84,7 +84,7 @@ windowTest(
     await app.screenshot("view-network");
     await button(app.page, "Withdraw from this server's views").click();
     await button(app.page, "Allow these sites").waitFor();
-    assert.equal(await app.evaluate(() => location.origin), "tauri://localhost");
+    assert.equal(await app.evaluate(() => location.origin), app.origin);
     assert.equal(undeclared.connections, 0);
   },
   {

@@ -95,6 +95,12 @@ export class Browser extends App {
   installed = undefined;
   programs = ["wicket-web", "wicket"];
 
+  async start() {
+    // Chromium also hears the display's own pointer, which would hover over the middle of the page.
+    await this.desktop.run("xdotool", ["mousemove", "1900", "1000"]);
+    await super.start();
+  }
+
   newSession() {
     return new BrowserSession(this.desktop);
   }

@@ -36,19 +36,22 @@ pub struct ViewPage {
     pub html: String,
     /// The value of the `Content-Security-Policy` header.
     pub policy: String,
+    /// The value of the `Connection-Allowlist` header.
+    allowlist: String,
 }
 
 impl ViewPage {
     /// The body of a "not found" response, for an address that no open view has.
     pub fn missing() -> Self {
-        Self { html: String::new(), policy: "default-src 'none'; sandbox".into() }
+        Self { html: String::new(), policy: "default-src 'none'; sandbox".into(), allowlist: network::allowlist(&[]) }
     }
 
     /// The HTTP headers that the page must be served with.
-    pub fn headers(&self) -> [(&'static str, &str); 4] {
+    pub fn headers(&self) -> [(&'static str, &str); 5] {
         [
             ("content-type", "text/html; charset=utf-8"),
             ("content-security-policy", &self.policy),
+            ("connection-allowlist", &self.allowlist),
             ("cache-control", "no-store"),
             ("x-dns-prefetch-control", "off"),
         ]
@@ -120,7 +123,8 @@ impl OpenViews {
 
     pub fn page(&self, url: &Url) -> Option<ViewPage> {
         let view = self.get(url.path().strip_prefix('/')?).ok().filter(|view| url.host_str() == Some(&view.host))?;
-        Some(ViewPage { html: view.html(), policy: network::policy(view.open_sites()) })
+        let sites = view.open_sites();
+        Some(ViewPage { html: view.html(), policy: network::policy(sites), allowlist: network::allowlist(sites) })
     }
 
     /// Whether some open view, or a frame inside it, may load this URL. The view's own policy then decides.

@@ -87,12 +87,27 @@ pub(super) fn policy(sites: &[Site]) -> String {
     .join("; ")
 }
 
+/// Lists the hosts that Chromium may connect to at all. A content security policy does not stop it from connecting
+/// ahead of time, for a hint or a link, and a host's name can carry data. The policy still decides each request.
+pub(super) fn allowlist(sites: &[Site]) -> String {
+    let hosts: BTreeSet<&str> = sites.iter().filter_map(|site| site.address.split(['/', ':']).nth(3)).collect();
+    let patterns: String = hosts.iter().map(|host| format!(r#" "*://{host}:*""#)).collect();
+    format!("(response-origin{patterns});redirects=allow")
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn the_allowlist_has_each_declared_host_once() {
+        let csp = json!({"connectDomains": ["wss://a.test:8443", "*.b.test"], "resourceDomains": ["a.test/lib/"]});
+        let expected = r#"(response-origin "*://*.b.test:*" "*://a.test:*");redirects=allow"#;
+        assert_eq!(allowlist(&declared(&csp).unwrap()), expected);
+    }
 
     #[test]
     fn an_entry_names_one_site_or_is_refused() {

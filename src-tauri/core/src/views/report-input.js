@@ -29,4 +29,11 @@
   addEventListener("pointerdown", () => (focused = undefined), true);
   addEventListener("focusin", (event) => ([focused] = event.composedPath()), true);
   addEventListener("focus", () => document.activeElement === document.body && focused?.focus({ preventScroll: true }));
+
+  // The window refuses to let a view leave its page. WebKit then keeps the view, but Chromium would replace it with an
+  // error page, so a plain link or form would end it.
+  window.navigation?.addEventListener("navigate", (event) => {
+    const isForm = event.sourceElement?.matches("form, button, input");
+    if (isForm || new URL(event.destination.url).host !== location.host) event.preventDefault();
+  });
 })();

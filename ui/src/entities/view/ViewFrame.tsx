@@ -110,9 +110,10 @@ export default function ViewFrame(props: Props): ReactElement {
   }, [readyBridge, view, isFull]);
 
   return (
+    // biome-ignore lint/a11y/useIframeTitle: Chromium would show a title as a tooltip all over the view.
     <iframe
       ref={frame}
-      title={`The view of ${visible(detail.call.tool)}`}
+      aria-label={`The view of ${visible(detail.call.tool)}`}
       className="view-frame"
       style={isFull ? undefined : { height }}
       // The view has a different origin from the desktop, so allow-same-origin gives it storage but no access to this
