@@ -136,6 +136,40 @@ async fn the_original_is_sealed_and_two_connections_are_taken_back_around_an_edi
 }
 
 #[tokio::test]
+async fn with_the_key_lost_the_gateway_still_comes_out_and_the_copy_waits_for_the_key() {
+    let sandbox = Sandbox::new();
+    let _keyring = Keyring::start(&sandbox).await;
+    let original = json!({"mcpServers": {"todo": todo()}});
+    let file = "user/.cursor/mcp.json";
+    sandbox.write(file, original.to_string());
+    let store = async |statement: &'static str| {
+        sqlx::query(statement).execute(&open_store(&sandbox).await).await.unwrap();
+    };
+    let lose_key = "UPDATE connected_files SET key_id = 'x' || key_id";
+    run_json(&sandbox, &["connect", "cursor", "--yes"]).await;
+    store("INSERT INTO secret_keys (id) SELECT 'x' || id FROM secret_keys").await;
+    store(lose_key).await;
+    assert_holds(&sandbox.run(&["disconnect", "cursor"]).await.expect_code(0).stderr, "has lost the key");
+    assert_eq!(parsed(&read(&sandbox, file)), json!({"mcpServers": {}}));
+
+    store("UPDATE connected_files SET key_id = substr(key_id, 2)").await;
+    assert_eq!(run_json(&sandbox, &["disconnect", "cursor"]).await["warning"], Value::Null);
+    assert_eq!(parsed(&read(&sandbox, file)), original);
+
+    // A later connection is taken back as usual, and the copy that stays sealed can be given up.
+    run_json(&sandbox, &["connect", "cursor", "--yes"]).await;
+    store(lose_key).await;
+    let mut edited = parsed(&read(&sandbox, file));
+    edited["mcpServers"]["later"] = todo();
+    sandbox.write(file, edited.to_string());
+    run_json(&sandbox, &["connect", "cursor", "--yes"]).await;
+    run_json(&sandbox, &["disconnect", "cursor"]).await;
+    assert_eq!(parsed(&read(&sandbox, file)), json!({"mcpServers": {"later": todo()}}));
+    assert_holds(&sandbox.run(&["disconnect", "cursor"]).await.expect_code(0).stderr, "only deletes that copy");
+    assert_holds(&sandbox.run(&["disconnect", "cursor"]).await.expect_code(1).stderr, "is not connected");
+}
+
+#[tokio::test]
 async fn a_server_follows_the_project_and_one_whose_tool_gemini_denies_by_name_stays() {
     let sandbox = Sandbox::new();
     let files = |folder: &str| {

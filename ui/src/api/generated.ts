@@ -727,6 +727,12 @@ note: string | null, };
 
 export type FileChangeKind = "added" | "modified" | "removed";
 
+export type Disconnection = { files: Array<FileDifference>, 
+/**
+ * Sentences on what cannot be put back.
+ */
+warning: string | null, };
+
 export type FileDifference = { path: string, difference: Difference, };
 
 export type FileKind = "file" | "folder" | "link" | "database" | "repository";
@@ -2340,6 +2346,7 @@ export type Commands = {
   get_call: { args: { id: number, }; reply: CallDetail };
   read_result: { args: { id: number, }; reply: ResultReading | null };
   call_arguments: { args: { id: number, }; reply: string };
+  call_subject: { args: { id: number, }; reply: string };
   call_summary: { args: { id: number, }; reply: string };
   compare_calls: { args: { before: number, after: number, }; reply: CallComparison };
   activity: { args: { before: number | null, limit: number, filter: ActivityFilter | null, }; reply: Array<Call> };
@@ -2348,8 +2355,8 @@ export type Commands = {
   found_apps: { args: Record<symbol, never>; reply: Array<FoundApp> };
   review_connect: { args: { app: string, choices: ConnectChoices, }; reply: ConnectReview };
   connect_app: { args: { app: string, choices: ConnectChoices, stamp: string, }; reply: Connected };
-  review_disconnect: { args: { app: string, }; reply: Array<FileDifference> };
-  disconnect_app: { args: { app: string, }; reply: Array<FileDifference> };
+  review_disconnect: { args: { app: string, }; reply: Disconnection };
+  disconnect_app: { args: { app: string, }; reply: Disconnection };
   add_provider: { args: { draft: ProviderDraft, }; reply: null };
   update_provider: { args: { draft: ProviderDraft, }; reply: null };
   find_local_providers: { args: Record<symbol, never>; reply: Array<Provider> };

@@ -162,18 +162,22 @@ pub struct Disconnect {
 
 impl Disconnect {
     pub async fn run(self, host: &Host) -> Result {
-        let mut files = host.app_setup.review_disconnect(self.app.clone()).await?;
+        let mut change = host.app_setup.review_disconnect(self.app.clone()).await?;
         if !self.format.json {
-            show_files(&files);
+            show_files(&change.files);
+            if let Some(warning) = &change.warning {
+                note(format_args!("{} {warning}", Tone::Attention.on_stderr("warning:")));
+            }
         }
         if !self.dry_run {
             // This only gives back what the app had, so a script needs no --yes.
-            let is_agreed = self.yes || files.is_empty() || Keyboard::attach().is_none();
+            let is_trivial = change.files.is_empty() && change.warning.is_none();
+            let is_agreed = self.yes || is_trivial || Keyboard::attach().is_none();
             require_yes(is_agreed, "Disconnect it as shown?", "Nothing was changed.").await?;
-            files = host.app_setup.disconnect_app(self.app.clone()).await?;
+            change = host.app_setup.disconnect_app(self.app.clone()).await?;
         }
         if self.format.json {
-            return print_json(&serde_json::json!({"files": files})).await;
+            return print_json(&change).await;
         }
         match self.dry_run {
             true => print_line("Nothing was changed.").await,

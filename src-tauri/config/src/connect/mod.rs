@@ -38,6 +38,11 @@ impl AppSettings {
         Self::of_files(app, AppFile::read(&app.servers_file()?)?, permissions)
     }
 
+    /// Takes the file that lists the app's servers as it is given, and not from the disk.
+    pub fn of_file(app: App, file: AppFile) -> Result<Self> {
+        Self::of_files(app, file, None)
+    }
+
     fn of_files(app: App, file: AppFile, permissions: Option<AppFile>) -> Result<Self> {
         let settings = Self { app, file, permissions };
         let path = settings.path().display();

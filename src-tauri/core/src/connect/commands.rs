@@ -5,7 +5,7 @@ use wicket_base::{Error, ErrorCode, Result};
 use wicket_config::connect::{App, AppSettings, GatewayCommand, is_installed};
 
 use super::review::Plan;
-use super::types::{ConnectChoices, ConnectReview, Connected, FileDifference, FoundApp, LeftServer};
+use super::types::{ConnectChoices, ConnectReview, Connected, Disconnection, FoundApp, LeftServer};
 use super::{AppSetup, files, store};
 use crate::commands::commands;
 use crate::gate;
@@ -15,8 +15,8 @@ commands! {
     found_apps() -> Vec<FoundApp>;
     review_connect(app: String, choices: ConnectChoices) -> ConnectReview;
     connect_app(app: String, choices: ConnectChoices, stamp: String) -> Connected;
-    review_disconnect(app: String) -> Vec<FileDifference>;
-    disconnect_app(app: String) -> Vec<FileDifference>;
+    review_disconnect(app: String) -> Disconnection;
+    disconnect_app(app: String) -> Disconnection;
 }
 
 /// The lock that keeps two Wicket processes from editing apps' files at once.
@@ -122,27 +122,24 @@ impl AppSetup {
     }
 
     /// Shows what disconnecting would do to the app's files.
-    pub async fn review_disconnect(&self, app: String) -> Result<Vec<FileDifference>> {
-        let (files, _) = self.restored(App::named(&app)?).await?;
-        files.iter().map(|(now, restored)| self.difference(now, restored)).collect()
+    pub async fn review_disconnect(&self, app: String) -> Result<Disconnection> {
+        self.describe(&self.restoration(App::named(&app)?).await?)
     }
 
     /// Gives the app its own servers and its own question back, and keeps the edits made since. The servers stay in
     /// Wicket too.
-    pub async fn disconnect_app(&self, app: String) -> Result<Vec<FileDifference>> {
+    pub async fn disconnect_app(&self, app: String) -> Result<Disconnection> {
         let app = App::named(&app)?;
         let _alone = self.home.lock(LOCK).await?;
-        let (files, newest) = self.restored(app).await?;
-        if files.is_empty() && newest.is_none() {
+        let restoration = self.restoration(app).await?;
+        if restoration.files.is_empty() && restoration.spent.is_empty() {
             return Err(Error::invalid(format!("{} is not connected.", app.title())));
         }
-        let differences = files.iter().map(|(now, restored)| self.difference(now, restored)).collect::<Result<_>>()?;
-        for (now, restored) in &files {
+        let disconnection = self.describe(&restoration)?;
+        for (now, restored) in &restoration.files {
             files::write(now, restored).await?;
         }
-        if let Some(newest) = newest {
-            store::remove_changes(&self.db, app.name(), newest).await?;
-        }
-        Ok(differences)
+        store::remove_changes(&self.db, &restoration.spent).await?;
+        Ok(disconnection)
     }
 }

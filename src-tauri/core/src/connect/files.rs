@@ -1,6 +1,7 @@
 //! Shows and writes changes to an app's files, and keeps each original sealed.
 
 use std::fs;
+use std::path::Path;
 
 use wicket_base::files::{Replacement, create_private_dir};
 use wicket_base::tasks::blocking;
@@ -9,7 +10,7 @@ use wicket_config::connect::{App, AppFile, AppSettings, FileChange, concealed, h
 use wicket_policy::diff::Difference;
 
 use super::store::StoredChange;
-use super::types::FileDifference;
+use super::types::{Disconnection, FileDifference};
 use super::{AppSetup, store};
 use crate::secrets::store::Sealed;
 
@@ -86,32 +87,72 @@ impl AppSetup {
         })
     }
 
-    /// Returns each file as it is and as disconnecting leaves it, and the id of the newest change that this takes back.
-    pub(super) async fn restored(&self, app: App) -> Result<(Vec<(AppFile, AppFile)>, Option<i64>)> {
-        let stored = store::changes(&self.db, app.name()).await?;
-        let Some(newest) = stored.first().map(|change| change.id) else {
-            let changes = read(app).await?.without_gateway()?;
-            return Ok((changes.into_iter().map(|change| (change.before, change.after)).collect(), None));
-        };
+    /// Works out what disconnecting does. Without a copy to go by, it can only take the gateway out.
+    pub(super) async fn restoration(&self, app: App) -> Result<Restoration> {
         let mut changes = Vec::new();
-        for change in stored {
-            changes.push(self.open(change).await?);
+        let (mut readable, mut lost) = (Vec::new(), Vec::new());
+        for stored in store::changes(&self.db, app.name()).await? {
+            match &stored.key_id {
+                Some(key) if self.secrets.has_lost_key(key.clone()).await? => lost.push(stored.id),
+                _ => {
+                    readable.push(stored.id);
+                    changes.push(self.open(stored).await?);
+                }
+            }
         }
         blocking(move || {
             let mut files: Vec<(AppFile, AppFile)> = Vec::new();
-            for change in changes {
-                match files.iter_mut().find(|(now, _)| now.path == change.before.path) {
-                    Some((_, restored)) => *restored = change.undone(restored)?,
-                    None => {
-                        let now = AppFile::read(&change.before.path)?;
-                        let restored = change.undone(&now)?;
-                        files.push((now, restored));
-                    }
+            for change in &changes {
+                let restored = as_restored(&mut files, &change.before.path)?;
+                *restored = change.undone(restored)?;
+            }
+            if changes.is_empty() || !lost.is_empty() {
+                let restored = as_restored(&mut files, &app.servers_file()?)?;
+                if let Some(change) = AppSettings::of_file(app, restored.clone())?.without_gateway()?.pop() {
+                    *restored = change.after;
                 }
             }
             files.retain(|(now, restored)| now.bytes != restored.bytes);
-            Ok((files, Some(newest)))
+            // The key may come back, so a sealed copy is given up only when nothing else is left to do.
+            let gives_up = files.is_empty() && readable.is_empty();
+            let warning = (!lost.is_empty()).then(|| lost_key(app, gives_up));
+            Ok(Restoration { files, spent: if gives_up { lost } else { readable }, warning })
         })
         .await
     }
+
+    pub(super) fn describe(&self, restoration: &Restoration) -> Result<Disconnection> {
+        let files = restoration.files.iter().map(|(now, restored)| self.difference(now, restored));
+        Ok(Disconnection { files: files.collect::<Result<_>>()?, warning: restoration.warning.clone() })
+    }
+}
+
+pub(super) struct Restoration {
+    /// Each file as it is, and as disconnecting leaves it.
+    pub files: Vec<(AppFile, AppFile)>,
+    /// The ids of the stored changes that are no longer needed afterwards.
+    pub spent: Vec<i64>,
+    warning: Option<String>,
+}
+
+/// Returns a file as it has been restored so far, and reads it if it is not among `files` yet.
+fn as_restored<'a>(files: &'a mut Vec<(AppFile, AppFile)>, path: &Path) -> Result<&'a mut AppFile> {
+    let at = files.iter().position(|(now, _)| now.path == path).unwrap_or(files.len());
+    if at == files.len() {
+        let now = AppFile::read(path)?;
+        files.push((now.clone(), now));
+    }
+    Ok(&mut files[at].1)
+}
+
+fn lost_key(app: App, gives_up: bool) -> String {
+    let next = match gives_up {
+        true => "The gateway is out already, so this only deletes that copy.",
+        false => "This takes the gateway out. If you restore the keychain, disconnect again to get the servers back.",
+    };
+    format!(
+        "The keychain has lost the key to Wicket's copy of {}'s files, so the servers in that copy cannot be put back. \
+         {next} `wicket export` prints their settings, without secrets.",
+        app.title()
+    )
 }

@@ -1,6 +1,6 @@
 //! Stores the changes that connecting has made to apps' files.
 
-use wicket_base::Result;
+use wicket_base::{Result, json};
 
 use crate::db::Db;
 
@@ -28,8 +28,7 @@ pub(super) async fn add_change(db: &Db, app: &str, key_id: Option<String>, chang
     db.write_durably(vec![statement.bind(app).bind(key_id).bind(change)]).await.map(drop)
 }
 
-/// Removes an app's changes up to the one with the id `newest`.
-pub(super) async fn remove_changes(db: &Db, app: &str, newest: i64) -> Result<()> {
-    let statement = sqlx::query("DELETE FROM connected_files WHERE app = ? AND id <= ?");
-    db.write_durably(vec![statement.bind(app).bind(newest)]).await.map(drop)
+pub(super) async fn remove_changes(db: &Db, ids: &[i64]) -> Result<()> {
+    let statement = sqlx::query("DELETE FROM connected_files WHERE id IN (SELECT value FROM json_each(?))");
+    db.write_durably(vec![statement.bind(json::text(ids))]).await.map(drop)
 }

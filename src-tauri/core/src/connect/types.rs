@@ -100,3 +100,10 @@ pub struct Connected {
     pub files: Vec<FileDifference>,
     pub who_asks: String,
 }
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Disconnection {
+    pub files: Vec<FileDifference>,
+    /// Sentences on what cannot be put back.
+    pub warning: Option<String>,
+}

@@ -164,6 +164,11 @@ impl Secrets {
         self.with_vault(async move |vault| vault.open(sealed).await).await
     }
 
+    /// Whether the keychain answers, and no longer has the key with this id.
+    pub(crate) async fn has_lost_key(&self, id: String) -> Result<bool> {
+        Ok(!self.with_vault(async move |vault| vault.has_key(&id).await).await?)
+    }
+
     /// Fails if [`set`](Self::set) would.
     pub(crate) async fn check_writable(&self) -> Result<()> {
         let db = self.db.clone();

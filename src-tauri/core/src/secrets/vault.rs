@@ -86,6 +86,11 @@ impl Vault {
         Ok(Sealed { key_id, bytes: [nonce.as_ref(), &bytes[..]].concat() })
     }
 
+    /// Whether the keychain has this key. It fails if the keychain is locked or cannot be reached.
+    pub async fn has_key(&mut self, id: &str) -> Result<bool> {
+        Ok(self.key(id).await?.is_some())
+    }
+
     pub async fn open(&mut self, mut sealed: Sealed) -> Result<String> {
         let opened = self.key(&sealed.key_id).await?.and_then(|key| {
             let (nonce, rest) = sealed.bytes.split_at_mut_checked(NONCE_LEN)?;

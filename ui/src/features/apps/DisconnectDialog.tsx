@@ -4,14 +4,15 @@ import type { ReactElement } from "react";
 import { type FoundApp, rpc } from "../../api";
 import { Button, SafeButton } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
-import { ErrorNotice, Pending } from "../../components/Notice";
+import { ErrorNotice, Notice, Pending } from "../../components/Notice";
 import { showNotice } from "../../state/toasts";
 import { useAction } from "../../state/useAction";
 import { useReply } from "../../state/useReply";
 import { FileDifferences } from "./FileDifferences";
 
 export function DisconnectDialog({ app, onClose }: { app: FoundApp; onClose: () => void }): ReactElement {
-  const { reply: files, error, retry } = useReply("review_disconnect", { app: app.name });
+  const { reply, error, retry } = useReply("review_disconnect", { app: app.name });
+  const { files, warning } = reply ?? {};
   const action = useAction();
   async function disconnect(): Promise<void> {
     await rpc("disconnect_app", { app: app.name });
@@ -22,7 +23,10 @@ export function DisconnectDialog({ app, onClose }: { app: FoundApp; onClose: () 
     <Dialog
       wide
       title={`Disconnect ${app.title}?`}
-      subtitle="It gets back its own servers and its own questions, and keeps your edits since. The servers stay in Wicket too."
+      subtitle={
+        !warning &&
+        "It gets back its own servers and its own questions, and keeps your edits since. The servers stay in Wicket too."
+      }
       onEscape={onClose}
       footer={
         <>
@@ -42,8 +46,11 @@ export function DisconnectDialog({ app, onClose }: { app: FoundApp; onClose: () 
         </>
       }
     >
+      {warning && <Notice tone="attention">{warning}</Notice>}
       {files ? <FileDifferences files={files} /> : <Pending what="the change" error={error} retry={retry} />}
-      {files?.length === 0 && <p className="dim">Its files are already as they were. Wicket only forgets its copy.</p>}
+      {files?.length === 0 && !warning && (
+        <p className="dim">Its files are already as they were. Wicket only forgets its copy.</p>
+      )}
     </Dialog>
   );
 }
