@@ -139,6 +139,33 @@ async fn a_new_folder_raises_one_dialog_whose_answer_holds_for_every_app() {
     }
 }
 
+#[tokio::test]
+async fn a_no_to_a_folder_outlasts_a_restart_and_a_closed_dialog_does_not() {
+    let sandbox = Sandbox::new();
+    let _fixture = add_follower(&sandbox).await;
+    let app = App::start(&sandbox).await;
+    accept(&app, &["agent"]).await;
+    let [declined, dismissed] = ["blog", "shop"].map(|name| sandbox.folder(name));
+    let work_in = async |folder: &Path| {
+        place(&mut client_in(&sandbox, folder, &["--app", "agent"], json!({})).await).await.unwrap_err();
+    };
+    tokio::join!(work_in(&declined), app.reply(Answer::Decline));
+    tokio::join!(work_in(&dismissed), app.reply(Answer::Cancel));
+    work_in(&dismissed).await;
+    assert_eq!(app.snapshot().questions, []);
+
+    app.shutdown().await;
+    let app = App::start(&sandbox).await;
+    app.open_gateway().await.unwrap();
+    work_in(&declined).await;
+    assert_eq!(app.snapshot().questions, []);
+    tokio::join!(work_in(&dismissed), app.reply(Answer::Cancel));
+
+    let accepted = app.projects.add_project(declined.clone(), None).await.unwrap();
+    app.projects.remove_project(accepted.id).await.unwrap();
+    tokio::join!(work_in(&declined), app.reply(Answer::Cancel));
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn a_folder_that_has_gone_gives_an_error_and_never_a_wider_project() {

@@ -38,12 +38,13 @@ pub(super) struct FolderSearch {
     roots_reply: Mutex<Option<oneshot::Sender<Option<PathBuf>>>>,
 }
 
-/// The folders that the person is being asked about, and those that they have declined since Wicket started.
+/// The folders that the person is being asked about, and those that they have turned away since Wicket started.
 #[derive(Default)]
 pub(super) struct ProjectQuestions {
     /// Dropping a guard withdraws its question.
     open: HashMap<PathBuf, DropGuard>,
-    declined: HashSet<PathBuf>,
+    /// Only a "No" is stored, so a folder whose dialog was merely closed is asked about after the next start.
+    turned_away: HashSet<PathBuf>,
 }
 
 /// Returns the first root that is a folder on this computer, from the result of `roots/list`.
@@ -120,7 +121,9 @@ impl Session {
     async fn enter(&self, folder: &Path) -> Result<()> {
         let session = &self.connection.session;
         self.gateway.deps.sessions.enter(session, folder).await?;
-        if let Some(folder) = session.unaccepted_folder().filter(|_| self.kind != SessionKind::Headless) {
+        if let Some(folder) = session.unaccepted_folder().filter(|_| self.kind != SessionKind::Headless)
+            && !self.gateway.deps.projects.is_declined(&folder).await?
+        {
             self.gateway.ask_about_project(&self.connection.app, &folder);
         }
         Ok(())
@@ -166,11 +169,11 @@ impl Session {
 }
 
 impl Gateway {
-    /// Asks the person to accept a folder, unless they are being asked about it or have declined it. The question
+    /// Asks the person to accept a folder, unless they are being asked about it or have turned it away. The question
     /// outlasts the connection, and its answer holds for every app.
     fn ask_about_project(self: &Arc<Self>, app: &str, folder: &Path) {
         let mut questions = self.project_questions.lock();
-        if questions.declined.contains(folder) || questions.open.keys().any(|asked| folder.starts_with(asked)) {
+        if questions.turned_away.contains(folder) || questions.open.keys().any(|asked| folder.starts_with(asked)) {
             return;
         }
         let ask =
@@ -183,15 +186,18 @@ impl Gateway {
         questions.open.insert(folder.clone(), withdrawn.clone().drop_guard());
         self.deps.tasks.spawn(async move {
             let Some(answer) = withdrawn.run_until_cancelled(question.answer()).await else { return };
-            if answer == Answer::Proceed
-                && let Err(error) = gateway.deps.projects.add_project(folder.clone(), None).await
-            {
-                tracing::warn!("{} could not be accepted: {error}", folder.display());
+            let stored = match answer {
+                Answer::Proceed => gateway.deps.projects.add_project(folder.clone(), None).await.map(drop),
+                Answer::Decline => gateway.deps.projects.decline(&folder).await,
+                _ => Ok(()),
+            };
+            if let Err(error) = stored {
+                tracing::warn!("The answer about {} could not be stored: {error}", folder.display());
             }
             let mut questions = gateway.project_questions.lock();
             questions.open.remove(&folder);
-            if answer == Answer::Decline {
-                questions.declined.insert(folder);
+            if answer != Answer::Proceed {
+                questions.turned_away.insert(folder);
             }
         });
     }
@@ -201,6 +207,6 @@ impl Gateway {
         let is_unaccepted = |folder: &PathBuf| self.deps.projects.holding(folder).is_none();
         let mut questions = self.project_questions.lock();
         questions.open.retain(|folder, _| is_unaccepted(folder));
-        questions.declined.retain(is_unaccepted);
+        questions.turned_away.retain(is_unaccepted);
     }
 }

@@ -1,10 +1,10 @@
 //! The SQL for projects.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use wicket_base::{Result, json};
 
-use super::{Project, folders};
+use super::{Project, Projects, folders};
 use crate::db::{Db, Statement};
 
 pub(super) async fn projects(db: &Db) -> Result<Vec<Project>> {
@@ -51,4 +51,17 @@ fn limiting<'a>(path: &'a str, servers: Option<&[String]>) -> [Statement<'a>; 3]
 
 pub(super) async fn remove(db: &Db, id: i64) -> Result<()> {
     db.write_durably(vec![sqlx::query("DELETE FROM projects WHERE id = ?").bind(id)]).await.map(drop)
+}
+
+impl Projects {
+    /// Remembers that the person does not want this folder as a project. They can still add it themselves.
+    pub(crate) async fn decline(&self, folder: &Path) -> Result<()> {
+        let statement = sqlx::query("INSERT INTO declined_folders VALUES (?) ON CONFLICT DO NOTHING");
+        self.db.write_durably(vec![statement.bind(folder.to_string_lossy().into_owned())]).await.map(drop)
+    }
+
+    pub(crate) async fn is_declined(&self, folder: &Path) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM declined_folders WHERE path = ?)");
+        Ok(query.bind(folder.to_string_lossy().into_owned()).fetch_one(&mut *self.db.connection().await?).await?)
+    }
 }

@@ -26,7 +26,7 @@ export function NewProjectDialog(asking: QuestionProps<"new_project">): ReactEle
           for any other app that works there.
         </>
       }
-      dismissal="decline"
+      dismissal="cancel"
       footer={
         <>
           <SafeButton onPress={() => answer({ kind: "decline" })}>No</SafeButton>
