@@ -39,6 +39,8 @@ pub(crate) struct Server {
     pub(super) control: ReentrantMutex<()>,
     /// Each start holds this for reading, so a writer keeps all instances from starting.
     pub(super) starting: Arc<tokio::sync::RwLock<()>>,
+    /// A writer that waits for `starting` wakes this, so that each start gives way and begins again afterwards.
+    pub(super) starts_must_give_way: tokio::sync::Notify,
     /// This lock lets one session at a time start the server only to list it.
     pub(super) first_listing: tokio::sync::Mutex<()>,
     pub(super) source_watch: Mutex<Option<SourceWatch>>,
@@ -126,6 +128,7 @@ impl Server {
                 auth: Arc::default(),
                 control: ReentrantMutex::new(()),
                 starting: Arc::default(),
+                starts_must_give_way: tokio::sync::Notify::new(),
                 first_listing: tokio::sync::Mutex::default(),
                 source_watch: Mutex::default(),
                 status: watch::Sender::new(status),

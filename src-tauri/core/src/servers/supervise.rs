@@ -146,9 +146,25 @@ impl Supervisor {
     /// Starts the server once and serves until it ends. Returns why it ended.
     async fn serve(self: &Arc<Self>, slot: &mut Option<Arc<Client>>, ready_at: &mut Option<Instant>) -> Error {
         let limit = self.entry.start_limit();
-        let starting = self.server.starting.read().await;
-        let mut watch = None;
-        let started = self.clock.timeout(limit, Box::pin(self.start(slot, &mut watch))).await;
+        let (starting, started, watch) = loop {
+            let give_way = self.server.starts_must_give_way.notified();
+            let starting = self.server.starting.read().await;
+            let mut watch = None;
+            let started = tokio::select! {
+                biased;
+                () = give_way => None,
+                started = self.clock.timeout(limit, Box::pin(self.start(slot, &mut watch))) => Some(started),
+            };
+            if let Some(started) = started {
+                break (starting, started, watch);
+            }
+            // The state stays `Starting`, so whoever waits for the server goes on waiting.
+            if let Some(client) = slot.as_ref() {
+                self.instance.log.remark("Starting again, after a file that it may have open is replaced.");
+                client.close().await;
+            }
+            *slot = None;
+        };
         let live = match (started.unwrap_or_else(|| Err(too_slow(limit))), watch) {
             (Ok(live), _watch) => live,
             (Err(error), Some(watch)) => return watch.explain_error(error),
