@@ -114,7 +114,7 @@ flowTest(
     await app.screenshot("a session's changed files");
 
     // One call is undone from its own record.
-    await button(page.byRole("region", "Calls"), /move_file/).click();
+    await button(page.byRole("region", "Calls"), /move_file ?old\.txt → src\/new\.txt/).click();
     await button(changed, "Undo all…").click();
     await button(page.byRole("alertdialog"), "Undo 2 changes").click();
     await changed.having(/Undid 2 changes/).waitFor();

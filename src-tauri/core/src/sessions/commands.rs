@@ -9,6 +9,7 @@ use crate::commands::commands;
 
 commands! {
     Sessions:
+    call_subject(id: i64) -> String;
     list_sessions(filter: SessionFilter, limit: u32) -> Vec<SessionSummary>;
     pause_session(id: i64, paused: bool) -> ();
     end_session(id: i64) -> ();

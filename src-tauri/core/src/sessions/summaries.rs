@@ -10,7 +10,7 @@ use wicket_base::{Result, json};
 use super::Sessions;
 use super::types::{OpenCall, SessionFilter, SessionKind, SessionSummary};
 use crate::activity::file_changes::ChangeCount;
-use crate::activity::summary::summarize_arguments;
+use crate::activity::summary::subject_in;
 use crate::activity::types::ActivityFilter;
 use crate::projects::folders;
 
@@ -62,11 +62,23 @@ impl Sessions {
                 Some(id) => self.calls.call(id).await.ok(),
                 None => None,
             };
-            let open_call =
-                open_call.map(|detail| OpenCall { summary: summarize_arguments(&detail.arguments), call: detail.call });
+            let project = row.try_get::<Option<String>, _>("folder")?.map(PathBuf::from);
+            let open_call = open_call.map(|detail| OpenCall {
+                summary: subject_in(project.as_deref(), &detail.arguments),
+                call: detail.call,
+            });
             summaries.push(SessionSummary { open_call, ..read_summary(row)? });
         }
         Ok(summaries)
+    }
+
+    /// Says in a few words what a call is about, with paths given from its session's project.
+    pub async fn call_subject(&self, id: i64) -> Result<String> {
+        let arguments = self.calls.call_arguments(id).await?;
+        let query =
+            sqlx::query_scalar("SELECT folder FROM sessions WHERE id = (SELECT session FROM calls WHERE id = ?)");
+        let folder: Option<Option<String>> = query.bind(id).fetch_optional(&mut *self.db.connection().await?).await?;
+        Ok(subject_in(folder.flatten().map(PathBuf::from).as_deref(), &arguments))
     }
 
     /// Returns the latest sessions that have a call with all of these words.

@@ -62,7 +62,7 @@ export function SessionCalls({ history, isSearched, focusOn, onOpen }: Props): R
 }
 
 const Cells = memo(function Cells({ call }: { call: Call }): ReactElement {
-  const summary = useReply("call_summary", { id: call.id }, call.edited).reply ?? "";
+  const summary = useReply("call_subject", { id: call.id }, call.edited).reply ?? "";
   return (
     <>
       <time className="dim">{formatMinute(call.startedAt)}</time>
