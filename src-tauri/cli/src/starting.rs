@@ -6,11 +6,14 @@ use std::time::Duration;
 
 use clap::Args;
 use wicket_core::Host;
-use wicket_core::api::{Error, ErrorCode, Failure, Launch, ServerState, Step};
+use wicket_core::api::{Error, ErrorCode, Failure, Launch, Project, ServerState, Step};
 
 use crate::exit::{Result, Status, Stop, command_line};
 use crate::session;
 use crate::terminal::{Tone, note, one_line};
+
+/// Stands in sentences for a server that is only tried out, and so has no name.
+pub const UNNAMED: &str = "The server";
 
 const SLOW_START: Duration = Duration::from_secs(2);
 /// How often a slow start's log is read. Polling keeps a server that floods stderr from flooding the terminal.
@@ -18,18 +21,22 @@ const LOG_POLL: Duration = Duration::from_millis(200);
 /// The longest wait for the state of a server whose connection has ended.
 const EXIT_WAIT: Duration = Duration::from_secs(5);
 
-// The flag of the commands that look into a server. Clap would take a doc comment for the command's own.
+// The flag of the commands that start servers. Clap would take a doc comment for the command's own.
 #[derive(Args)]
 pub struct InProject {
-    /// Start the server in the project that holds this folder
+    /// Work in the project that holds this folder
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
 }
 
 impl InProject {
+    /// Returns the project, if the flag was given.
+    pub fn find(&self, host: &Host) -> Result<Option<Project>> {
+        Ok(self.project.as_deref().map(|folder| host.projects.require(folder)).transpose()?)
+    }
+
     pub async fn enter(&self, host: &Host) -> Result {
-        if let Some(folder) = &self.project {
-            let project = host.projects.require(folder)?;
+        if let Some(project) = self.find(host)? {
             host.servers.act_for(host.sessions.of_person(Some(&project)).await?);
         }
         Ok(())
@@ -113,7 +120,8 @@ fn failure(host: &Host, name: &str) -> Option<Failure> {
 
 pub fn describe(name: &str, failure: Failure) -> Stop {
     let mut stop = Stop::from(failure.error.clone())
-        .details([format!("Server: {name}"), format!("Failed step: {}", step_name(failure.step))])
+        .details((name != UNNAMED).then(|| format!("Server: {name}")))
+        .details([format!("Failed step: {}", step_name(failure.step))])
         .details(exit_details(&failure));
     // A mistake in the server's settings does not count as an unreachable server.
     stop.status = match failure.step {

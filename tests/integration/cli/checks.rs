@@ -141,7 +141,8 @@ async fn a_server_is_tried_without_being_added_and_its_findings_are_warnings() {
     assert!(fixture.journal.requests("tools/call").is_empty());
     assert_eq!(sandbox.run(&["list", "--json"]).await.json(), json!([]));
     assert_eq!(std::fs::read_dir(&scratch).unwrap().count(), 0);
-    sandbox.run(&["test", "--", "no-such-program"]).await.expect_code(4);
+    let said = sandbox.run(&["test", "--", "no-such-program"]).await.expect_code(4).stderr;
+    assert!(said.contains("no-such-program") && said.contains("Failed step") && !said.contains("Server:"), "{said}");
 }
 
 #[tokio::test]

@@ -1,7 +1,5 @@
 //! `wicket call`: calls one tool and prints its result.
 
-use std::path::PathBuf;
-
 use clap::Args;
 use jiff::Span;
 use wicket_core::Host;
@@ -40,9 +38,8 @@ pub struct Call {
     /// Send the arguments even if they break the tool's schema
     #[arg(long)]
     send_anyway: bool,
-    /// Work in the project that holds this folder
-    #[arg(long, value_name = "DIR")]
-    project: Option<PathBuf>,
+    #[command(flatten)]
+    project: starting::InProject,
     /// Keep the server running for later calls that give the same name
     #[arg(long, value_name = "NAME")]
     session: Option<String>,
@@ -58,7 +55,7 @@ type Ended = (CallEnd, Option<Stop>);
 
 impl Call {
     pub async fn run(mut self, host: &Host) -> Result {
-        let project = self.project.as_deref().map(|folder| host.projects.require(folder)).transpose()?;
+        let project = self.project.find(host)?;
         let (end, rejection) = match self.session.clone() {
             Some(name) => self.call_in_script(host, name, project).await?,
             None => self.call_here(host, project).await?,

@@ -56,13 +56,12 @@ impl Test {
 
     /// Tests a server that is not added. The home is temporary, so nothing goes to the keychain and nobody signs in.
     async fn try_out(&self, host: &Host, url: Option<&str>) -> Result {
-        const NAME: &str = "The server";
         let mut launch = self.launch.launch(url)?;
         if let Launch::Stdio(program) = &mut launch {
             program.cwd.get_or_insert(folder(".", "--cwd")?);
         }
-        host.setup.add_server(NAME.to_owned(), launch.into(), false, Some(Vec::new())).await?;
-        self.test(host, NAME, false).await.map_err(|stop| match stop.status {
+        host.setup.add_server(starting::UNNAMED.to_owned(), launch.into(), false, Some(Vec::new())).await?;
+        self.test(host, starting::UNNAMED, false).await.map_err(|stop| match stop.status {
             Status::Refused => stop.hint("Add it with `wicket add`, sign in with `wicket login`, and test it by name."),
             _ => stop,
         })

@@ -15,9 +15,9 @@ use wicket_core::api::{Chat, Draft, Ending, ProblemKind};
 use self::conversation::{Conversation, Turn};
 use super::Format;
 use crate::exit::{Result, Status, Stop};
-use crate::session;
 use crate::signals::Signals;
 use crate::terminal::{Tone, note, one_line, print_json, read_stdin};
+use crate::{session, starting};
 
 const HELP: &str = "\
 /retry         Try the last turn again, or let it go on
@@ -40,9 +40,8 @@ pub struct ChatCommand {
     /// Set this chat's standing instructions, in place of its earlier ones
     #[arg(long, value_name = "TEXT")]
     instructions: Option<String>,
-    /// Work in the project that holds this folder
-    #[arg(long, value_name = "DIR")]
-    project: Option<PathBuf>,
+    #[command(flatten)]
+    project: starting::InProject,
     /// Go on with the latest chat
     #[arg(short = 'c', long = "continue")]
     resume: bool,
@@ -56,7 +55,7 @@ pub struct ChatCommand {
 impl ChatCommand {
     pub async fn run(self, host: &Host, signals: &mut Signals) -> Result {
         session::servers(host)?;
-        let project = self.project.as_deref().map(|folder| host.projects.require(folder)).transpose()?;
+        let project = self.project.find(host)?;
         let chat = if self.resume || self.retry { Some(latest(host).await?) } else { None };
         let mut conversation = Conversation::new(host, chat, !self.format.json);
         conversation.choose_model(self.model).await?;

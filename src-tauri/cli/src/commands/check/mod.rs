@@ -28,9 +28,8 @@ pub struct CheckCommand {
     /// Run only the checks whose names contain this text
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
-    /// Work in the project that holds this folder
-    #[arg(long, value_name = "DIR")]
-    project: Option<PathBuf>,
+    #[command(flatten)]
+    project: starting::InProject,
     /// Approve each check's call without being asked; a deny rule still refuses it
     #[arg(short, long)]
     yes: bool,
@@ -56,7 +55,7 @@ impl CheckCommand {
         let saved = host.checks.read_checks(file.clone()).await?;
         let server = self.server.clone().unwrap_or(saved.server);
         let checks = self.chosen(saved.checks)?;
-        let project = self.project.as_deref().map(|folder| host.projects.require(folder)).transpose()?;
+        let project = self.project.find(host)?;
         let session = host.sessions.of_person(project.as_ref()).await?;
         let mut inbox = Inbox::new(host);
         let starting = starting::watched(host, &server, host.servers.connect_in(&server, &session));
