@@ -4,6 +4,8 @@
 mod copies;
 mod promises;
 mod reverting;
+#[cfg(target_os = "linux")]
+mod starting;
 #[cfg(unix)]
 mod whole_task;
 #[cfg(windows)]
