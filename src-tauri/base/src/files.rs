@@ -75,6 +75,15 @@ impl<'a> Replacement<'a> {
         Ok(())
     }
 
+    /// Like [`commit`](Self::commit), but a file that exists keeps its permissions. This suits the files of others.
+    pub fn commit_keeping_permissions(self) -> Result<()> {
+        if let Ok(old) = fs::metadata(self.path) {
+            let kept = self.temporary.as_file().set_permissions(old.permissions());
+            kept.map_err(|cause| Error::file("write", self.path, cause))?;
+        }
+        self.commit()
+    }
+
     /// Removes temporary files left by killed processes. The caller must ensure that nobody is replacing the file.
     pub fn sweep(path: &Path) {
         let (folder, prefix) = temporary_location(path);

@@ -24,7 +24,6 @@ pub(super) async fn write(before: &AppFile, after: &AppFile) -> Result<()> {
     let expected = before.bytes.clone();
     let bytes = after.bytes.clone();
     blocking(move || {
-        let permissions = fs::metadata(&path).map(|facts| facts.permissions()).ok();
         let replacement = match &bytes {
             Some(bytes) => {
                 create_private_dir(&path.with_file_name(""))?;
@@ -40,9 +39,7 @@ pub(super) async fn write(before: &AppFile, after: &AppFile) -> Result<()> {
         let Some(replacement) = replacement else {
             return fs::remove_file(&path).map_err(|cause| Error::file("remove", &path, cause));
         };
-        replacement.commit()?;
-        let kept = permissions.map_or(Ok(()), |permissions| fs::set_permissions(&path, permissions));
-        kept.map_err(|cause| Error::file("write", &path, cause))
+        replacement.commit_keeping_permissions()
     })
     .await
 }

@@ -123,11 +123,5 @@ fn add_to_file(path: &Path, server: &str, is_chosen: bool, check: &Check) -> Res
             .hint("Give this server a file of its own, or open that file on its Checks tab."));
     }
     let text = checks::append(path, &bytes, server, check)?;
-    let replacement = wicket_base::files::Replacement::write(path, text.as_bytes())?;
-    let permissions = std::fs::metadata(path).map(|metadata| metadata.permissions());
-    replacement.commit()?;
-    match permissions {
-        Ok(kept) => std::fs::set_permissions(path, kept).map_err(|cause| Error::file("write", path, cause)),
-        Err(_) => Ok(()),
-    }
+    wicket_base::files::Replacement::write(path, text.as_bytes())?.commit_keeping_permissions()
 }
