@@ -137,6 +137,11 @@ fn may_expand(text: &str) -> bool {
 
 fn check_local(work: &Work, disk: &Disk, path: &NamedPath, touch: Touch, demand: Demand) -> Result<(), Objection> {
     let text = || path.text.to_owned();
+    // A dialog's title names a file from the project, and its reason does the same.
+    let short = || {
+        let inside = work.project.and_then(|project| Path::new(path.text).strip_prefix(project).ok()?.to_str());
+        inside.filter(|inside| !inside.is_empty()).unwrap_or(path.text).to_owned()
+    };
     let unclear = || Objection::UnclearPath(text());
     let place = |path: &Path| Place::of(path, disk.system);
     let bounds: Vec<Place> = match work.project {
@@ -173,7 +178,7 @@ fn check_local(work: &Work, disk: &Disk, path: &NamedPath, touch: Touch, demand:
         }
         // The project's own name counts, but not those above it: agents keep whole work trees below `.claude`.
         let names = &place.names[(place.names.len() - below.len()).saturating_sub(1)..];
-        kind_of(names, touch).map_or(Ok(()), |kind| Err(Objection::Protected { path: text(), kind }))
+        kind_of(names, touch).map_or(Ok(()), |kind| Err(Objection::Protected { path: short(), kind }))
     };
     check_names(&readings.real, true)?;
     if readings.tidied != readings.real {
@@ -189,7 +194,7 @@ fn check_local(work: &Work, disk: &Disk, path: &NamedPath, touch: Touch, demand:
         let contents = (disk.contents)(&readings.real).ok_or_else(|| Objection::LargeFolder(text()))?;
         if let Some(file) = contents.iter().find(|file| check_names(file, false).is_err()) {
             let file = file.strip_prefix(&readings.real).unwrap_or(file).to_string_lossy().into_owned();
-            return Err(Objection::HoldsProtected { path: text(), file });
+            return Err(Objection::HoldsProtected { path: short(), file });
         }
     }
     Ok(())

@@ -515,3 +515,11 @@ proptest! {
         prop_assert_ne!(WINDOWS.verdict(json!({"path": path})), "routine", "{}", path);
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_protected_file_is_named_from_the_project() {
+    let reason = |path: &str| EDIT.with_work(&json!({"path": path}), judge).unwrap_err().to_string();
+    assert_eq!(reason("/home/shop/web/.env.local"), "“web/.env.local” is protected (Environment files)");
+    assert_eq!(reason("/home/notes/plan.md"), "“/home/notes/plan.md” is outside the project");
+}
