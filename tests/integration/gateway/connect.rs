@@ -166,7 +166,7 @@ async fn with_the_key_lost_the_gateway_still_comes_out_and_the_copy_waits_for_th
     run_json(&sandbox, &["disconnect", "cursor"]).await;
     assert_eq!(parsed(&read(&sandbox, file)), json!({"mcpServers": {"later": todo()}}));
     assert_holds(&sandbox.run(&["disconnect", "cursor"]).await.expect_code(0).stderr, "only deletes that copy");
-    assert_holds(&sandbox.run(&["disconnect", "cursor"]).await.expect_code(1).stderr, "is not connected");
+    assert_holds(&sandbox.run(&["disconnect", "cursor"]).await.expect_code(2).stderr, "is not connected");
 }
 
 #[tokio::test]

@@ -13,7 +13,7 @@ async fn a_start_that_waits_gives_way_to_an_undo_and_then_serves_its_call() {
         .await;
     let run = async |code: &str| shop.call("slow", "run", json!({"code": code})).await.call;
     let change = run("fs.writeFileSync('a.txt', 'two')").await;
-    shop.script("kept.file = fs.openSync('a.txt', 'r')").await;
+    shop.script("kept.file = fs.openSync('a.txt', 'a')").await;
 
     let hold = shop.sandbox.write("hold", "");
     let starts = shop.sandbox.write("starts", "");
