@@ -60,22 +60,25 @@ pub fn is_interrupted(cause: &sqlx::Error) -> bool {
 
 impl From<sqlx::Error> for Error {
     fn from(cause: sqlx::Error) -> Self {
-        let database = cause.as_database_error();
-        let code = code_of(&cause);
-        let words = database.map_or_else(|| cause.to_string(), |cause| cause.message().to_owned());
-        match (code & 0xff, code) {
-            (FULL, _) | (_, IOERR_SHMSIZE) => {
-                Self::other(format!("The disk that holds {} is full.", file())).hint(FREE_SPACE)
-            }
-            (PERM | READONLY | CANTOPEN, _) => {
-                Self::other(format!("Could not write to {}: {words}.", file())).hint(MAKE_WRITABLE)
-            }
-            (CORRUPT | NOTADB, _) => damaged(words),
-            (BUSY, _) => Self::other(format!("Another program keeps {} locked.", file()))
-                .hint("Close that program, then try again."),
-            _ => Self::other(format!("Could not use {}: {words}.", file()))
-                .hint("Check that its disk works, and that your quota there has room."),
+        let words = cause.as_database_error().map_or_else(|| cause.to_string(), |cause| cause.message().to_owned());
+        of_code(code_of(&cause), &words)
+    }
+}
+
+/// Takes SQLite's extended result code and its own words.
+pub fn of_code(code: u32, words: &str) -> Error {
+    match (code & 0xff, code) {
+        (FULL, _) | (_, IOERR_SHMSIZE) => {
+            Error::other(format!("The disk that holds {} is full.", file())).hint(FREE_SPACE)
         }
+        (PERM | READONLY | CANTOPEN, _) => {
+            Error::other(format!("Could not write to {}: {words}.", file())).hint(MAKE_WRITABLE)
+        }
+        (CORRUPT | NOTADB, _) => damaged(words),
+        (BUSY, _) => Error::other(format!("Another program keeps {} locked.", file()))
+            .hint("Close that program, then try again."),
+        _ => Error::other(format!("Could not use {}: {words}.", file()))
+            .hint("Check that its disk works, and that your quota there has room."),
     }
 }
 

@@ -15,6 +15,7 @@ mod shown;
 pub(crate) mod store;
 pub(crate) mod summary;
 pub(crate) mod types;
+mod writes;
 
 use std::sync::Arc;
 
@@ -23,6 +24,7 @@ use wicket_base::events::Publisher;
 use self::changes::ActivityChange;
 use self::cleanup::Cleanups;
 use crate::db::Db;
+use crate::db::direct::Batch;
 use crate::desktop::Desktop;
 use crate::settings::StoredSettings;
 
@@ -32,8 +34,9 @@ pub(crate) struct CallLog {
     /// Announces the calls that front ends should show as they run.
     changes: Publisher<ActivityChange>,
     shown: shown::ShownCalls,
-    /// The ends of quick calls, which are batched so that one statement writes them all.
-    ends: parking_lot::Mutex<Vec<store::End>>,
+    /// The starts and the ends of apps' quick calls, which wait to be written together.
+    starts: Batch,
+    ends: Batch,
     pending_writes: tokio::sync::Mutex<Vec<pending_writes::PendingWrite>>,
     results_being_written: results::ResultsBeingWritten,
     process_lock: process_lock::ProcessLock,
@@ -46,6 +49,7 @@ impl CallLog {
             db,
             changes,
             shown: Default::default(),
+            starts: Default::default(),
             ends: Default::default(),
             pending_writes: Default::default(),
             results_being_written: Default::default(),

@@ -3,7 +3,6 @@
 use wicket_base::Error;
 
 use super::CallLog;
-use super::store::update;
 use super::types::{Call, CallDetail};
 
 /// The queue is bounded, because a full disk can have room for the start of every call and for the result of none.
@@ -26,7 +25,7 @@ impl CallLog {
     pub(super) async fn keep_pending(&self, call: &Call, result: Option<&str>, why: &Error) {
         let end = PendingWrite { call: call.clone(), result: result.map(Into::into), why: why.clone() };
         // The outcome alone may fit. If not, the call reads as "outcome unknown" once this process has gone.
-        let _ = self.db.write_record(update(&end.with_reason(), None)).await;
+        let _ = self.write_state(&end.with_reason(), None).await;
         let mut pending = self.pending_writes.lock().await;
         if pending.len() == KEPT {
             pending.remove(0);
@@ -39,7 +38,7 @@ impl CallLog {
         let mut pending = self.pending_writes.lock().await;
         for index in (0..pending.len()).rev() {
             let PendingWrite { call, result, .. } = &pending[index];
-            if self.db.write_record(update(call, result.as_deref())).await.is_ok() {
+            if self.write_state(call, result.as_deref()).await.is_ok() {
                 pending.remove(index);
             }
         }

@@ -39,7 +39,7 @@ impl CallLog {
         mut visit: impl FnMut(RecordedResult) -> Option<T> + Send,
     ) -> Result<Option<T>> {
         // An app gets a result before it is on record, so its next call may arrive first.
-        let unwritten: Vec<RecordedResult> = self.ends.lock().iter().filter_map(|end| end.result_of(session)).collect();
+        self.db.flush(&self.ends).await;
         let mut query = sqlx::QueryBuilder::new(format!(
             "SELECT id AS call, {SERVER_NAME} AS server, tool, started_at, substr(result, 1, {MAX_CHARACTERS}) AS text
              FROM calls WHERE id IN (SELECT id FROM calls WHERE session = "
@@ -53,6 +53,6 @@ impl CallLog {
                 return Ok(Some(found));
             }
         }
-        Ok(unwritten.into_iter().find_map(visit))
+        Ok(None)
     }
 }

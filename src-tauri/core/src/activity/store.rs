@@ -1,149 +1,26 @@
-//! Writes and reads the rows of the record.
+//! Reads the rows of the record, and makes the rare changes to them. `writes.rs` has a call's start and end.
 
 use std::path::Path;
-use std::time::Duration;
 
 use futures::TryStreamExt;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{ConnectOptions, Connection, QueryBuilder, Row, Sqlite, SqliteConnection};
-use tokio::sync::oneshot;
-use wicket_base::mask::{Masked, MaskedStr};
+use wicket_base::mask::MaskedStr;
 use wicket_base::{Error, ErrorCode, Result, json};
 
 use super::CallLog;
 use super::file_changes::ChangeCount;
 use super::server_names::{SERVER_NAME, narrow_to_server};
-use super::session_results::RecordedResult;
 use super::summary::summarize_in;
 use super::types::{ActivityFilter, Call, CallDetail};
 use crate::db::Db;
-use crate::db::Statement;
 use crate::db::text_search::Words;
 
-const BATCH_TIME: Duration = Duration::from_millis(10);
-/// Larger results are written alone: batching does not speed them up, and SQLite would copy them to a temporary file.
-const MAX_BATCHED_BYTES: usize = 16 << 10;
-/// Each batch size needs its own prepared statement. Larger ones are not cached, since they would hold megabytes.
-const MAX_PREPARED_ENDS: usize = 16;
 /// A page of whole calls ends with the one that reaches either limit, so that large results do not fill the memory.
 const DETAILS_A_PAGE: usize = 500;
 const BYTES_A_PAGE: usize = 4 << 20;
 
-/// A call's end that waits to be written.
-pub(super) struct End {
-    call: Call,
-    result: Option<String>,
-    done: oneshot::Sender<Result<()>>,
-}
-
-impl End {
-    pub(super) fn result_of(&self, session: i64) -> Option<RecordedResult> {
-        let Call { id, server, tool, started_at, .. } = &self.call;
-        let text = self.result.as_ref().filter(|_| self.call.session == Some(session))?.clone();
-        Some(RecordedResult { call: *id, server: server.clone(), tool: tool.clone(), started_at: *started_at, text })
-    }
-}
-
 impl CallLog {
-    /// Returns the call's id.
-    pub async fn insert_call(
-        &self,
-        call: &Masked<Call>,
-        definition_hash: &str,
-        arguments: &MaskedStr<'_>,
-    ) -> Result<i64> {
-        self.insert_call_quietly(call, definition_hash, arguments).await.inspect(|_| self.db.notify_peers())
-    }
-
-    /// Inserts a call and returns its id. Other processes are not told until the next `Db::notify_peers`.
-    pub async fn insert_call_quietly(
-        &self,
-        call: &Masked<Call>,
-        definition_hash: &str,
-        arguments: &MaskedStr<'_>,
-    ) -> Result<i64> {
-        let statement = sqlx::query(
-            "INSERT INTO calls (process, kind, server, tool, definition_hash, origin, chat, risk, verdict, reason, rule,
-                                outcome, started_at, error, arguments, app, view, session)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        )
-        .bind(self.process_lock.acquire()?)
-        .bind(call.kind)
-        .bind(&call.server)
-        .bind(&call.tool)
-        .bind(definition_hash)
-        .bind(call.origin)
-        .bind(call.chat)
-        .bind(call.risk)
-        .bind(call.verdict)
-        .bind(&call.reason)
-        .bind(call.rule)
-        .bind(call.outcome)
-        .bind(call.started_at)
-        .bind(call.error.as_ref().map(json::text))
-        .bind::<&str>(arguments)
-        .bind(&call.app)
-        .bind(&call.view)
-        .bind(call.session);
-        Ok(self.db.write_quietly(statement).await?.last_insert_rowid())
-    }
-
-    pub async fn update_call(&self, call: &Masked<Call>, result: Option<&MaskedStr<'_>>) -> Result<()> {
-        let result = result.map(|result| result.as_ref());
-        let written = self.db.write_record(update(call, result)).await;
-        if let Err(why) = &written
-            && call.outcome.is_final()
-        {
-            self.keep_pending(call, result, why).await;
-        }
-        written.map(drop)
-    }
-
-    /// Updates a call in one batch with the other calls that end about now. The future must not be dropped halfway.
-    pub async fn update_call_in_batch(&self, call: &Masked<Call>, result: Option<&MaskedStr<'_>>) -> Result<()> {
-        if result.is_some_and(|result| result.len() > MAX_BATCHED_BYTES) {
-            return self.update_call(call, result).await;
-        }
-        let (done, written) = oneshot::channel();
-        let is_first = {
-            let mut ends = self.ends.lock();
-            ends.push(End { call: Call::clone(call), result: result.map(ToString::to_string), done });
-            ends.len() == 1
-        };
-        if is_first {
-            tokio::time::sleep(BATCH_TIME).await;
-            let ends = std::mem::take(&mut *self.ends.lock());
-            let outcome = self.write_ends(&ends).await;
-            ends.into_iter().for_each(|end| drop(end.done.send(outcome.clone())));
-        }
-        match written.await.map_err(|_| Error::other("Wicket is closing."))? {
-            Ok(()) => Ok(()),
-            // The batch may have failed because another call's result did not fit.
-            Err(_) => self.update_call(call, result).await,
-        }
-    }
-
-    /// Writes a batch as one statement, since each statement costs a trip to SQLite's thread while the next calls wait.
-    async fn write_ends(&self, ends: &[End]) -> Result<()> {
-        let mut query = QueryBuilder::new(
-            "UPDATE calls SET (verdict, reason, rule, outcome, duration_ms, error, output_problems, result) =
-                              (column1, column2, column3, column4, column5, column6, column7, column8) FROM (",
-        );
-        query.push_values(ends, |mut row, End { call, result, .. }| {
-            row.push_bind(call.verdict)
-                .push_bind(&call.reason)
-                .push_bind(call.rule)
-                .push_bind(call.outcome)
-                .push_bind(call.duration_ms)
-                .push_bind(call.error.as_ref().map(json::text))
-                .push_bind(json::text(&call.output_problems))
-                .push_bind(result)
-                .push_bind(call.id);
-        });
-        let statement = query.push(") WHERE id = column9").build().persistent(ends.len() <= MAX_PREPARED_ENDS);
-        self.db.write_record(statement).await.map(drop)
-    }
-
     /// Returns the session whose calls in this process are running on a server, unless there are several.
     pub async fn only_session_calling(&self, server: &str) -> Result<Option<i64>> {
         let query = sqlx::query_scalar(
@@ -293,22 +170,6 @@ impl CallLog {
     }
 }
 
-pub(super) fn update(call: &Call, result: Option<&str>) -> Statement<'static> {
-    sqlx::query(
-        "UPDATE calls SET verdict = ?, reason = ?, rule = ?, outcome = ?, duration_ms = ?, error = ?,
-                              output_problems = ?, result = ? WHERE id = ?",
-    )
-    .bind(call.verdict)
-    .bind(&call.reason)
-    .bind(call.rule)
-    .bind(call.outcome)
-    .bind(call.duration_ms)
-    .bind(call.error.as_ref().map(json::text))
-    .bind(json::text(&call.output_problems))
-    .bind(result)
-    .bind(call.id)
-}
-
 fn no_such_call(id: i64) -> Error {
     Error::invalid(format!("There is no call {id} on record."))
 }
@@ -374,43 +235,4 @@ pub(crate) async fn servers_used_by(db: &Db, app: &str, since: i64) -> Result<Ve
     query.push(" WHERE started_at >= ").push_bind(since).push(" AND app = ").push_bind(app);
     query.push(" AND verdict IN ('allowed', 'approved')");
     Ok(query.build_query_scalar().fetch_all(&mut *db.connection().await?).await?)
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use wicket_base::Home;
-    use wicket_base::events::Publisher;
-    use wicket_base::mask::Mask;
-    use wicket_policy::rules::Origin;
-
-    use super::*;
-    use crate::activity::types::{CallKind, Outcome};
-
-    /// This calls `write_ends` directly, since `update_call_in_batch` would hide a failure by writing each end alone.
-    #[tokio::test]
-    async fn batched_ends_each_reach_their_own_row() {
-        let folder = tempfile::tempdir().unwrap();
-        let home = Home::at(folder.path()).unwrap();
-        home.create().unwrap();
-        let db = Db::open(&home, Publisher::new(drop)).await.unwrap();
-        let calls = CallLog::new(Arc::new(db), Publisher::new(drop));
-        let masks = Mask::default();
-        let mut ends = Vec::new();
-        for (outcome, result) in [(Outcome::Ok, Some("{}")), (Outcome::Failed, None)] {
-            let asked = Call::asked(CallKind::Call, "shed", "saw", Origin::App);
-            let id = calls.insert_call(&masks.apply(asked.clone()), "", &masks.json("{}")).await.unwrap();
-            let error = result.is_none().then(|| Error::other("It broke."));
-            let call = Call { id, outcome, error, reason: format!("Reason {id}"), duration_ms: Some(id + 7), ..asked };
-            ends.push(End { call, result: result.map(Into::into), done: oneshot::channel().0 });
-        }
-
-        calls.write_ends(&ends).await.unwrap();
-
-        for End { call, result, .. } in ends {
-            let stored = calls.call(call.id).await.unwrap();
-            assert_eq!((stored.call, stored.result), (call, result));
-        }
-    }
 }

@@ -1,27 +1,33 @@
-//! The SQLite connection and its migrations. Every Wicket process on one home shares the file.
+//! The SQLite connections and its migrations. Every Wicket process on one home shares the file.
 //!
 //! Each feature keeps its own queries, most of them in a module named `store`.
 
+mod connections;
+pub(crate) mod direct;
 pub(crate) mod text_search;
 pub(crate) mod write_priority;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU64};
 use std::time::Duration;
 
 use sqlx::migrate::Migrator;
-use sqlx::sqlite::{SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::sqlite::{SqliteAutoVacuum, SqliteConnectOptions, SqliteJournalMode};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
 use wicket_base::events::Publisher;
 use wicket_base::files::private_file;
 use wicket_base::{Error, Home, Result, sqlite_errors};
 
+use self::connections::{Connections, Writer};
+
 pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
-/// The write-ahead log shrinks to this size after a large result.
-const LOG_BYTES_KEPT: u32 = 8 << 20;
+/// The settings of every connection. The write-ahead log shrinks to 8 MiB after a large result.
+const PRAGMAS: [(&str, &str); 4] =
+    [("foreign_keys", "ON"), ("synchronous", "NORMAL"), ("secure_delete", "ON"), ("journal_size_limit", "8388608")];
 
 static MIGRATOR: Migrator = sqlx::migrate!();
 
@@ -29,14 +35,12 @@ static MIGRATOR: Migrator = sqlx::migrate!();
 pub(crate) type Stamp = (i64, u64);
 
 pub(crate) struct Db {
-    /// There is one connection, so that SQLite's `data_version` moves only for a cleanup and for other processes'
-    /// writes.
-    connection: Mutex<Option<SqliteConnection>>,
+    connections: Arc<Mutex<Connections>>,
     /// Searches and cleanups take long, so each opens a connection of its own with these.
     pub options: SqliteConnectOptions,
-    /// The number of this process's writes. It changes only while the connection is locked.
+    /// The number of this process's writes. It changes only while the connections are locked.
     own_writes: AtomicU64,
-    /// The `data_version` at which the schema was last seen to be one that this build knows.
+    /// The outside version at which the schema was last seen to be one that this build knows.
     checked_at: AtomicI64,
 
     pub home: Home,
@@ -62,11 +66,9 @@ impl Db {
         let options = SqliteConnectOptions::new()
             .filename(&path)
             .journal_mode(SqliteJournalMode::Wal)
-            .synchronous(SqliteSynchronous::Normal)
-            .pragma("secure_delete", "ON")
-            .pragma("journal_size_limit", LOG_BYTES_KEPT.to_string())
             .busy_timeout(BUSY_TIMEOUT)
             .disable_statement_logging();
+        let options = PRAGMAS.into_iter().fold(options, |options, (name, value)| options.pragma(name, value));
         // The mode can be chosen only for an empty file. On any other, setting it would wait for the write lock.
         let is_new = std::fs::metadata(&path).is_ok_and(|file| file.len() == 0);
         let first = if is_new { options.clone().auto_vacuum(SqliteAutoVacuum::Full) } else { options.clone() };
@@ -77,7 +79,7 @@ impl Db {
             return Err(sqlite_errors::of_migration(cause));
         }
         Ok(Self {
-            connection: Mutex::new(Some(connection)),
+            connections: Arc::new(Mutex::new(Connections::new(connection, path))),
             options,
             own_writes: AtomicU64::new(0),
             checked_at: AtomicI64::new(-1),
@@ -88,21 +90,24 @@ impl Db {
     }
 
     pub async fn close(&self) {
-        if let Some(connection) = self.connection.lock().await.take()
-            && let Err(cause) = connection.close().await
-        {
-            tracing::warn!("the store did not close cleanly: {cause}");
-        }
+        self.connections.lock().await.close().await;
     }
 
+    /// Returns the main connection, for reading.
     pub async fn connection(&self) -> Result<MappedMutexGuard<'_, SqliteConnection>> {
-        MutexGuard::try_map(self.connection.lock().await, Option::as_mut)
-            .map_err(|_| Error::other("Wicket is closing."))
+        main_of(self.connections.lock().await)
+    }
+
+    /// Returns the main connection, for writing.
+    pub async fn writer(&self) -> Result<MappedMutexGuard<'_, SqliteConnection>> {
+        let mut connections = self.connections.lock().await;
+        connections.switch_to(Writer::Main).await?;
+        main_of(connections)
     }
 
     /// Runs one statement that a power cut may undo.
     pub async fn write(&self, statement: Statement<'_>) -> Result<sqlx::sqlite::SqliteQueryResult> {
-        let mut connection = self.connection().await?;
+        let mut connection = self.writer().await?;
         self.own_writes.fetch_add(1, Relaxed);
         let done = self.ahead_of_cleanup(statement.execute(&mut *connection)).await?;
         self.notify_peers();
@@ -116,12 +121,12 @@ impl Db {
 
     /// Runs one statement on which no decision rests, and does not tell other processes of it.
     pub async fn write_quietly(&self, statement: Statement<'_>) -> Result<sqlx::sqlite::SqliteQueryResult> {
-        Ok(self.ahead_of_cleanup(statement.execute(&mut *self.connection().await?)).await?)
+        Ok(self.ahead_of_cleanup(statement.execute(&mut *self.writer().await?)).await?)
     }
 
     /// Runs statements in one transaction, and returns the last one's result once they are on the disk.
     pub async fn write_durably(&self, statements: Vec<Statement<'_>>) -> Result<sqlx::sqlite::SqliteQueryResult> {
-        let mut connection = self.connection().await?;
+        let mut connection = self.writer().await?;
         self.own_writes.fetch_add(1, Relaxed);
         sqlx::query("PRAGMA synchronous = FULL").execute(&mut *connection).await?;
         let done = async {
@@ -159,23 +164,31 @@ impl Db {
 
     /// Returns a number that changes whenever another process writes.
     pub async fn outside_version(&self) -> Result<i64> {
-        Ok(sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut *self.connection().await?).await?)
+        self.connections.lock().await.outside_version().await
     }
 
     /// Returns the current [`Stamp`]. It fails once a newer Wicket has migrated the tables, as they may hold rules that
     /// this one does not know of.
     pub async fn stamp(&self) -> Result<Stamp> {
-        let mut connection = self.connection().await?;
-        let outside = sqlx::query_scalar("PRAGMA data_version").fetch_one(&mut *connection).await?;
+        let mut connections = self.connections.lock().await;
+        let outside = connections.outside_version().await?;
         if self.checked_at.load(Relaxed) != outside {
             let latest = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations");
-            if !MIGRATOR.version_exists(latest.fetch_one(&mut *connection).await?) {
+            if !MIGRATOR.version_exists(latest.fetch_one(connections.main()?).await?) {
                 return Err(sqlite_errors::newer());
             }
             self.checked_at.store(outside, Relaxed);
         }
         Ok((outside, self.own_writes.load(Relaxed)))
     }
+}
+
+fn main_of(connections: MutexGuard<'_, Connections>) -> Result<MappedMutexGuard<'_, SqliteConnection>> {
+    MutexGuard::try_map(connections, |connections| connections.main.as_mut()).map_err(|_| closing())
+}
+
+fn closing() -> Error {
+    Error::other("Wicket is closing.")
 }
 
 pub(crate) type Statement<'a> = sqlx::query::Query<'a, sqlx::Sqlite, sqlx::sqlite::SqliteArguments>;

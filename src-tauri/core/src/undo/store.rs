@@ -203,7 +203,7 @@ pub(super) async fn mark_undone(db: &Db, changes: &[i64]) -> Result<Vec<i64>> {
          )
          UPDATE changes SET undone = chain.undone FROM chain WHERE changes.id = chain.id RETURNING call",
     );
-    let mut calls: Vec<i64> = query.bind(json::text(&changes)).fetch_all(&mut *db.connection().await?).await?;
+    let mut calls: Vec<i64> = query.bind(json::text(&changes)).fetch_all(&mut *db.writer().await?).await?;
     calls.sort_unstable();
     calls.dedup();
     Ok(calls)

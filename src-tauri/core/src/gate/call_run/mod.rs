@@ -111,7 +111,7 @@ impl CallRun {
         let recorded_at = Instant::now();
         let is_quiet = matches!(caller, Caller::App { .. } | Caller::View(_)) && outcome == Outcome::Running;
         call.id = match is_quiet {
-            true => gate.deps.calls.insert_call_quietly(&masked_call, tool.hash(), &masked_arguments).await?,
+            true => gate.deps.calls.insert_call_in_batch(&masked_call, tool.hash(), &masked_arguments).await?,
             false => gate.deps.calls.insert_call(&masked_call, tool.hash(), &masked_arguments).await?,
         };
         let user_cancel = caller.client_cancel().unwrap_or_default();

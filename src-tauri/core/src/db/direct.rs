@@ -1,0 +1,160 @@
+//! Writes the record of calls on the caller's own thread, through a second connection.
+//!
+//! sqlx runs each statement on another thread, and waking that thread costs more than writing a row. A write that may
+//! have to wait, for the disk or for another process, still leaves the caller's thread.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::types::Value;
+use rusqlite::{Connection, ErrorCode, params_from_iter};
+use tokio::sync::oneshot;
+use wicket_base::{Error, Result, sqlite_errors};
+
+use super::connections::Writer;
+use super::{BUSY_TIMEOUT, Db, PRAGMAS, closing};
+
+/// A transaction with more text than this is written on another thread.
+const MAX_QUICK_BYTES: usize = 256 << 10;
+/// A process's first transaction, and then one in this many, is written on another thread. There it may also move the
+/// log into the database.
+const CHECKPOINT_INTERVAL: u32 = 100;
+/// The log is moved once it has this many pages, which is SQLite's default.
+const CHECKPOINT_PAGES: u32 = 1000;
+
+pub(crate) struct DirectStatement {
+    pub sql: &'static str,
+    pub values: Vec<Value>,
+}
+
+impl DirectStatement {
+    fn bytes(&self) -> usize {
+        self.values.iter().map(|value| if let Value::Text(text) = value { text.len() } else { 0 }).sum()
+    }
+}
+
+/// A statement, and the caller that waits for the id of the row that it inserts.
+type Waiting = (DirectStatement, oneshot::Sender<Result<i64>>);
+
+/// Statements that share one transaction, and so one write of each page that they touch.
+#[derive(Default)]
+pub(crate) struct Batch(parking_lot::Mutex<Vec<Waiting>>);
+
+impl Db {
+    /// Runs a statement on which no decision rests, and returns the id of the row that it inserts.
+    pub async fn write_directly(&self, statement: DirectStatement) -> Result<i64> {
+        let batch = Batch::default();
+        self.write_in_batch(&batch, statement, self.flush(&batch)).await
+    }
+
+    /// Adds a statement to a batch, and returns once it is written. The caller that is first in the batch runs `lead`,
+    /// which waits for others and then calls [`flush`](Self::flush). The future must not be dropped before that.
+    pub async fn write_in_batch(
+        &self,
+        batch: &Batch,
+        statement: DirectStatement,
+        lead: impl Future<Output = ()>,
+    ) -> Result<i64> {
+        let (done, written) = oneshot::channel();
+        let is_first = {
+            let mut waiting = batch.0.lock();
+            waiting.push((statement, done));
+            waiting.len() == 1
+        };
+        if is_first {
+            lead.await;
+        }
+        written.await.map_err(|_| closing())?
+    }
+
+    /// Writes all that a batch holds, and gives each statement's caller its outcome.
+    pub async fn flush(&self, batch: &Batch) {
+        let mut connections = self.connections.clone().lock_owned().await;
+        if batch.0.lock().is_empty() {
+            return;
+        }
+        let switched = connections.switch_to(Writer::Direct).await;
+        let waiting = std::mem::take(&mut *batch.0.lock());
+        let direct = match switched.and_then(|()| connections.direct()) {
+            Ok(direct) => direct,
+            Err(error) => return waiting.into_iter().for_each(|(_, done)| drop(done.send(Err(error.clone())))),
+        };
+        let bytes: usize = waiting.iter().map(|(statement, _)| statement.bytes()).sum();
+        let is_quick = bytes <= MAX_QUICK_BYTES && !direct.transactions.is_multiple_of(CHECKPOINT_INTERVAL);
+        direct.transactions = direct.transactions.wrapping_add(1);
+        if is_quick && let Ok(ids) = direct.run(&waiting) {
+            return report(waiting, ids);
+        }
+        let writing = tokio::task::spawn_blocking(move || connections.direct().map(|it| it.run_patiently(waiting)));
+        // A failure drops the senders, which tells their callers.
+        let _ = self.ahead_of_cleanup(writing).await;
+    }
+}
+
+fn report(waiting: Vec<Waiting>, ids: Vec<i64>) {
+    waiting.into_iter().zip(ids).for_each(|((_, done), id)| drop(done.send(Ok(id))));
+}
+
+pub(super) struct DirectConnection {
+    connection: Connection,
+    transactions: u32,
+}
+
+impl DirectConnection {
+    pub fn open(path: &Path) -> Result<Self> {
+        let connection = Connection::open(path).map_err(explain)?;
+        for (name, value) in PRAGMAS {
+            connection.pragma_update(None, name, value).map_err(explain)?;
+        }
+        let direct = Self { connection, transactions: 0 };
+        direct.allow_waiting(false).map_err(explain)?;
+        Ok(direct)
+    }
+
+    /// Returns a number that changes whenever another connection writes, or nothing if that would mean waiting.
+    pub fn data_version(&self) -> Option<i64> {
+        self.connection.prepare_cached("PRAGMA data_version").ok()?.query_row([], |row| row.get(0)).ok()
+    }
+
+    /// Sets whether a transaction may wait for the write lock, and for the disk in a checkpoint.
+    fn allow_waiting(&self, is_allowed: bool) -> rusqlite::Result<()> {
+        self.connection.busy_timeout(if is_allowed { BUSY_TIMEOUT } else { Duration::ZERO })?;
+        self.connection.pragma_update(None, "wal_autocheckpoint", if is_allowed { CHECKPOINT_PAGES } else { 0 })
+    }
+
+    /// Runs statements in one transaction, and returns the last inserted id after each.
+    fn run(&self, waiting: &[Waiting]) -> rusqlite::Result<Vec<i64>> {
+        let execute = |sql: &str, values: &[Value]| {
+            self.connection.prepare_cached(sql)?.execute(params_from_iter(values))?;
+            rusqlite::Result::Ok(self.connection.last_insert_rowid())
+        };
+        execute("BEGIN IMMEDIATE", &[])?;
+        let ids = waiting.iter().map(|(statement, _)| execute(statement.sql, &statement.values));
+        let committed = ids.collect::<rusqlite::Result<Vec<i64>>>().and_then(|ids| execute("COMMIT", &[]).map(|_| ids));
+        if !self.connection.is_autocommit() {
+            execute("ROLLBACK", &[])?;
+        }
+        committed
+    }
+
+    fn run_patiently(&self, waiting: Vec<Waiting>) {
+        match self.allow_waiting(true).and_then(|()| self.run(&waiting)) {
+            Ok(ids) => report(waiting, ids),
+            // One statement that does not fit on the disk must not take the others with it.
+            Err(cause) if waiting.len() > 1 && cause.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) => {
+                waiting.into_iter().for_each(|one| self.run_patiently(vec![one]));
+            }
+            Err(cause) => {
+                let error = explain(cause);
+                waiting.into_iter().for_each(|(_, done)| drop(done.send(Err(error.clone()))));
+            }
+        }
+        if let Err(cause) = self.allow_waiting(false) {
+            tracing::warn!("the record's connection could not be reset: {cause}");
+        }
+    }
+}
+
+fn explain(cause: rusqlite::Error) -> Error {
+    sqlite_errors::of_code(cause.sqlite_error().map_or(0, |error| error.extended_code as u32), &cause.to_string())
+}
