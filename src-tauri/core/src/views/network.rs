@@ -90,8 +90,10 @@ pub(super) fn policy(sites: &[Site]) -> String {
 /// Lists the hosts that Chromium may connect to at all. A content security policy does not stop it from connecting
 /// ahead of time, for a hint or a link, and a host's name can carry data. The policy still decides each request.
 pub(super) fn allowlist(sites: &[Site]) -> String {
-    let hosts: BTreeSet<&str> = sites.iter().filter_map(|site| site.address.split(['/', ':']).nth(3)).collect();
-    let patterns: String = hosts.iter().map(|host| format!(r#" "*://{host}:*""#)).collect();
+    // A URL leaves out a default port, so each host is also listed without its port.
+    let with_ports = sites.iter().filter_map(|site| site.address.split('/').nth(2));
+    let hosts: BTreeSet<&str> = with_ports.flat_map(|host| [host, host.split(':').next().unwrap_or(host)]).collect();
+    let patterns: String = hosts.iter().map(|host| format!(r#" "*://{host}""#)).collect();
     format!("(response-origin{patterns});redirects=allow")
 }
 
@@ -105,7 +107,7 @@ mod tests {
     #[test]
     fn the_allowlist_has_each_declared_host_once() {
         let csp = json!({"connectDomains": ["wss://a.test:8443", "*.b.test"], "resourceDomains": ["a.test/lib/"]});
-        let expected = r#"(response-origin "*://*.b.test:*" "*://a.test:*");redirects=allow"#;
+        let expected = r#"(response-origin "*://*.b.test" "*://a.test" "*://a.test:8443");redirects=allow"#;
         assert_eq!(allowlist(&declared(&csp).unwrap()), expected);
     }
 
