@@ -42,6 +42,9 @@ export async function* gateway(home) {
     ["the first search", () => searcher.open().then(search), 1],
     ["a later search", search],
     ["the first call", () => agent.callTool("shop__ping", {}), 1],
+    // The first call has begun to compare the project with its copy, which the next figures should not include.
+    ["the first routine write", () => write(""), 1],
+    ["a routine write", () => write("")],
     ["a later call", () => agent.callTool("shop__ping", {})],
     ["a call with large arguments", () => agent.callTool("shop__validate", { records })],
     ["a call with a large result", () => agent.callTool("shop__report", {})],
@@ -50,13 +53,12 @@ export async function* gateway(home) {
     ["the list of prompts", () => ask("prompts/list")],
     ["a large prompt", () => ask("prompts/get", { name: "shop__brief" })],
     ["a routine mail", () => agent.callTool("shop__send_mail", { to: home.known, body: inputs.prose(10) })],
-    ["a routine write", () => write("")],
     ["a routine write of a large file", () => write(code)],
   ];
   try {
     for (const [name, work, rounds = ROUNDS] of table) {
       const cost = await medianCost(rounds, async () => {
-        const cpuMs = watchCpu([agent.pid, searcher.pid]);
+        const cpuMs = watchCpu([(name.endsWith("search") ? searcher : agent).pid]);
         return { ms: await timed(work), cpuMs: cpuMs() };
       });
       yield [`Gateway: ${name}`, cost];
