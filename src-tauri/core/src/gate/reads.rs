@@ -11,14 +11,24 @@ use wicket_policy::rules::Origin;
 use wicket_policy::tools::Risk;
 
 use super::call_run::{cancelled, refusal};
-use super::{AppConnection, Caller, Gate};
+use super::{AppConnection, Caller, Gate, store};
 use crate::activity::types::{Call, CallKind, Outcome, Verdict};
+use crate::servers::Server;
 
 impl Gate {
     /// Whether a rule denies this app the whole server, and with it the resources and prompts.
     pub(crate) async fn denies_server(&self, connection: &Arc<AppConnection>, server: &str) -> Result<bool> {
         Ok(decision::denial_of_server(&self.rules_of(server).await?, server, Origin::App, Some(&connection.app), None)
             .is_some())
+    }
+
+    /// Returns those of the servers that no rule [denies](Self::denies_server) this app. It reads the rules only once.
+    pub(crate) async fn undenied(&self, app: &str, mut servers: Vec<Arc<Server>>) -> Result<Vec<Arc<Server>>> {
+        self.reload_apps().await?;
+        // Only an allow rule depends on its server's target.
+        let rules = store::rules(&self.deps.db, &[]).await?;
+        servers.retain(|it| decision::denial_of_server(&rules, &it.name, Origin::App, Some(app), None).is_none());
+        Ok(servers)
     }
 
     /// Returns a refusal if the current rules or the app's access deny this caller the whole server.

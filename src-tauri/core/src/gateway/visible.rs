@@ -52,13 +52,7 @@ impl Session {
     }
 
     pub async fn undenied_servers(&self) -> Result<Vec<Arc<Server>>> {
-        let mut undenied = Vec::new();
-        for server in self.servers() {
-            if !self.gateway.deps.gate.denies_server(&self.connection, &server.name).await? {
-                undenied.push(server);
-            }
-        }
-        Ok(undenied)
+        self.gateway.deps.gate.undenied(&self.connection.app, self.servers()).await
     }
 
     /// Starts the servers that have no stored list, and waits for their lists until the session's deadline.
