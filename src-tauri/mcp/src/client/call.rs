@@ -67,11 +67,16 @@ pub(super) struct InputRequest {
 }
 
 pub(super) fn read_reply<T: DeserializeOwned>(result: &RawValue) -> Result<T> {
+    check_depth(result)?;
+    serde_json::from_str(result.get()).map_err(|cause| unusable(format!("The server's reply cannot be read: {cause}.")))
+}
+
+fn check_depth(result: &RawValue) -> Result<()> {
     if json::too_deep(result.get()) {
         let depth = json::MAX_DEPTH;
         return Err(unusable(format!("The server's reply cannot be read: it nests more than {depth} levels deep.")));
     }
-    serde_json::from_str(result.get()).map_err(|cause| unusable(format!("The server's reply cannot be read: {cause}.")))
+    Ok(())
 }
 
 pub(super) fn unusable(message: String) -> Error {
@@ -154,6 +159,11 @@ impl Client {
                 }
                 result => result?,
             };
+            // A search is many times as fast as a parse, and a result with no type is complete.
+            if !request.params.contains_key("task") && !result.get().contains("resultType") {
+                check_depth(&result)?;
+                return Ok(Outcome::Result(result));
+            }
             let round: Round = read_reply(&result)?;
             match round.result_type.as_str() {
                 None | Some("complete") => {
