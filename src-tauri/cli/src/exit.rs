@@ -47,6 +47,10 @@ impl Stop {
         self
     }
 
+    pub fn has_hint(&self, hint: &str) -> bool {
+        self.hint.as_deref() == Some(hint)
+    }
+
     /// Sets the hint unless the error already has one.
     pub fn or_hint(mut self, hint: String) -> Self {
         self.hint.get_or_insert(hint);

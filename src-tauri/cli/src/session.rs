@@ -1,5 +1,6 @@
 //! Opens the core for one command, and shuts it down however the command ends.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -35,13 +36,24 @@ async fn with_home(home: Home, work: impl AsyncFnOnce(&Host, &mut Signals) -> Re
     // Nothing needs cleaning up yet, but opening can wait for another process's lock.
     let host = signals.race(async { Ok(Host::open(home, Arc::new(Browser)).await?) }).await?;
     let watchdog = tokio::spawn(end_if_stuck(host.clone(), Signals::take_over()?));
-    let ended = work(&host, &mut signals).await;
+    let ended = work(&host, &mut signals).await.map_err(|stop| name_project_here(&host, stop));
     watchdog.abort();
     host.shutdown().await;
     if ended.as_ref().is_err_and(|stop| stop.status == Status::Terminated) {
         exit_after_grace();
     }
     ended
+}
+
+/// Points a command that failed for want of a project to the one that it was typed in.
+fn name_project_here(host: &Host, stop: Stop) -> Stop {
+    if stop.has_hint(api::Project::NEEDED_HINT)
+        && let Ok(project) = host.projects.require(Path::new("."))
+    {
+        return stop
+            .hint(format!("You are in the project {}. Add `--project .` to work in it.", project.path.display()));
+    }
+    stop
 }
 
 /// Ends a command that does not react to SIGTERM, such as one that is blocked on a stderr that nobody reads.

@@ -146,7 +146,10 @@ impl Offer<'_> {
     }
 
     fn routine(&self) -> Option<Choice> {
-        let meaning = Phrase::new("Reading, file changes that can be undone, and writing to places you know. ");
+        let opening = if self.new.is_empty() { "This call is routine, as " } else { "This call will be routine, as " };
+        let meaning = Phrase::new(opening).text(routine::judge(self.work).ok()?).text(". ");
+        let meaning = meaning
+            .text("The rule includes reading, file changes that can be undone, and writing to places you know. ");
         let (place, reach, project) = match self.project() {
             Some((project, name)) => (Phrase::new("in ").name(name), "For all your servers and apps.", Some(project)),
             None => (Phrase::new("on ").name(self.call.server), "For all your apps and projects.", None),

@@ -134,6 +134,14 @@ fn is_executable(_: &Path) -> bool {
     true
 }
 
+const NOT_FOUND_IN: &str = " was not found in ";
+
+/// Takes the folders that were searched out of an error of [`locate`], for a summary that has no room for them.
+pub fn without_folders(error: Error) -> Error {
+    let short = error.message.split_once(NOT_FOUND_IN).map(|(program, _)| format!("{program} was not found."));
+    Error { message: short.unwrap_or_else(|| error.message.clone()), ..error }
+}
+
 fn not_found(command: &Path, cwd: &Path, folders: &[PathBuf]) -> Error {
     if !is_bare_name(command) {
         return Error::new(ErrorCode::Unreachable, format!("There is no program at {}.", cwd.join(command).display()))
@@ -148,7 +156,7 @@ fn not_found(command: &Path, cwd: &Path, folders: &[PathBuf]) -> Error {
     let searched: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
     Error::new(
         ErrorCode::Unreachable,
-        format!("The program {} was not found in {}.", command.display(), searched.join(", ")),
+        format!("The program {}{NOT_FOUND_IN}{}.", command.display(), searched.join(", ")),
     )
     .hint(format!("{install}, or give its full path as the server's command."))
 }

@@ -53,7 +53,7 @@ async fn once_an_app_is_accepted_commands_that_widen_access_are_confirmed_in_the
         let (ran, question) = tokio::join!(rig.sandbox.run(words), rig.reply(Answer::Decline));
         ran.expect_code(3);
         assert!(
-            matches!(&question.ask, QuestionKind::Command { line } if line.starts_with(&format!("wicket {}", words[0])))
+            matches!(&question.ask, QuestionKind::Command { line, .. } if line.starts_with(&format!("wicket {}", words[0])))
         );
     }
     assert_eq!(rig.sandbox.run(&["rule", "list", "--json"]).await.json(), json!([]));

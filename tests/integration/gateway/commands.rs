@@ -128,8 +128,8 @@ async fn every_command_is_confirmed_unless_it_is_harmless() {
                 ran = &mut running => assert!(!is_confirmed && !ran.stderr.contains("Usage:"), "{words:?}: {ran:?}"),
                 question = rig.reply(Answer::Decline) => {
                     assert!(is_confirmed, "{words:?} is harmless");
-                    let QuestionKind::Command { line } = question.ask else { panic!("{question:?}") };
-                    assert!(line.starts_with(&format!("wicket {command}")), "{line}");
+                    let QuestionKind::Command { line, .. } = question.ask else { panic!("{question:?}") };
+                    assert_eq!(line.replace('\'', ""), format!("wicket {}", words.join(" ")));
                     running.await.expect_code(3);
                 }
             }
@@ -137,4 +137,26 @@ async fn every_command_is_confirmed_unless_it_is_harmless() {
     }
     assert_eq!(rig.server_names(), [SERVER]);
     assert_eq!(rig.journal().requests("tools/call").len(), 1);
+}
+
+#[tokio::test]
+async fn a_command_is_shown_as_typed_with_the_calls_that_it_reads_from_a_file() {
+    let rig = Rig::new(Wire::LegacyStdio).await;
+    let checks = r#"{"server": "fix", "checks": [{"name": "a", "tool": "echo", "arguments": {"text":"saved"}}]}"#;
+    rig.sandbox.write("wicket-checks.json", checks);
+    rig.sandbox.write("arguments.json", r#"{"text":"filed"}"#);
+    drop(attached(&rig, "agent").await);
+    let filed = r#"Call fix/echo with {"text":"filed"}"#;
+    for (typed, expected) in [
+        ("check", vec!["Run the checks in wicket-checks.json", r#"Call fix/echo with {"text":"saved"}"#]),
+        ("call fix echo --args @arguments.json --answer {}", vec![filed, "Answer a form with {}"]),
+        ("call --session job fix echo --args @arguments.json", vec![filed, "Use the session job"]),
+    ] {
+        let words: Vec<&str> = typed.split(' ').collect();
+        let (ran, question) = tokio::join!(rig.sandbox.run(&words), rig.reply(Answer::Decline));
+        ran.expect_code(3);
+        let QuestionKind::Command { line, effects } = question.ask else { panic!("{question:?}") };
+        assert_eq!(line.replace('\'', ""), format!("wicket {typed}"));
+        assert_eq!(effects, expected);
+    }
 }

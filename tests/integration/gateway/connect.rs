@@ -204,3 +204,11 @@ async fn a_running_desktop_lists_what_connect_has_tried_without_starting_it() {
     assert!(!client.list("resources", "uri").await.is_empty());
     assert_eq!(read(&sandbox, "starts"), "\n");
 }
+
+#[tokio::test]
+async fn who_asks_is_said_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("user/.claude.json", "{}");
+    let ran = sandbox.run(&["connect", "claude-code", "--yes"]).await.expect_code(0);
+    assert_eq!((ran.stdout + &ran.stderr).matches("Claude Code stops asking").count(), 1);
+}

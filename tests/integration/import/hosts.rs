@@ -186,5 +186,6 @@ async fn a_missing_runtime_is_named_with_where_to_get_it() {
     for (index, runtime) in ["nodejs.org", "astral.sh/uv", "Docker"].into_iter().enumerate() {
         assert_holds(review["servers"][index]["missing"]["hint"].as_str().unwrap(), runtime);
     }
+    assert_eq!(review["servers"][0]["missing"]["message"], "The program npx was not found.");
     assert_eq!(review["servers"][3]["missing"], Value::Null);
 }

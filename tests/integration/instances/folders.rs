@@ -65,6 +65,8 @@ async fn without_a_project_or_its_folder_the_server_does_not_start_and_the_error
     let refused = sandbox.run(&["call", SERVER, "surroundings"]).await;
     assert_holds(&refused.stderr, "fix works in a project, and this session has none.");
     assert_holds(&refused.stderr, "--project DIR");
+    let inside = Ran::of(sandbox.wicket(&["call", SERVER, "surroundings"]).current_dir(&shop)).await;
+    assert_holds(&inside.stderr, &format!("You are in the project {shop}. Add `--project .`"));
 
     let app = App::start(&sandbox).await;
     app.open_gateway().await.unwrap();

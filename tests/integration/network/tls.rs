@@ -32,7 +32,13 @@ async fn a_private_authority_is_trusted_only_for_the_server_that_names_it() {
         add(&sandbox, "bare", &url, &[]).await;
 
         backend.call(&sandbox, "named", &[]).await.expect_code(0);
-        assert_fails(backend.call(&sandbox, "bare", &[]).await, &["not trusted", "--ca-cert", "NODE_EXTRA_CA_CERTS"]);
+        assert_fails(
+            backend.call(&sandbox, "bare", &[]).await,
+            &["not trusted", "`wicket remove NAME`", "--ca-cert", "NODE_EXTRA_CA_CERTS"],
+        );
+        sandbox.run(&["remove", "bare"]).await.expect_code(0);
+        add(&sandbox, "bare", &url, &["--ca-cert", "ca.pem"]).await;
+        backend.call(&sandbox, "bare", &[]).await.expect_code(0);
     }
 }
 

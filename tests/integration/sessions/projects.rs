@@ -21,6 +21,7 @@ async fn projects_are_added_listed_and_removed_and_wide_folders_are_refused() {
         ("home", "its own files"),
         ("home/inside", "its own files"),
         ("absent", "There is no folder"),
+        ("code/shpo", "Check how the path is spelled."),
         ("file", "is not a folder"),
     ] {
         assert_holds(&sandbox.run(&["project", "add", folder]).await.expect_code(2).stderr, why);
@@ -254,4 +255,32 @@ async fn a_project_that_is_limited_hides_and_refuses_the_other_servers() {
     sandbox.run(&["project", "add", "shop", "--all-servers"]).await.expect_code(0);
     client.hear("notifications/tools/list_changed").await;
     sandbox.run(&call).await.expect_code(0);
+}
+
+#[tokio::test]
+async fn a_headless_refusal_of_a_protected_file_says_how_to_allow_that_call_alone() {
+    let sandbox = Sandbox::new();
+    let shop = project(&sandbox, "shop").await;
+    sandbox.add("files", &Program { unconfined: true, ..real::filesystem(&shop) }).await;
+    sandbox.run(&["rule", "allow", "*", "--routine", "--project", "shop"]).await.expect_code(0);
+    let mut client = client_in(&sandbox, &shop, &["--headless", "--app", "nightly"], json!({})).await;
+    let mut write = async |name: &str, content: &str| {
+        let path = shop.join(name);
+        client.call("files__write_file", json!({"path": path, "content": content})).await;
+        std::fs::read_to_string(path).is_ok_and(|now| now == content)
+    };
+    let last_hint = async || {
+        let record = sandbox.run(&["activity", "--limit", "1", "--json"]).await.expect_code(0).json();
+        record[0]["error"]["hint"].as_str().unwrap_or_else(|| panic!("{record}")).to_owned()
+    };
+
+    assert!(!write(".env", "A=$(id)").await);
+    assert_eq!(last_hint().await, "To allow this one call, let the app attach to the window, and answer its question.");
+
+    assert!(!write(".env", "DEBUG=1").await);
+    let hint = last_hint().await;
+    let command = hint.split('`').nth(1).unwrap().replace('\'', "");
+    sandbox.run(&command.split(' ').skip(1).collect::<Vec<_>>()).await.expect_code(0);
+    assert!(write(".env", "DEBUG=1").await, "{hint}");
+    assert!(!write(".env", "DEBUG=2").await && !write(".npmrc", "DEBUG=1").await, "{hint}");
 }

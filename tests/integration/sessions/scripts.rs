@@ -80,7 +80,9 @@ async fn the_background_process_answers_nothing_that_the_command_line_did_not() 
     app.open_gateway().await.unwrap();
     let (ran, asked) = tokio::join!(call(&sandbox, "job", &["destroy", "--yes"]), app.reply(Answer::Proceed));
     ran.expect_code(0);
-    assert!(matches!(asked.ask, QuestionKind::Command { line } if line.ends_with("--session job")));
+    assert!(
+        matches!(asked.ask, QuestionKind::Command { effects, .. } if effects.contains(&"Use the session job".to_owned()))
+    );
 
     sandbox.run(&["session", "end", "job"]).await.expect_code(0);
     background_exits(&sandbox).await;

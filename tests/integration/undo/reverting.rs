@@ -218,3 +218,35 @@ async fn an_undo_that_fills_the_disk_leaves_each_file_whole_and_can_be_finished(
     command.env_clear().envs(wicket.as_std().get_envs().filter_map(|(name, value)| Some((name, value?))));
     assert_holds(&Ran::of(&mut command).await.expect_code(0).stderr, "the disk is full");
 }
+
+#[tokio::test]
+async fn an_undone_change_names_the_undo_that_redoes_it_in_any_process() {
+    let shop = Shop::new().await;
+    let id = shop.script(&writing(&[("a.txt", "1"), ("src/b.txt", "2")])).await.call.id;
+    let listed = async || shop.sandbox.run(&["changes", &id.to_string()]).await.expect_code(0);
+    let undo = async |id: i64, more: &[&str]| {
+        shop.run_undo(id, &[more, &["--json"]].concat()).await.expect_code(0).json()["id"].as_i64().unwrap()
+    };
+    let undone_by = async || {
+        let files = shop.undo.changed_files(ChangesOf::Call(id)).await.unwrap();
+        files.iter().map(|file| file.undone_by).collect::<Vec<_>>()
+    };
+    assert!(!listed().await.stdout.contains("STATE"));
+
+    let first = undo(id, &["shop/a.txt"]).await;
+    let second = undo(id, &[]).await;
+    assert_eq!(undone_by().await, [Some(first), Some(second)]);
+    let both = format!("run `wicket undo {second}`, then `wicket undo {first}`.");
+    assert_holds(&shop.run_undo(id, &[]).await.expect_code(0).stdout, &both);
+    let one = shop.run_undo(id, &["shop/a.txt"]).await.expect_code(0);
+    assert_holds(&one.stdout, &format!("run `wicket undo {first}`."));
+    assert_holds(&listed().await.stdout, "STATE");
+    assert_holds(&listed().await.stderr, &both);
+
+    let redo = undo(first, &[]).await;
+    assert_eq!((shop.read("a.txt"), undone_by().await), ("1\n".to_owned(), vec![None, Some(second)]));
+    undo(redo, &[]).await;
+    assert_eq!(undone_by().await, [Some(first), Some(second)]);
+    undo(first, &[]).await;
+    assert_eq!(shop.read("a.txt"), "1\n");
+}

@@ -87,8 +87,9 @@ fn trust_hint(peer: Peer) -> String {
     let advice = match peer {
         Peer::Service => format!("If you trust that authority or certificate, {TRUST_EVERYWHERE}."),
         Peer::Server { .. } | Peer::Issuer => format!(
-            "If you trust that authority or certificate, set its file as the server's trusted certificate in Setup \
-             (--ca-cert). To trust it for every connection, {TRUST_EVERYWHERE}."
+            "If you trust that authority or certificate, set its file as the server's trusted certificate in Setup. \
+             Without the window, run `wicket remove NAME`, which forgets its login, secrets and allow rules, and add \
+             it again with --ca-cert FILE. To trust it for every connection, {TRUST_EVERYWHERE}."
         ),
     };
     match environment_problem() {
@@ -107,7 +108,8 @@ pub(super) fn bad_client_certificate(has_certificate: bool) -> (String, String) 
     } else {
         (
             "it asks for a client certificate",
-            "Set the server's client certificate and key in Setup (--client-cert and --client-key).",
+            "Set the server's client certificate and key in Setup. Without the window, run `wicket remove NAME`, which \
+             forgets its login, secrets and allow rules, and add it again with --client-cert and --client-key.",
         )
     };
     (cause.into(), hint.into())

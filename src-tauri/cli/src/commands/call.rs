@@ -89,8 +89,8 @@ impl Call {
             let schema = starting::watched(host, &server, host.gate.input_schema(&session, &server, &tool)).await?;
             let arguments = self.arguments(&schema)?;
             let request = CallRequest { server, tool, arguments, send_anyway: self.send_anyway };
-            if let Some(words) = host.gateway.words_to_confirm(&session, &request, &self.answer).await? {
-                crate::window::confirm(host, words).await?;
+            if let Some(effects) = host.gateway.effects_to_confirm(&session, &request, &self.answer).await? {
+                crate::window::confirm(host, effects).await?;
             }
             let call = match host.gate.run_tool_in(&session, request, false).await? {
                 RunStart::Started { call } => call,
@@ -115,8 +115,13 @@ impl Call {
         let call = ScriptCall { name, project, idle, server: self.server.clone(), tool: self.tool.clone() };
         let (mut holder, schema) = Holder::open(host, call).await?;
         let arguments = self.arguments(&schema)?;
-        let run =
-            ScriptRun { arguments, send_anyway: self.send_anyway, approve: self.yes, answers: self.answer.clone() };
+        let run = ScriptRun {
+            arguments,
+            send_anyway: self.send_anyway,
+            approve: self.yes,
+            answers: self.answer.clone(),
+            typed: crate::window::typed_words(),
+        };
         match holder.exchange(&run).await? {
             Some(ScriptReply::Ended(end)) => Ok((end, holder.rejected.as_deref().map(rejected_answer))),
             Some(ScriptReply::Invalid(errors)) => Err(self.invalid(&errors)),

@@ -62,7 +62,7 @@ impl Connect {
             })
         };
         let connected = Inbox::new(host).answer_during(connecting).await?;
-        if self.format.json { print_json(&connected).await } else { print(outcome(app, title, &connected)).await }
+        if self.format.json { print_json(&connected).await } else { print(outcome(app, &review, &connected)).await }
     }
 
     async fn choices(&self, host: &Host, app: &str) -> Result<ConnectChoices> {
@@ -114,7 +114,8 @@ fn stays(title: &str, server: &LeftServer) -> String {
     one_line(&format!("{} stays in {title}. {}", server.name, server.reason))
 }
 
-fn outcome(app: &str, title: &str, connected: &Connected) -> String {
+fn outcome(app: &str, review: &ConnectReview, connected: &Connected) -> String {
+    let title = &review.title;
     let mut lines = vec![match connected.moved.len() {
         0 if connected.files.is_empty() => format!("{title} was connected already."),
         0 => format!("Connected {title}."),
@@ -122,7 +123,8 @@ fn outcome(app: &str, title: &str, connected: &Connected) -> String {
     }];
     lines.extend(connected.left.iter().map(|server| stays(title, server)));
     if !connected.files.is_empty() {
-        lines.push(connected.who_asks.clone());
+        // The review has said who asks, so only a different answer is news.
+        lines.extend((connected.who_asks != review.who_asks).then(|| connected.who_asks.clone()));
         lines.push(format!("Restart {title} to use Wicket. {} undoes this.", command_line(&["disconnect", app])));
     }
     lines.iter().map(|line| one_line(line) + "\n").collect()

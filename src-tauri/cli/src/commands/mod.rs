@@ -186,8 +186,7 @@ impl Command {
 
     pub async fn run(self, is_harmless: bool) -> Result {
         if !is_harmless {
-            let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-            with_host(async |host| crate::window::confirm(host, words).await).await?;
+            with_host(async |host| crate::window::confirm(host, Vec::new()).await).await?;
         }
         match self {
             Self::Gateway(command) => command.run().await,

@@ -55,7 +55,7 @@ impl SessionCommand {
         if let Self::End(_) = self {
             // A script may end its own session. Ending any other takes an app's state away, or lifts a pause.
             if session.kind != SessionKind::Script || session.paused {
-                crate::window::confirm(host, ["session", "end", &target.session].map(str::to_owned)).await?;
+                crate::window::confirm(host, Vec::new()).await?;
             }
             host.sessions.end_session(id).await?;
         } else {

@@ -1,6 +1,6 @@
 //! `wicket changes` and `wicket undo`: list what a call or a session did to files, and take it back.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -70,6 +70,19 @@ fn select(words: &[PathBuf], changes: &[FileChange]) -> Result<Vec<String>> {
     words.iter().map(find).collect()
 }
 
+/// Keeps the changes at or below these paths. With no paths, it keeps all.
+fn keep_selected(changes: &mut Vec<FileChange>, paths: &[String]) {
+    let paths: HashSet<&Path> = paths.iter().map(Path::new).collect();
+    changes.retain(|change| paths.is_empty() || Path::new(&change.path).ancestors().any(|it| paths.contains(it)));
+}
+
+/// Returns a sentence with the commands that redo those of the changes that are undone. The latest undo comes first.
+fn how_to_redo(changes: &[FileChange]) -> Option<String> {
+    let undos: BTreeSet<i64> = changes.iter().filter_map(|change| change.undone_by).collect();
+    let commands: Vec<String> = undos.iter().rev().map(|id| command_line(&["undo", &id.to_string()])).collect();
+    (!commands.is_empty()).then(|| format!("To redo what was undone, run {}.", commands.join(", then ")))
+}
+
 #[derive(Args)]
 pub struct Changes {
     #[command(flatten)]
@@ -86,8 +99,7 @@ impl Changes {
         let (of, words) = self.subject.read(host).await?;
         let mut changes = host.undo.changed_files(of).await?;
         let paths = select(&words, &changes)?;
-        let paths: HashSet<&Path> = paths.iter().map(Path::new).collect();
-        changes.retain(|change| paths.is_empty() || Path::new(&change.path).ancestors().any(|it| paths.contains(it)));
+        keep_selected(&mut changes, &paths);
         let compared = changes.iter().filter(|change| self.diff && change.copied);
         let paths = compared.clone().map(|change| change.path.clone()).collect();
         let differences: Vec<_> = compared.zip(host.undo.file_differences(of, paths, false).await?).collect();
@@ -105,13 +117,18 @@ impl Changes {
             note("No changes to files are on record. An app's own edit and shell tools do not pass through Wicket.");
             return Ok(());
         }
-        let mut text = table(["CHANGE", "LINES", "PATH", "STATE"], changes.iter().map(row));
+        // An empty column only loses its heading, since a table would cut the paths short if they came last.
+        let state = if changes.iter().all(|change| states(change).is_empty()) { "" } else { "STATE" };
+        let mut text = table(["CHANGE", "LINES", "PATH", state], changes.iter().map(row));
         for (change, difference) in &differences {
             let lines = difference_lines(&difference.lines, true, Tone::on_stdout);
             text += &format!("\n{}\n{}\n", Tone::Strong.on_stdout(one_line(&title(change))), lines.trim_end());
         }
         print(text).await?;
         changes.iter().filter(|change| !change.undone).for_each(explain);
+        if let Some(sentence) = how_to_redo(&changes) {
+            note(sentence);
+        }
         Ok(())
     }
 }
@@ -124,6 +141,16 @@ fn title(change: &FileChange) -> String {
     }
 }
 
+fn states(change: &FileChange) -> Vec<&'static str> {
+    let states = [
+        (change.undone, "undone"),
+        (change.edited_since, "edited since"),
+        (change.uncertain, "uncertain"),
+        (!change.copied, "no copy"),
+    ];
+    states.into_iter().filter_map(|(holds, state)| holds.then_some(state)).collect()
+}
+
 fn row(change: &FileChange) -> [Cell; 4] {
     let tone = match change.change {
         FileChangeKind::Added => Tone::Good,
@@ -132,18 +159,11 @@ fn row(change: &FileChange) -> [Cell; 4] {
     };
     let counts = [('+', change.added), ('-', change.removed)];
     let counts = counts.iter().filter_map(|(sign, count)| Some(format!("{sign}{}", count.filter(|count| *count > 0)?)));
-    let states = [
-        (change.undone, "undone"),
-        (change.edited_since, "edited since"),
-        (change.uncertain, "uncertain"),
-        (!change.copied, "no copy"),
-    ];
-    let states: Vec<&str> = states.into_iter().filter_map(|(holds, state)| holds.then_some(state)).collect();
     [
         tone.cell(word(change.change)),
         cell(counts.collect::<Vec<_>>().join(" ")),
         cell(title(change)),
-        Tone::Attention.cell(states.join(", ")),
+        Tone::Attention.cell(states(change).join(", ")),
     ]
 }
 
@@ -171,7 +191,7 @@ impl Undo {
     pub async fn run(self, host: &Host) -> Result {
         let (of, words) = self.subject.read(host).await?;
         let paths = if words.is_empty() { Vec::new() } else { select(&words, &host.undo.changed_files(of).await?)? };
-        let report = host.undo.undo_changes(of, paths, self.all, self.force).await?;
+        let report = host.undo.undo_changes(of, paths.clone(), self.all, self.force).await?;
         if self.format.json {
             print_json(&report).await?;
         }
@@ -183,6 +203,13 @@ impl Undo {
         }
         if !self.format.json {
             show(&report).await?;
+            if report.id.is_none() {
+                let mut changes = host.undo.changed_files(of).await?;
+                keep_selected(&mut changes, &paths);
+                if let Some(sentence) = how_to_redo(&changes) {
+                    print_line(&sentence).await?;
+                }
+            }
         }
         for change in report.undone.iter().filter(|change| change.pushed == Some(true)) {
             warn(&format!(

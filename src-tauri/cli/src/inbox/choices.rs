@@ -4,7 +4,6 @@ use jiff::tz::TimeZone;
 use wicket_core::api::{Answer, Approval, Origin, Scope};
 
 use super::preview;
-use crate::exit::command_line;
 use crate::terminal::{Keyboard, Tone, is_yes, local_time, note, one_line, phrase, warn, word};
 
 pub fn show_why(approval: &Approval) {
@@ -41,13 +40,4 @@ pub async fn ask(keyboard: &mut Keyboard, approval: &Approval) -> Option<Answer>
         }
         _ => Answer::Decline,
     })
-}
-
-/// Returns the narrowest command that would let such a call run where nobody can be asked.
-pub fn command_that_allows(server: &str, approval: &Approval) -> String {
-    let remember = approval.choices.iter().find(|choice| choice.scope == Scope::Remember);
-    match remember.and_then(|choice| choice.remembers.first()) {
-        Some(value) => command_line(&["destination", "add", server, value]),
-        None => command_line(&["rule", "allow", &format!("{server}/{}", approval.tool)]),
-    }
 }

@@ -112,8 +112,7 @@ pub async fn ask(host: &Host, keyboard: &mut Keyboard, question: &Question, form
 pub fn explain_unanswered(question: &Question) {
     match &question.ask {
         QuestionKind::Approval(approval @ Approval { origin: Origin::Chat, .. }) => {
-            let rule = choices::command_that_allows(&question.server, approval);
-            warn(&format!("There is no terminal to ask on, so the call was refused. {rule} lets such calls run."));
+            warn(&format!("There is no terminal to ask on, so the call was refused. {}", approval.how_to_allow));
         }
         QuestionKind::Approval(_) => warn("There is no terminal to ask on. Pass --yes to approve this call."),
         QuestionKind::NewApp { .. }

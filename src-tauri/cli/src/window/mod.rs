@@ -86,8 +86,14 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<tokio::process::Child
         .or_else(|_| command.creation_flags(detached).spawn())
 }
 
-/// Has the person confirm a command in the window, because a connected app with a shell could have typed it.
-pub async fn confirm(host: &Host, words: impl IntoIterator<Item = String>) -> Result {
+/// Returns the words after `wicket` in this command.
+pub fn typed_words() -> Vec<String> {
+    std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect()
+}
+
+/// Has the person confirm this command in the window, because a connected app with a shell could have typed it.
+/// `effects` says what it will do, where its words alone do not.
+pub async fn confirm(host: &Host, effects: Vec<String>) -> Result {
     if !host.gateway.commands_need_confirming() {
         return Ok(());
     }
@@ -96,7 +102,7 @@ pub async fn confirm(host: &Host, words: impl IntoIterator<Item = String>) -> Re
             .hint("Open Wicket and run it again. Connected apps has the switch for these confirmations.")
     })?;
     note("Confirm this command in Wicket's window. Ctrl+C cancels.");
-    if socket::confirm(stream, socket::command_line(words)).await {
+    if socket::confirm(stream, socket::command_line(typed_words()), effects).await {
         Ok(())
     } else {
         Err(socket::not_confirmed().into())

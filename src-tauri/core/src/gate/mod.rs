@@ -1,6 +1,7 @@
 //! The only way to `tools/call`. It resolves, validates, decides, asks, records, and then runs.
 
 mod access;
+mod allowing;
 mod app_connection;
 mod call_run;
 mod caller;

@@ -202,6 +202,8 @@ impl ResolvedCall {
             }
             false => (vec![Choice::once()], None),
         });
+        let decided =
+            self.with_work(&inputs, &found, |work| decision::decide(&inputs.rules, &self.facts(pin_status, work)));
         let sightings = self.sightings(&found.destinations).await?;
         Ok(Approval {
             call: call.id,
@@ -220,6 +222,7 @@ impl ResolvedCall {
                 .filter(|objection| !call.reason.to_lowercase().contains(&objection.to_string().to_lowercase()))
                 .map(decision::not_routine),
             choices,
+            how_to_allow: self.how_to_allow(may_remember, decided.objection.as_ref()),
             destinations: found.destinations,
             sightings,
             change: (inputs.pin.as_ref())

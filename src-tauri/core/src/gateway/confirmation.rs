@@ -5,6 +5,7 @@ use std::sync::Arc;
 use wicket_base::Result;
 
 use super::Gateway;
+use super::socket::{call_effect, project_effect};
 use crate::gate::types::CallRequest;
 use crate::inbox::types::{Answer, QuestionKind};
 use crate::sessions::Session;
@@ -13,9 +14,9 @@ use crate::sessions::Session;
 const MAX_COMMAND_BYTES: usize = 1 << 20;
 
 impl Gateway {
-    /// Returns the words after `wicket` that the person must confirm before this run of their own, if any. They hold
-    /// the arguments as they will be sent, since the command line may only name a file.
-    pub async fn words_to_confirm(
+    /// Returns what this run of the person's own will do, if they must confirm it first. That has the arguments as
+    /// they will be sent, since the command line may only name a file.
+    pub async fn effects_to_confirm(
         &self,
         session: &Arc<Session>,
         request: &CallRequest,
@@ -27,21 +28,21 @@ impl Gateway {
         if !self.commands_need_confirming() || !exceeds_rules && self.deps.gate.is_ruled_on(session, request).await? {
             return Ok(None);
         }
-        let project = session.project().map(|project| project.path.to_string_lossy().into_owned());
-        let mut words: Vec<&str> = vec!["call", &request.server, &request.tool, "--args", &request.arguments];
-        words.extend(project.iter().flat_map(|project| ["--project", project]));
-        words.extend(request.send_anyway.then_some("--send-anyway"));
-        words.extend(answers.iter().flat_map(|answer| ["--answer", answer]));
-        Ok(Some(words.into_iter().map(str::to_owned).collect()))
+        let mut effects = vec![call_effect(&request.server, &request.tool, &request.arguments)];
+        effects.extend(session.project().as_ref().map(project_effect));
+        effects.extend(request.send_anyway.then(|| "Send the arguments even if they break the schema".to_owned()));
+        effects.extend(answers.iter().map(|answer| format!("Answer a form with {answer}")));
+        Ok(Some(effects))
     }
 
     /// Asks in this process's inbox, and returns whether the person agreed. Dropping the future withdraws the question.
-    pub(super) async fn ask_to_confirm(&self, line: &str) -> bool {
-        if line.len() > MAX_COMMAND_BYTES {
+    pub(super) async fn ask_to_confirm(&self, line: &str, effects: &[String]) -> bool {
+        if line.len().max(effects.iter().map(String::len).sum()) > MAX_COMMAND_BYTES {
             return false;
         }
         let line = self.deps.secrets.mask(line).into_owned();
-        let Ok(question) = self.deps.inbox.post("", QuestionKind::Command { line }) else { return false };
+        let effects = effects.iter().map(|effect| self.deps.secrets.mask(effect).into_owned()).collect();
+        let Ok(question) = self.deps.inbox.post("", QuestionKind::Command { line, effects }) else { return false };
         question.answer().await == Answer::Proceed
     }
 }

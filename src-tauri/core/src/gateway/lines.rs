@@ -61,9 +61,9 @@ impl Gateway {
                 }
             }
             Ok(Hello::Script(call)) => self.serve_script(Owner::Desktop, call, input, output).await,
-            Ok(Hello::Confirm { line }) => {
+            Ok(Hello::Confirm { line, effects }) => {
                 let is_confirmed = tokio::select! {
-                    is_confirmed = self.ask_to_confirm(&line) => is_confirmed,
+                    is_confirmed = self.ask_to_confirm(&line, &effects) => is_confirmed,
                     _ = input.read() => false,
                 };
                 if is_confirmed {

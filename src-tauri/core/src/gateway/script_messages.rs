@@ -29,6 +29,9 @@ pub struct ScriptRun {
     pub approve: bool,
     /// Each `--answer`: a JSON object, `decline` or `cancel`.
     pub answers: Vec<String>,
+    /// The words after `wicket`. They are only shown, beside what the holder works out that the call will do.
+    #[serde(default)]
+    pub typed: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

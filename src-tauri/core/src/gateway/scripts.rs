@@ -188,11 +188,11 @@ impl Command {
             _ = input.read() => return Err(gone()),
         }
         let line = input.read().await.ok().flatten().ok_or_else(gone)?;
-        let ScriptRun { arguments, send_anyway, approve, answers } = serde_json::from_slice(&line.bytes)
+        let ScriptRun { arguments, send_anyway, approve, answers, typed } = serde_json::from_slice(&line.bytes)
             .map_err(|_| Error::invalid("The arguments could not be read, or are past the limit of 64 MiB."))?;
         let request = CallRequest { server: server.clone(), tool: tool.clone(), arguments, send_anyway };
         tokio::select! {
-            confirmed = self.confirm(session, &request, &answers) => confirmed?,
+            confirmed = self.confirm(session, &request, &answers, typed) => confirmed?,
             _ = input.read() => return Err(gone()),
         }
         *self.answers.lock() = answers.into();
@@ -215,12 +215,18 @@ impl Command {
     }
 
     /// Has the call confirmed in the window whenever `wicket call` without a session would have to.
-    async fn confirm(&self, session: &Arc<Session>, request: &CallRequest, answers: &[String]) -> Result<()> {
+    async fn confirm(
+        &self,
+        session: &Arc<Session>,
+        request: &CallRequest,
+        answers: &[String],
+        typed: Vec<String>,
+    ) -> Result<()> {
         let gateway = &self.gateway;
         // An app may have been accepted a moment ago, in another process.
         gateway.reload().await?;
-        let Some(mut words) = gateway.words_to_confirm(session, request, answers).await? else { return Ok(()) };
-        words.extend(["--session".to_owned(), self.call.name.clone()]);
+        let Some(mut effects) = gateway.effects_to_confirm(session, request, answers).await? else { return Ok(()) };
+        effects.push(format!("Use the session {}", self.call.name));
         let window = match self.owner {
             Owner::Desktop => None,
             Owner::Background => Some(socket::connect(&gateway.deps.home).await.map_err(|_| {
@@ -229,10 +235,10 @@ impl Command {
             })?),
         };
         self.note("Confirm this command in Wicket's window. Ctrl+C cancels.");
-        let line = socket::command_line(words);
+        let line = socket::command_line(typed);
         let is_confirmed = match window {
-            Some(stream) => socket::confirm(stream, line).await,
-            None => gateway.ask_to_confirm(&line).await,
+            Some(stream) => socket::confirm(stream, line, effects).await,
+            None => gateway.ask_to_confirm(&line, &effects).await,
         };
         if is_confirmed { Ok(()) } else { Err(socket::not_confirmed()) }
     }

@@ -18,6 +18,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use wicket_base::{Error, ErrorCode, Home, Result};
 
 use super::script_messages::ScriptCall;
+use crate::projects::Project;
 
 /// A socket's address may be this long on every Unix. The limit on macOS is 104 bytes.
 #[cfg(unix)]
@@ -44,7 +45,11 @@ pub enum Hello {
     /// Makes one call in a script's session.
     Script(ScriptCall),
     /// Asks the person about a command line. It grants nothing: the command acts on the answer itself.
-    Confirm { line: String },
+    Confirm {
+        line: String,
+        #[serde(default)]
+        effects: Vec<String>,
+    },
 }
 
 /// The folders from which an app's project is chosen, besides its roots.
@@ -126,10 +131,19 @@ pub fn command_line(words: impl IntoIterator<Item = String>) -> String {
     format!("wicket {}", shell_words::join(words))
 }
 
-/// Asks the desktop to have a command line confirmed, and returns whether it was.
-pub async fn confirm(mut stream: Stream, line: String) -> bool {
+/// Describes a call that a command will make.
+pub fn call_effect(server: &str, tool: &str, arguments: impl std::fmt::Display) -> String {
+    format!("Call {} with {arguments}", shell_words::quote(&format!("{server}/{tool}")))
+}
+
+pub fn project_effect(project: &Project) -> String {
+    format!("Work in the project {}", project.path.display())
+}
+
+/// Asks the desktop to have a command line confirmed with what it will do, and returns whether it was.
+pub async fn confirm(mut stream: Stream, line: String, effects: Vec<String>) -> bool {
     let mut reply = String::new();
-    stream.write_all(Hello::Confirm { line }.line().as_bytes()).await.is_ok()
+    stream.write_all(Hello::Confirm { line, effects }.line().as_bytes()).await.is_ok()
         && BufReader::new(stream).read_line(&mut reply).await.is_ok()
         && reply.trim_end() == CONFIRMED
 }

@@ -11,7 +11,7 @@ use wicket_config::settings::{Launch, ServerEntry};
 use wicket_config::variables::escaped;
 use wicket_config::{credentials, entry};
 use wicket_policy::rules::{HookDraft, RuleDraft, RuleEffect};
-use wicket_sandbox::lookup::locate;
+use wicket_sandbox::lookup::{locate, without_folders};
 use wicket_sandbox::program::Program;
 
 use super::Imports;
@@ -94,7 +94,7 @@ impl Imports {
         if needs_folder || !is_known(&program.command) || !program.env.get("PATH").is_none_or(is_known) {
             return None;
         }
-        locate(&Program { cwd, ..program.clone() }, &self.environment, &self.home).await.err()
+        locate(&Program { cwd, ..program.clone() }, &self.environment, &self.home).await.err().map(without_folders)
     }
 }
 

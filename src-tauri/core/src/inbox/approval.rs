@@ -36,6 +36,9 @@ pub struct Approval {
     pub not_routine: Option<String>,
     /// The answers on offer, at most three. Under an ask rule that is only `once`.
     pub choices: Vec<Choice>,
+    /// What to do if nobody can be asked, as sentences.
+    #[serde(skip)]
+    pub how_to_allow: String,
     pub destinations: Vec<Destination>,
     /// Where the new destinations first appeared, for those that a result of this session holds.
     pub sightings: Vec<Sighting>,

@@ -11,9 +11,9 @@ impl Maskable for Question {
         let mask_text = |text: &mut String| *text = masks.text(text).into();
         let mask_json = |text: &mut String| *text = masks.json(text).into();
         match &mut self.ask {
-            QuestionKind::Approval(Approval { reason, not_routine, sightings, .. }) => {
+            QuestionKind::Approval(Approval { reason, not_routine, sightings, how_to_allow, .. }) => {
                 let excerpts = sightings.iter_mut().map(|sighting| &mut sighting.excerpt);
-                excerpts.chain(not_routine).chain([reason]).for_each(mask_text)
+                excerpts.chain(not_routine).chain([reason, how_to_allow]).for_each(mask_text)
             }
             QuestionKind::Link { message: text, .. }
             | QuestionKind::View { wish: ViewRequest::Save { name: text, .. } | ViewRequest::Message { text } } => {

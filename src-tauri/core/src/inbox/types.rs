@@ -52,8 +52,9 @@ pub enum QuestionKind {
     /// The app cancelled this call while its approval waited. Takes `proceed`, which allows one identical retry within
     /// an hour, or `decline`.
     Missed { call: i64, tool: String, risk: Risk, app: String, arguments: String, preview: Option<Box<Preview>> },
-    /// A command that is not declared harmless waits in a terminal. Takes `proceed` or `decline`.
-    Command { line: String },
+    /// A command that is not declared harmless waits in a terminal. Takes `proceed` or `decline`. `line` is as it was
+    /// typed, and `effects` has the calls that it will make, with what it has read from files or stdin.
+    Command { line: String, effects: Vec<String> },
     /// A confined server wants a host that it is not allowed. Takes `proceed`, which allows it until the instance stops,
     /// or `decline`, which blocks it for as long. The command `allow_host` allows it always, and closes this.
     Host(HostQuestion),

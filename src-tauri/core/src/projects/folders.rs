@@ -25,7 +25,7 @@ pub fn real_folder(folder: &Path) -> Result<PathBuf> {
     let path = folder.display();
     fs::read_dir(folder).and_then(|_| canonical(folder)).map_err(|cause| match cause.kind() {
         ErrorKind::NotFound => Error::invalid(format!("There is no folder {path}."))
-            .hint("It may have been moved or deleted. Give the path that it has now."),
+            .hint("Check how the path is spelled. If the folder is new, create it first."),
         ErrorKind::NotADirectory => Error::invalid(format!("{path} is not a folder.")),
         _ => Error::invalid(format!("The folder {path} cannot be read: {cause}.")).hint("Check who may read it."),
     })

@@ -211,7 +211,7 @@ impl Server {
 
 pub(super) fn no_project(server: &str) -> Error {
     Error::invalid(format!("{server} works in a project, and this session has none."))
-        .hint("Pick a project for the chat or on the server's page, pass --project DIR, or accept the app's folder in Wicket.")
+        .hint(crate::projects::Project::NEEDED_HINT)
 }
 
 /// An app's model reads only the message, so that names the folder which the person has yet to accept.

@@ -85,6 +85,7 @@ impl Undo {
         copies.db.notify_peers();
         copies.calls.announce_change();
 
+        let undone = undone.into_iter().map(|file| FileChange { undone_by: id, ..file }).collect();
         Ok(UndoReport { id, undone, kept, ..report })
     }
 

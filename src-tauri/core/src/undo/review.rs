@@ -27,6 +27,8 @@ pub(super) struct NetChange {
     /// Whether something else changed the path between two of the calls.
     pub has_gap: bool,
     pub is_undone: bool,
+    /// The latest undo that took it back and can be undone in turn.
+    pub undone_by: Option<i64>,
     pub has_expired: bool,
     pub is_listed: bool,
 }
@@ -58,6 +60,7 @@ pub(super) fn net_changes(lease: &Lease, of: ChangesOf, rows: &[StoredChange], w
             doubt: rows.iter().find_map(|row| doubt(row)).filter(|_| !is_certain),
             has_gap,
             is_undone,
+            undone_by: rows.iter().filter_map(|row| row.undone_by).max(),
             has_expired: rows.iter().any(|row| row.has_expired),
             is_listed: true,
         })
@@ -166,6 +169,7 @@ impl NetChange {
             uncertain: self.doubt.is_some(),
             edited_since: state.is_some_and(|state| !is_as_before && (self.has_gap || state != Ok(ItemState::AsLeft))),
             undone: self.is_undone || is_as_before,
+            undone_by: self.undone_by,
             copied: self.has_copy(),
             note: self.note(),
         }

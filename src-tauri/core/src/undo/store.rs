@@ -70,6 +70,8 @@ pub(super) struct StoredChange {
     pub item: Item,
     pub doubt: Option<Doubt>,
     pub is_undone: bool,
+    /// The undo that took it back, while that still holds and has its copies.
+    pub undone_by: Option<i64>,
     pub has_expired: bool,
 }
 
@@ -165,7 +167,10 @@ pub(super) async fn changes(db: &Db, of: ChangesOf) -> Result<Vec<StoredChange>>
         return Err(Error::invalid(format!("There is no {noun} {id} on record.")).hint("`wicket activity` lists them."));
     }
     let mut query = QueryBuilder::new(format!(
-        "SELECT changes.*, began, ifnull(ended, began) AS ended FROM changes JOIN watched_calls USING (call)
+        "SELECT changes.*, began, ifnull(ended, began) AS ended,
+             (SELECT later.call FROM changes AS later WHERE changes.undone AND later.call = changes.undone_by
+              AND later.path = changes.path AND NOT later.undone AND NOT later.expired) AS standing_undo
+         FROM changes JOIN watched_calls USING (call)
          WHERE changes.{noun} = "
     ));
     let rows: Vec<SqliteRow> = query.push_bind(id).push(" ORDER BY id").build().fetch_all(&mut *connection).await?;
@@ -179,6 +184,7 @@ pub(super) async fn changes(db: &Db, of: ChangesOf) -> Result<Vec<StoredChange>>
             item: read_item(row)?,
             doubt: row.try_get("doubt")?,
             is_undone: row.try_get("undone")?,
+            undone_by: row.try_get("standing_undo")?,
             has_expired: row.try_get("expired")?,
         })
     };

@@ -53,6 +53,8 @@ pub struct FileChange {
     /// Something else has changed it since, so undoing it is a conflict.
     pub edited_since: bool,
     pub undone: bool,
+    /// The undo that took it back, if that can still be undone in turn, which redoes this change.
+    pub undone_by: Option<i64>,
     /// Whether there is a copy to go back to.
     pub copied: bool,
     /// Why there is no copy, or else why the change is uncertain, as a sentence.

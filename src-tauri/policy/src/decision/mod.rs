@@ -74,17 +74,17 @@ pub struct PolicyDecision {
     pub reason: String,
     /// The rule that decided.
     pub rule: Option<i64>,
-    /// The new destination that kept a rule from covering the call.
-    pub new_destination: Option<String>,
+    /// What kept an allow rule's safeguards from covering the call.
+    pub objection: Option<Objection>,
 }
 
 impl PolicyDecision {
     pub fn new(action: PolicyAction, reason: impl Into<String>) -> Self {
-        Self { action, reason: reason.into(), rule: None, new_destination: None }
+        Self { action, reason: reason.into(), rule: None, objection: None }
     }
 
     fn by(rule: &Rule, action: PolicyAction, words: &str) -> Self {
-        Self { action, reason: format!("Rule {} {words}.", rule.id), rule: Some(rule.id), new_destination: None }
+        Self { action, reason: format!("Rule {} {words}.", rule.id), rule: Some(rule.id), objection: None }
     }
 }
 
@@ -117,7 +117,7 @@ pub fn decide(rules: &[Rule], call: &Facts) -> PolicyDecision {
         return PolicyDecision::by(rule, PolicyAction::Ask { may_remember: false }, "says to ask");
     }
     let mut hindrance = None;
-    let mut new_destination = None;
+    let mut last_objection = None;
     for rule in at_least(RuleEffect::Allow, Truth::Yes) {
         match obstacle(rule, call) {
             Some(obstacle) => drop(hindrance.get_or_insert(obstacle)),
@@ -128,7 +128,7 @@ pub fn decide(rules: &[Rule], call: &Facts) -> PolicyDecision {
                         true => not_routine(&objection),
                         false => format!("Rule {} does not cover it: {objection}.", rule.id),
                     });
-                    new_destination = if let Objection::NewDestination(value) = objection { Some(value) } else { None };
+                    last_objection = Some(objection);
                 }
             },
         }
@@ -143,7 +143,10 @@ pub fn decide(rules: &[Rule], call: &Facts) -> PolicyDecision {
         Risk::Undeclared => "The tool does not say what it may change, and no rule covers it.".into(),
         _ => "No rule covers it.".into(),
     });
-    PolicyDecision { new_destination, ..PolicyDecision::new(PolicyAction::Ask { may_remember: true }, reason) }
+    PolicyDecision {
+        objection: last_objection,
+        ..PolicyDecision::new(PolicyAction::Ask { may_remember: true }, reason)
+    }
 }
 
 pub fn not_routine(objection: &Objection) -> String {
@@ -227,7 +230,10 @@ fn obstacle(rule: &Rule, call: &Facts) -> Option<String> {
     let checks_destinations =
         || rule.conditions.iter().any(|it| matches!(it, Condition::Routine | Condition::KnownDestinations { .. }));
     if rule.paused && is_pattern(&rule.server) {
-        Some(format!("Rule {} was made before this server had its present command or URL.", rule.id))
+        Some(format!(
+            "This server was added or changed after rule {} was made. Saving the rule again makes it cover this server too.",
+            rule.id
+        ))
     } else if rule.paused {
         Some("The server's command or URL has changed since you allowed this.".into())
     } else if call.is_authors_run {

@@ -25,6 +25,13 @@ pub enum Objection {
     Undeclared,
 }
 
+impl Objection {
+    /// Whether it is to what this call names or carries, and not to the kind of thing that the tool does.
+    pub fn is_about_arguments(&self) -> bool {
+        !matches!(self, Self::NamesNobody | Self::SavesFile | Self::Destructive | Self::Undeclared)
+    }
+}
+
 /// Writes a clause that follows "Not routine:".
 impl fmt::Display for Objection {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

@@ -523,3 +523,18 @@ fn a_protected_file_is_named_from_the_project() {
     assert_eq!(reason("/home/shop/web/.env.local"), "“web/.env.local” is protected (Environment files)");
     assert_eq!(reason("/home/notes/plan.md"), "“/home/notes/plan.md” is outside the project");
 }
+
+#[test]
+#[cfg(unix)]
+fn the_routine_choice_says_why_it_covers_this_call() {
+    let tick_off = Case { risk: Risk::Writes, ..READ };
+    for (case, arguments, why) in [
+        (tick_off, json!({"id": 2}), "it destroys nothing, and reaches nobody else"),
+        (READ, json!({}), "it only reads"),
+    ] {
+        let offered = case.with_facts(arguments, |call| choices(&[], call, false));
+        let routine = offered.iter().find(|choice| choice.scope == Scope::Routine).unwrap();
+        let detail = format!("{:?}", routine.detail);
+        assert!(detail.contains("This call is routine, as ") && detail.contains(why), "{detail}");
+    }
+}

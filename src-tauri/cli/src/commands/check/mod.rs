@@ -8,8 +8,8 @@ use clap::Args;
 use console::StyledObject;
 use serde::Serialize;
 use serde_json::json;
-use wicket_core::Host;
 use wicket_core::api::{CHECK_FILE_NAME, Check, CheckProblem, CheckResult, CheckStatus, Error};
+use wicket_core::{Host, socket};
 
 use super::Format;
 use crate::exit::{Result, Status, Stop};
@@ -67,8 +67,10 @@ impl CheckCommand {
         }
         if host.gateway.commands_need_confirming() && !host.checks.are_ruled_on(&session, &server, &checks).await {
             // The window shows each call, since the command line only names a file.
-            let calls = checks.iter().map(|check| format!("{server}/{} {}", check.tool, check.arguments));
-            crate::window::confirm(host, ["check".to_owned(), file.clone()].into_iter().chain(calls)).await?;
+            let mut effects = vec![format!("Run the checks in {file}")];
+            effects.extend(project.as_ref().map(socket::project_effect));
+            effects.extend(checks.iter().map(|check| socket::call_effect(&server, &check.tool, &check.arguments)));
+            crate::window::confirm(host, effects).await?;
         }
         let mut report = Vec::new();
         for check in checks {

@@ -59,18 +59,9 @@ pub(super) fn cancelled() -> Error {
 /// The error for a call that needs approval where nobody can be asked. The app gets the message, and the hint appears
 /// only in Activity.
 fn unattended(resolved: &ResolvedCall, decision: &PolicyDecision) -> Error {
-    let error = Error::new(ErrorCode::Refused, "The person must allow this call in Wicket.");
-    if decision.action != (PolicyAction::Ask { may_remember: true }) {
-        return error
-            .hint("A headless gateway cannot ask. Let the app attach to the window, or lift what says to ask.");
-    }
-    if let Some(value) = &decision.new_destination {
-        let words = shell_words::join(["destination", "add", &resolved.server, value]);
-        return error.hint(format!("If you know that destination, `wicket {words}` remembers it."));
-    }
-    let target = format!("{}/{}", resolved.server, resolved.tool.summary.name);
-    let words = ["rule", "allow", &target, "--app", resolved.caller.app().unwrap_or_default()];
-    error.hint(format!("`wicket {}` would allow it.", shell_words::join(words)))
+    let may_remember = decision.action == PolicyAction::Ask { may_remember: true };
+    Error::new(ErrorCode::Refused, "The person must allow this call in Wicket.")
+        .hint(resolved.how_to_allow(may_remember, decision.objection.as_ref()))
 }
 
 /// Returns how a call stands once the rules have decided it, and before anyone is asked.
