@@ -168,6 +168,17 @@ windowTest(
     await confirmed;
     assert.match(await app.cli("rule", "list"), /write_file/);
 
+    const call = assert.rejects(app.cli("call", "files", "list_directory", "path=."), /not confirmed/);
+    const typed = dialog(app, "Run this command?");
+    await typed
+      .byRole("region", "What it will do")
+      .having(/Call files\/list_directory with \{"path":"\."\}/)
+      .waitFor();
+    assert.match(await typed.byCss("pre").text(), /^wicket call files list_directory '?path=\.'?$/);
+    await app.screenshot("a call to confirm");
+    await button(typed, "Refuse").click();
+    await call;
+
     await page.byText(/every command waits for you here, except harmless ones/).waitFor();
     await page.byRole("checkbox", "Confirm commands in this window").click();
     await button(page.byRole("alertdialog"), "Stop confirming").click();

@@ -130,6 +130,22 @@ flowTest(
     await button(all, "Undo 2 changes").click();
     await changed.having(/Undid 2 changes/).waitFor();
     for (const [name, text] of Object.entries({ ...FILES, "src/cart.js": mine })) assert.equal(read(name), text);
+
+    // Redo is still on offer after a look at something else, for one file and for all.
+    await button(page.byRole("region", "Calls"), /move_file ?old\.txt → src\/new\.txt/).click();
+    await changed.having(/You undid 2 changes/).waitFor();
+    await button(page, "Back to the session").click();
+    await button(page, "Settings").click();
+    await button(page, "Activity").click();
+    await button(changed, "Redo src/cart.js").waitFor();
+    await app.screenshot("an undone session");
+    await button(changed, "Redo").click();
+    await button(changed, "Undo src/new.txt").waitFor();
+    assert.deepEqual([read("src/cart.js"), read("README.md"), existsSync(at("old.txt"))], [edited, later, false]);
+    await button(changed, "Undo src/cart.js").click();
+    await button(changed, "Redo src/cart.js").click();
+    await changed.having(/Redid the change to src\/cart\.js/).waitFor();
+    assert.equal(read("src/cart.js"), edited);
   },
   {
     async prepare(app) {
@@ -187,7 +203,8 @@ chatTest(
     await button(page.byRole("region", "Call"), "Undo stray.txt").click();
     await until("the edit to be back", () => existsSync(at("stray.txt")));
     assert.equal(readFileSync(at("stray.txt"), "utf8"), "Mine\n");
-    await button(changed, "Redo").waitForGone();
+    await button(changed, "Redo stray.txt").waitForGone();
+    await changed.having(/You undid the change to named\.txt/).waitFor();
 
     await button(page, "Settings").click();
     await button(page, /Keep copies for/).click();

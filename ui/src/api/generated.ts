@@ -717,6 +717,10 @@ uncertain: boolean,
  */
 editedSince: boolean, undone: boolean, 
 /**
+ * The undo that took it back, if that can still be undone in turn, which redoes this change.
+ */
+undoneBy: number | null, 
+/**
  * Whether there is a copy to go back to.
  */
 copied: boolean, 
@@ -1438,7 +1442,7 @@ server: string, ask: QuestionKind, };
 /**
  * What a question asks. An optional `tool` is absent when the question cannot be tied to one call.
  */
-export type QuestionKind = { "kind": "approval" } & Approval | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "new_project", app: string, folder: string, shortPath: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, preview: Preview | null, } | { "kind": "command", line: string, } | { "kind": "host" } & HostQuestion | { "kind": "view", wish: ViewRequest, };
+export type QuestionKind = { "kind": "approval" } & Approval | { "kind": "consent", review: LaunchReview, changed: boolean, } | { "kind": "form", tool: string | null, message: string, schema: string, } | { "kind": "link", tool: string | null, message: string, url: string, host: string, punycode: boolean, } | { "kind": "link_opened", tool: string | null, url: string, host: string, } | { "kind": "sampling", tool: string | null, params: string, draft: string | null, limit: number, } | { "kind": "sign_in", tool: string | null, scopes: Array<string>, } | { "kind": "signing_in", url: string, host: string, opened: boolean, } | { "kind": "new_app", app: string, } | { "kind": "new_project", app: string, folder: string, shortPath: string, } | { "kind": "missed", call: number, tool: string, risk: Risk, app: string, arguments: string, preview: Preview | null, } | { "kind": "command", line: string, effects: Array<string>, } | { "kind": "host" } & HostQuestion | { "kind": "view", wish: ViewRequest, };
 
 export type Reading = { "kind": "records" } & Records | { "kind": "patch", file: string, difference: Difference, } | { "kind": "markdown", text: string, };
 

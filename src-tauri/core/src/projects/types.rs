@@ -18,12 +18,10 @@ pub struct Project {
 }
 
 impl Project {
+    /// The hint for a server that works in a project, in a session that has none. The command line may know a better one.
+    pub const NEEDED_HINT: &str = "Pick a project for the chat or on the server's page, pass --project DIR, or accept the app's folder in Wicket.";
+
     pub fn allows(&self, server: &str) -> bool {
         self.servers.as_ref().is_none_or(|names| names.iter().any(|name| name == server))
     }
-}
-
-impl Project {
-    /// The hint for a server that works in a project, in a session that has none. The command line may know a better one.
-    pub const NEEDED_HINT: &str = "Pick a project for the chat or on the server's page, pass --project DIR, or accept the app's folder in Wicket.";
 }

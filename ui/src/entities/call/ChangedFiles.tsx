@@ -11,7 +11,7 @@ import { pluralize } from "../../lib/format";
 import { useAction } from "../../state/useAction";
 import { FileDifference, FileName } from "./FileDifference";
 import { CompareDialog, Conflicts, UndoAll } from "./UndoDialogs";
-import { type Changes, canUndo, useChanges } from "./useChanges";
+import { type Changes, canRedo, canUndo, useChanges } from "./useChanges";
 
 const STEP = 30;
 
@@ -28,6 +28,7 @@ export function ChangedFiles({ changes, isByApp, opensFirst, action }: Props): R
   // The undo may since have been taken back somewhere else.
   const written = new Set(done?.report.undone.map(({ path }) => path));
   const stillHolds = files?.some((file) => written.has(file.path) && file.undone !== done?.isRedo);
+  const undone = files?.filter(canRedo) ?? [];
   const [count, setCount] = useState(STEP);
   // Only one file opens by itself, however many later come to stand first.
   const [first, setFirst] = useState<string>();
@@ -63,7 +64,15 @@ export function ChangedFiles({ changes, isByApp, opensFirst, action }: Props): R
         </div>
       )}
       {/* It stands below the rows, so that it never moves another file's button under the pointer. */}
-      {done && stillHolds && <Done key={done.report.id} done={done} redo={changes.redo} />}
+      {done && stillHolds ? (
+        <Done key={done.report.id} done={done} revertDone={changes.revertDone} />
+      ) : (
+        undone.length > 0 && (
+          <Report verb="Redo" act={() => changes.redo(undone)}>
+            <VisibleText className="prose" text={`You undid ${named(undone)}.`} />
+          </Report>
+        )
+      )}
       {isByApp && (
         <p className="dim changed-note">
           An agent's own edit and shell tools do not pass Wicket, so what they changed is not listed or undone.
@@ -87,24 +96,38 @@ export function CallChanges({ call, opensFirst }: { call: Call; opensFirst: bool
   );
 }
 
-function Done({ done: { report, isRedo }, redo }: Pick<Required<Changes>, "done" | "redo">): ReactElement {
+function named(files: FileChange[]): string {
+  const [only, ...others] = files;
+  return only && others.length === 0 ? `the change to ${only.name}` : pluralize(files.length, "change");
+}
+
+function Done({ done: { report, isRedo }, revertDone }: Pick<Required<Changes>, "done" | "revertDone">): ReactElement {
+  return (
+    <Report verb={isRedo ? "Undo again" : "Redo"} act={revertDone}>
+      <VisibleText className="prose" text={`${isRedo ? "Redid" : "Undid"} ${named(report.undone)}.`} />
+      {report.undone.some((file) => file.pushed) && " The remote still has the commits that were pushed."}
+      {report.kept.length > 0 && ` Kept ${pluralize(report.kept.length, "folder")} that other files are in.`}
+    </Report>
+  );
+}
+
+type ReportProps = { verb: string; act: () => Promise<string[]>; children: ReactNode };
+
+/** Says what was undone or redone, with a button that reverses it. `act` returns its conflicts. */
+function Report({ verb, act, children }: ReportProps): ReactElement {
   const { busy, error, run } = useAction();
   const [conflicts, setConflicts] = useState<string[]>([]);
-  const [only, ...others] = report.undone;
-  const what = only && others.length === 0 ? `the change to ${only.name}` : pluralize(report.undone.length, "change");
   return (
     <div className="changed-report">
       <Notice
         tone="accent"
         actions={
-          <Button singleClick size="small" isPending={busy} onPress={() => run(() => redo().then(setConflicts))}>
-            {isRedo ? "Undo again" : "Redo"}
+          <Button singleClick size="small" isPending={busy} onPress={() => run(() => act().then(setConflicts))}>
+            {verb}
           </Button>
         }
       >
-        <VisibleText className="prose" text={`${isRedo ? "Redid" : "Undid"} ${what}.`} />
-        {report.undone.some((file) => file.pushed) && " The remote still has the commits that were pushed."}
-        {report.kept.length > 0 && ` Kept ${pluralize(report.kept.length, "folder")} that other files are in.`}
+        {children}
       </Notice>
       <Conflicts paths={conflicts} />
       <ErrorNotice error={error} />
@@ -117,6 +140,8 @@ function Row({ changes, file, startsOpen }: { changes: Changes; file: FileChange
   const [isComparing, setComparing] = useState(false);
   const { busy, error, run } = useAction();
   const undo = (): void => run(async () => setComparing((await changes.undo([file.path])).length > 0));
+  const [conflicts, setConflicts] = useState<string[]>([]);
+  const redo = (): void => run(() => changes.redo([file]).then(setConflicts));
   const verb = file.editedSince ? "Compare" : "Undo";
   return (
     <li className="changed-file" data-undone={file.undone || undefined}>
@@ -138,14 +163,27 @@ function Row({ changes, file, startsOpen }: { changes: Changes; file: FileChange
           </Button>
         )}
         {file.undone && <span className="dim changed-state">Undone</span>}
+        {canRedo(file) && (
+          <Button
+            singleClick
+            variant="link"
+            size="small"
+            aria-label={`Redo ${visible(file.name)}`}
+            isPending={busy}
+            onPress={redo}
+          >
+            Redo
+          </Button>
+        )}
       </div>
       {file.note && !file.undone && (
         <p className="dim prose changed-why">
           <VisibleText text={file.note} />
         </p>
       )}
-      {error && (
+      {(error || (canRedo(file) && conflicts.length > 0)) && (
         <div className="changed-report">
+          <Conflicts paths={conflicts} />
           <ErrorNotice error={error} />
         </div>
       )}

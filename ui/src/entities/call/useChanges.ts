@@ -19,11 +19,14 @@ export interface Changes {
    * and returns the paths of any other conflicts, in which case nothing was written.
    */
   undo: (paths: string[], forced?: FileChange[]) => Promise<string[]>;
-  /** Undoes the last undo, and returns its conflicts. */
-  redo: () => Promise<string[]>;
+  /** Undoes the last undo made here, and returns its conflicts. */
+  revertDone: () => Promise<string[]>;
+  /** Brings back these undone changes, whenever and wherever they were undone. It stops at conflicts and returns them. */
+  redo: (files: FileChange[]) => Promise<string[]>;
 }
 
 export const canUndo = (file: FileChange): boolean => file.copied && !file.undone;
+export const canRedo = (file: FileChange): boolean => file.undoneBy !== null;
 
 export function useChanges(of: ChangesOf): Changes {
   const [reads, setReads] = useState(0);
@@ -38,7 +41,7 @@ export function useChanges(of: ChangesOf): Changes {
   const { reply, error } = useReply("changed_files", { of }, revision);
   const [done, setDone] = useState<Changes["done"]>();
 
-  async function revert(target: ChangesOf, paths: string[], forced: FileChange[]): Promise<string[]> {
+  async function revert(target: ChangesOf, paths: string[], forced: FileChange[], isRedo: boolean): Promise<string[]> {
     const send = (force: boolean): Promise<UndoReport> => rpc("undo_changes", { of: target, paths, all: false, force });
     // A repository's or a database's conflict is in a file whose path starts with its own.
     const isForced = (conflict: string): boolean =>
@@ -46,11 +49,23 @@ export function useChanges(of: ChangesOf): Changes {
     try {
       let report = await send(false);
       if (report.conflicts.length > 0 && report.conflicts.every(isForced)) report = await send(true);
-      if (report.id !== null) setDone({ report, isRedo: target !== of && !done?.isRedo });
+      if (report.id !== null) setDone({ report, isRedo });
       return report.id === null ? report.conflicts : [];
     } finally {
       refresh();
     }
+  }
+
+  async function redo(files: FileChange[]): Promise<string[]> {
+    const undos = [...new Set(files.flatMap(({ undoneBy }) => undoneBy ?? []))].sort((one, other) => other - one);
+    for (const call of undos) {
+      const paths = files.filter(({ undoneBy }) => undoneBy === call).map(({ path }) => path);
+      const conflicts = await revert({ call }, paths, [], true);
+      // A report of the last step alone would offer to take back only a part.
+      if (undos.length > 1) setDone(undefined);
+      if (conflicts.length > 0) return conflicts;
+    }
+    return [];
   }
 
   return {
@@ -60,7 +75,8 @@ export function useChanges(of: ChangesOf): Changes {
     revision,
     refresh,
     done,
-    undo: (paths, forced = []) => revert(of, paths, forced),
-    redo: async () => (done?.report.id ? revert({ call: done.report.id }, [], []) : []),
+    undo: (paths, forced = []) => revert(of, paths, forced, false),
+    revertDone: async () => (done?.report.id ? revert({ call: done.report.id }, [], [], !done.isRedo) : []),
+    redo,
   };
 }

@@ -87,7 +87,9 @@ export function RuleDialog({ rule, start = rule, onClose }: Props): ReactElement
       onClose={onClose}
     >
       {rule?.paused && (
-        <Notice tone="attention">Saving makes this paused rule hold again, for the server as it is set up now.</Notice>
+        <Notice tone="attention">
+          Saving puts this rule in force for every server that it names, as each is set up now.
+        </Notice>
       )}
       <div className="row rule-effects">
         <RadioGroup

@@ -22,10 +22,23 @@ export function CommandDialog(asking: QuestionProps<"command">): ReactElement {
         </>
       }
     >
-      <pre className="code-block">
+      <pre className="code-block command-typed">
         <VisibleText text={ask.line} />
       </pre>
       <Notice tone="attention">If you did not type this, a connected app may have.</Notice>
+      {ask.effects.length > 0 && (
+        <section className="card command-effects" aria-label="What it will do">
+          <h3 className="card-header">What it will do</h3>
+          <ul>
+            {ask.effects.map((effect, index) => (
+              // biome-ignore lint/suspicious/noArrayIndexKey: The list never changes, and may hold one call twice.
+              <li key={index}>
+                <VisibleText className="mono prose" text={effect} />
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
     </QuestionFrame>
   );
 }

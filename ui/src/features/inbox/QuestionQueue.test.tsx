@@ -133,7 +133,7 @@ test.each<Question["ask"]>([
   { kind: "sign_in", tool: null, scopes: [] },
   { kind: "signing_in", url: "u", host: "h", opened: true },
   { kind: "new_app", app: "agent" },
-  { kind: "command", line: "wicket rule allow files" },
+  { kind: "command", line: "wicket rule allow files", effects: [] },
   { kind: "view", wish: { kind: "message", text: "t" } },
 ])("a question of the kind $kind waits as a chip, however long the person pauses in their text", (ask) => {
   typeInNote("a");

@@ -1,13 +1,14 @@
 // Shows the gate's verdict for a tool, with a menu that sets the tool's own rule.
 
 import { Check, ChevronDown, ShieldCheck } from "lucide-react";
-import { type ReactElement, type ReactNode, useEffect, useMemo } from "react";
+import { type ReactElement, type ReactNode, useEffect, useMemo, useState } from "react";
 import { Menu, MenuItem, MenuTrigger, Popover, Text } from "react-aria-components";
-import type { RuleEffect, ToolVerdict, VerdictReach } from "../../api";
+import type { Rule, RuleEffect, ToolVerdict, VerdictReach } from "../../api";
 import { Button } from "../../components/Button";
 import { ErrorNotice } from "../../components/Notice";
 import { PhraseText } from "../../components/PhraseText";
 import { EFFECTS } from "../../entities/rule/labels";
+import { RuleDialog } from "../../entities/rule/RuleDialog";
 import { useCore } from "../../state/core";
 import { send } from "../../state/toasts";
 import { useReply } from "../../state/useReply";
@@ -16,7 +17,7 @@ const TICK_MS = 10_000;
 const REACHES: Record<VerdictReach, string> = {
   always: "",
   sometimes: " (in some cases)",
-  paused: " (paused)",
+  paused: " (not in force here)",
   tool_changed: " (tool changed)",
 };
 
@@ -35,22 +36,32 @@ export function RuleMenu({ server, tool }: { server: string; tool: string }): Re
     return () => clearInterval(timer);
   }, [mayExpire, retry]);
 
+  const [isOpen, setOpen] = useState(false);
+  const [renewed, setRenewed] = useState<Rule>();
+  function renew(rule: Rule): void {
+    setOpen(false);
+    setRenewed(rule);
+  }
+
   return (
-    <MenuTrigger>
-      <Button icon={ShieldCheck} isDisabled={!verdict && !error}>
-        {verdict ? `Rule: ${verdict.effect ?? "default"}${REACHES[verdict.reach]}` : "Rule"}
-        <ChevronDown size={14} aria-hidden />
-      </Button>
-      <Popover className="popover rule-menu" placement="bottom end" offset={4}>
-        <ErrorNotice error={error} onRetry={retry} />
-        {verdict && <Explanation verdict={verdict} />}
-        {verdict && <Choices server={server} tool={tool} verdict={verdict} />}
-      </Popover>
-    </MenuTrigger>
+    <>
+      <MenuTrigger isOpen={isOpen} onOpenChange={setOpen}>
+        <Button icon={ShieldCheck} isDisabled={!verdict && !error}>
+          {verdict ? `Rule: ${verdict.effect ?? "default"}${REACHES[verdict.reach]}` : "Rule"}
+          <ChevronDown size={14} aria-hidden />
+        </Button>
+        <Popover className="popover rule-menu" placement="bottom end" offset={4}>
+          <ErrorNotice error={error} onRetry={retry} />
+          {verdict && <Explanation verdict={verdict} onRenew={renew} />}
+          {verdict && <Choices server={server} tool={tool} verdict={verdict} />}
+        </Popover>
+      </MenuTrigger>
+      {renewed && <RuleDialog rule={renewed} onClose={() => setRenewed(undefined)} />}
+    </>
   );
 }
 
-function Explanation({ verdict }: { verdict: ToolVerdict }): ReactNode {
+function Explanation({ verdict, onRenew }: { verdict: ToolVerdict; onRenew: (rule: Rule) => void }): ReactNode {
   const { note, reach } = verdict;
   const rule = useCore(({ rules }) => rules.find(({ id }) => id === verdict.rule?.id));
   if (!rule && !note) return null;
@@ -59,7 +70,8 @@ function Explanation({ verdict }: { verdict: ToolVerdict }): ReactNode {
       {rule && (
         <>
           <p className="rule-menu-heading">
-            Rule {rule.id} {reach === "paused" ? "is paused" : reach === "sometimes" ? "decides some calls" : "decides"}
+            Rule {rule.id}{" "}
+            {reach === "paused" ? "is not in force here" : reach === "sometimes" ? "decides some calls" : "decides"}
           </p>
           <p>
             <PhraseText phrase={rule.words.covers} />
@@ -67,6 +79,11 @@ function Explanation({ verdict }: { verdict: ToolVerdict }): ReactNode {
         </>
       )}
       <p className="field-description">{note ?? (rule && <PhraseText phrase={rule.words.reach} />)}</p>
+      {rule && verdict.rule?.paused && (
+        <Button size="small" className="rule-menu-renew" onPress={() => onRenew({ ...rule, paused: true })}>
+          Save rule {rule.id} again…
+        </Button>
+      )}
     </div>
   );
 }
