@@ -149,7 +149,7 @@ fn lost_key(app: App, gives_up: bool) -> String {
     };
     format!(
         "The keychain has lost the key to Wicket's copy of {}'s files, so the servers in that copy cannot be put back. \
-         {next} `wicket export` prints their settings, without secrets.",
+         {next} They are still in Wicket, from where you can export them without their secrets.",
         app.title()
     )
 }
