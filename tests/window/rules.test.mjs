@@ -325,3 +325,25 @@ chatTest(
     await app.cli("rule", "allow", "local");
   },
 );
+
+windowTest(
+  "a server that is newer than a rule for all says so, and the rule can be saved again from its tool",
+  async (app) => {
+    const { page } = app;
+    await serverItem(app, "files", "").click();
+    await openTool(app, "write_file");
+    await button(page, "Rule: allow (not in force here)").click();
+    await page.byText(/This server was added or changed after rule 1 was made/).waitFor();
+    await app.screenshot("a rule that is older than its server");
+    await button(page, "Save rule 1 again…").click();
+    await button(dialog(app, "Edit rule 1"), "Save").click();
+    await button(page, "Rule: allow (in some cases)").waitFor();
+  },
+  {
+    async prepare(app) {
+      await app.cli("add", "mirror", "--", process.execPath, MIRROR);
+      await app.cli("rule", "allow", "*", "--routine");
+      await app.cli("add", "files", "--unconfined", "--", process.execPath, FILESYSTEM, app.desktop.folder("notes"));
+    },
+  },
+);
