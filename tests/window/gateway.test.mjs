@@ -174,7 +174,7 @@ windowTest(
       .byRole("region", "What it will do")
       .having(/Call files\/list_directory with \{"path":"\."\}/)
       .waitFor();
-    assert.match(await typed.byCss("pre").text(), /^wicket call files list_directory '?path=\.'?$/);
+    assert.equal(await typed.byCss("pre").text(), "wicket call files list_directory path=.");
     await app.screenshot("a call to confirm");
     await button(typed, "Refuse").click();
     await call;

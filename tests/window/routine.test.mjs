@@ -21,6 +21,7 @@ chatFlowTest(
     await say(app, "Send the forecast to ana@shop.example");
 
     const first = dialog(app, "Run read on mail?");
+    await first.having(/This call is routine, as it only reads/).waitFor();
     await first.byRole("radio", /^Routine work on mail/).click();
     assert.equal(await first.byRole("radio").count(), 3);
     await app.screenshot("routine-choices");

@@ -128,7 +128,13 @@ pub async fn connect_to_background(home: &Home) -> io::Result<Stream> {
 
 /// Formats the words after `wicket` as the line that the person is asked to confirm.
 pub fn command_line(words: impl IntoIterator<Item = String>) -> String {
-    format!("wicket {}", shell_words::join(words))
+    // People type `KEY=VALUE` without quotes, so an equals sign alone earns none.
+    let as_typed = |word: String| match word.split('=').any(|part| !part.is_empty() && shell_words::quote(part) != part)
+    {
+        false if !word.is_empty() => word,
+        _ => shell_words::quote(&word).into_owned(),
+    };
+    format!("wicket {}", words.into_iter().map(as_typed).collect::<Vec<_>>().join(" "))
 }
 
 /// Describes a call that a command will make.
