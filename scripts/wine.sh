@@ -32,9 +32,18 @@ start_wine() {
   # Without the overrides, Wine would offer to download .NET and a browser, and would add menu entries to this desktop.
   export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES="mscoree=;mshtml=;winemenubuilder.exe="
   unset DISPLAY WAYLAND_DISPLAY
-  trap 'wineserver --kill; wineserver --wait; rm -rf "$WINEPREFIX"' EXIT
+  # Wine's server can lose the lock by which `wineserver --kill` finds it, so it runs as a child and is ended by its id.
+  # Signal 0 only asks whether it is there. The first such question also settles where its socket will be.
+  wineserver --kill=0 || true
+  wineserver --foreground --persistent </dev/null &>/dev/null &
+  wine_server=$!
+  trap 'kill -INT "$wine_server" && wait "$wine_server" || true; rm -rf "$WINEPREFIX"' EXIT
+  until wineserver --kill=0; do
+    kill -0 "$wine_server" || fail "Wine did not start. Run wineserver --foreground to see why."
+    sleep 0.1
+  done
   # Wine's services keep the output of the program that starts them open, so no test may be the first.
-  { wineserver --persistent && wineboot --init && wine winecfg -v win10; } </dev/null &>/dev/null ||
+  { wineboot --init && wine winecfg -v win10; } </dev/null &>/dev/null ||
     fail "Wine did not start. Run wineboot to see why."
   local library=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
   [[ -e $library ]] || x86_64-w64-mingw32-gcc -shared -o "$library" tests/wine/bcryptprimitives.c

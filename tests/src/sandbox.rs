@@ -115,8 +115,8 @@ impl Sandbox {
         for name in ["PATH", "SystemRoot", "PATHEXT"] {
             command.envs(std::env::var_os(name).map(|value| (name, value)));
         }
-        command.env("WICKET_HOME", self.home_dir()).env("SHELL", "/bin/sh");
-        command.env(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, self.path("user"));
+        command.env("WICKET_HOME", self.home_dir()).env("HOME", self.path("user")).env("SHELL", "/bin/sh");
+        command.envs(cfg!(windows).then(|| ("USERPROFILE", self.path("user"))));
         command.env(SESSION_BUS, self.absent_bus());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         command

@@ -26,7 +26,9 @@ pub fn real_folder(folder: &Path) -> Result<PathBuf> {
     fs::read_dir(folder).and_then(|_| canonical(folder)).map_err(|cause| match cause.kind() {
         ErrorKind::NotFound => Error::invalid(format!("There is no folder {path}."))
             .hint("Check how the path is spelled. If the folder is new, create it first."),
-        ErrorKind::NotADirectory => Error::invalid(format!("{path} is not a folder.")),
+        kind if kind == ErrorKind::NotADirectory || folder.is_file() => {
+            Error::invalid(format!("{path} is not a folder."))
+        }
         _ => Error::invalid(format!("The folder {path} cannot be read: {cause}.")).hint("Check who may read it."),
     })
 }
