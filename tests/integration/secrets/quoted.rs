@@ -32,9 +32,8 @@ async fn the_error_of_a_call_that_cannot_begin_is_masked() {
     assert_holds(&app.gate.run_tool(request).await.unwrap_err().message, "[secret key]");
 }
 
-/// The window hears of so large a result before it is on record, and is given it from memory.
 #[tokio::test]
-async fn a_large_result_is_masked_in_the_window_and_then_on_record() {
+async fn a_large_result_is_masked_and_on_record_by_the_time_that_the_window_shows_it() {
     let (app, _keyring) = app_with_secret().await;
     let padding = "x".repeat(2 << 20);
     let result = json!({"content": [{"type": "text", "text": format!("{KEY}\n{padding}")}]}).to_string();
@@ -42,11 +41,9 @@ async fn a_large_result_is_masked_in_the_window_and_then_on_record() {
 
     let ended = |snapshot: Snapshot| snapshot.calls.into_iter().find(|call| call.id == id && call.outcome.is_final());
     app.wait_for("the call's end", ended).await;
+    let stored = App::open(&app.sandbox).await.activity.get_call(id).await.unwrap();
     let opened = app.dispatch("open_result", &json!({"source": {"kind": "call", "id": id}}).to_string()).await.unwrap();
-    let shown = app.activity.get_call(id).await.unwrap();
 
     assert!(opened.contains("[secret key]") && !opened.contains(KEY) && opened.len() < 50_000);
-    assert!(shown.result == Some(result.replace(KEY, "[secret key]")));
-    app.end(id).await;
-    assert!(App::open(&app.sandbox).await.activity.get_call(id).await.unwrap() == shown);
+    assert!(stored.result == Some(result.replace(KEY, "[secret key]")));
 }

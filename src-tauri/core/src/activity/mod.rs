@@ -8,7 +8,6 @@ pub(crate) mod comparison;
 pub(crate) mod file_changes;
 mod pending_writes;
 mod process_lock;
-mod results;
 pub(crate) mod server_names;
 pub(crate) mod session_results;
 mod shown;
@@ -38,7 +37,6 @@ pub(crate) struct CallLog {
     starts: Batch,
     ends: Batch,
     pending_writes: tokio::sync::Mutex<Vec<pending_writes::PendingWrite>>,
-    results_being_written: results::ResultsBeingWritten,
     process_lock: process_lock::ProcessLock,
 }
 
@@ -52,7 +50,6 @@ impl CallLog {
             starts: Default::default(),
             ends: Default::default(),
             pending_writes: Default::default(),
-            results_being_written: Default::default(),
             process_lock,
         }
     }

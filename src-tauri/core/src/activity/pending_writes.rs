@@ -47,7 +47,7 @@ impl CallLog {
     pub(super) async fn with_pending_end(&self, stored: CallDetail) -> CallDetail {
         match self.pending_writes.lock().await.iter().find(|end| end.call.id == stored.call.id) {
             Some(end) => CallDetail { call: end.with_reason(), result: end.result.clone(), ..stored },
-            None => self.with_end_being_written(stored),
+            None => stored,
         }
     }
 }

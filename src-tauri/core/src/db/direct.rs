@@ -4,14 +4,15 @@
 //! have to wait, for the disk or for another process, still leaves the caller's thread.
 
 use std::path::Path;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use rusqlite::types::Value;
 use rusqlite::{Connection, ErrorCode, params_from_iter};
-use tokio::sync::oneshot;
+use tokio::sync::{Mutex, oneshot};
 use wicket_base::{Error, Result, sqlite_errors};
 
-use super::connections::Writer;
+use super::connections::{Connections, Writer};
 use super::{BUSY_TIMEOUT, Db, PRAGMAS, closing};
 
 /// A transaction with more text than this is written on another thread.
@@ -21,6 +22,8 @@ const MAX_QUICK_BYTES: usize = 256 << 10;
 const CHECKPOINT_INTERVAL: u32 = 100;
 /// The log is moved once it has this many pages, which is SQLite's default.
 const CHECKPOINT_PAGES: u32 = 1000;
+/// The log is moved this long after a large write, when the window has read the result that it waited for.
+const CHECKPOINT_DELAY: Duration = Duration::from_millis(500);
 
 pub(crate) struct DirectStatement {
     pub sql: &'static str,
@@ -80,14 +83,33 @@ impl Db {
             Err(error) => return waiting.into_iter().for_each(|(_, done)| drop(done.send(Err(error.clone())))),
         };
         let bytes: usize = waiting.iter().map(|(statement, _)| statement.bytes()).sum();
-        let is_quick = bytes <= MAX_QUICK_BYTES && !direct.transactions.is_multiple_of(CHECKPOINT_INTERVAL);
+        let is_large = bytes > MAX_QUICK_BYTES;
+        let may_checkpoint = direct.transactions.is_multiple_of(CHECKPOINT_INTERVAL);
         direct.transactions = direct.transactions.wrapping_add(1);
-        if is_quick && let Ok(ids) = direct.run(&waiting) {
+        if !is_large
+            && !may_checkpoint
+            && let Ok(ids) = direct.run(&waiting)
+        {
             return report(waiting, ids);
         }
-        let writing = tokio::task::spawn_blocking(move || connections.direct().map(|it| it.run_patiently(waiting)));
+        let writing = tokio::task::spawn_blocking(move || {
+            connections.direct().map(|it| it.run_patiently(waiting, may_checkpoint))
+        });
         // A failure drops the senders, which tells their callers.
         let _ = self.ahead_of_cleanup(writing).await;
+        if is_large {
+            tokio::spawn(checkpoint_later(Arc::downgrade(&self.connections)));
+        }
+    }
+}
+
+async fn checkpoint_later(connections: Weak<Mutex<Connections>>) {
+    tokio::time::sleep(CHECKPOINT_DELAY).await;
+    if let Some(connections) = connections.upgrade()
+        && let Ok(main) = connections.lock().await.main()
+        && let Err(cause) = sqlx::query("PRAGMA wal_checkpoint(PASSIVE)").execute(main).await
+    {
+        tracing::warn!("the store's log could not be moved: {cause}");
     }
 }
 
@@ -107,7 +129,7 @@ impl DirectConnection {
             connection.pragma_update(None, name, value).map_err(explain)?;
         }
         let direct = Self { connection, transactions: 0 };
-        direct.allow_waiting(false).map_err(explain)?;
+        direct.allow_waiting(false, false).map_err(explain)?;
         Ok(direct)
     }
 
@@ -116,10 +138,10 @@ impl DirectConnection {
         self.connection.prepare_cached("PRAGMA data_version").ok()?.query_row([], |row| row.get(0)).ok()
     }
 
-    /// Sets whether a transaction may wait for the write lock, and for the disk in a checkpoint.
-    fn allow_waiting(&self, is_allowed: bool) -> rusqlite::Result<()> {
-        self.connection.busy_timeout(if is_allowed { BUSY_TIMEOUT } else { Duration::ZERO })?;
-        self.connection.pragma_update(None, "wal_autocheckpoint", if is_allowed { CHECKPOINT_PAGES } else { 0 })
+    /// Sets whether a transaction may wait for the write lock, and whether for the disk in a checkpoint.
+    fn allow_waiting(&self, for_lock: bool, for_disk: bool) -> rusqlite::Result<()> {
+        self.connection.busy_timeout(if for_lock { BUSY_TIMEOUT } else { Duration::ZERO })?;
+        self.connection.pragma_update(None, "wal_autocheckpoint", if for_disk { CHECKPOINT_PAGES } else { 0 })
     }
 
     /// Runs statements in one transaction, and returns the last inserted id after each.
@@ -137,19 +159,19 @@ impl DirectConnection {
         committed
     }
 
-    fn run_patiently(&self, waiting: Vec<Waiting>) {
-        match self.allow_waiting(true).and_then(|()| self.run(&waiting)) {
+    fn run_patiently(&self, waiting: Vec<Waiting>, may_checkpoint: bool) {
+        match self.allow_waiting(true, may_checkpoint).and_then(|()| self.run(&waiting)) {
             Ok(ids) => report(waiting, ids),
             // One statement that does not fit on the disk must not take the others with it.
             Err(cause) if waiting.len() > 1 && cause.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) => {
-                waiting.into_iter().for_each(|one| self.run_patiently(vec![one]));
+                waiting.into_iter().for_each(|one| self.run_patiently(vec![one], may_checkpoint));
             }
             Err(cause) => {
                 let error = explain(cause);
                 waiting.into_iter().for_each(|(_, done)| drop(done.send(Err(error.clone()))));
             }
         }
-        if let Err(cause) = self.allow_waiting(false) {
+        if let Err(cause) = self.allow_waiting(false, false) {
             tracing::warn!("the record's connection could not be reset: {cause}");
         }
     }

@@ -47,9 +47,12 @@ impl Window {
         let is_call = matches!(source, ResultSource::Call { .. });
         let is_json = matches!(source, ResultSource::Json { .. });
         let (text, raw) = match source {
-            ResultSource::Call { id } => (self.calls.result(id).await?, None),
-            ResultSource::Result { result, raw } => (Arc::new(result), raw),
-            ResultSource::Json { text } => (Arc::new(text), None),
+            ResultSource::Call { id } => {
+                let missing = || Error::invalid(format!("Call {id} has no result on record."));
+                (self.calls.call(id).await?.result.ok_or_else(missing)?, None)
+            }
+            ResultSource::Result { result, raw } => (result, raw),
+            ResultSource::Json { text } => (text, None),
         };
         let (result, overview) = blocking(move || {
             let result = if is_json { LaidOut::of_json(text) } else { LaidOut::of_result(text, raw) };

@@ -221,7 +221,7 @@ impl CallRun {
         let call = self.masked_call();
         let recorded = match self.is_quiet {
             true => self.deps().calls.update_call_in_batch(&call, result).await,
-            false => self.deps().calls.end_shown_call(&call, result).await,
+            false => self.deps().calls.update_call(&call, result).await,
         };
         if let Err(error) = recorded {
             self.is_quiet = false;

@@ -78,7 +78,7 @@ pub struct ResultOverview {
 }
 
 pub struct LaidOut {
-    result: Arc<String>,
+    result: String,
     /// The server's own JSON, if the result was made from that.
     raw: Option<String>,
     tabs: Vec<ResultTab>,
@@ -97,7 +97,7 @@ pub struct LaidOut {
 
 impl LaidOut {
     /// Takes a `CallToolResult`, which may be malformed. `raw` is the server's own JSON if the result was made from that.
-    pub fn of_result(result: Arc<String>, raw: Option<String>) -> Self {
+    pub fn of_result(result: String, raw: Option<String>) -> Self {
         let fields = members(&result);
         let field = |name: &str| fields.as_ref()?.get(name).map(|value| value.get()).filter(|value| *value != "null");
         let content = match &fields {
@@ -123,7 +123,7 @@ impl LaidOut {
     }
 
     /// Takes any text. Its one tab is Raw, which is a tree if the text is JSON, and otherwise shows it as it is.
-    pub fn of_json(text: Arc<String>) -> Self {
+    pub fn of_json(text: String) -> Self {
         Self {
             result: text,
             raw: None,

@@ -9,11 +9,11 @@ use super::pieces::{MAX_BYTES, pieces};
 use super::*;
 
 fn open(result: impl ToString) -> LaidOut {
-    LaidOut::of_result(Arc::new(result.to_string()), None)
+    LaidOut::of_result(result.to_string(), None)
 }
 
 fn of_json(text: &str) -> LaidOut {
-    LaidOut::of_json(Arc::new(text.to_owned()))
+    LaidOut::of_json(text.to_owned())
 }
 
 fn text(text: &str) -> Value {
