@@ -151,6 +151,22 @@ shortened: boolean, };
 
 export type Block = { "kind": "text", text: string, } | { "kind": "reasoning", text: string, } | { "kind": "tool", card: ToolCard, } | { "kind": "attachment", attachment: AttachmentView, };
 
+export type BlockHead = { 
+/**
+ * The block's place among the result's blocks.
+ */
+number: number, kind: BlockKind, name: string | null, uri: string | null, 
+/**
+ * The address that a link opens in a browser, if it is a web link.
+ */
+url: string | null, mimeType: string | null, 
+/**
+ * The size of its contents, if they can be saved.
+ */
+bytes: number | null, };
+
+export type BlockKind = "text" | "text_resource" | "blob" | "image" | "audio" | "link" | "unreadable";
+
 export type Call = { id: number, kind: CallKind, server: string, 
 /**
  * For a server's question, the tool that was running; empty if that is not known.
@@ -593,6 +609,12 @@ removed: number, };
 
 export type Direction = "sent" | "received";
 
+export type Disconnection = { files: Array<FileDifference>, 
+/**
+ * Sentences on what cannot be put back.
+ */
+warning: string | null, };
+
 /**
  * What the person sends.
  */
@@ -730,12 +752,6 @@ copied: boolean,
 note: string | null, };
 
 export type FileChangeKind = "added" | "modified" | "removed";
-
-export type Disconnection = { files: Array<FileDifference>, 
-/**
- * Sentences on what cannot be put back.
- */
-warning: string | null, };
 
 export type FileDifference = { path: string, difference: Difference, };
 
@@ -1261,6 +1277,12 @@ outputProblems: Array<FieldError>,
  */
 changes?: ChangeCount, };
 
+export type OpenedResult = { 
+/**
+ * What the other commands take, until it is closed.
+ */
+id: number, overview: ResultOverview, };
+
 export type OpenedView = { 
 /**
  * Identifies the view in the other commands, until it is closed.
@@ -1507,25 +1529,85 @@ name: string, title: string | null, description: string, mimeType: string | null
  */
 size: number | null, hasIcon: boolean, };
 
-export type BlockKind = "text" | "text_resource" | "blob" | "image" | "audio" | "link" | "unreadable";
-export type BlockHead = { number: number, kind: BlockKind, name: string | null, uri: string | null, url: string | null, mimeType: string | null, bytes: number | null, };
-export type OpenedResult = { id: number, overview: ResultOverview, };
-export type ResultMatch = { count: number, hasMore: boolean, row: number | null, };
-export type ResultOverview = { bytes: number, isError: boolean, isDecodable: boolean, tabs: Array<TabOverview>, leading: ResultTab, plain: ResultTab, resource: BlockHead | null, reading: ResultReading | null, mayHoldRecords: boolean, };
-export type ResultRow = { parts: Array<RowPart>, depth: number, parent: number | null, fold: RowFold | null, head: BlockHead | null, isParted: boolean, };
-export type ResultRows = { from: number, rows: Array<ResultRow>, pageSize: number, count: number, isCounted: boolean, typicalLines: number, };
-export type ResultSource = { "kind": "call", id: number, } | { "kind": "result", result: string, raw: string | null, } | { "kind": "json", text: string, };
-export type ResultTab = "Structured" | "Text" | "Tree" | "Raw";
-export type RowFold = { last: number, closing: string, children: number, };
-export type RowPart = { text: string, style: RowStyle, found: number | null, };
-export type RowStyle = "plain" | "key" | "string" | "number" | "literal" | "bracket" | "description";
-export type TabOverview = { name: ResultTab, hasSource: boolean, first: ResultRows | null, };
+export type ResultMatch = { count: number, 
+/**
+ * Whether there are more matches than were counted.
+ */
+hasMore: boolean, 
+/**
+ * The row of the match that was asked for.
+ */
+row: number | null, };
+
+/**
+ * What a front end needs to draw a result's first frame.
+ */
+export type ResultOverview = { bytes: number, isError: boolean, 
+/**
+ * Whether it has few enough values for a view to be given it decoded.
+ */
+isDecodable: boolean, tabs: Array<TabOverview>, 
+/**
+ * The tab to show first, unless the reading stands for the whole result.
+ */
+leading: ResultTab, 
+/**
+ * The tab that has the text from which the reading was made.
+ */
+plain: ResultTab, 
+/**
+ * The resource, if the result consists of one that is text.
+ */
+resource: BlockHead | null, reading: ResultReading | null, 
+/**
+ * Whether it is too long to have been read, and looks as if it would make a table.
+ */
+mayHoldRecords: boolean, };
 
 export type ResultReading = { reading: Reading, 
 /**
  * Whether the reading stands for all of the result. It does not if there is also an image or other text.
  */
 isWhole: boolean, };
+
+export type ResultRow = { parts: Array<RowPart>, depth: number, 
+/**
+ * The row that opens the enclosing object or array.
+ */
+parent: number | null, fold: RowFold | null, 
+/**
+ * The block that this row is the heading of. The parts are then its address.
+ */
+head: BlockHead | null, 
+/**
+ * Whether it is the first row of a block that follows another.
+ */
+isParted: boolean, };
+
+/**
+ * One page of a tab's rows.
+ */
+export type ResultRows = { 
+/**
+ * The number of this page's first row.
+ */
+from: number, rows: Array<ResultRow>, pageSize: number, 
+/**
+ * The number of rows in the tab.
+ */
+count: number, 
+/**
+ * If this is false, only the start of the tab was laid out. The page has its true count and folds when asked for.
+ */
+isCounted: boolean, 
+/**
+ * How many lines a row takes on average, from which the height of those not yet drawn is estimated.
+ */
+typicalLines: number, };
+
+export type ResultSource = { "kind": "call", id: number, } | { "kind": "result", result: string, raw: string | null, } | { "kind": "json", text: string, };
+
+export type ResultTab = "Structured" | "Text" | "Tree" | "Raw";
 
 /**
  * One labelled row of a consent review.
@@ -1543,6 +1625,27 @@ export type Role = "user" | "assistant";
  * How many of a server's tools can be routine.
  */
 export type RoutineReach = { server: string, routine: number, tools: number, };
+
+/**
+ * What a row that opens an object or an array hides when it is folded.
+ */
+export type RowFold = { 
+/**
+ * The row that closes it.
+ */
+last: number, 
+/**
+ * That row's text.
+ */
+closing: string, children: number, };
+
+export type RowPart = { text: string, style: RowStyle, 
+/**
+ * The position of the match that it belongs to.
+ */
+found: number | null, };
+
+export type RowStyle = "plain" | "key" | "string" | "number" | "literal" | "bracket" | "description";
 
 export type Rule = { id: number, effect: RuleEffect, server: string, tool: string | null, origin: Origin | null, 
 /**
@@ -1975,6 +2078,16 @@ export type Suggestion = { "kind": "rule", rule: Described<RuleDraft>, } | { "ki
  */
 export type Switches = { serversOff: Array<string>, toolsOff: Array<ToolName>, };
 
+export type TabOverview = { name: ResultTab, 
+/**
+ * Whether it has text to copy or save.
+ */
+hasSource: boolean, 
+/**
+ * Its first page. Of a large result, only the leading tab has one here.
+ */
+first: ResultRows | null, };
+
 export type Table = { 
 /**
  * The member that holds the list. It is empty if the list stands alone.
@@ -2350,7 +2463,6 @@ export type Commands = {
   get_call: { args: { id: number, }; reply: CallDetail };
   read_result: { args: { id: number, }; reply: ResultReading | null };
   call_arguments: { args: { id: number, }; reply: string };
-  call_subject: { args: { id: number, }; reply: string };
   call_summary: { args: { id: number, }; reply: string };
   compare_calls: { args: { before: number, after: number, }; reply: CallComparison };
   activity: { args: { before: number | null, limit: number, filter: ActivityFilter | null, }; reply: Array<Call> };
@@ -2474,6 +2586,7 @@ export type Commands = {
   traffic_detail: { args: { row: number, }; reply: TrafficDetail };
   export_traffic: { args: { filter: TrafficFilter, }; reply: string };
   clear_traffic: { args: { server: string | null, }; reply: null };
+  call_subject: { args: { id: number, }; reply: string };
   list_sessions: { args: { filter: SessionFilter, limit: number, }; reply: Array<SessionSummary> };
   pause_session: { args: { id: number, paused: boolean, }; reply: null };
   end_session: { args: { id: number, }; reply: null };
