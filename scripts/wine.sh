@@ -32,7 +32,7 @@ start_wine() {
   # Without the overrides, Wine would offer to download .NET and a browser, and would add menu entries to this desktop.
   export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES="mscoree=;mshtml=;winemenubuilder.exe="
   unset DISPLAY WAYLAND_DISPLAY
-  # Wine's server can lose the lock by which `wineserver --kill` finds it, so it runs as a child and is ended by its id.
+  # Wine's server runs as a child, so that it can be ended by its id whatever the tests have done to it.
   # Signal 0 only asks whether it is there. The first such question also settles where its socket will be.
   wineserver --kill=0 || true
   wineserver --foreground --persistent </dev/null &>/dev/null &

@@ -1,10 +1,13 @@
-//! Asks `/proc` which processes have files open or mapped. On a system without it, the answer is none.
+//! Asks `/proc` which processes have files open or mapped. On any system but Linux, the answer is none.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::codec::path_from;
+
+/// On Windows, `/proc` is a folder that anyone may make on the current drive, and Wine shows that of its host there.
+const HAS_PROC: bool = cfg!(target_os = "linux");
 
 /// A process that has a file open for writing.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,6 +20,9 @@ pub struct Holder {
 }
 
 pub(crate) fn all() -> Vec<u32> {
+    if !HAS_PROC {
+        return Vec::new();
+    }
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
@@ -25,7 +31,7 @@ pub(crate) fn all() -> Vec<u32> {
 pub fn family(process: u32) -> Vec<u32> {
     let mut found = vec![process];
     let mut next = 0;
-    while let Some(&process) = found.get(next) {
+    while let Some(&process) = found.get(next).filter(|_| HAS_PROC) {
         for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
             let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
             found.extend(children.split_whitespace().filter_map(|child| child.parse::<u32>().ok()));
@@ -38,6 +44,9 @@ pub fn family(process: u32) -> Vec<u32> {
 /// Returns the files under `root` that a process can write through memory. Such a write raises no event, and need not
 /// change the file's times.
 pub(crate) fn mapped_files(process: u32, root: &Path) -> Vec<PathBuf> {
+    if !HAS_PROC {
+        return Vec::new();
+    }
     let maps = fs::read(format!("/proc/{process}/maps")).unwrap_or_default();
     let shared = maps.split(|&byte| byte == b'\n').filter_map(|line| {
         let mut fields = line.splitn(6, |&byte| byte == b' ');
