@@ -104,8 +104,10 @@ pub(crate) fn names_path(key: &str) -> bool {
 
 pub(crate) fn looks_like_path(text: &str) -> bool {
     let is_prose = text.contains('\n') || ["/*", "// "].iter().any(|start| text.starts_with(start));
+    let starts_with = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
+    // Elsewhere than on Windows, such a start is likelier a regular expression, and could name no other folder.
     let starts =
-        ["/", "~/", "./", "../", r"\\", r"~\", r".\", r"..\", "file:"].iter().any(|start| text.starts_with(start));
+        starts_with(&["/", "~/", "./", "../", r"\\", "file:"]) || cfg!(windows) && starts_with(&[r"~\", r".\", r"..\"]);
     !is_prose && (starts || matches!(text, "~" | "..") || matches!(text.get(1..3), Some(":\\" | ":/")))
 }
 
@@ -198,6 +200,11 @@ mod tests {
             path_arguments(&arguments).keys().collect::<Vec<_>>(),
             ["source", "outputFile", "edits.file_path", "to"]
         );
+    }
+
+    #[test]
+    fn a_dot_and_a_backslash_begin_a_path_only_on_windows() {
+        assert_eq!(looks_like_path(r".\d+"), cfg!(windows));
     }
 
     #[test]

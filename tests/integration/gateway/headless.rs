@@ -31,7 +31,7 @@ async fn the_model_hears_only_that_the_person_must_allow_it_and_activity_has_the
 
     let hint = record(&App::open(&sandbox).await).await.remove(0).error.unwrap().hint.unwrap();
     let listed = sandbox.run(&["activity"]).await.expect_code(0).stdout;
-    assert!(listed.contains(&hint), "{listed}");
+    assert!(listed.ends_with(&format!("\nCall 1: {hint}\n")), "{listed}");
     let words: Vec<&str> = hint.split('`').nth(1).unwrap().split(' ').skip(1).collect();
     sandbox.run(&words).await.expect_code(0);
     said(&client.call("fix__echo", json!({})).await);

@@ -258,7 +258,7 @@ async fn a_project_that_is_limited_hides_and_refuses_the_other_servers() {
 }
 
 #[tokio::test]
-async fn a_headless_refusal_of_a_protected_file_says_how_to_allow_that_call_alone() {
+async fn a_headless_refusal_of_a_protected_file_suggests_no_rule_for_the_whole_tool() {
     let sandbox = Sandbox::new();
     let shop = project(&sandbox, "shop").await;
     sandbox.add("files", &Program { unconfined: true, ..real::filesystem(&shop) }).await;
@@ -274,13 +274,7 @@ async fn a_headless_refusal_of_a_protected_file_says_how_to_allow_that_call_alon
         record[0]["error"]["hint"].as_str().unwrap_or_else(|| panic!("{record}")).to_owned()
     };
 
-    assert!(!write(".env", "A=$(id)").await);
-    assert_eq!(last_hint().await, "To allow this one call, let the app attach to the window, and answer its question.");
-
+    assert!(write("notes.md", "Tea").await);
     assert!(!write(".env", "DEBUG=1").await);
-    let hint = last_hint().await;
-    let command = hint.split('`').nth(1).unwrap().replace('\'', "");
-    sandbox.run(&command.split(' ').skip(1).collect::<Vec<_>>()).await.expect_code(0);
-    assert!(write(".env", "DEBUG=1").await, "{hint}");
-    assert!(!write(".env", "DEBUG=2").await && !write(".npmrc", "DEBUG=1").await, "{hint}");
+    assert_eq!(last_hint().await, "To allow this one call, let the app attach to the window, and answer its question.");
 }

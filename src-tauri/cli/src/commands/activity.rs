@@ -13,8 +13,8 @@ use super::Format;
 use crate::exit::{Result, Stop};
 use crate::flags::{by_name, from_now, span};
 use crate::terminal::{
-    Cell, ProgressLine, Tone, cell, counted, json_line, local_time, note, outcome_tone, print, print_json, print_line,
-    require_yes, table, word,
+    Cell, ProgressLine, Tone, cell, counted, json_line, local_time, note, one_line, outcome_tone, print, print_json,
+    print_line, require_yes, table, word,
 };
 
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
@@ -145,6 +145,8 @@ impl Activity {
             let zone = TimeZone::system();
             let headings = ["ID", "WHEN", "SESSION", "SERVER", "TOOL", "ORIGIN", "VERDICT", "OUTCOME", "TOOK", "WHY"];
             print(table(headings, calls.iter().map(|call| row(call, &zone)))).await?;
+            // These stand below the table, which would cut a command short to fit the terminal.
+            print(calls.iter().filter_map(hint).collect::<String>()).await?;
         }
         if let Some(last) = calls.last().filter(|_| has_more) {
             note(format_args!("There are older calls: pass --before {} or a larger --limit.", last.id));
@@ -202,11 +204,9 @@ fn changed_files(call: &Call) -> String {
 }
 
 /// A headless gateway has no window, so this is where the person learns how to allow what it refused.
-fn why(call: &Call) -> String {
-    match call.error.as_ref().and_then(|error| error.hint.as_ref()) {
-        Some(hint) if call.app.is_some() && call.verdict == Verdict::Refused => format!("{} {hint}", call.reason),
-        _ => call.reason.clone(),
-    }
+fn hint(call: &Call) -> Option<String> {
+    let hint = call.error.as_ref()?.hint.as_ref().filter(|_| call.app.is_some() && call.verdict == Verdict::Refused)?;
+    Some(format!("Call {}: {}\n", call.id, one_line(hint)))
 }
 
 fn row(call: &Call, zone: &TimeZone) -> [Cell; 10] {
@@ -226,6 +226,6 @@ fn row(call: &Call, zone: &TimeZone) -> [Cell; 10] {
             _ => Tone::Attention.cell(word(call.outcome) + ", breaks outputSchema"),
         },
         cell(call.duration_ms.map_or("-".to_owned(), |ms| format!("{ms} ms"))),
-        cell(why(call)),
+        cell(&call.reason),
     ]
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use rusqlite::types::Value;
-use rusqlite::{Connection, ErrorCode, params_from_iter};
+use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 use tokio::sync::{Mutex, oneshot};
 use wicket_base::{Error, Result, sqlite_errors};
 
@@ -124,7 +124,9 @@ pub(super) struct DirectConnection {
 
 impl DirectConnection {
     pub fn open(path: &Path) -> Result<Self> {
-        let connection = Connection::open(path).map_err(explain)?;
+        // The store may have been moved aside, and an empty one must not appear in its place.
+        let connection =
+            Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE).map_err(explain)?;
         for (name, value) in PRAGMAS {
             connection.pragma_update(None, name, value).map_err(explain)?;
         }

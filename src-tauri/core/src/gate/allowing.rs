@@ -1,13 +1,9 @@
 //! Says how to allow a call that needs approval where nobody can be asked.
 
-use serde_json::Value;
 use wicket_policy::routine::Objection;
 use wicket_policy::rules::Origin;
 
 use super::ResolvedCall;
-
-/// A person would not read longer arguments before they paste a command.
-const MAX_SPELLED_BYTES: usize = 300;
 
 impl ResolvedCall {
     /// Returns the advice as sentences. `objection` is what kept an allow rule from covering the call.
@@ -27,39 +23,34 @@ impl ResolvedCall {
             rule.extend(["--origin".to_owned(), "chat".to_owned()]);
         }
         match objection {
-            Some(Objection::NewDestination(value)) => {
+            Some(Objection::NewDestination(value)) if is_plain(value) => {
                 let words = shell_words::join(["destination", "add", self.server.as_str(), value.as_str()]);
                 format!("If you know that destination, `wicket {words}` remembers it.")
             }
             // A rule for the whole tool would also allow every other file, command or address.
-            Some(objection) if objection.is_about_arguments() => {
-                let Some(pairs) = spelled(&self.arguments.value) else {
-                    return format!("To allow this one call, {be_asked}, and answer its question.");
-                };
-                if let Some(project) = self.caller.session().project() {
-                    rule.extend(["--project".to_owned(), project.path.to_string_lossy().into_owned()]);
-                }
-                rule.extend(pairs.into_iter().flat_map(|pair| ["--equals".to_owned(), pair]));
-                format!("`wicket {}` would allow it with these arguments.", shell_words::join(rule))
+            _ if objection.is_some_and(Objection::is_about_arguments) || !is_plain(&self.tool.summary.name) => {
+                format!("To allow this one call, {be_asked}, and answer its question.")
             }
             _ => format!("`wicket {}` would allow it.", shell_words::join(rule)),
         }
     }
 }
 
-/// Returns every argument as `KEY=VALUE`, or `None` if one cannot be written so. A model chose them, so they may hold
-/// only characters that start nothing in any system's shell.
-fn spelled(arguments: &Value) -> Option<Vec<String>> {
-    let spell = |(key, value): (&String, &Value)| {
-        let text = match value {
-            Value::String(text) => text.clone(),
-            Value::Bool(_) | Value::Number(_) => value.to_string(),
-            _ => return None,
-        };
-        let is_name = !key.is_empty() && key.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
-        let is_plain = text.chars().all(|it| it.is_ascii_alphanumeric() || r" ._-/\:,@+=?".contains(it));
-        (is_name && is_plain).then(|| format!("{key}={text}"))
-    };
-    let pairs: Vec<String> = arguments.as_object()?.iter().map(spell).collect::<Option<_>>()?;
-    (1..=MAX_SPELLED_BYTES).contains(&pairs.iter().map(String::len).sum::<usize>()).then_some(pairs)
+/// Whether a word that a model or a server chose may stand in a command that the person will paste. Systems' shells do
+/// not agree on quotes, so it may hold only characters that need none.
+fn is_plain(word: &str) -> bool {
+    !word.starts_with('-') && word.chars().all(|it| it.is_ascii_alphanumeric() || "._-/:@+".contains(it))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_word_that_needs_no_quotes_is_plain() {
+        for word in ["ana+shop@mail.test", "acme/shop", "+15550100100", "write_file"] {
+            assert!(super::is_plain(word), "{word}");
+        }
+        for word in ["a&calc&b", "a`b", "--help", "*", "%PATH%", "a b", "$(id)"] {
+            assert!(!super::is_plain(word), "{word}");
+        }
+    }
 }

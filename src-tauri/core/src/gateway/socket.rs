@@ -45,11 +45,10 @@ pub enum Hello {
     /// Makes one call in a script's session.
     Script(ScriptCall),
     /// Asks the person about a command line. It grants nothing: the command acts on the answer itself.
-    Confirm {
-        line: String,
-        #[serde(default)]
-        effects: Vec<String>,
-    },
+    ///
+    /// A desktop that would not show `effects` does not know this name, and so confirms nothing.
+    #[serde(rename = "confirm_with_effects")]
+    Confirm { line: String, effects: Vec<String> },
 }
 
 /// The folders from which an app's project is chosen, besides its roots.
