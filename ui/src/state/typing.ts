@@ -43,6 +43,8 @@ function noteOwn(event: Event): void {
     inEditor,
     isChord: ctrlKey || metaKey,
   });
+  // An answer gives the focus back to a field, and must not then look like an Enter that was typed there.
+  if (last?.isCommand && target instanceof Element && target.closest("[role$=dialog]")) last = undefined;
 }
 
 export function watchTyping(ending: AbortSignal): void {

@@ -158,6 +158,18 @@ test("Enter opens the question that it may have caused, but not an app's", () =>
   expect(screen.getByRole("dialog", { name: /^Run tool_2/ })).not.toBeNull();
 });
 
+test("an app's next question opens after a click on Allow has given the focus back to a field", () => {
+  const fromApp = (id: number) => anApproval(id, { origin: "app", asker: "claude-code" });
+  typeInNote("Enter");
+  pass(5000);
+  waiting(fromApp(1));
+  fireEvent.pointerDown(button("Allow"));
+  waiting();
+  act(() => screen.getByRole("textbox", { name: "Note" }).focus());
+  waiting(fromApp(2));
+  expect(screen.getByRole("dialog", { name: /^Run tool_2/ })).not.toBeNull();
+});
+
 test("the next question waits when the one that the person is typing in is withdrawn", async () => {
   waiting(anApproval(1, { origin: "chat" }), anApproval(2));
   await press("Tell the model why…");
