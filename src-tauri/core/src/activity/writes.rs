@@ -13,6 +13,8 @@ use crate::db::direct::DirectStatement;
 
 /// The ends of quick calls are gathered for this long. Their apps have the results already.
 const BATCH_TIME: Duration = Duration::from_millis(10);
+/// A larger result is written alone and at once. New calls then wait behind it, so that results do not pile up in memory.
+const MAX_BATCHED_BYTES: usize = 16 << 10;
 
 impl CallLog {
     /// Returns the call's id.
@@ -50,6 +52,9 @@ impl CallLog {
 
     /// Updates a call together with the others that end about now. The future must not be dropped halfway.
     pub async fn update_call_in_batch(&self, call: &Masked<Call>, result: Option<&MaskedStr<'_>>) -> Result<()> {
+        if result.is_some_and(|result| result.len() > MAX_BATCHED_BYTES) {
+            return self.update_call(call, result).await;
+        }
         let result = result.map(|result| result.as_ref());
         let lead = async {
             tokio::time::sleep(BATCH_TIME).await;
