@@ -12,23 +12,21 @@ import { needsProject, runningCount } from "../entities/server/instances";
 import { ProjectSelect } from "../entities/server/ProjectSelect";
 import { STATES } from "../entities/server/StateDot";
 import { useFirstListing } from "../entities/server/useFirstListing";
+import { AboutTab } from "../features/about/AboutTab";
+import { ChecksTab } from "../features/checks/ChecksTab";
 import { WatchBar } from "../features/checks/WatchBar";
+import { InstancesTab } from "../features/instances/InstancesTab";
+import { LogTab } from "../features/log/LogTab";
+import { NetworkTab } from "../features/network/NetworkTab";
+import { PromptsTab } from "../features/prompts/PromptsTab";
+import { ResourcesTab } from "../features/resources/ResourcesTab";
 import { ChangedToolsBanner } from "../features/rules/ChangedTools";
+import { SetupTab } from "../features/servers/SetupTab";
 import { SignOutButton } from "../features/servers/SignOutButton";
 import { ToolsTab } from "../features/tools/ToolsTab";
-import { deferred } from "../lib/deferred";
+import { TrafficTab } from "../features/traffic/TrafficTab";
 import { openServer, type ServerTab, usePlace } from "../state/navigation";
 import { send } from "../state/toasts";
-
-const AboutTab = deferred(async () => (await import("./laterPages")).AboutTab);
-const ChecksTab = deferred(async () => (await import("./laterPages")).ChecksTab);
-const InstancesTab = deferred(async () => (await import("./laterPages")).InstancesTab);
-const LogTab = deferred(async () => (await import("./laterPages")).LogTab);
-const NetworkTab = deferred(async () => (await import("./laterPages")).NetworkTab);
-const PromptsTab = deferred(async () => (await import("./laterPages")).PromptsTab);
-const ResourcesTab = deferred(async () => (await import("./laterPages")).ResourcesTab);
-const SetupTab = deferred(async () => (await import("./laterPages")).SetupTab);
-const TrafficTab = deferred(async () => (await import("./laterPages")).TrafficTab);
 
 export function ServerPage({ server }: { server: ServerView }): ReactElement {
   const { tab } = usePlace();

@@ -1,29 +1,19 @@
 // Preloads what the first frame needs, and tells the core when it is painted, because servers start only then.
 
 import { rpc } from "../api";
-import { loadDeferred } from "../lib/deferred";
 import { OPEN_CHAT_KEY } from "../state/chat/pane";
 import { useConnection } from "../state/core";
 import { FULL_CHAT_KEY, PLACE_KEY } from "../state/navigation";
 import { recall } from "../state/remembered";
-import { showError } from "../state/toasts";
 
 /** These keys are read together. Nested components would read them one after another, and render again after each. */
 const SHELL_KEYS = [PLACE_KEY, FULL_CHAT_KEY, OPEN_CHAT_KEY, "pane:sidebar", "pane:chat"];
-
-/** The rest of the page's code loads this long after the first frame, by when the first lists have been drawn. */
-const DEFERRED_MS = 200;
-
-function afterFirstPaint(): void {
-  rpc("painted", {});
-  setTimeout(() => loadDeferred().catch(showError), DEFERRED_MS);
-}
 
 export function prepareFirstPaint(): void {
   SHELL_KEYS.forEach(recall);
   document.fonts.load('1em "Inter Variable"');
   const stop = useConnection.subscribe(({ core }) => {
     stop();
-    if (core) requestAnimationFrame(() => requestAnimationFrame(afterFirstPaint));
+    if (core) requestAnimationFrame(() => requestAnimationFrame(() => rpc("painted", {})));
   });
 }

@@ -9,7 +9,6 @@ import { Empty, Pending, Spinner } from "../../components/Notice";
 import { Pane } from "../../components/Pane";
 import { NewProvider } from "../../entities/provider/NewProvider";
 import { ProviderDialog } from "../../entities/provider/ProviderDialog";
-import { deferred } from "../../lib/deferred";
 import { NEW_INSTRUCTIONS_KEY, textKey, useAttached } from "../../state/chat/drafts";
 import { focusComposer, setFullChat, showChat, useNarrowWindow, useOpenChat } from "../../state/chat/pane";
 import { reload, showTranscript, useTranscript } from "../../state/chat/transcript";
@@ -19,8 +18,7 @@ import { useRemembered } from "../../state/remembered";
 import { ChatHeader } from "./ChatHeader";
 import { Composer } from "./Composer";
 import { InstructionsDialog } from "./InstructionsDialog";
-
-const Transcript = deferred(async () => (await import("./Transcript")).Transcript);
+import { Transcript } from "./Transcript";
 
 export function ChatPane(): ReactNode {
   const id = useOpenChat();

@@ -1,9 +1,8 @@
 // Tests when question dialogs open and how they are answered.
 
 import { act, fireEvent, render, screen } from "@testing-library/react";
-import { afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { type Question, rpc } from "../../api";
-import { loadDeferred } from "../../lib/deferred";
 import { GUARD_MS } from "../../lib/inputGuard";
 import { useConnection } from "../../state/core";
 import { anApproval, aReview, aSnapshot } from "../../state/fixtures.testing";
@@ -20,7 +19,6 @@ const waiting = (...questions: Question[]) =>
   act(() => useConnection.setState({ core: fromSnapshot(aSnapshot({ questions })) }));
 const answers = () => vi.mocked(rpc).mock.calls.map(([, args]) => args);
 
-beforeAll(loadDeferred, 60_000);
 beforeEach(() => {
   vi.useFakeTimers();
   vi.mocked(rpc).mockClear();

@@ -1,12 +1,10 @@
 // Shows the waiting questions one dialog at a time, or as a chip while the user is typing.
 
 import { type ReactElement, useLayoutEffect } from "react";
-import { deferred } from "../../lib/deferred";
 import { useCore } from "../../state/core";
 import { heldQuestions, runQueue, useQueue } from "../../state/questionQueue";
 import { QuestionChip } from "./QuestionChip";
-
-const QuestionDialog = deferred(async () => (await import("./QuestionDialog")).QuestionDialog);
+import { QuestionDialog } from "./QuestionDialog";
 
 /** `reviewShortcut` names the keys that open the question in the chip. The menu binds them. */
 export function QuestionQueue({ reviewShortcut }: { reviewShortcut: string }): ReactElement {

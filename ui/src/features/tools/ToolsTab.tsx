@@ -12,12 +12,10 @@ import { ItemList } from "../../entities/catalog/ItemList";
 import { ToolRow } from "../../entities/catalog/ToolRow";
 import { isUsable } from "../../entities/server/instances";
 import { StateCard } from "../../entities/server/StateCard";
-import { deferred } from "../../lib/deferred";
 import { pluralize } from "../../lib/format";
 import { chooseTool, openTool, useChosenTool } from "../../state/navigation";
 import { useReply } from "../../state/useReply";
-
-const ToolPage = deferred(async () => (await import("./ToolPage")).ToolPage);
+import { ToolPage } from "./ToolPage";
 
 export function ToolsTab({ server }: { server: ServerView }): ReactElement {
   const { name, facts, toolCount, catalogRevision } = server;
