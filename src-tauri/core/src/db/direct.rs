@@ -4,7 +4,7 @@
 //! have to wait, for the disk or for another process, still leaves the caller's thread.
 
 use std::path::Path;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, LazyLock, Weak, mpsc};
 use std::time::Duration;
 
 use rusqlite::types::Value;
@@ -92,15 +92,27 @@ impl Db {
         {
             return report(waiting, ids);
         }
-        let writing = tokio::task::spawn_blocking(move || {
-            connections.direct().map(|it| it.run_patiently(waiting, may_checkpoint))
-        });
         // A failure drops the senders, which tells their callers.
-        let _ = self.ahead_of_cleanup(writing).await;
+        let write = move || drop(connections.direct().map(|it| it.run_patiently(waiting, may_checkpoint)));
+        self.ahead_of_cleanup(on_writing_thread(write)).await;
         if is_large {
             tokio::spawn(checkpoint_later(Arc::downgrade(&self.connections)));
         }
     }
+}
+
+/// Runs a write on the one thread that is kept for them. In Tokio's pool, each thread would hold on to the memory that
+/// SQLite had used for a large result.
+async fn on_writing_thread(write: impl FnOnce() + Send + 'static) {
+    type Job = (Box<dyn FnOnce() + Send>, oneshot::Sender<()>);
+    static JOBS: LazyLock<mpsc::Sender<Job>> = LazyLock::new(|| {
+        let (jobs, queue) = mpsc::channel::<Job>();
+        std::thread::spawn(move || queue.into_iter().for_each(|(write, _ends_when_dropped)| write()));
+        jobs
+    });
+    let (running, ended) = oneshot::channel();
+    drop(JOBS.send((Box::new(write), running)));
+    let _ = ended.await;
 }
 
 async fn checkpoint_later(connections: Weak<Mutex<Connections>>) {
